@@ -1,0 +1,119 @@
+# make            build into build/bin; installs nothing
+# make demo       set up, build, and run the main job on stb
+# make test       set up, build, and run all tests; SANITIZE=1 runs them under ASan and UBSan
+# make install    honours PREFIX and DESTDIR
+VERSION = 0.1.0
+PREFIX ?= /usr/local
+CLANG_VERSION ?= 19
+CLANG_PREFIX ?= /usr/lib/llvm-$(CLANG_VERSION)
+STB_INCLUDE ?= /usr/include/stb
+CFLAGS ?= -O2 -g
+BUILD ?= build$(if $(SANITIZE),/sanitize)
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+COMMANDS = vpfeat vptrain vppredict
+PACKAGES = glib-2.0 gio-2.0 jansson libxml-2.0 libarchive gsl
+WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
+SANITIZERS = $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+
+# Fused multiply-add is off so that a seed gives the same model on every processor.
+PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -Isrc -ffp-contract=off -DHAVE_INLINE \
+    $(patsubst -I%,-isystem%,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null)) \
+    -isystem$(CLANG_PREFIX)/include -DGREENFUZZ_VERSION='"$(VERSION)"' \
+    -DCLANG_VERSION='"$(CLANG_VERSION)"' -DMULTIARCH='"$(shell $(CC) -print-multiarch 2>/dev/null)"' \
+    -DCLANG_RESOURCE_DIR='"$(CLANG_PREFIX)/lib/clang/$(CLANG_VERSION)"'
+# Each command loads only the libraries that it calls: stopsim and vppredict never load LLVM.
+PROJECT_LIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lcsv -lsvm -lm \
+    -L$(CLANG_PREFIX)/lib -lclang
+
+SOURCES = $(wildcard src/*/*.c src/cli/*/*.c)
+UNIT_SOURCES = $(wildcard tests/unit/*.c)
+LIBRARY_SOURCES = $(filter-out src/cli/%,$(SOURCES)) $(wildcard src/cli/*.c)
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(UNIT_SOURCES))
+BUNDLED = $(wildcard models/*.json* features/*.csv.gz)
+SHARE = share/greenfuzz
+
+.PHONY: all built-tests test demo install uninstall dist lint typecheck format models clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SECONDEXPANSION:
+
+all: $(COMMANDS:%=$(BUILD)/bin/%) $(BUNDLED:%=$(BUILD)/$(SHARE)/%)
+
+$(BUILD)/checked:
+	@scripts/packages check build
+	@mkdir -p $(@D) && touch $@
+
+$(BUILD)/obj/%.o: %.c Makefile | $(BUILD)/checked
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(CC) $(PROJECT_FLAGS) $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+# The inner loops of training gain from the vectorizer.
+$(BUILD)/obj/src/learn/%.o: PROJECT_FLAGS += -ftree-vectorize
+
+$(BUILD)/libgreenfuzz.a: $(call objects,$(LIBRARY_SOURCES))
+	@rm -f $@ && $(AR) qcs $@ $^
+
+LINK = @mkdir -p $(@D) && echo "LINK $@" && $(CC) $(SANITIZERS) $(LDFLAGS) $^ $(PROJECT_LIBS) -o $@
+
+$(BUILD)/bin/%: $$(call objects,$$(wildcard src/cli/$$*/*.c)) $(BUILD)/libgreenfuzz.a
+	$(LINK)
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libgreenfuzz.a
+	$(LINK)
+
+# Commands find their data at ../share/greenfuzz, in the build folder as after an install.
+$(BUILD)/$(SHARE)/%: %
+	@mkdir -p $(@D) && cp $< $@
+
+built-tests: all $(UNIT_TESTS)
+
+test:
+	@scripts/packages install build test
+	@$(MAKE) --no-print-directory $(JOBS) built-tests
+	@tests/run $(BUILD)
+
+demo:
+	@scripts/packages install build demo
+	@$(MAKE) --no-print-directory $(JOBS) all
+	@scripts/demo $(BUILD) $(STB_INCLUDE)
+
+models: all
+	scripts/train-models $(BUILD)/bin
+
+install: all
+	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(COMMANDS:%=$(BUILD)/bin/%)
+	for file in $(BUNDLED); do install -D -m 644 $$file "$(DESTDIR)$(PREFIX)/$(SHARE)/$$file" || exit; done
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/greenfuzz" README.md LICENSE $(wildcard docs/*.md)
+
+uninstall:
+	rm -f $(COMMANDS:%="$(DESTDIR)$(PREFIX)/bin/%")
+	rm -rf "$(DESTDIR)$(PREFIX)/$(SHARE)" "$(DESTDIR)$(PREFIX)/share/doc/greenfuzz"
+
+dist:
+	tar --sort=name --owner=0 --group=0 --transform 's,^,greenfuzz-$(VERSION)/,S' \
+	    -czf greenfuzz-$(VERSION).tar.gz Makefile README.md LICENSE .ci .clang-format .clang-tidy \
+	    datasets docs eval features models scripts src tests
+
+C_FILES = $(SOURCES) $(UNIT_SOURCES) $(wildcard src/*/*.h src/cli/*/*.h tests/unit/*.h datasets/*/*.c)
+SCRIPTS = .ci/run tests/run $(wildcard scripts/* tests/*.bats tests/*.bash) $(filter-out %.md %.R %.txt,$(wildcard eval/*))
+
+format:
+	clang-format -i $(C_FILES)
+
+lint: $(addprefix tidy/,$(SOURCES) $(UNIT_SOURCES))
+	@clang-format --dry-run --Werror $(C_FILES)
+	@shellcheck -x $(SCRIPTS)
+
+tidy/%:
+	@clang-tidy --quiet $* -- $(PROJECT_FLAGS) 2>/dev/null
+
+typecheck:
+	@$(CC) $(PROJECT_FLAGS) $(WARNINGS) -Werror -fsyntax-only $(SOURCES)
+
+clean:
+	rm -rf build
+
+-include $(patsubst %.c,$(BUILD)/obj/%.d,$(SOURCES) $(UNIT_SOURCES))

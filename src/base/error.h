@@ -1,0 +1,17 @@
+/* Errors end a job; warnings are collected for the command to print. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define GREENFUZZ_ERROR (g_quark_from_static_string("greenfuzz"))
+
+void error_set(GError **error, GQuark domain, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Both are false, so that a caller can `return fail(...)`. Misuse exits with status 2. */
+#define fail(error, ...) (error_set(error, GREENFUZZ_ERROR, __VA_ARGS__), false)
+#define misuse(error, ...) (error_set(error, G_OPTION_ERROR, __VA_ARGS__), false)
+#define fail_null(error, ...) (error_set(error, GREENFUZZ_ERROR, __VA_ARGS__), NULL)
+
+/* `warnings` is a list of strings. */
+void warning_add(GPtrArray *warnings, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,0 +1,180 @@
+#include "base/files.h"
+
+#include "base/text.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <gio/gio.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+static GBytes *gzip(const GString *content)
+{
+    g_autoptr(GZlibCompressor) zlib = g_zlib_compressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP, 9);
+    g_autoptr(GOutputStream) memory = g_memory_output_stream_new_resizable();
+    g_autoptr(GOutputStream) stream = g_converter_output_stream_new(memory, G_CONVERTER(zlib));
+    g_output_stream_write_all(stream, content->str, content->len, NULL, NULL, NULL);
+    g_output_stream_close(stream, NULL, NULL);
+    return g_memory_output_stream_steal_as_bytes(G_MEMORY_OUTPUT_STREAM(memory));
+}
+
+static bool write_in_place(const char *path, const char *data, size_t size, GError **error)
+{
+    FILE *file = g_str_equal(path, "-") ? stdout : fopen(path, "we");
+    bool written = file && fwrite(data, 1, size, file) == size && fflush(file) == 0;
+    int cause = errno;
+    if (file && file != stdout)
+        fclose(file);
+    return written || fail(error, "%s: cannot be written: %s", path, g_strerror(cause));
+}
+
+bool file_write(const char *path, const GString *content, GError **error)
+{
+    g_autoptr(GBytes) bytes = g_str_has_suffix(path, ".gz")
+                                  ? gzip(content)
+                                  : g_bytes_new_static(content->str, content->len);
+    size_t size;
+    const char *data = g_bytes_get_data(bytes, &size);
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    /* Renaming over a FIFO or a device would replace it with a file. */
+    if (g_str_equal(path, "-") || (exists && !S_ISREG(status.st_mode)))
+        return write_in_place(path, data, size, error);
+
+    g_autofree char *target = path_resolve(path, NULL);
+    g_autoptr(GError) cause = NULL;
+    return g_file_set_contents_full(target, data, (gssize)size, G_FILE_SET_CONTENTS_CONSISTENT,
+                                    exists ? (int)(status.st_mode & 0777) : 0666, &cause) ||
+           fail(error, "%s: cannot be written: %s", path,
+                strrchr(cause->message, ':') ? strrchr(cause->message, ':') + 2 : cause->message);
+}
+
+static bool list_folder(const char *root, const char *below, GPtrArray *files, GPtrArray *folders,
+                        GError **error)
+{
+    g_autofree char *path = g_build_filename(root, below, NULL);
+    DIR *folder = opendir(path);
+    if (!folder)
+        return fail(error, "%s: %s", path, g_strerror(errno));
+    for (struct dirent *entry; (entry = readdir(folder));) {
+        struct stat status;
+        int at = dirfd(folder);
+        if (entry->d_name[0] == '.' || fstatat(at, entry->d_name, &status, AT_SYMLINK_NOFOLLOW))
+            continue;
+        bool is_folder = S_ISDIR(status.st_mode);
+        if (S_ISLNK(status.st_mode) && fstatat(at, entry->d_name, &status, 0) != 0)
+            continue;
+        if (is_folder || S_ISREG(status.st_mode))
+            g_ptr_array_add(is_folder ? folders : files,
+                            g_build_filename(below, entry->d_name, NULL));
+    }
+    closedir(folder);
+    return true;
+}
+
+GPtrArray *folder_files(const char *folder, GError **error)
+{
+    g_autoptr(GPtrArray) files = strings_new();
+    g_autoptr(GPtrArray) folders = strings_new();
+    strings_add(folders, "");
+    for (size_t i = 0; i < folders->len; i++)
+        if (!list_folder(folder, folders->pdata[i], files, folders, error))
+            return NULL;
+    strings_sort(files);
+    return g_steal_pointer(&files);
+}
+
+GPtrArray *path_files(const char *path, GError **error)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        GPtrArray *single = strings_new();
+        strings_add(single, path);
+        return single;
+    }
+    GPtrArray *files = folder_files(path, error);
+    for (size_t i = 0; files && i < files->len; i++) {
+        g_autofree char *relative = files->pdata[i];
+        files->pdata[i] = g_build_filename(path, relative, NULL);
+    }
+    return files;
+}
+
+char *path_resolve(const char *path, const char *relative_to)
+{
+    g_autofree char *joined = relative_to && !g_path_is_absolute(path)
+                                  ? g_build_filename(relative_to, path, NULL)
+                                  : g_strdup(path);
+    char *real = realpath(joined, NULL);
+    return real ? real : g_canonicalize_filename(joined, NULL);
+}
+
+const char *path_below(const char *path, const char *folder)
+{
+    size_t length = g_str_equal(folder, "/") ? 0 : strlen(folder);
+    return strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
+}
+
+const char *path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *bundled_path(const char *relative)
+{
+    g_autofree char *command = path_resolve("/proc/self/exe", NULL);
+    g_autofree char *path = g_build_filename(command, "../../share/greenfuzz", relative, NULL);
+    return g_canonicalize_filename(path, NULL);
+}
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int type G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED)
+{
+    remove(path);
+    return 0;
+}
+
+/* The pipe closes when the parent ends, however it ends. */
+G_GNUC_NORETURN static void run_janitor(const char *path, int pipe_end)
+{
+    char byte;
+    setsid();
+    dup2(pipe_end, STDIN_FILENO);
+    closefrom(STDOUT_FILENO);
+    while (read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR)
+        continue;
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    _exit(0);
+}
+
+Scratch *scratch_new(GError **error)
+{
+    g_autofree char *path = g_dir_make_tmp("greenfuzz-XXXXXX", error);
+    if (!path)
+        return NULL;
+    int ends[2];
+    GPid janitor = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+    if (janitor < 0) {
+        rmdir(path);
+        return fail_null(error, "cannot start a process: %s", g_strerror(errno));
+    }
+    if (janitor == 0)
+        run_janitor(path, ends[0]);
+    close(ends[0]);
+    Scratch *scratch = g_new(Scratch, 1);
+    *scratch = (Scratch){path_resolve(path, NULL), ends[1], janitor};
+    return scratch;
+}
+
+void scratch_free(Scratch *scratch)
+{
+    if (!scratch)
+        return;
+    close(scratch->janitor_pipe);
+    waitpid(scratch->janitor, NULL, 0);
+    g_free(scratch->path);
+    g_free(scratch);
+}

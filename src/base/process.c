@@ -1,0 +1,150 @@
+#include "base/process.h"
+
+#include "base/input.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void prepare_child(void *data G_GNUC_UNUSED)
+{
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    signal(SIGPIPE, SIG_DFL);
+}
+
+static bool spawn(Child *child, const char *const *argv, const char *folder, int *errors,
+                  GError **error)
+{
+    GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES;
+    return g_spawn_async_with_pipes(
+        folder, (char **)argv, NULL, errors ? flags : flags | G_SPAWN_STDERR_TO_DEV_NULL,
+        prepare_child, NULL, &child->pid, &child->input, &child->output, errors, error);
+}
+
+bool child_start(Child *child, const char *const *argv, GError **error)
+{
+    return spawn(child, argv, NULL, NULL, error);
+}
+
+gint64 deadline_after(double seconds)
+{
+    return g_get_monotonic_time() + (gint64)(MIN(seconds, 1e9) * G_USEC_PER_SEC);
+}
+
+static bool wait_readable(struct pollfd *pipes, size_t count, gint64 deadline)
+{
+    for (gint64 left; (left = deadline - g_get_monotonic_time()) > 0;)
+        if (poll(pipes, count, (int)MIN(left / 1000 + 1, 60000)) > 0)
+            return true;
+    return false;
+}
+
+bool child_write(Child *child, const void *data, size_t size)
+{
+    for (ssize_t sent; size > 0; size -= sent, data = (const char *)data + sent)
+        if ((sent = write(child->input, data, size)) <= 0)
+            return false;
+    return true;
+}
+
+bool child_read(Child *child, void *data, size_t size, gint64 deadline)
+{
+    struct pollfd pipe = {.fd = child->output, .events = POLLIN};
+    for (ssize_t got; size > 0; size -= got, data = (char *)data + got)
+        if (!wait_readable(&pipe, 1, deadline) || (got = read(child->output, data, size)) <= 0)
+            return false;
+    return true;
+}
+
+int child_stop(Child *child)
+{
+    int status = 0;
+    if (!child->pid)
+        return status;
+    kill(-child->pid, SIGKILL);
+    waitpid(child->pid, &status, 0);
+    if (child->input >= 0)
+        close(child->input);
+    close(child->output);
+    child->pid = 0;
+    return status;
+}
+
+/* Reads both pipes until they close; false when the deadline or the size limit comes first. */
+static bool drain(struct pollfd pipes[2], GString *texts[2], gint64 deadline)
+{
+    while (pipes[0].fd >= 0 || pipes[1].fd >= 0) {
+        if (!wait_readable(pipes, 2, deadline) ||
+            texts[0]->len + texts[1]->len > INPUT_MAX_WHOLE_BYTES)
+            return false;
+        for (size_t i = 0; i < 2; i++) {
+            char chunk[16384];
+            if (!pipes[i].revents)
+                continue;
+            ssize_t got = read(pipes[i].fd, chunk, sizeof chunk);
+            if (got > 0)
+                g_string_append_len(texts[i], chunk, got);
+            else
+                pipes[i].fd = -1;
+        }
+    }
+    return true;
+}
+
+/* Leaves the child unreaped, so that its process group can still be killed safely. */
+static bool wait_for_exit(GPid pid, gint64 deadline)
+{
+    for (gulong pause_us = 50; g_get_monotonic_time() < deadline;
+         pause_us = MIN(2 * pause_us, 50000)) {
+        siginfo_t info = {0};
+        if (waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid)
+            return true;
+        g_usleep(pause_us);
+    }
+    return false;
+}
+
+/* The first line that speaks of an error, else the last line. */
+static char *complaint(char *text)
+{
+    const char *at = strcasestr(g_strchomp(text), "error");
+    if (!at)
+        at = text + strlen(text);
+    while (at > text && at[-1] != '\n')
+        at--;
+    return g_strndup(at, MIN(strcspn(at, "\n"), 300));
+}
+
+GString *process_run(const char *const *argv, const char *folder, double limit_s, GError **error)
+{
+    Child child;
+    int errors;
+    if (!spawn(&child, argv, folder, &errors, error))
+        return NULL;
+    close(child.input);
+    child.input = -1;
+    g_autoptr(GString) output = g_string_new(NULL);
+    g_autoptr(GString) messages = g_string_new(NULL);
+    struct pollfd pipes[] = {{.fd = child.output, .events = POLLIN},
+                             {.fd = errors, .events = POLLIN}};
+    gint64 deadline = deadline_after(limit_s);
+    bool ended = drain(pipes, (GString *[]){output, messages}, deadline) &&
+                 wait_for_exit(child.pid, deadline);
+    int status = child_stop(&child);
+    close(errors);
+    if (!ended)
+        return fail_null(error, "%s did not finish within %g s", argv[0], limit_s);
+    if (WIFSIGNALED(status))
+        return fail_null(error, "%s was ended by a signal: %s", argv[0],
+                         g_strsignal(WTERMSIG(status)));
+    if (status != 0) {
+        g_autofree char *line = complaint(messages->len ? messages->str : output->str);
+        return fail_null(error, "%s exited with status %d: %s", argv[0], WEXITSTATUS(status), line);
+    }
+    return g_steal_pointer(&output);
+}

@@ -1,0 +1,70 @@
+/* What all commands share: options, messages and exit statuses. */
+#pragma once
+
+#include "base/files.h"
+#include "report/grid.h"
+
+typedef struct Cli Cli;
+
+typedef struct {
+    const char *name; /* NULL for a program without subcommands */
+    const char *operands, *summary, *example;
+    bool (*run)(Cli *cli, GError **error);
+} Command;
+
+struct Cli {
+    const char *program;
+    const Command *command;
+    GStrv words;
+    GPtrArray *operands;
+    GStrv passed_on; /* what follows --, for a command that takes it */
+    const char *output;
+    size_t jobs;
+    bool quiet;
+    GPtrArray *warnings;
+    GPtrArray *values; /* of options, freed at the end */
+};
+
+/* Entries of an option table. Values are bytes, as typed, and belong to the Cli. */
+#define OPTION_TEXT(name, target, value, help)                                                     \
+    {                                                                                              \
+        name, 0, 0, G_OPTION_ARG_FILENAME, target, help, value                                     \
+    }
+#define OPTION_LIST(name, target, value, help)                                                     \
+    {                                                                                              \
+        name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, target, help, value                               \
+    }
+#define OPTION_FLAG(name, target, help)                                                            \
+    {                                                                                              \
+        name, 0, 0, G_OPTION_ARG_NONE, target, help, NULL                                          \
+    }
+
+typedef struct {
+    const GOptionEntry *options, *more_options;
+    const char *default_output; /* NULL when the command has its own default */
+    const char *output_help;    /* NULL for no -o */
+    size_t min_operands, max_operands;
+    bool takes_passed_on;
+} Syntax;
+
+/* Returns the exit status. */
+int cli_main(const char *program, const char *summary, const Command *commands, size_t count,
+             int argc, char **argv);
+bool cli_parse(Cli *cli, const Syntax *syntax, GError **error);
+
+/* These leave the value alone when `text` is NULL. */
+bool cli_count(const char *flag, const char *text, size_t least, size_t most, size_t *count,
+               GError **error);
+bool cli_share(const char *flag, const char *text, double *share, GError **error);
+bool cli_duration(const char *flag, const char *text, double *seconds, GError **error);
+/* `choice` becomes a position among the blank-separated `choices`. */
+bool cli_choice(const char *flag, const char *text, const char *choices, size_t *choice,
+                GError **error);
+/* "; did you mean X?" or "". */
+char *cli_hint(const char *typed, const GPtrArray *candidates);
+
+/* One line of the summary, which goes to standard error when the data goes to standard output. */
+void cli_say(Cli *cli, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void cli_show(Cli *cli, const Grid *grid);
+/* Writes a file and says so. Takes over `content`. */
+bool cli_write(Cli *cli, const char *path, GString *content, GError **error);

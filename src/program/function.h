@@ -1,0 +1,83 @@
+/* What is known of one function after parsing. */
+#pragma once
+
+#include "base/error.h"
+
+/* Counted in the syntax tree. features/catalogue.c names and defines each. */
+typedef enum {
+    COUNT_LOC,
+    COUNT_CCN,
+    COUNT_OUT_CALLS,
+    COUNT_PARAMETERS,
+    COUNT_POINTER_PARAMETERS,
+    COUNT_BYTE_PARAMETERS,
+    COUNT_INTEGER_PARAMETERS,
+    COUNT_LOCALS,
+    COUNT_LOCAL_ARRAYS,
+    COUNT_LOOPS,
+    COUNT_OPEN_LOOPS,
+    COUNT_LOOP_DEPTH,
+    COUNT_NESTING,
+    COUNT_IFS_WITHOUT_ELSE,
+    COUNT_CASES,
+    COUNT_JUMPS,
+    COUNT_RETURNS,
+    COUNT_CONDITION_VARIABLES,
+    COUNT_ARGUMENT_VARIABLES,
+    COUNT_POINTER_ARITHMETIC,
+    COUNT_DEREFERENCES,
+    COUNT_SUBSCRIPTS,
+    COUNT_BYTE_ACCESSES,
+    COUNT_MEMBERS,
+    COUNT_CASTS,
+    COUNT_POINTER_CASTS,
+    COUNT_BIT_OPERATIONS,
+    COUNT_ARITHMETIC,
+    COUNT_ORDERINGS,
+    COUNT_UPDATES,
+    COUNT_MEMBER_WRITES,
+    COUNT_FLOATS,
+    COUNT_CHARACTERS,
+    COUNT_STRINGS,
+    COUNT_COPY_CALLS,
+    COUNT_SCAN_CALLS,
+    COUNT_ALLOCATIONS,
+    COUNT_RELEASES,
+    COUNT_READ_CALLS,
+    COUNT_INDIRECT_CALLS,
+    COUNT_PARAMETER_INDICES,
+    COUNT_PARAMETER_SIZES,
+    COUNT_LOADED_INDICES,
+    COUNT_IS_STATIC,
+    N_COUNTS
+} Count;
+
+typedef struct {
+    char *key; /* what calls refer to: the linker's name, after the file's for a static one */
+    char *file, *name;
+    char *parameters;                   /* "(int, char *)" in C++, else "" */
+    guint32 first_line, line, end_line; /* `line` holds the name */
+    guint32 counts[N_COUNTS];
+    GArray *access_lines; /* guint32, sorted: the lines that AddressSanitizer would check */
+    GStrv callees;        /* keys */
+    GStrv references;     /* keys of globals it uses and of functions whose address it takes */
+    bool is_global;       /* a variable whose initializer refers to functions or other globals */
+    bool listed;          /* false for a global, and for code that is only there as an entry */
+} Function;
+
+void function_free(Function *function);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Function, function_free)
+
+/* The form in which a function leaves a worker and rests in the cache. */
+#define FUNCTION_VARIANT "(ayayayayuuubauauaayaay)"
+GVariant *function_to_variant(const Function *function);
+/* NULL when the variant is of another release. */
+Function *function_from_variant(GVariant *variant);
+
+/* Sorts an array of guint32 and drops repeats. */
+void numbers_make_set(GArray *numbers);
+
+/* Orders a list of functions by file, line and name. */
+void functions_sort(GPtrArray *functions);
+/* The position in a sorted list of the listed function that holds this line, or -1. */
+gssize functions_find_line(const GPtrArray *functions, const char *file, guint32 line);

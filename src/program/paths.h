@@ -1,0 +1,25 @@
+/* Joins paths written on another machine, or relative to an unknown folder, to a project's files.
+ */
+#pragma once
+
+#include "base/error.h"
+
+/* Turns \ into / and folds . and .. ; what climbs above the start is dropped. */
+char *path_normalize(const char *path);
+/* How many whole components two normalized paths share, counted from the right. */
+size_t path_shared_tail(const char *a, const char *b);
+
+typedef struct {
+    GHashTable *files;    /* foreign path -> project-relative path */
+    GPtrArray *ambiguous; /* foreign paths that fit several files, or roots, equally well */
+} PathMatches;
+
+/* Matches all the paths of one report together, under one inferred root, so that an SDK's a.c does
+ * not land on the project's. `root` is where the project lies on this machine. */
+PathMatches *paths_match(const GPtrArray *foreign_paths, const GPtrArray *project_files,
+                         const char *root);
+void path_matches_free(PathMatches *matches);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PathMatches, path_matches_free)
+
+/* File name -> GPtrArray of the `paths` (borrowed) that end in it. */
+GHashTable *paths_by_name(const GPtrArray *paths);

@@ -1,0 +1,32 @@
+/* predictions.csv, as the commands after vppredict read it. */
+#pragma once
+
+#include "program/function_index.h"
+
+#define DEFAULT_CUTOFF 0.3
+
+typedef struct {
+    double probability; /* NaN when the table only has flags */
+    bool flagged;
+} Prediction;
+
+/* The rows of one subject. */
+typedef struct {
+    FunctionIndex *index;
+    GArray *rows; /* Prediction */
+} SubjectPredictions;
+
+typedef struct {
+    char *path;
+    GHashTable *subjects; /* lower-case name -> SubjectPredictions */
+    SubjectPredictions all;
+} Predictions;
+
+/* A table without the column `flagged` is flagged at DEFAULT_CUTOFF. */
+Predictions *predictions_load(const char *path, GError **error);
+void predictions_free(Predictions *predictions);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Predictions, predictions_free)
+
+/* The rows of this subject if the table has any; a project and its campaigns need not share a name.
+ */
+const SubjectPredictions *predictions_for(const Predictions *predictions, const char *subject);

@@ -1,0 +1,31 @@
+/* Small SVG charts for a page. */
+#pragma once
+
+#include "report/page.h"
+
+typedef struct {
+    double x, y;
+} Point;
+
+typedef struct {
+    const char *title, *x_label, *y_label;
+    Point low, high;
+    GString *page, *key; /* set by chart_begin */
+} Chart;
+
+/* Colours are numbered from 0; negative ones are greys, for baselines. */
+void chart_begin(Chart *chart, GString *page);
+/* `name` goes into the key, unless it is NULL. */
+void chart_line(Chart *chart, const char *name, int colour, const GArray *points);
+/* `outline` goes round the area. */
+void chart_band(Chart *chart, int colour, const GArray *outline);
+/* `label` stands beside the dot and may be NULL; `tip` shows on hovering. */
+void chart_dot(Chart *chart, int colour, Point at, const char *label, const char *tip);
+void chart_key(Chart *chart, const char *name, int colour);
+void chart_end(Chart *chart);
+
+/* Horizontal bars, for shares of a whole. */
+void chart_bars(GString *page, const char *title, const GPtrArray *names, const double *shares);
+
+GArray *points_new(void);
+void points_add(GArray *points, double x, double y);
