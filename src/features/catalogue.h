@@ -1,0 +1,35 @@
+/* Every feature, declared once. The table's header, `vpfeat features` and the docs follow from it.
+ */
+#pragma once
+
+#include "program/function.h"
+
+#define PAPER_ANALYZERS "flawfinder cppcheck infer codeql codechecker"
+
+enum {
+    N_PAPER_FEATURES = 25
+};
+
+typedef enum {
+    FROM_COUNT,
+    FROM_CALLERS,
+    FROM_FLAGGED_LINES,
+    FROM_FLAGGING_TOOLS,
+    FROM_REACHABLE,
+    FROM_DEPTH
+} FeatureSource;
+
+typedef struct {
+    const char *name, *meaning;
+    FeatureSource source;
+    Count count;
+    const char *tools;
+    bool per_loc;
+} Feature;
+
+/* The paper's come first, in the order of its table. */
+extern const Feature feature_catalogue[];
+extern const size_t n_features;
+
+/* NULL for a column that is not ours. */
+const Feature *feature_named(const char *name);

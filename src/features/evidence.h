@@ -1,0 +1,25 @@
+/* Everything that features are computed from. */
+#pragma once
+
+#include "findings/analysis.h"
+#include "program/call_graph.h"
+
+typedef struct {
+    const GPtrArray *functions;
+    const Analysis *analysis;
+    CallGraph *graph;
+    const char *entry; /* what depths are counted from, for the summary; NULL when there is none */
+    int *depths;       /* NULL when there is no entry */
+    GPtrArray **flagged; /* for each function, its PlacedFindings or NULL */
+} Evidence;
+
+/* `entries` may be NULL: then LLVMFuzzerTestOneInput, else main. */
+Evidence *evidence_new(const GPtrArray *functions, const Analysis *analysis, GStrv entries,
+                       GError **error);
+void evidence_free(Evidence *evidence);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Evidence, evidence_free)
+
+/* Distinct lines of a function that the blank-separated `tools` flag, and how many of the tools
+ * flag any. NaN when none of them analyzed it. "asan" stands for AddressSanitizer's checks. */
+double evidence_flagged_lines(const Evidence *evidence, size_t function, const char *tools);
+double evidence_flagging_tools(const Evidence *evidence, size_t function, const char *tools);

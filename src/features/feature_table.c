@@ -1,0 +1,67 @@
+#include "features/feature_table.h"
+
+#include "base/table.h"
+#include "base/text.h"
+#include "features/catalogue.h"
+
+#include <math.h>
+
+static double feature_value(const Feature *feature, const Evidence *evidence, size_t index)
+{
+    const Function *function = evidence->functions->pdata[index];
+    const int *depths = evidence->depths;
+    switch (feature->source) {
+    case FROM_COUNT:
+        return function->counts[feature->count];
+    case FROM_CALLERS:
+        return evidence->graph->callers[index]->len;
+    case FROM_FLAGGED_LINES:
+        return evidence_flagged_lines(evidence, index, feature->tools);
+    case FROM_FLAGGING_TOOLS:
+        return evidence_flagging_tools(evidence, index, feature->tools);
+    case FROM_REACHABLE:
+        return depths ? (double)(depths[index] >= 0) : NAN;
+    case FROM_DEPTH:
+        return depths && depths[index] >= 0 ? (double)depths[index] : NAN;
+    }
+    g_assert_not_reached();
+}
+
+static void put_row(GString *out, const Evidence *evidence, size_t index, const char *subject,
+                    const GPtrArray *other_tools)
+{
+    const Function *function = evidence->functions->pdata[index];
+    table_put_text(out, subject);
+    table_put_text(out, function->file);
+    table_put_text(out, function->name);
+    table_put_number(out, function->line);
+    table_put_number(out, function->end_line);
+    for (const Feature *feature = feature_catalogue; feature < feature_catalogue + n_features;
+         feature++)
+        table_put_number(out, feature_value(feature, evidence, index) /
+                                  (feature->per_loc ? function->counts[COUNT_LOC] : 1));
+    for (guint i = 0; i < other_tools->len; i++)
+        table_put_number(out, evidence_flagged_lines(evidence, index, other_tools->pdata[i]));
+    table_end_row(out);
+}
+
+GString *feature_table(const Evidence *evidence, const char *subject)
+{
+    GString *out = g_string_new("subject,file,function,line,end_line,");
+    for (size_t i = 0; i < n_features; i++)
+        table_put_text(out, feature_catalogue[i].name);
+    g_autoptr(GPtrArray) other_tools = g_ptr_array_new();
+    for (guint i = 0; i < evidence->analysis->tools->len; i++) {
+        char *tool = evidence->analysis->tools->pdata[i];
+        g_autofree char *column = g_strdup_printf("n_%s_lines", tool);
+        if (text_in(tool, PAPER_ANALYZERS) || feature_named(column))
+            continue;
+        g_ptr_array_add(other_tools, tool);
+        table_put_text(out, column);
+    }
+    table_end_row(out);
+    for (guint i = 0; i < evidence->functions->len; i++)
+        if (((const Function *)evidence->functions->pdata[i])->listed)
+            put_row(out, evidence, i, subject, other_tools);
+    return out;
+}

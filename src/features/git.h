@@ -1,0 +1,23 @@
+/* Asks git, read-only and without running any program that a repository's settings name. */
+#pragma once
+
+#include "base/error.h"
+
+#define GIT_PATCH_FLAGS                                                                            \
+    "-p", "-U0", "--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/",                \
+        "--dst-prefix=b/"
+#define GIT_SOURCE_FILES "*.c", "*.h", "*.cc", "*.cpp", "*.cxx", "*.hh", "*.hpp", "*.inc"
+
+GString *git_run(const char *repository, const char *const *args, GError **error);
+
+typedef struct {
+    guint32 old_first, old_count;
+} Hunk;
+
+typedef struct {
+    char *old_path; /* NULL for a new file */
+    GArray *hunks;
+} FileChange;
+
+/* A list of FileChange, from a patch made with GIT_PATCH_FLAGS. */
+GPtrArray *git_parse_patch(const char *patch);

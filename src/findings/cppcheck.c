@@ -1,0 +1,51 @@
+/* Cppcheck's XML, versions 1 and 2. */
+#include "base/text.h"
+#include "findings/readers.h"
+
+bool cppcheck_is_noise(const char *id)
+{
+    return text_in(id, "syntaxError unknownMacro internalError internalAstError cppcheckError "
+                       "cppcheckLimit preprocessorErrorDirective instantiationError "
+                       "includeNestedTooDeeply missingFile unhandledChar missingInclude "
+                       "missingIncludeSystem toomanyconfigs ConfigurationNotChecked checkersReport "
+                       "normalCheckLevelMaxBranches noValidConfiguration unmatchedSuppression");
+}
+
+static char *attribute(const xmlNode *element, const char *name)
+{
+    xmlChar *value = xmlGetProp(element, (const xmlChar *)name);
+    char *copy = g_strdup(value ? (char *)value : "");
+    xmlFree(value);
+    return copy;
+}
+
+static void add_error(Report *report, const char *tool, const xmlNode *error)
+{
+    /* The first location is the primary one. Version 1 has it on the error itself. */
+    const xmlNode *place = error->children;
+    while (place && !xmlStrEqual(place->name, (const xmlChar *)"location"))
+        place = place->next;
+    g_autofree char *id = attribute(error, "id");
+    g_autofree char *severity = attribute(error, "severity");
+    g_autofree char *file = attribute(place ? place : error, "file");
+    g_autofree char *line = attribute(place ? place : error, "line");
+    if (text_in(severity, "information debug"))
+        return;
+    if (!cppcheck_is_noise(id))
+        report_add(report, tool, file, g_ascii_strtod(line, NULL), id);
+    else if (*file && !g_str_equal(id, "unhandledChar"))
+        strings_add(report->unanalyzed, file);
+}
+
+void cppcheck_read(Report *report, xmlTextReader *xml)
+{
+    const char *tool = report_add_tool(report, "cppcheck");
+    while (xmlTextReaderRead(xml) == 1) {
+        if (xmlTextReaderNodeType(xml) != XML_READER_TYPE_ELEMENT ||
+            !xmlStrEqual(xmlTextReaderConstName(xml), (const xmlChar *)"error"))
+            continue;
+        const xmlNode *error = xmlTextReaderExpand(xml);
+        if (error)
+            add_error(report, tool, error);
+    }
+}

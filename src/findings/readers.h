@@ -1,0 +1,22 @@
+/* One reader for each format. Only report.c calls them. */
+#pragma once
+
+#include "base/json.h"
+#include "findings/report.h"
+
+#include <libxml/xmlreader.h>
+
+bool sarif_read(Report *report, JsonSpan document, GError **error);
+bool infer_read(Report *report, JsonSpan document, GError **error);
+bool codechecker_read(Report *report, JsonSpan document, GError **error);
+bool semgrep_read(Report *report, JsonSpan document, GError **error);
+
+/* These start on the root element, and leave syntax errors to the caller. */
+void cppcheck_read(Report *report, xmlTextReader *xml);
+void plist_read(Report *report, xmlTextReader *xml);
+
+/* Flawfinder's or CodeQL's; sets REPORT_UNKNOWN_FORMAT for any other text. */
+bool csv_report_read(Report *report, const char *text, size_t length, GError **error);
+
+/* Cppcheck lists failures of its own analysis among the findings. */
+bool cppcheck_is_noise(const char *id);

@@ -1,0 +1,22 @@
+/* Compiler flags, cut down to those that change what the source means. Nothing else gets through,
+ * so no flag can write a file, load a plug-in, or stop libclang for being GCC's. */
+#pragma once
+
+#include "base/error.h"
+
+/* Splits on blanks and honours quotes, with no expansion of any kind. */
+GPtrArray *flags_split(const char *command);
+/* Appends the useful ones of `args` to `flags`, each as one word with an absolute path.
+ * Response files are read; they and other paths are relative to `folder`. */
+void flags_clean(const GPtrArray *args, const char *folder, GPtrArray *flags, GPtrArray *warnings);
+
+/* These take cleaned flags. */
+const char *flag_path(const char *flag);
+const char *flag_include_folder(const char *flag);
+bool flags_mean_cpp(const char *const *flags, const char *file);
+/* `portable_only` leaves out the flags whose values clang might not know. */
+GPtrArray *flags_for_clang(const char *const *flags, const char *file, bool portable_only);
+
+bool file_is_source(const char *path);
+bool file_is_header(const char *path);
+bool file_is_cpp(const char *path);

@@ -1,0 +1,18 @@
+/* Joins the results of translation units, to the same outcome in whatever order they arrive. */
+#pragma once
+
+#include "source/project.h"
+
+typedef struct Merge Merge;
+
+Merge *merge_new(Project *project);
+void merge_free(Merge *merge);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Merge, merge_free)
+
+/* Safe to call from several threads. An `entry_only` unit is a harness: of what it defines, only
+ * functions in the project's headers are listed. */
+void merge_add(Merge *merge, size_t unit_index, bool entry_only, GVariant *result, bool was_cached);
+/* Did any unit so far read this project file? */
+bool merge_has_read(const Merge *merge, const char *file);
+/* Fills in the project's functions and figures. */
+void merge_finish(Merge *merge);

@@ -1,0 +1,42 @@
+/* A checkout, parsed: the one entry to source/ for the rest of the toolkit. */
+#pragma once
+
+#include "base/cache.h"
+#include "base/files.h"
+#include "source/selection.h"
+#include "source/skipped.h"
+#include "source/unit.h"
+
+typedef struct {
+    const char *folder;
+    const char *database; /* a compile_commands.json or its folder; NULL to look for one */
+    bool no_database;
+    GStrv compiler_flags;
+    SelectionRules selection;
+    const char *cache_folder; /* NULL for no cache */
+    size_t jobs;
+    double timeout_s; /* for one file */
+} ProjectOptions;
+
+typedef struct {
+    char *root;       /* absolute */
+    GPtrArray *files; /* all of them, relative */
+    char *database;   /* NULL when flags were guessed */
+    Selection *selection;
+    Scratch *scratch;
+    Cache *cache;
+
+    GPtrArray *units;
+    GPtrArray *functions; /* sorted */
+
+    size_t cached_units, units_with_errors;
+    GPtrArray *left_out; /* folders and files, by guess */
+    size_t left_out_sources;
+    GPtrArray *made_headers;
+    GPtrArray *missing_headers; /* most missed first */
+    Loss loss;
+} Project;
+
+Project *project_load(const ProjectOptions *options, GPtrArray *warnings, GError **error);
+void project_free(Project *project);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)

@@ -1,0 +1,30 @@
+/* One translation unit: what to parse, and the result as it leaves a worker. */
+#pragma once
+
+#include "program/function.h"
+
+typedef struct {
+    char *file;       /* relative to the project */
+    GPtrArray *flags; /* as flags_clean gives them */
+    GStrv inputs;     /* once parsed: every file that it read or looked for */
+    char *failure;    /* why it could not be parsed, or NULL */
+} Unit;
+
+/* Takes over `flags`. */
+Unit *unit_new(const char *file, GPtrArray *flags);
+void unit_free(Unit *unit);
+
+#define UNIT_RESULT_VARIANT "(aya" FUNCTION_VARIANT "a(ayau)aayaayu)"
+
+/* The children of a result. */
+enum {
+    RESULT_FAILURE, /* empty on success */
+    RESULT_FUNCTIONS,
+    RESULT_SKIPPED, /* per file with code: first and last line of each range lost to #if */
+    RESULT_INPUTS,  /* absolute paths */
+    RESULT_MISSING, /* headers that were not found */
+    RESULT_ERRORS   /* how many compile errors there were */
+};
+
+/* Runs libclang, which may crash or hang: call it in a worker only. */
+GVariant *unit_parse(const char *root, const char *file, const char *const *flags);
