@@ -1,0 +1,23 @@
+/* FuzzTastic's block metadata: which function each position of a coverage array belongs to. */
+#pragma once
+
+#include "base/input.h"
+
+#define MAX_BLOCKS 50000000
+
+typedef struct {
+    const char *file, *name;
+    unsigned line;
+} CoveredFunction;
+
+typedef struct {
+    char *path;
+    GArray *function_of; /* guint32 by block id: 1 + a position in `functions`, or 0 */
+    GArray *functions;   /* CoveredFunction */
+    GStringChunk *strings;
+} Blocks;
+
+bool blocks_recognise(const Input *input);
+Blocks *blocks_load(const char *path, GError **error);
+void blocks_free(Blocks *blocks);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Blocks, blocks_free)

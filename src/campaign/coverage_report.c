@@ -1,0 +1,99 @@
+#include "campaign/coverage_report.h"
+
+#include "base/json.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    ALLOWED = 1,
+    NOT_ZERO = 2,
+    COMMA = 4
+};
+
+static const guint8 classes[256] = {[' '] = ALLOWED,
+                                    ['\t'] = ALLOWED,
+                                    ['\r'] = ALLOWED,
+                                    ['\n'] = ALLOWED,
+                                    ['0'] = ALLOWED,
+                                    [','] = ALLOWED | COMMA,
+                                    ['1'] = ALLOWED | NOT_ZERO,
+                                    ['2'] = ALLOWED | NOT_ZERO,
+                                    ['3'] = ALLOWED | NOT_ZERO,
+                                    ['4'] = ALLOWED | NOT_ZERO,
+                                    ['5'] = ALLOWED | NOT_ZERO,
+                                    ['6'] = ALLOWED | NOT_ZERO,
+                                    ['7'] = ALLOWED | NOT_ZERO,
+                                    ['8'] = ALLOWED | NOT_ZERO,
+                                    ['9'] = ALLOWED | NOT_ZERO};
+
+/* No branch depends on the data: whether a block is covered is as good as random to the processor.
+ */
+static bool scan_counts(CoverageReport *report, const char *at, const char *end)
+{
+    size_t most = (size_t)(end - at) + 1, block = 0;
+    if (most > report->capacity) {
+        g_free(report->covered);
+        report->covered = g_malloc(report->capacity = most + most / 4);
+    }
+    guint8 *restrict covered = report->covered;
+    unsigned seen = 0, all = ALLOWED;
+    bool is_empty = at + strspn(at, " \t\r\n") >= end;
+    for (; at < end; at++) {
+        unsigned class = classes[(guint8)*at], comma = class / COMMA;
+        all &= class;
+        seen |= class;
+        covered[block] = seen / NOT_ZERO & 1;
+        block += comma;
+        seen &= comma - 1;
+    }
+    covered[block] = seen / NOT_ZERO & 1;
+    report->blocks = is_empty ? 0 : block + 1;
+    return all;
+}
+
+static const char *skip_any(const char *at, const char *end, const char *characters)
+{
+    while (at < end && strchr(characters, *at))
+        at++;
+    return at;
+}
+
+ReportState coverage_report_scan(CoverageReport *report, const char *text, size_t length)
+{
+    /* strchr also finds NUL, so the zeroes that a crashed machine leaves in a file count as blanks.
+     */
+    const char *end = text + length, *at = skip_any(text, end, " \t\r\n");
+    bool has_counts = false;
+    report->elapsed_s = NAN;
+    if (at < end && *at++ != '{')
+        return REPORT_MALFORMED;
+    while ((at = skip_any(at, end, " \t\r\n,")) < end && *at != '}') {
+        const char *key_end = span_skip_value(at, end);
+        const char *value = key_end ? skip_any(key_end, end, " \t\r\n:") : end;
+        if (value == end)
+            return REPORT_CUT_OFF;
+        g_autofree char *key = g_strndup(at, MIN(key_end - at, 32));
+        bool is_counts = *value == '[' && text_in(key, "\"coverage\" \"block_coverage\"");
+        if (!(at = is_counts ? memchr(value, ']', end - value) : span_skip_value(value, end)))
+            return REPORT_CUT_OFF;
+        if (*key != '"' || (is_counts && !scan_counts(report, value + 1, at++)))
+            return REPORT_MALFORMED;
+        has_counts |= is_counts;
+        g_autofree char *number =
+            g_str_equal(key, "\"elapsed_time\"") && at < end ? g_strndup(value, at - value) : NULL;
+        if (number && (!text_to_number(number, &report->elapsed_s) || report->elapsed_s < 0))
+            return REPORT_MALFORMED;
+    }
+    if (at == end)
+        return REPORT_CUT_OFF;
+    return has_counts && skip_any(at + 1, end, " \t\r\n") == end ? REPORT_WHOLE : REPORT_MALFORMED;
+}
+
+bool coverage_report_recognise(const char *head)
+{
+    head += strspn(head, " \t\r\n");
+    return *head == '{' &&
+           g_regex_match_simple("^[^\\[]*\"(block_)?coverage\"\\s*:\\s*\\[", head, G_REGEX_RAW, 0);
+}

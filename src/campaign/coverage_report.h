@@ -1,0 +1,22 @@
+/* One FuzzTastic report. Its array can hold millions of counts and a data set many thousands of
+ * reports, so it is scanned in place and not handed to a JSON library. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct {
+    double elapsed_s; /* NaN in the format of 2022, where the file's name gives the time */
+    size_t blocks;
+    guint8 *covered; /* 1 for each block with a count above 0; reused from report to report */
+    size_t capacity;
+} CoverageReport;
+
+typedef enum {
+    REPORT_WHOLE,
+    REPORT_CUT_OFF,
+    REPORT_MALFORMED
+} ReportState;
+
+ReportState coverage_report_scan(CoverageReport *report, const char *text, size_t length);
+/* Does this look like the start of a report? `head` ends in NUL. */
+bool coverage_report_recognise(const char *head);

@@ -1,0 +1,14 @@
+/* Campaigns that come as tables. Each reader appends finished trials. */
+#pragma once
+
+#include "campaign/discover.h"
+#include "campaign/trial.h"
+#include "program/crash.h"
+
+/* Green Fuzzing's fuzzer_cov_data.csv, with the ml_model_config.csv beside it. */
+bool green_table_load(const Source *source, GPtrArray *trials, GError **error);
+/* FuzzBench's data.csv. */
+bool fuzzbench_load(const Source *source, GPtrArray *trials, GError **error);
+/* AFL's and AFL++'s plot_data, with the fuzzer_stats and crashes.csv beside it. */
+bool plot_data_load(const Source *source, BugRule rule, GPtrArray *trials, GPtrArray *warnings,
+                    GError **error);

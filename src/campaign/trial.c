@@ -1,0 +1,154 @@
+#include "campaign/trial.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+const char *const measure_names[N_MEASURES] = {"crashes", "functions", "vulnerable", "coverage"};
+
+Trial *trial_new(const char *subject, const char *fuzzer, const char *name)
+{
+    Trial *trial = g_new(Trial, 1);
+    *trial = (Trial){g_strdup(subject),
+                     g_strdup(fuzzer),
+                     g_strdup(name),
+                     g_array_new(false, false, sizeof(Tick)),
+                     NULL,
+                     0,
+                     NAN};
+    return trial;
+}
+
+void trial_free(Trial *trial)
+{
+    g_free(trial->subject);
+    g_free(trial->fuzzer);
+    g_free(trial->name);
+    g_array_unref(trial->samples);
+    g_clear_pointer(&trial->crashes, g_array_unref);
+    g_free(trial);
+}
+
+Tick tick_at(double time_s)
+{
+    Tick sample = {.time_s = time_s, .bugs = NAN};
+    for (size_t i = 0; i < N_MEASURES; i++)
+        sample.values[i] = NAN;
+    return sample;
+}
+
+static void crash_clear(void *data)
+{
+    RecordedCrash *crash = data;
+    g_free(crash->bug);
+    g_clear_pointer(&crash->stack, g_ptr_array_unref);
+}
+
+void trial_record_crashes(Trial *trial)
+{
+    if (trial->crashes)
+        return;
+    trial->crashes = g_array_new(false, false, sizeof(RecordedCrash));
+    g_array_set_clear_func(trial->crashes, crash_clear);
+}
+
+void trial_add_crash(Trial *trial, RecordedCrash crash)
+{
+    trial_record_crashes(trial);
+    g_array_append_val(trial->crashes, crash);
+}
+
+/* Samples and crashes both start with their time. */
+static int earlier_first(const void *a, const void *b)
+{
+    double left = *(const double *)a, right = *(const double *)b;
+    return (left > right) - (left < right);
+}
+
+static void merge_samples(GArray *array)
+{
+    Tick *samples = (Tick *)array->data, highest = tick_at(0);
+    guint kept = 0;
+    for (guint i = 0; i < array->len; i++) {
+        for (size_t m = 0; m < N_MEASURES; m++)
+            highest.values[m] = fmax(highest.values[m], samples[i].values[m]);
+        highest.bugs = fmax(highest.bugs, samples[i].bugs);
+        highest.time_s = samples[i].time_s;
+        if (highest.time_s <= 0)
+            continue;
+        kept -= kept > 0 && samples[kept - 1].time_s == highest.time_s;
+        samples[kept++] = highest;
+    }
+    g_array_set_size(array, kept);
+}
+
+/* A crash after the last sample counts at that sample, so that no bug is lost. */
+static void count_crashes(Trial *trial)
+{
+    const RecordedCrash *crashes = (RecordedCrash *)trial->crashes->data;
+    bool bugs_known = trial->crashes->len == 0;
+    for (guint i = 0; i < trial->crashes->len; i++)
+        bugs_known |= crashes[i].bug != NULL;
+    g_autoptr(GHashTable) bugs = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0, seen = 0; i < trial->samples->len; i++) {
+        Tick *sample = &g_array_index(trial->samples, Tick, i);
+        for (; seen < trial->crashes->len &&
+               (crashes[seen].time_s <= sample->time_s || i + 1 == trial->samples->len);
+             seen++)
+            if (crashes[seen].bug)
+                g_hash_table_add(bugs, crashes[seen].bug);
+        if (isnan(sample->values[MEASURE_CRASHES]))
+            sample->values[MEASURE_CRASHES] = seen;
+        if (isnan(sample->bugs) && bugs_known)
+            sample->bugs = g_hash_table_size(bugs);
+    }
+}
+
+void trial_finish(Trial *trial)
+{
+    g_array_sort(trial->samples, earlier_first);
+    merge_samples(trial->samples);
+    if (!trial->crashes)
+        return;
+    g_array_sort(trial->crashes, earlier_first);
+    count_crashes(trial);
+}
+
+const Tick *trial_end(const Trial *trial)
+{
+    return trial_sample(trial, trial->samples->len - 1);
+}
+
+bool trial_has(const Trial *trial, Measure measure)
+{
+    return !isnan(trial_end(trial)->values[measure]);
+}
+
+bool trial_knows_bugs(const Trial *trial)
+{
+    return !isnan(trial_end(trial)->bugs);
+}
+
+gssize trial_sample_before(const Trial *trial, double time_s)
+{
+    size_t low = 0, high = trial->samples->len;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (trial_sample(trial, middle)->time_s <= time_s)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return (gssize)low - 1;
+}
+
+size_t trials_group_size(const GPtrArray *trials, size_t first, bool by_fuzzer)
+{
+    const Trial *head = trials->pdata[first];
+    size_t end = first;
+    while (end < trials->len &&
+           g_str_equal(((Trial *)trials->pdata[end])->subject, head->subject) &&
+           (!by_fuzzer || g_str_equal(((Trial *)trials->pdata[end])->fuzzer, head->fuzzer)))
+        end++;
+    return end - first;
+}

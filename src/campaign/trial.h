@@ -1,0 +1,60 @@
+/* One run of one fuzzer on one subject, as a timeline. */
+#pragma once
+
+#include "base/error.h"
+
+typedef enum {
+    MEASURE_CRASHES,
+    MEASURE_FUNCTIONS,
+    MEASURE_VULNERABLE,
+    MEASURE_COVERAGE,
+    N_MEASURES
+} Measure;
+
+extern const char *const measure_names[N_MEASURES];
+
+/* One sample of the timeline. Values are cumulative; NaN for what is not known. */
+typedef struct {
+    double time_s;
+    double values[N_MEASURES];
+    double bugs;
+} Tick;
+
+typedef struct {
+    double time_s;
+    char *bug;        /* equal for crashes of one bug; NULL with neither report nor id */
+    GPtrArray *stack; /* "file", "function", "file", ... from the inside out; or NULL */
+} RecordedCrash;
+
+typedef struct {
+    char *subject, *fuzzer, *name;
+    GArray *samples; /* Tick; in order of time once finished */
+    GArray *crashes; /* RecordedCrash, or NULL when crashes are not recorded one by one */
+    double min_time_s;
+    double subject_bugs; /* all that are known in the subject, where the data says; else NaN */
+} Trial;
+
+Trial *trial_new(const char *subject, const char *fuzzer, const char *name);
+void trial_free(Trial *trial);
+
+Tick tick_at(double time_s);
+/* Says that crashes are recorded one by one, even if there turn out to be none. */
+void trial_record_crashes(Trial *trial);
+void trial_add_crash(Trial *trial, RecordedCrash crash);
+/* Sorts the samples, merges those of one time, drops time 0 (which is no sample), keeps every value
+ * from falling, and counts the recorded crashes and their bugs where samples do not give them. */
+void trial_finish(Trial *trial);
+
+static inline const Tick *trial_sample(const Trial *trial, size_t index)
+{
+    return &g_array_index(trial->samples, Tick, index);
+}
+
+const Tick *trial_end(const Trial *trial);
+bool trial_has(const Trial *trial, Measure measure);
+bool trial_knows_bugs(const Trial *trial);
+/* The last sample at or before this time, or -1. */
+gssize trial_sample_before(const Trial *trial, double time_s);
+
+/* How many trials of a sorted list, from `first` on, share its subject, and if asked its fuzzer. */
+size_t trials_group_size(const GPtrArray *trials, size_t first, bool by_fuzzer);
