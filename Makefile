@@ -11,7 +11,7 @@ CFLAGS ?= -O2 -g
 BUILD ?= build$(if $(SANITIZE),/sanitize)
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-COMMANDS = vpfeat vptrain vppredict
+COMMANDS = vpfeat vptrain vppredict stopsim
 PACKAGES = glib-2.0 gio-2.0 jansson libxml-2.0 libarchive gsl
 WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
 SANITIZERS = $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
@@ -101,7 +101,7 @@ C_FILES = $(SOURCES) $(UNIT_SOURCES) $(wildcard src/*/*.h src/cli/*/*.h tests/un
 SCRIPTS = .ci/run tests/run $(wildcard scripts/* tests/*.bats tests/*.bash) $(filter-out %.md %.R %.txt,$(wildcard eval/*))
 
 format:
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 lint: $(addprefix tidy/,$(SOURCES) $(UNIT_SOURCES))
 	@clang-format --dry-run --Werror $(C_FILES)

@@ -1,10 +1,19 @@
 #include "campaign/trial.h"
 
 #include "base/text.h"
+#include "stats/summary.h"
 
 #include <math.h>
 
 const char *const measure_names[N_MEASURES] = {"crashes", "functions", "vulnerable", "coverage"};
+
+bool measure_from_name(const char *name, Measure *measure)
+{
+    for (*measure = 0; *measure < N_MEASURES; ++*measure)
+        if (g_ascii_strcasecmp(name, measure_names[*measure]) == 0)
+            return true;
+    return false;
+}
 
 Trial *trial_new(const char *subject, const char *fuzzer, const char *name)
 {
@@ -129,6 +138,15 @@ bool trial_knows_bugs(const Trial *trial)
     return !isnan(trial_end(trial)->bugs);
 }
 
+double trial_interval_s(const Trial *trial)
+{
+    g_autofree double *gaps = g_new(double, trial->samples->len);
+    for (guint i = 0; i < trial->samples->len; i++)
+        gaps[i] = trial_sample(trial, i)->time_s - (i ? trial_sample(trial, i - 1)->time_s : 0);
+    doubles_sort(gaps, trial->samples->len);
+    return MAX(round(gaps[trial->samples->len / 2]), 1);
+}
+
 gssize trial_sample_before(const Trial *trial, double time_s)
 {
     size_t low = 0, high = trial->samples->len;
@@ -151,4 +169,37 @@ size_t trials_group_size(const GPtrArray *trials, size_t first, bool by_fuzzer)
            (!by_fuzzer || g_str_equal(((Trial *)trials->pdata[end])->fuzzer, head->fuzzer)))
         end++;
     return end - first;
+}
+
+size_t trials_having(const GPtrArray *trials, size_t first, size_t count, Measure measure)
+{
+    size_t having = 0;
+    for (size_t i = first; i < first + count; i++)
+        having += trial_has(trials->pdata[i], measure);
+    return having;
+}
+
+double trials_bugs(const GPtrArray *trials, size_t first, size_t count)
+{
+    double bugs = 0;
+    for (size_t i = first; i < first + count; i++)
+        bugs += fmax(trial_end(trials->pdata[i])->bugs, 0);
+    return bugs;
+}
+
+double trials_longest_s(const GPtrArray *trials)
+{
+    double longest_s = 0;
+    for (guint i = 0; i < trials->len; i++)
+        longest_s = MAX(longest_s, trial_end(trials->pdata[i])->time_s);
+    return longest_s;
+}
+
+GPtrArray *trials_knowing_bugs(const GPtrArray *trials)
+{
+    GPtrArray *knowing = g_ptr_array_new();
+    for (guint i = 0; i < trials->len; i++)
+        if (trial_knows_bugs(trials->pdata[i]))
+            g_ptr_array_add(knowing, trials->pdata[i]);
+    return knowing;
 }

@@ -12,6 +12,7 @@ typedef enum {
 } Measure;
 
 extern const char *const measure_names[N_MEASURES];
+bool measure_from_name(const char *name, Measure *measure);
 
 /* One sample of the timeline. Values are cumulative; NaN for what is not known. */
 typedef struct {
@@ -53,8 +54,16 @@ static inline const Tick *trial_sample(const Trial *trial, size_t index)
 const Tick *trial_end(const Trial *trial);
 bool trial_has(const Trial *trial, Measure measure);
 bool trial_knows_bugs(const Trial *trial);
+/* The median time between samples, to the second. */
+double trial_interval_s(const Trial *trial);
 /* The last sample at or before this time, or -1. */
 gssize trial_sample_before(const Trial *trial, double time_s);
 
 /* How many trials of a sorted list, from `first` on, share its subject, and if asked its fuzzer. */
 size_t trials_group_size(const GPtrArray *trials, size_t first, bool by_fuzzer);
+/* Of `count` trials from `first`: how many have the measure, and the sum of their known bugs. */
+size_t trials_having(const GPtrArray *trials, size_t first, size_t count, Measure measure);
+double trials_bugs(const GPtrArray *trials, size_t first, size_t count);
+double trials_longest_s(const GPtrArray *trials);
+/* The list borrows them. */
+GPtrArray *trials_knowing_bugs(const GPtrArray *trials);

@@ -97,6 +97,19 @@ bool cli_duration(const char *flag, const char *text, double *seconds, GError **
                   text);
 }
 
+bool cli_span(const char *flag, const char *text, double *seconds, GError **error)
+{
+    return cli_duration(flag, text, seconds, error) &&
+           (!text || *seconds > 0 ||
+            misuse(error, "%s: expected a duration above 0; got '%s'", flag, text));
+}
+
+bool cli_amount(const char *flag, const char *text, double *amount, GError **error)
+{
+    return !text || (text_to_number(text, amount) && *amount >= 0) ||
+           misuse(error, "%s: expected a number of 0 or more; got '%s'", flag, text);
+}
+
 bool cli_choice(const char *flag, const char *text, const char *choices, size_t *choice,
                 GError **error)
 {

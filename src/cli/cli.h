@@ -57,6 +57,10 @@ bool cli_count(const char *flag, const char *text, size_t least, size_t most, si
                GError **error);
 bool cli_share(const char *flag, const char *text, double *share, GError **error);
 bool cli_duration(const char *flag, const char *text, double *seconds, GError **error);
+/* A duration above 0. */
+bool cli_span(const char *flag, const char *text, double *seconds, GError **error);
+/* A number of 0 or more. */
+bool cli_amount(const char *flag, const char *text, double *amount, GError **error);
 /* `choice` becomes a position among the blank-separated `choices`. */
 bool cli_choice(const char *flag, const char *text, const char *choices, size_t *choice,
                 GError **error);

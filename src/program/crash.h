@@ -19,6 +19,8 @@ Crash *crash_read(const char *path, GError **error);
 void crash_free(Crash *crash);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Crash, crash_free)
 
+#define DEFAULT_BUG_FRAMES 3
+
 /* Green Fuzzing compares 3 frames; SASTFuzz the kind and 5 frames. */
 typedef struct {
     size_t frames;

@@ -96,3 +96,10 @@ const SubjectPredictions *predictions_for(const Predictions *predictions, const 
     const SubjectPredictions *own = g_hash_table_lookup(predictions->subjects, key);
     return own ? own : &predictions->all;
 }
+
+const char *predictions_path(const char *option)
+{
+    if (option)
+        return g_str_equal(option, "none") ? NULL : option;
+    return g_file_test("predictions.csv", G_FILE_TEST_EXISTS) ? "predictions.csv" : NULL;
+}

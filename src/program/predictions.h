@@ -22,6 +22,9 @@ typedef struct {
     SubjectPredictions all;
 } Predictions;
 
+/* The table that a --predictions option means: NULL for "none", and without the option
+ * predictions.csv if there is one. */
+const char *predictions_path(const char *option);
 /* A table without the column `flagged` is flagged at DEFAULT_CUTOFF. */
 Predictions *predictions_load(const char *path, GError **error);
 void predictions_free(Predictions *predictions);

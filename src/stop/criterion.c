@@ -30,7 +30,8 @@ static bool judge(Stopper *stopper, const Trial *trial, const Tick *now)
         return false;
     return (c->budget_s > 0 && now->time_s + TIME_SLACK_S >= c->budget_s) ||
            is_saturated(trial, now, c->measure, MAX(c->window_s, c->window_share * now->time_s),
-                        c->epsilon, &stopper->in_window);
+                        MAX(c->epsilon, c->epsilon_share * now->values[c->measure]),
+                        &stopper->in_window);
 }
 
 bool stopper_advance(Stopper *stopper, const Trial *trial)

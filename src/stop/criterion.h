@@ -8,6 +8,7 @@ typedef struct {
     Measure measure;
     double window_s, epsilon;
     double window_share;   /* the window is at least this share of the campaign's age */
+    double epsilon_share;  /* epsilon is at least this share of the measure */
     double budget_s;       /* stop at this age even without saturation */
     double floor_window_s; /* never stop before coverage has saturated over this window */
 } Criterion;

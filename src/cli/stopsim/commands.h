@@ -1,0 +1,7 @@
+#pragma once
+
+#include "cli/cli.h"
+
+bool run_replay(Cli *cli, GError **error);
+bool run_tune(Cli *cli, GError **error);
+bool run_dedup(Cli *cli, GError **error);

@@ -1,0 +1,17 @@
+#include "cli/stopsim/commands.h"
+
+int main(int argc, char **argv)
+{
+    static const Command commands[] = {
+        {"replay", "PATH...",
+         "Show what stopping at saturation would have saved and missed in recorded campaigns.",
+         "stopsim replay fuzztastic_data/ --window 2h,4h", run_replay},
+        {"tune", "PATH...",
+         "Learn from recorded campaigns the rule that keeps most bugs in the least time.",
+         "stopsim tune fuzztastic_data/ --keep 0.9", run_tune},
+        {"dedup", "PATH...", "Group sanitizer logs into bugs.",
+         "stopsim dedup crashes/ --frames 5 --by-kind", run_dedup},
+    };
+    return cli_main("stopsim", "Learn from recorded fuzzing campaigns when to stop.", commands,
+                    G_N_ELEMENTS(commands), argc, argv);
+}

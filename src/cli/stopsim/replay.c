@@ -1,0 +1,148 @@
+#include "cli/stopsim/commands.h"
+#include "cli/stopsim/outcome.h"
+#include "stop/rule.h"
+
+#include <math.h>
+
+#define MAX_LIST_ITEMS 1000
+
+typedef struct {
+    LoadingOptions loading;
+    char *windows, *epsilons, *rule, *keep, *tradeoff, *curves, *html;
+} Options;
+
+/* Repeats are dropped. */
+static bool parse_list(const char *flag, const char *text, bool are_windows, GArray *values,
+                       GError **error)
+{
+    g_auto(GStrv) words = g_strsplit(text, ",", -1);
+    if (!*words || g_strv_length(words) > MAX_LIST_ITEMS)
+        return misuse(error, "%s: expected 1 to %d values joined by commas", flag, MAX_LIST_ITEMS);
+    for (char **word = words; *word; word++) {
+        double value = 0;
+        if (are_windows ? !cli_span(flag, g_strstrip(*word), &value, error)
+                        : !cli_amount(flag, g_strstrip(*word), &value, error))
+            return false;
+        guint at = 0;
+        while (at < values->len && g_array_index(values, double, at) != value)
+            at++;
+        if (at == values->len)
+            g_array_append_val(values, value);
+    }
+    return true;
+}
+
+static bool add_rule(Cli *cli, Replay *replay, const Rule *rule, const char *path, GError **error)
+{
+    g_autofree Criterion *by_trial = g_new(Criterion, replay->trials->len);
+    g_autoptr(GPtrArray) unseen = strings_new();
+    for (guint i = 0; i < replay->trials->len; i++) {
+        const Trial *trial = replay->trials->pdata[i];
+        const Criterion *criterion = rule_criterion(rule, trial->subject);
+        if (!trial_has(trial, criterion->measure))
+            return fail(error, "%s: needs the measure %s, which %s/%s/%s lacks%s", path,
+                        measure_names[criterion->measure], trial->subject, trial->fuzzer,
+                        trial->name,
+                        criterion->measure == MEASURE_VULNERABLE
+                            ? "; pass --predictions"
+                            : "; tune a rule on campaigns of this kind");
+        if (criterion == &rule->fallback &&
+            (!unseen->len || !g_str_equal(unseen->pdata[unseen->len - 1], trial->subject)))
+            strings_add(unseen, trial->subject);
+        by_trial[i] = *criterion;
+    }
+    g_autofree char *names = strings_summary(unseen, 5);
+    cli_say(cli, "Read %s%s%s", path, unseen->len ? "; its default applies to " : "", names);
+    replay_add_rule(replay, g_steal_pointer(&by_trial));
+    return true;
+}
+
+static void show_outcome(Cli *cli, const Outcome *outcome)
+{
+    g_autoptr(Grid) tradeoffs = outcome_tradeoff_grid(outcome, 0, outcome->replay->trials->len);
+    cli_say(cli, "Time saved and bugs missed in a trial, against running to the end and against "
+                 "other measures:");
+    cli_show(cli, tradeoffs);
+    if (outcome->curves->len) {
+        g_autoptr(Grid) costs = outcome_cost_grid(outcome);
+        cli_say(cli, "At equal cost, the mean time of a trial that keeps a share of the bugs%s:",
+                isnan(curves_budget(outcome->curves)->low_s[0]) ? "" : ", with 95% intervals");
+        cli_show(cli, costs);
+    }
+    g_autoptr(GPtrArray) verdict = outcome_verdict(outcome);
+    for (guint i = 0; i < verdict->len; i++)
+        cli_say(cli, "%s", (char *)verdict->pdata[i]);
+}
+
+static bool write_outputs(Cli *cli, const Options *o, const Outcome *outcome, GError **error)
+{
+    return cli_write(cli, cli->output, replay_table(outcome->replay), error) &&
+           (!o->tradeoff ||
+            cli_write(cli, o->tradeoff, replay_tradeoff_table(outcome->replay), error)) &&
+           (!o->curves || cli_write(cli, o->curves, curves_table(outcome->curves), error)) &&
+           (!o->html || cli_write(cli, o->html, outcome_page(outcome), error));
+}
+
+static bool parse_options(Cli *cli, Options *o, GError **error)
+{
+    const GOptionEntry options[] = {
+        OPTION_TEXT("window", &o->windows, "LIST",
+                    "How long a measure must stay flat (default: 2h,4h,6h,8h)"),
+        OPTION_TEXT("epsilon", &o->epsilons, "LIST",
+                    "How much it may grow and still count as flat (default: 0,1,2)"),
+        OPTION_TEXT("rule", &o->rule, "FILE", "Also apply a rule from stopsim tune"),
+        OPTION_TEXT("keep", &o->keep, "SHARE",
+                    "The share of bugs that the summary compares at (default: 0.9)"),
+        LOADING_OPTIONS(&o->loading),
+        OPTION_TEXT("tradeoff", &o->tradeoff, "FILE",
+                    "Write the trade-off of each subject and fuzzer"),
+        OPTION_TEXT("curves", &o->curves, "FILE",
+                    "Write the curves of bugs kept against time spent"),
+        OPTION_TEXT("html", &o->html, "FILE",
+                    "Write a page with the curves, the trade-off and timelines"),
+        G_OPTION_ENTRY_NULL};
+    return cli_parse(cli,
+                     &(Syntax){options, NULL, "stops.csv",
+                               "Write the stop times here (default: stops.csv)", 1,
+                               .max_operands = G_MAXSIZE},
+                     error);
+}
+
+bool run_replay(Cli *cli, GError **error)
+{
+    Options o = {0};
+    double keep = DEFAULT_KEEP;
+    g_autoptr(GArray) windows = g_array_new(false, false, sizeof(double));
+    g_autoptr(GArray) epsilons = g_array_new(false, false, sizeof(double));
+    if (!parse_options(cli, &o, error) ||
+        !parse_list("--window", o.windows ? o.windows : "2h,4h,6h,8h", true, windows, error) ||
+        !parse_list("--epsilon", o.epsilons ? o.epsilons : "0,1,2", false, epsilons, error) ||
+        !cli_share("--keep", o.keep, &keep, error))
+        return false;
+    g_autoptr(Rule) rule = o.rule ? rule_load(o.rule, error) : NULL;
+    g_autoptr(Campaigns) campaigns =
+        !o.rule || rule ? loading_read(cli, cli->operands, &o.loading, error) : NULL;
+    if (!campaigns)
+        return false;
+    const GPtrArray *trials = campaigns->trials;
+    g_autoptr(Replay) replay = replay_new(trials, windows, epsilons);
+    if (rule && !add_rule(cli, replay, rule, o.rule, error))
+        return false;
+    doubles_sort((double *)windows->data, windows->len);
+    doubles_sort((double *)epsilons->data, epsilons->len);
+    if (!rule && g_array_index(windows, double, 0) >= trials_longest_s(trials))
+        warning_add(
+            cli->warnings,
+            "no trial is longer than the shortest window, so none stops early; try --window %s",
+            duration_text(ceil(trials_longest_s(trials) / 6)).text);
+    g_autoptr(GArray) curves =
+        curves_new(trials, g_array_index(epsilons, double, 0), true, cli->jobs);
+    Outcome outcome = {
+        replay, curves,
+        rule ? &g_array_index(replay->strategies, Strategy, replay->strategies->len - 1) : NULL,
+        keep, time_unit_for(trials)};
+    if (!write_outputs(cli, &o, &outcome, error))
+        return false;
+    show_outcome(cli, &outcome);
+    return true;
+}

@@ -1,0 +1,36 @@
+/* Ways of stopping compared at equal cost. At one window, whichever measure stops first looks best
+ * on time and worst on bugs; only the whole curve tells them apart. */
+#pragma once
+
+#include "stop/criterion.h"
+
+#define DEFAULT_KEEP 0.9
+
+enum {
+    N_KEEP_STEPS = 100
+};
+
+typedef struct {
+    double mean_s;  /* of a trial */
+    double kept;    /* the share of all trials' bugs together */
+    double setting; /* the window or budget */
+} CostPoint;
+
+typedef struct {
+    const char *label; /* a measure's name, "budget" or "hindsight" */
+    GArray *points;    /* CostPoint: each keeps more than the one before, and costs more */
+    /* The 95% interval of the time that keeps 1% to 100%; NaN when trials cannot be resampled. */
+    double low_s[N_KEEP_STEPS], high_s[N_KEEP_STEPS];
+} Curve;
+
+/* A curve for each measure that all the trials with known bugs have, then the budget's, then
+ * hindsight's. Empty when no trial is known to have found a bug. */
+GArray *curves_new(const GPtrArray *trials, double epsilon, bool with_intervals, size_t jobs);
+const Curve *curves_budget(const GArray *curves);
+/* The least time that keeps this share, between the neighbouring points. Its setting is that of
+ * the dearer neighbour. */
+CostPoint curve_at(const Curve *curve, double kept);
+/* Where `stops`, one for each trial, would lie on a curve. */
+CostPoint cost_of_stops(const GPtrArray *trials, const Tick *const *stops);
+/* curves.csv */
+GString *curves_table(const GArray *curves);

@@ -1,0 +1,23 @@
+/* rule.json: a criterion for each subject that was tuned on, and one for all others. */
+#pragma once
+
+#include "stop/criterion.h"
+
+typedef struct {
+    double keep;          /* what it was tuned for */
+    Criterion fallback;   /* for unseen subjects */
+    GHashTable *subjects; /* name -> Criterion */
+} Rule;
+
+Rule *rule_new(double keep);
+void rule_free(Rule *rule);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rule, rule_free)
+
+/* Names are compared in any letter case when none is the same exactly. */
+const Criterion *rule_criterion(const Rule *rule, const char *subject);
+
+GString *rule_to_json(const Rule *rule);
+Rule *rule_load(const char *path, GError **error);
+
+/* "coverage gains at most 2 in 4h, or at 12h" */
+char *criterion_text(const Criterion *criterion);
