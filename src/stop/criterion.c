@@ -16,22 +16,42 @@ static bool is_saturated(const Trial *trial, const Tick *now, Measure measure, d
            now->values[measure] - trial_sample(trial, *before - 1)->values[measure] <= epsilon;
 }
 
+void rate_terms(const Tick *now, const Tick *last_gain, double unit_s, double terms[N_RATE_TERMS])
+{
+    terms[TERM_AGE] = log(MAX(now->time_s / unit_s, 1));
+    terms[TERM_FLAT] = log1p((now->time_s - last_gain->time_s) / unit_s);
+    terms[TERM_BUGS] = fmax(now->bugs, 0);
+}
+
+static bool is_worthless(const BugRate *rate, const Tick *now, const Tick *last_gain)
+{
+    double terms[N_RATE_TERMS], level = rate->level;
+    rate_terms(now, last_gain, rate->unit_s, terms);
+    for (size_t i = 0; i < N_RATE_TERMS; i++)
+        level += rate->slopes[i] * terms[i];
+    return level < 0;
+}
+
 static bool judge(Stopper *stopper, const Trial *trial, const Tick *now)
 {
     const Criterion *c = &stopper->criterion;
+    if (now->values[c->measure] > trial_sample(trial, stopper->last_gain)->values[c->measure])
+        stopper->last_gain = stopper->next;
     if (c->floor_window_s > 0 && !stopper->floor_passed) {
         Measure coverage =
             isnan(now->values[MEASURE_COVERAGE]) ? MEASURE_FUNCTIONS : MEASURE_COVERAGE;
-        if (!(stopper->floor_passed = is_saturated(trial, now, coverage, c->floor_window_s, 0,
-                                                   &stopper->in_floor_window)))
+        stopper->floor_passed =
+            is_saturated(trial, now, coverage, c->floor_window_s, 0, &stopper->in_floor_window);
+        if (!stopper->floor_passed)
             return false;
     }
     if (now->time_s + TIME_SLACK_S < trial->min_time_s)
         return false;
     return (c->budget_s > 0 && now->time_s + TIME_SLACK_S >= c->budget_s) ||
-           is_saturated(trial, now, c->measure, MAX(c->window_s, c->window_share * now->time_s),
-                        MAX(c->epsilon, c->epsilon_share * now->values[c->measure]),
-                        &stopper->in_window);
+           (c->window_s > 0 &&
+            is_saturated(trial, now, c->measure, c->window_s, c->epsilon, &stopper->in_window)) ||
+           (c->rate.unit_s > 0 &&
+            is_worthless(&c->rate, now, trial_sample(trial, stopper->last_gain)));
 }
 
 bool stopper_advance(Stopper *stopper, const Trial *trial)

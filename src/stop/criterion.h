@@ -3,20 +3,34 @@
 
 #include "campaign/trial.h"
 
-/* Green Fuzzing, Definition 3, and what tuned rules add to it. The additions are off at 0. */
+enum {
+    TERM_AGE,
+    TERM_FLAT,
+    TERM_BUGS,
+    N_RATE_TERMS
+};
+
+/* A fitted rate of new bugs, as the logarithm of its ratio to the rate that is worth fuzzing for:
+ * `level`, plus each slope times its term. */
+typedef struct {
+    double unit_s; /* of the terms that are times; 0 when there is no such rate */
+    double level, slopes[N_RATE_TERMS];
+} BugRate;
+
+/* Green Fuzzing, Definition 3, and what tuned rules add to it. Each part is off at 0. */
 typedef struct {
     Measure measure;
     double window_s, epsilon;
-    double window_share;   /* the window is at least this share of the campaign's age */
-    double epsilon_share;  /* epsilon is at least this share of the measure */
     double budget_s;       /* stop at this age even without saturation */
     double floor_window_s; /* never stop before coverage has saturated over this window */
+    BugRate rate;          /* stop once it is not worth fuzzing for */
 } Criterion;
 
 typedef struct {
     Criterion criterion;
     size_t next; /* the first sample not yet judged; once stopped, the last judged */
     size_t in_window, in_floor_window; /* how many samples lie at or before each window's start */
+    size_t last_gain;                  /* the sample at which the measure last grew */
     bool floor_passed, stopped;
 } Stopper;
 
@@ -24,3 +38,5 @@ typedef struct {
 bool stopper_advance(Stopper *stopper, const Trial *trial);
 /* The sample at which a finished trial stops: its last, if the criterion is never met. */
 const Tick *criterion_stop(const Criterion *criterion, const Trial *trial);
+/* The logarithms of the age and of the time since the measure last grew, and the bugs so far. */
+void rate_terms(const Tick *now, const Tick *last_gain, double unit_s, double terms[N_RATE_TERMS]);

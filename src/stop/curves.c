@@ -53,7 +53,7 @@ static void fill_family(Family *family, const GPtrArray *trials, double epsilon)
         Criterion criterion =
             family->kind < N_MEASURES
                 ? (Criterion){.measure = family->kind, .window_s = setting, .epsilon = epsilon}
-                : (Criterion){.window_s = INFINITY, .budget_s = setting};
+                : (Criterion){.budget_s = setting};
         for (guint t = 0; t < trials->len; t++) {
             const Tick *stop = family->kind == FAMILY_HINDSIGHT
                                    ? hindsight_stop(trials->pdata[t], setting)

@@ -11,14 +11,17 @@
 static const struct {
     const char *key;
     size_t offset;
-    double most;
+    bool is_rate; /* those may be negative, and are written only for a rule of that kind */
 } fields[] = {
-    {"window_s", offsetof(Criterion, window_s), INFINITY},
-    {"epsilon", offsetof(Criterion, epsilon), INFINITY},
-    {"window_share", offsetof(Criterion, window_share), 1},
-    {"epsilon_share", offsetof(Criterion, epsilon_share), 1},
-    {"budget_s", offsetof(Criterion, budget_s), INFINITY},
-    {"floor_window_s", offsetof(Criterion, floor_window_s), INFINITY},
+    {"window_s", offsetof(Criterion, window_s), false},
+    {"epsilon", offsetof(Criterion, epsilon), false},
+    {"budget_s", offsetof(Criterion, budget_s), false},
+    {"floor_window_s", offsetof(Criterion, floor_window_s), false},
+    {"rate_unit_s", offsetof(Criterion, rate.unit_s), false},
+    {"rate_level", offsetof(Criterion, rate.level), true},
+    {"rate_age", offsetof(Criterion, rate.slopes[TERM_AGE]), true},
+    {"rate_flat", offsetof(Criterion, rate.slopes[TERM_FLAT]), true},
+    {"rate_bugs", offsetof(Criterion, rate.slopes[TERM_BUGS]), true},
 };
 
 Rule *rule_new(double keep)
@@ -52,8 +55,10 @@ static json_t *criterion_to_json(const Criterion *criterion)
 {
     json_t *object = json_pack("{ss}", "measure", measure_names[criterion->measure]);
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-        json_object_set_new(object, fields[i].key,
-                            json_from_number(G_STRUCT_MEMBER(double, criterion, fields[i].offset)));
+        if (!fields[i].is_rate || criterion->rate.unit_s > 0)
+            json_object_set_new(
+                object, fields[i].key,
+                json_from_number(G_STRUCT_MEMBER(double, criterion, fields[i].offset)));
     return object;
 }
 
@@ -82,13 +87,14 @@ static bool criterion_from_json(const json_t *object, const char *path, const ch
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
         const json_t *value = json_object_get(object, fields[i].key);
         double number = json_number_value(value);
-        if ((value && !json_is_number(value)) || number < 0 || number > fields[i].most)
-            return fail(error, "%s: %s: \"%s\" must be a number %s", path, name, fields[i].key,
-                        fields[i].most == 1 ? "from 0 to 1" : "of 0 or more");
+        if ((value && !json_is_number(value)) || (number < 0 && !fields[i].is_rate))
+            return fail(error, "%s: %s: \"%s\" must be a number%s", path, name, fields[i].key,
+                        fields[i].is_rate ? "" : " of 0 or more");
         G_STRUCT_MEMBER(double, criterion, fields[i].offset) = number;
     }
-    return criterion->window_s > 0 ||
-           fail(error, "%s: %s: \"window_s\" must be above 0", path, name);
+    return criterion->window_s + criterion->budget_s + criterion->rate.unit_s > 0 ||
+           fail(error, "%s: %s: would never stop; give it a \"window_s\" or a \"budget_s\"", path,
+                name);
 }
 
 Rule *rule_load(const char *path, GError **error)
@@ -116,17 +122,12 @@ Rule *rule_load(const char *path, GError **error)
 char *criterion_text(const Criterion *c)
 {
     GString *text = g_string_new(NULL);
-    if (c->budget_s == 0 || c->window_s < c->budget_s) {
-        g_string_append_printf(text,
-                               c->epsilon_share > 0 ? "%s up by at most %g%% in %s"
-                               : c->epsilon > 0     ? "%s up by at most %g in %s"
-                                                    : "%s up by %g in %s",
-                               measure_names[c->measure],
-                               c->epsilon_share > 0 ? 100 * c->epsilon_share : c->epsilon,
-                               duration_text(c->window_s).text);
-        if (c->window_share > 0)
-            g_string_append_printf(text, " and in the last %g%% of the run", 100 * c->window_share);
-    }
+    if (c->rate.unit_s > 0)
+        g_string_append_printf(text, "the bug rate, fitted on age, bugs and %s, is too low",
+                               measure_names[c->measure]);
+    else if (c->window_s > 0 && (c->budget_s == 0 || c->window_s < c->budget_s))
+        g_string_append_printf(text, "%s up by at most %g in %s", measure_names[c->measure],
+                               c->epsilon, duration_text(c->window_s).text);
     if (c->budget_s > 0)
         g_string_append_printf(text, "%sat %s", text->len ? ", or " : "",
                                duration_text(c->budget_s).text);

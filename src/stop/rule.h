@@ -19,5 +19,5 @@ const Criterion *rule_criterion(const Rule *rule, const char *subject);
 GString *rule_to_json(const Rule *rule);
 Rule *rule_load(const char *path, GError **error);
 
-/* "coverage gains at most 2 in 4h, or at 12h" */
+/* "coverage up by at most 2 in 4h, or at 12h" */
 char *criterion_text(const Criterion *criterion);

@@ -1,5 +1,7 @@
 #include "cli/stopsim/commands.h"
 
+#include <gsl/gsl_errno.h>
+
 int main(int argc, char **argv)
 {
     static const Command commands[] = {
@@ -12,6 +14,7 @@ int main(int argc, char **argv)
         {"dedup", "PATH...", "Group sanitizer logs into bugs.",
          "stopsim dedup crashes/ --frames 5 --by-kind", run_dedup},
     };
+    gsl_set_error_handler_off();
     return cli_main("stopsim", "Learn from recorded fuzzing campaigns when to stop.", commands,
                     G_N_ELEMENTS(commands), argc, argv);
 }

@@ -74,20 +74,25 @@ static void show_rule(Cli *cli, const GPtrArray *trials, const Rule *rule,
 bool run_tune(Cli *cli, GError **error)
 {
     LoadingOptions loading = {0};
-    char *keep = NULL;
-    gboolean each_subject = false, plain = false;
+    char *keep = NULL, *kind_name = NULL;
+    gboolean each_subject = false;
     const GOptionEntry entries[] = {
         OPTION_TEXT("keep", &keep, "SHARE",
                     "The share of all subjects' bugs to keep (default: 0.9)"),
         OPTION_FLAG("each-subject", &each_subject, "Keep that share of each subject's bugs"),
-        OPTION_FLAG("plain", &plain, "Try only fixed windows and whole epsilons, as in the paper"),
+        OPTION_TEXT("kind", &kind_name, "KIND",
+                    "window, rate for a fitted rate of new bugs, or best of the two on held-out "
+                    "trials (default: best)"),
         LOADING_OPTIONS(&loading), G_OPTION_ENTRY_NULL};
     if (!cli_parse(cli,
                    &(Syntax){entries, NULL, "rule.json", "Write the rule here (default: rule.json)",
                              1, .max_operands = G_MAXSIZE},
                    error))
         return false;
-    TuneOptions options = {DEFAULT_KEEP, each_subject, plain, cli->jobs};
+    size_t kind = RULE_BEST;
+    if (!cli_choice("--kind", kind_name, "best window rate", &kind, error))
+        return false;
+    TuneOptions options = {DEFAULT_KEEP, each_subject, (RuleKind)kind, cli->jobs};
     g_autoptr(Campaigns) campaigns = cli_share("--keep", keep, &options.keep, error)
                                          ? loading_read(cli, cli->operands, &loading, error)
                                          : NULL;
