@@ -4,6 +4,15 @@
 
 #include <math.h>
 
+size_t evidence_reachable(const Evidence *evidence)
+{
+    size_t reachable = 0;
+    for (guint i = 0; evidence->depths && i < evidence->functions->len; i++)
+        reachable +=
+            evidence->depths[i] >= 0 && ((const Function *)evidence->functions->pdata[i])->listed;
+    return reachable;
+}
+
 static bool find_depths(Evidence *evidence, GStrv entries, GError **error)
 {
     for (char **entry = entries; entry && *entry; entry++) {
@@ -18,6 +27,9 @@ static bool find_depths(Evidence *evidence, GStrv entries, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(defaults) && !evidence->depths; i++) {
         const char *const *names = entries ? (const char *const *)entries : defaults[i];
         evidence->depths = call_graph_depths(evidence->graph, evidence->functions, names);
+        /* A bundled library's harness can lead nowhere in the project itself. */
+        if (!entries && !evidence_reachable(evidence))
+            g_clear_pointer(&evidence->depths, g_free);
         evidence->entry = !evidence->depths ? NULL : names[1] ? "the entries" : names[0];
     }
     return true;

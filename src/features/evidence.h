@@ -19,6 +19,7 @@ Evidence *evidence_new(const GPtrArray *functions, const Analysis *analysis, GSt
 void evidence_free(Evidence *evidence);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Evidence, evidence_free)
 
+size_t evidence_reachable(const Evidence *evidence);
 /* Distinct lines of a function that the blank-separated `tools` flag, and how many of the tools
  * flag any. NaN when none of them analyzed it. "asan" stands for AddressSanitizer's checks. */
 double evidence_flagged_lines(const Evidence *evidence, size_t function, const char *tools);

@@ -111,15 +111,17 @@ static bool read_list(const char *path, GArray *fixes, GError **error)
 
 static void mark_fix(Labelling *labelling, const Fix *fix, size_t max_functions)
 {
+    g_autofree char *reason = NULL;
     if (fix->error)
-        warning_add(labelling->unmatched, "%s: cannot be compared with its parent: %s", fix->place,
-                    fix->error->message);
+        reason = g_strconcat("cannot be compared with its parent: ", fix->error->message, NULL);
     else if (!fix->names->len)
-        warning_add(labelling->unmatched, "%s: changes no function", fix->place);
+        reason = g_strdup("changes no function");
     else if (fix->names->len > max_functions)
-        warning_add(labelling->unmatched, "%s: changes %u functions, more than --max-functions",
-                    fix->place, fix->names->len);
-    for (guint i = 0; !fix->error && fix->names->len <= max_functions && i < fix->names->len; i++) {
+        reason =
+            g_strdup_printf("changes %u functions, more than --max-functions", fix->names->len);
+    if (reason)
+        labelling_skip(labelling, fix->place, reason);
+    for (guint i = 0; !reason && i < fix->names->len; i++) {
         g_autofree char *label = g_strdup_printf(
             "%s: %s:%s", fix->place, (char *)fix->files->pdata[i], (char *)fix->names->pdata[i]);
         labelling_mark(labelling,

@@ -40,7 +40,8 @@ Labelling *labelling_load(const char *path, bool keep_marks, GError **error)
                              g_array_new(false, false, sizeof(bool)),
                              function_index_new(),
                              0,
-                             strings_new()};
+                             strings_new(),
+                             g_string_new("label,file,function,unmatched_because\n")};
     for (int i = 0; i < (int)table_header(table)->len; i++)
         if (i != columns[3])
             strings_add(labelling->header, table_header(table)->pdata[i]);
@@ -59,19 +60,34 @@ void labelling_free(Labelling *labelling)
     g_array_unref(labelling->is_vuln);
     function_index_free(labelling->index);
     g_ptr_array_unref(labelling->unmatched);
+    g_string_free(labelling->matches, true);
     g_free(labelling);
+}
+
+static void note_match(Labelling *labelling, const char *label, gssize row, const char *reason)
+{
+    table_put_text(labelling->matches, label);
+    table_put_text(labelling->matches, row < 0 ? "" : function_index_file(labelling->index, row));
+    table_put_text(labelling->matches, row < 0 ? "" : function_index_name(labelling->index, row));
+    table_put_text(labelling->matches, reason);
+    table_end_row(labelling->matches);
+}
+
+void labelling_skip(Labelling *labelling, const char *label, const char *reason)
+{
+    warning_add(labelling->unmatched, "%s: %s", label, reason);
+    note_match(labelling, label, FUNCTION_ABSENT, reason);
 }
 
 void labelling_mark(Labelling *labelling, gssize row, const char *label)
 {
     if (row < 0) {
-        g_ptr_array_add(labelling->unmatched,
-                        g_strdup_printf("%s: %s", label,
-                                        row == FUNCTION_AMBIGUOUS
-                                            ? "fits several functions; name its file too"
-                                            : "matches no function of the table"));
+        labelling_skip(labelling, label,
+                       row == FUNCTION_AMBIGUOUS ? "fits several functions; name its file too"
+                                                 : "matches no function of the table");
         return;
     }
+    note_match(labelling, label, row, "");
     g_array_index(labelling->is_vuln, bool, row) = true;
     labelling->matched++;
 }
@@ -166,8 +182,7 @@ bool label_from_crashes(Labelling *labelling, const char *path, GError **error)
         if (crash->kind)
             labelling_mark(labelling, row, logs->pdata[i]);
         else
-            warning_add(labelling->unmatched, "%s: holds no sanitizer report",
-                        (char *)logs->pdata[i]);
+            labelling_skip(labelling, logs->pdata[i], "holds no sanitizer report");
     }
     return logs != NULL;
 }

@@ -10,6 +10,7 @@ typedef struct {
     FunctionIndex *index;
     size_t matched;       /* labels, not functions */
     GPtrArray *unmatched; /* each with its reason */
+    GString *matches;     /* a table of what became of each label */
 } Labelling;
 
 /* Marks that are already in the table stay when `keep_marks` is set. */
@@ -19,6 +20,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Labelling, labelling_free)
 
 /* `row` is an answer of function_index_find; `label` says what was looked for. */
 void labelling_mark(Labelling *labelling, gssize row, const char *label);
+void labelling_skip(Labelling *labelling, const char *label, const char *reason);
 size_t labelling_count(const Labelling *labelling);
 GString *labelling_table(const Labelling *labelling);
 

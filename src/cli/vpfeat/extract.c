@@ -110,15 +110,12 @@ static bool write_features(Cli *cli, const Options *o, const Project *project,
     g_autoptr(Evidence) evidence = evidence_new(project->functions, analysis, o->entries, error);
     if (!evidence)
         return false;
-    size_t reachable = 0;
-    for (guint i = 0; evidence->depths && i < project->functions->len; i++)
-        reachable +=
-            evidence->depths[i] >= 0 && ((const Function *)project->functions->pdata[i])->listed;
     if (evidence->entry)
-        cli_say(cli, "Reachable from %s: %zu functions", evidence->entry, reachable);
+        cli_say(cli, "Reachable from %s: %zu functions", evidence->entry,
+                evidence_reachable(evidence));
     else
-        cli_say(cli,
-                "Found no LLVMFuzzerTestOneInput or main, so reachability is empty; see --entry");
+        cli_say(cli, "No LLVMFuzzerTestOneInput or main leads into the project, so reachability is "
+                     "empty; see --entry");
     return cli_write(cli, cli->output,
                      feature_table(evidence, o->subject ? o->subject : path_name(project->root)),
                      error);

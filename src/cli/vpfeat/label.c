@@ -3,7 +3,7 @@
 
 typedef struct {
     GStrv functions, crashes, fixes;
-    char *repository, *max_functions;
+    char *repository, *max_functions, *matches;
     gboolean replace;
 } Options;
 
@@ -33,6 +33,7 @@ bool run_label(Cli *cli, GError **error)
         OPTION_TEXT("repo", &o.repository, "DIR", "The git repository that holds the fixes"),
         OPTION_TEXT("max-functions", &o.max_functions, "N",
                     "Pass over a fix that changes more than N functions (default: no limit)"),
+        OPTION_TEXT("matches", &o.matches, "FILE", "Write what became of each label"),
         OPTION_FLAG("replace", &o.replace, "Drop the marks that the table already has"),
         G_OPTION_ENTRY_NULL};
     if (!cli_parse(cli,
@@ -61,5 +62,6 @@ bool run_label(Cli *cli, GError **error)
         "Read %s: %zu of %u functions are marked vulnerable; labels matched: %zu, unmatched: %u",
         table, labelling_count(labelling), labelling->rows->len, labelling->matched,
         unmatched->len);
-    return cli_write(cli, cli->output, labelling_table(labelling), error);
+    return cli_write(cli, cli->output, labelling_table(labelling), error) &&
+           (!o.matches || cli_write(cli, o.matches, g_string_new(labelling->matches->str), error));
 }
