@@ -1,5 +1,6 @@
 #include "features/catalogue.h"
 
+#define CONTEXT(name) .source = FROM_CONTEXT, .context = CONTEXT_##name
 #define LINES(flagged_by) .source = FROM_FLAGGED_LINES, .tools = (flagged_by)
 #define PER_LOC(base, ...)                                                                         \
     {                                                                                              \
@@ -46,56 +47,44 @@ const Feature feature_catalogue[] = {
     {"n_byte_parameters", "Parameters that point to bytes or to void",
      .count = COUNT_BYTE_PARAMETERS},
     {"n_integer_parameters", "Parameters that are integers", .count = COUNT_INTEGER_PARAMETERS},
-    {"n_locals", "Local variables", .count = COUNT_LOCALS},
-    {"n_local_arrays", "Local arrays", .count = COUNT_LOCAL_ARRAYS},
     {"n_loops", "Loops", .count = COUNT_LOOPS},
-    {"n_while_loops", "Loops other than `for`", .count = COUNT_OPEN_LOOPS},
     {"loop_depth", "The deepest nesting of loops", .count = COUNT_LOOP_DEPTH},
     {"nesting", "The deepest nesting of branches and loops", .count = COUNT_NESTING},
-    {"n_ifs_without_else", "`if` statements with no `else`", .count = COUNT_IFS_WITHOUT_ELSE},
-    {"n_cases", "`case` labels", .count = COUNT_CASES},
-    {"n_jumps", "`goto`, `break` and `continue` statements", .count = COUNT_JUMPS},
-    {"n_returns", "`return` statements", .count = COUNT_RETURNS},
     {"n_condition_variables", "Distinct variables in conditions",
      .count = COUNT_CONDITION_VARIABLES},
     {"n_argument_variables", "Distinct variables in the arguments of calls",
      .count = COUNT_ARGUMENT_VARIABLES},
-    {"n_pointer_arithmetic", "Additions to and subtractions from pointers",
-     .count = COUNT_POINTER_ARITHMETIC},
-    {"n_dereferences", "Uses of unary `*`", .count = COUNT_DEREFERENCES},
-    {"n_subscripts", "Subscripts whose index is no literal", .count = COUNT_SUBSCRIPTS},
-    {"n_byte_accesses", "Subscripts and dereferences that yield a byte",
-     .count = COUNT_BYTE_ACCESSES},
-    {"n_members", "Uses of `.` and `->`", .count = COUNT_MEMBERS},
-    {"n_casts", "Explicit casts", .count = COUNT_CASTS},
-    {"n_pointer_casts", "Explicit casts to a pointer type", .count = COUNT_POINTER_CASTS},
-    {"n_bit_operations", "Shifts and bitwise operations", .count = COUNT_BIT_OPERATIONS},
-    {"n_arithmetic", "Integer additions, subtractions, multiplications and divisions",
-     .count = COUNT_ARITHMETIC},
     {"n_orderings", "Comparisons with `<`, `<=`, `>` or `>=`", .count = COUNT_ORDERINGS},
-    {"n_updates", "Increments, decrements and compound assignments", .count = COUNT_UPDATES},
-    {"n_member_writes", "Assignments to members", .count = COUNT_MEMBER_WRITES},
-    {"n_float_operations", "Operations on floating-point values", .count = COUNT_FLOATS},
-    {"n_character_literals", "Character literals", .count = COUNT_CHARACTERS},
     {"n_string_literals", "String literals", .count = COUNT_STRINGS},
-    {"n_copy_calls", "Calls of functions named like `memcpy`, `memset` or `strcpy`",
-     .count = COUNT_COPY_CALLS},
-    {"n_scan_calls", "Calls of functions named like `strlen`, `strchr` or `memcmp`",
-     .count = COUNT_SCAN_CALLS},
-    {"n_allocations", "Calls of functions named like `malloc` or `new`",
-     .count = COUNT_ALLOCATIONS},
-    {"n_releases", "Calls of functions named like `free` or `destroy`", .count = COUNT_RELEASES},
-    {"n_read_calls", "Calls of functions named like `read`, `parse` or `decode`",
-     .count = COUNT_READ_CALLS},
-    {"n_indirect_calls", "Calls through pointers", .count = COUNT_INDIRECT_CALLS},
-    {"n_parameter_indices", "Indices and pointer offsets that data from a parameter flows into",
-     .count = COUNT_PARAMETER_INDICES},
-    {"n_parameter_sizes", "Sizes of copies and allocations that data from a parameter flows into",
-     .count = COUNT_PARAMETER_SIZES},
-    {"n_loaded_indices",
-     "Indices, offsets and sizes that a byte from memory or a call's result flows into",
-     .count = COUNT_LOADED_INDICES},
-    {"is_static", "1 for a function with internal linkage", .count = COUNT_IS_STATIC},
+
+    {"address_taken", "1 when code or a table takes its address", CONTEXT(ADDRESS_TAKEN)},
+    {"n_ancestors",
+     "Functions and tables that lead here in up to 14 steps, itself included; an estimate, off by "
+     "about 20%",
+     CONTEXT(ANCESTORS)},
+    {"harness_flow",
+     "The logarithm of how often a random walk from a harness or `--entry` passes here; empty "
+     "without either",
+     CONTEXT(HARNESS_FLOW)},
+    {"reader_flow",
+     "How often walks from functions named like `read`, `parse` or `decode` pass here",
+     CONTEXT(READER_FLOW)},
+    {"writer_flow", "The same from functions named like `write`, `print` or `encode`",
+     CONTEXT(WRITER_FLOW)},
+    {"code_flow", "The same from all functions, each weighted by its `loc`", CONTEXT(CODE_FLOW)},
+    {"readers_below", "The share of walks from here that end in a function named like `read`",
+     CONTEXT(READERS_BELOW)},
+    {"strings_below", "The mean logarithm of `n_string_literals` where those walks end",
+     CONTEXT(STRINGS_BELOW)},
+    {"file_orderings", "The mean logarithm of `n_orderings` in its file", CONTEXT(FILE_ORDERINGS)},
+    {"file_readers", "The share of its file's functions that are named like `read`",
+     CONTEXT(FILE_READERS)},
+    {"file_calling_files", "The mean number of files that call a function of its file",
+     CONTEXT(FILE_CALLING_FILES)},
+    {"writer_path", "1 when its path has a word such as `write` or `encoder`",
+     CONTEXT(WRITER_PATH)},
+    {"platform_path", "1 when its path has a word such as `win32`, `arm` or `tools`",
+     CONTEXT(PLATFORM_PATH)},
 };
 
 const size_t n_features = G_N_ELEMENTS(feature_catalogue);
@@ -106,4 +95,9 @@ const Feature *feature_named(const char *name)
         if (g_str_equal(feature_catalogue[i].name, name))
             return &feature_catalogue[i];
     return NULL;
+}
+
+bool feature_needs_analyzer(const Feature *feature)
+{
+    return feature->tools && !g_str_equal(feature->tools, "asan");
 }

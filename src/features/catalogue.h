@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "program/function.h"
+#include "features/context.h"
 
 #define PAPER_ANALYZERS "flawfinder cppcheck infer codeql codechecker"
 
@@ -16,7 +16,8 @@ typedef enum {
     FROM_FLAGGED_LINES,
     FROM_FLAGGING_TOOLS,
     FROM_REACHABLE,
-    FROM_DEPTH
+    FROM_DEPTH,
+    FROM_CONTEXT
 } FeatureSource;
 
 typedef struct {
@@ -25,11 +26,13 @@ typedef struct {
     Count count;
     const char *tools;
     bool per_loc;
+    Context context;
 } Feature;
 
 /* The paper's come first, in the order of its table. */
 extern const Feature feature_catalogue[];
 extern const size_t n_features;
 
+bool feature_needs_analyzer(const Feature *feature);
 /* NULL for a column that is not ours. */
 const Feature *feature_named(const char *name);

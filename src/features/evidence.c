@@ -1,6 +1,7 @@
 #include "features/evidence.h"
 
 #include "base/text.h"
+#include "features/context.h"
 
 #include <math.h>
 
@@ -50,7 +51,12 @@ Evidence *evidence_new(const GPtrArray *functions, const Analysis *analysis, GSt
         GPtrArray **list = &evidence->flagged[finding->function];
         g_ptr_array_add(*list ? *list : (*list = g_ptr_array_new()), finding);
     }
-    return find_depths(evidence, entries, error) ? g_steal_pointer(&evidence) : NULL;
+    if (!find_depths(evidence, entries, error))
+        return NULL;
+    bool has_harness = entries || g_strcmp0(evidence->entry, "main") != 0;
+    evidence->context =
+        context_measure(functions, evidence->graph, has_harness ? evidence->depths : NULL);
+    return g_steal_pointer(&evidence);
 }
 
 void evidence_free(Evidence *evidence)
@@ -61,6 +67,7 @@ void evidence_free(Evidence *evidence)
         g_clear_pointer(&evidence->flagged[i], g_ptr_array_unref);
     g_free(evidence->flagged);
     g_free(evidence->depths);
+    g_free(evidence->context);
     call_graph_free(evidence->graph);
     g_free(evidence);
 }

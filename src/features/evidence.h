@@ -11,6 +11,7 @@ typedef struct {
     const char *entry; /* what depths are counted from, for the summary; NULL when there is none */
     int *depths;       /* NULL when there is no entry */
     GPtrArray **flagged; /* for each function, its PlacedFindings or NULL */
+    double *context;     /* see context_measure */
 } Evidence;
 
 /* `entries` may be NULL: then LLVMFuzzerTestOneInput, else main. */

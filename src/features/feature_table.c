@@ -21,6 +21,8 @@ static double feature_value(const Feature *feature, const Evidence *evidence, si
         return evidence_flagging_tools(evidence, index, feature->tools);
     case FROM_REACHABLE:
         return depths ? (double)(depths[index] >= 0) : NAN;
+    case FROM_CONTEXT:
+        return evidence->context[(size_t)feature->context * evidence->functions->len + index];
     case FROM_DEPTH:
         return depths && depths[index] >= 0 ? (double)depths[index] : NAN;
     }

@@ -66,13 +66,22 @@ static bool is_jump(const Node *node)
            node->kind == CXCursor_IndirectGotoStmt;
 }
 
+static bool leaves(const Measuring *m, const Node *statement)
+{
+    const Node *last = last_statement(m->tree, statement);
+    return is_jump(last) || is_noreturn_call(m, last);
+}
+
 /* The branch out of a block stands on the line of its closing brace. */
 static void add_block_end(const Measuring *m, const Node *block)
 {
     if (!block || block->kind != CXCursor_CompoundStmt)
         return;
     const Node *last = last_statement(m->tree, block);
-    if (!is_jump(last) && !is_noreturn_call(m, last))
+    bool both_arms_leave = last->kind == CXCursor_IfStmt && last->n_children == 3 &&
+                           leaves(m, tree_child(m->tree, last, 1)) &&
+                           leaves(m, tree_child(m->tree, last, 2));
+    if (!leaves(m, last) && !both_arms_leave)
         add_closing_line(m, block);
 }
 
@@ -113,7 +122,10 @@ static void add_reference(Measuring *m, const Node *node)
 {
     CXCursor target = clang_getCursorReferenced(node->cursor);
     if (target.kind == CXCursor_VarDecl || target.kind == CXCursor_ParmDecl) {
-        add_code_line(m, node);
+        /* A global array's address is a constant. */
+        if (clang_Cursor_hasVarDeclGlobalStorage(target) != 1 ||
+            !kind_is_array(cursor_type(target).kind))
+            add_code_line(m, node);
         if (target.kind == CXCursor_VarDecl && clang_getCursorLinkage(target) > CXLinkage_NoLinkage)
             g_hash_table_add(m->references, (char *)symbols_key(m->symbols, target));
         else if (node_is_unary(tree_user(m->tree, node), CXUnaryOperator_AddrOf))
@@ -161,6 +173,13 @@ static void measure_node(Measuring *m, const Node *node)
     case CXCursor_SwitchStmt:
         add_block_end(m, tree_child(m->tree, node, -1));
         break;
+    case CXCursor_BinaryOperator:
+        /* A comparison stands on its operator's line, which as a rule is a constant operand's. */
+        if (node->op >= CXBinaryOperator_LT && node->op <= CXBinaryOperator_NE &&
+            node->n_children == 2 &&
+            tree_unwrap(m->tree, tree_child(m->tree, node, 1))->kind == CXCursor_IntegerLiteral)
+            add_code_line(m, tree_child(m->tree, node, 1));
+        return;
     case CXCursor_WhileStmt:
     case CXCursor_MemberRefExpr:
     case CXCursor_LabelStmt:
@@ -251,7 +270,7 @@ Function *measure_declaration(const Tree *tree, Symbols *symbols)
         if (is_access(&m, &tree->nodes[i]))
             add_line(&m, function->access_lines, clang_getCursorLocation(tree->nodes[i].cursor));
     add_function_end(&m);
-    traits_count(tree, symbols, function->counts);
+    traits_count(tree, function->counts);
     numbers_make_set(code_lines);
     numbers_make_set(function->access_lines);
     function->counts[COUNT_LOC] = MAX(code_lines->len, 1);

@@ -1,24 +1,21 @@
 #include "source/symbols.h"
 
 #include "base/files.h"
-#include "program/vocabulary.h"
 
 #include <string.h>
 
 struct Symbols {
     const char *root;
     bool is_cpp;
-    GHashTable *files;  /* CXFile -> relative path, or NULL */
-    GHashTable *keys;   /* clang's declaration node -> key */
-    GHashTable *topics; /* the same -> its topics */
+    GHashTable *files; /* CXFile -> relative path, or NULL */
+    GHashTable *keys;  /* clang's declaration node -> key */
 };
 
 Symbols *symbols_new(const char *project_root, bool is_cpp)
 {
     Symbols *symbols = g_new(Symbols, 1);
-    *symbols =
-        (Symbols){project_root, is_cpp, g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                  g_hash_table_new_full(NULL, NULL, NULL, g_free), g_hash_table_new(NULL, NULL)};
+    *symbols = (Symbols){project_root, is_cpp, g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                         g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     return symbols;
 }
 
@@ -28,7 +25,7 @@ void symbols_free(Symbols *symbols)
         return;
     g_hash_table_unref(symbols->files);
     g_hash_table_unref(symbols->keys);
-    g_hash_table_unref(symbols->topics);
+
     g_free(symbols);
 }
 
@@ -97,17 +94,6 @@ const char *symbols_key(Symbols *symbols, CXCursor declaration)
         g_hash_table_insert(symbols->keys, (void *)declaration.data[0],
                             key = make_key(symbols, declaration));
     return key;
-}
-
-unsigned symbols_topics(Symbols *symbols, CXCursor declaration)
-{
-    void *topics;
-    if (!g_hash_table_lookup_extended(symbols->topics, declaration.data[0], NULL, &topics)) {
-        g_autofree char *name = take_string(clang_getCursorSpelling(declaration));
-        topics = GUINT_TO_POINTER(vocabulary_topics(name));
-        g_hash_table_insert(symbols->topics, (void *)declaration.data[0], topics);
-    }
-    return GPOINTER_TO_UINT(topics);
 }
 
 char *symbols_name(CXCursor declaration)

@@ -15,8 +15,6 @@ const char *symbols_file(Symbols *symbols, CXFile file);
 const char *symbols_file_of(Symbols *symbols, CXCursor declaration);
 /* The same in every translation unit for one function or global: see Function.key. */
 const char *symbols_key(Symbols *symbols, CXCursor declaration);
-/* See vocabulary_topics. */
-unsigned symbols_topics(Symbols *symbols, CXCursor declaration);
 /* With its namespaces and classes. */
 char *symbols_name(CXCursor declaration);
 char *symbols_parameters(const Symbols *symbols, CXCursor function);

@@ -1,7 +1,7 @@
-/* Counts beyond the paper's: the constructs in which fuzzers tend to find bugs. */
+/* The counts beyond the paper's. */
 #pragma once
 
 #include "program/function.h"
-#include "source/symbols.h"
+#include "source/tree.h"
 
-void traits_count(const Tree *tree, Symbols *symbols, guint32 counts[N_COUNTS]);
+void traits_count(const Tree *tree, guint32 counts[N_COUNTS]);

@@ -11,9 +11,10 @@
 #define MAX_FOLDS 1000
 
 typedef struct {
-    char *model, *cv, *features, *bag, *seed, *metrics, *html, *set, *sampling, *scale, *kernel;
+    char *model, *cv, *features, *bag, *seed, *metrics, *html, *set, *sampling, *scale, *kernel,
+        *eliminate;
     GStrv tests;
-    gboolean upsample, keep_features, shuffle_labels;
+    gboolean upsample, shuffle_labels;
 } Options;
 
 typedef struct {
@@ -26,16 +27,17 @@ typedef struct {
 static bool parse_options(Cli *cli, Options *o, GError **error)
 {
     const GOptionEntry options[] = {
-        OPTION_TEXT(
-            "model", &o->model, "KIND",
-            "glm, svm, mlp, rdf, gbm, or all to compare them and save the best (default: gbm)"),
+        OPTION_TEXT("model", &o->model, "KIND",
+                    "glm, svm, mlp, rdf, gbm, or all to compare them and save the best (default: "
+                    "the bundled model's kind, a bag of 10 glm fits with ridge=1)"),
         OPTION_TEXT("cv", &o->cv, "KxR",
                     "K folds repeated R times, or 'subject' to leave out one project at a time "
                     "(default: 10x5)"),
         OPTION_LIST("test", &o->tests, "TABLE",
                     "Also score the finished model on this table; may repeat"),
         OPTION_TEXT("features", &o->features, "LIST",
-                    "paper, all, or names joined by commas (default: all)"),
+                    "paper, all, source for those that need no analyzer, or names joined by commas "
+                    "(default: all)"),
         OPTION_TEXT("bag", &o->bag, "N",
                     "Average N fits, each on a sample of its own (default: 1)"),
         OPTION_TEXT("sampling", &o->sampling, "HOW",
@@ -44,7 +46,8 @@ static bool parse_options(Cli *cli, Options *o, GError **error)
         OPTION_FLAG("upsample", &o->upsample, "The same as --sampling up"),
         OPTION_TEXT("scale", &o->scale, "HOW",
                     "project centres each feature's logarithm within its project (default: none)"),
-        OPTION_FLAG("keep-features", &o->keep_features, "Do not drop rare or correlated features"),
+        OPTION_TEXT("eliminate", &o->eliminate, "yes|no",
+                    "Drop rare and correlated features (default: yes)"),
         OPTION_TEXT("kernel", &o->kernel, "KIND", "linear or rbf, for svm (default: linear)"),
         OPTION_TEXT("set", &o->set, "LIST",
                     "Fix parameters instead of tuning them, as in trees=300,splits=4"),
@@ -74,21 +77,39 @@ static bool parse_scheme(const char *text, Scheme *scheme, GError **error)
                   text);
 }
 
+/* Naming a model and a table follows the paper. Otherwise the aim is a model for other projects,
+ * and these defaults serve it better. */
+static void choose_defaults(Options *o, bool has_tables)
+{
+    if (o->model && has_tables)
+        return;
+    o->scale = o->scale ? o->scale : "project";
+    o->sampling = o->sampling || o->upsample ? o->sampling : "subject";
+    o->eliminate = o->eliminate ? o->eliminate : "no";
+    o->features = o->features || has_tables ? o->features : "source";
+    if (o->model)
+        return;
+    o->model = "glm";
+    o->bag = o->bag ? o->bag : "10";
+    o->set = o->set ? o->set : "ridge=1";
+}
+
 static bool make_plan(const Options *o, Plan *plan, GError **error)
 {
-    size_t model = N_LEARNERS - 1, sampling = o->upsample ? SAMPLING_UP : SAMPLING_DOWN, scale = 0,
-           rbf = 0, seed = 1, bag = 1;
+    size_t model = 0, sampling = o->upsample ? SAMPLING_UP : SAMPLING_DOWN, scale = 0, rbf = 0,
+           seed = 1, bag = 1, eliminate = 1;
     if (!cli_choice("--model", o->model, "glm svm mlp rdf gbm all", &model, error) ||
         !cli_choice("--sampling", o->sampling, "down up subject", &sampling, error) ||
         !cli_choice("--scale", o->scale, "none project", &scale, error) ||
         !cli_choice("--kernel", o->kernel, "linear rbf", &rbf, error) ||
         !cli_count("--seed", o->seed, 0, G_MAXUINT32, &seed, error) ||
         !cli_count("--bag", o->bag, 1, MAX_BAG, &bag, error) ||
+        !cli_choice("--eliminate", o->eliminate, "no yes", &eliminate, error) ||
         !parse_scheme(o->cv, &plan->scheme, error))
         return false;
     if (rbf && model < N_LEARNERS && learners[model] != &svm_learner)
         return misuse(error, "--kernel applies to --model svm");
-    plan->recipe = (Recipe){(Sampling)sampling, bag, !o->keep_features, seed};
+    plan->recipe = (Recipe){(Sampling)sampling, bag, eliminate, seed};
     plan->centre_projects = scale;
     for (size_t i = 0; i < N_LEARNERS; i++) {
         if (model != i && model != N_LEARNERS)
@@ -114,10 +135,14 @@ static GPtrArray *wanted_features(const char *list)
     GPtrArray *names = strings_new();
     g_auto(GStrv) words = g_strsplit_set(lower, ", ", -1);
     for (char **word = words; *word; word++) {
-        bool is_paper = g_str_equal(*word, "paper");
-        for (size_t i = 0; **word && i < (is_paper ? N_PAPER_FEATURES : 1); i++)
-            if (strings_find(names, is_paper ? feature_catalogue[i].name : *word) < 0)
-                strings_add(names, is_paper ? feature_catalogue[i].name : *word);
+        bool is_paper = g_str_equal(*word, "paper"), is_source = g_str_equal(*word, "source");
+        size_t count = is_paper ? N_PAPER_FEATURES : is_source ? n_features : **word != '\0';
+        for (size_t i = 0; i < count; i++) {
+            const char *name = is_paper || is_source ? feature_catalogue[i].name : *word;
+            if (strings_find(names, name) < 0 &&
+                !(is_source && feature_needs_analyzer(&feature_catalogue[i])))
+                strings_add(names, name);
+        }
     }
     return names;
 }
@@ -250,9 +275,9 @@ static bool write_outputs(Cli *cli, const Options *o, const Model *model, const 
                           GError **error)
 {
     results_show(cli, results);
-    return cli_write(cli, o->metrics ? o->metrics : "metrics.csv", results_table(results), error) &&
-           (!o->html || cli_write(cli, o->html, results_page(results), error)) &&
-           cli_write(cli, cli->output, model_to_json(model), error);
+    return cli_write(cli, cli->output, model_to_json(model), error) &&
+           cli_write(cli, o->metrics ? o->metrics : "metrics.csv", results_table(results), error) &&
+           (!o->html || cli_write(cli, o->html, results_page(results), error));
 }
 
 static bool train(Cli *cli, const Options *o, const Plan *plan, Dataset *dataset, GError **error)
@@ -304,7 +329,10 @@ static bool run(Cli *cli, GError **error)
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     g_autoptr(GPtrArray) grids = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     Plan plan = {.learners = chosen, .grids = grids};
-    if (!parse_options(cli, &options, error) || !make_plan(&options, &plan, error))
+    if (!parse_options(cli, &options, error))
+        return false;
+    choose_defaults(&options, cli->operands->len);
+    if (!make_plan(&options, &plan, error))
         return false;
     g_autoptr(Dataset) dataset = load_training(cli, &options, &plan, error);
     return dataset && train(cli, &options, &plan, dataset, error);
@@ -314,7 +342,10 @@ int main(int argc, char **argv)
 {
     static const Command command = {
         NULL, "[TABLE]...",
-        "Train and evaluate a model on labelled tables (default: the bundled corpus).",
+        "Train and evaluate a model on labelled tables (default: the bundled corpus).\nThe "
+        "defaults below are the paper's, and hold when you name both a table and --model. "
+        "Otherwise\nthey are --scale project --sampling subject --eliminate no, and on the corpus "
+        "--features source.",
         "vptrain --model gbm --cv 10x5", run};
     gsl_set_error_handler_off();
     return cli_main("vptrain", NULL, &command, 1, argc, argv);

@@ -4,11 +4,7 @@
 typedef enum {
     TOPIC_READ = 1 << 0,
     TOPIC_WRITE = 1 << 1,
-    TOPIC_COPY = 1 << 2,
-    TOPIC_SCAN = 1 << 3,
-    TOPIC_ALLOCATE = 1 << 4,
-    TOPIC_RELEASE = 1 << 5,
-    TOPIC_PLATFORM = 1 << 6
+    TOPIC_PLATFORM = 1 << 2
 } Topic;
 
 /* The topics among the words of a name or path, in snake_case or CamelCase. */

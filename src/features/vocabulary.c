@@ -1,4 +1,4 @@
-#include "program/vocabulary.h"
+#include "features/vocabulary.h"
 
 #include "base/text.h"
 
@@ -12,14 +12,6 @@ static const struct {
                  "chunk process interpret"},
     {TOPIC_WRITE, "write writer encode encoder enc save dump print show output export serialize "
                   "mux send usage help log debug"},
-    {TOPIC_COPY, "memcpy memmove memset strcpy strncpy strcat strncat strlcpy strlcat sprintf "
-                 "snprintf vsprintf bcopy copy"},
-    {TOPIC_SCAN, "strlen strnlen strchr strrchr strstr strnstr strcmp strncmp strcasecmp "
-                 "strncasecmp memcmp memchr memmem "
-                 "strspn strcspn strtok strtol strtoul strtod sscanf atoi"},
-    {TOPIC_ALLOCATE, "malloc calloc realloc alloc alloca allocate xmalloc xrealloc xcalloc new "
-                     "strdup strndup resize grow"},
-    {TOPIC_RELEASE, "free xfree destroy release delete del drop unref cleanup fini close"},
     {TOPIC_PLATFORM, "win win32 windows w32 darwin osx macos android ios bsd freebsd solaris os2 "
                      "vms arm neon mips ppc "
                      "altivec tool tools util utils apps applications programs prog cli cmd gui "
