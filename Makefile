@@ -93,25 +93,28 @@ uninstall:
 	rm -rf "$(DESTDIR)$(PREFIX)/$(SHARE)" "$(DESTDIR)$(PREFIX)/share/doc/greenfuzz"
 
 dist:
-	tar --sort=name --owner=0 --group=0 --transform 's,^,greenfuzz-$(VERSION)/,S' \
+	tar --exclude=__pycache__ --sort=name --owner=0 --group=0 --transform 's,^,greenfuzz-$(VERSION)/,S' \
 	    -czf greenfuzz-$(VERSION).tar.gz Makefile README.md LICENSE .ci .clang-format .clang-tidy \
 	    datasets docs eval features models scripts src tests
 
 C_FILES = $(SOURCES) $(UNIT_SOURCES) $(wildcard src/*/*.h src/cli/*/*.h tests/unit/*.h datasets/*/*.c)
-SCRIPTS = .ci/run tests/run $(wildcard scripts/* tests/*.bats tests/*.bash) $(filter-out %.md %.R %.txt,$(wildcard eval/*))
+SCRIPTS = .ci/run tests/run $(filter-out %.md %.R %__pycache__,$(wildcard scripts/* eval/*))
+SHELL_SCRIPTS = $(shell grep -l '^#!.*bash' $(SCRIPTS)) $(wildcard tests/*.bats tests/*.bash)
+PYTHON_SCRIPTS = $(shell grep -l '^#!.*python' $(SCRIPTS)) eval/common.py
 
 format:
 	@clang-format -i $(C_FILES)
 
 lint: $(addprefix tidy/,$(SOURCES) $(UNIT_SOURCES))
 	@clang-format --dry-run --Werror $(C_FILES)
-	@shellcheck -x $(SCRIPTS)
+	@shellcheck -x -P tests $(SHELL_SCRIPTS)
 
 tidy/%:
 	@clang-tidy --quiet $* -- $(PROJECT_FLAGS) 2>/dev/null
 
 typecheck:
 	@$(CC) $(PROJECT_FLAGS) $(WARNINGS) -Werror -fsyntax-only $(SOURCES)
+	@mypy --strict --scripts-are-modules --cache-dir=$(BUILD)/mypy $(PYTHON_SCRIPTS)
 
 clean:
 	rm -rf build

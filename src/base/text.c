@@ -131,9 +131,11 @@ static size_t edit_distance(const char *a, const char *b)
 const char *text_nearest(const char *typed, const GPtrArray *candidates)
 {
     const char *nearest = NULL;
-    size_t best = 3;
+    size_t best = 6;
     for (size_t i = 0; i < candidates->len; i++) {
-        size_t distance = edit_distance(typed, candidates->pdata[i]);
+        /* Of two that are as near, swapped letters are the likelier slip. */
+        size_t distance = 2 * edit_distance(typed, candidates->pdata[i]) +
+                          (strspn(candidates->pdata[i], typed) < strlen(candidates->pdata[i]));
         if (distance < best) {
             best = distance;
             nearest = candidates->pdata[i];
