@@ -4,7 +4,7 @@ suppressMessages(library(caret))
 arguments <- commandArgs(TRUE)
 table <- read.csv(arguments[1])
 features <- table[sapply(table, is.numeric) & !tolower(names(table)) %in% c("is_vuln", "line")]
-vulnerable <- factor(ifelse(as.logical(table[[which(tolower(names(table)) == "is_vuln")]]), "yes", "no"))
+vulnerable <- factor(table$Is_Vuln)
 method <- c(glm = "glm", svm = "svmLinear", rdf = "rf", gbm = "gbm")[[arguments[2]]]
 control <- trainControl("repeatedcv", number = 10, repeats = 5, sampling = "down", classProbs = TRUE,
                         summaryFunction = twoClassSummary)

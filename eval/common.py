@@ -2,7 +2,6 @@
 import csv
 import gzip
 import os
-import statistics
 import subprocess
 import time
 from collections.abc import Sequence
@@ -31,10 +30,11 @@ def cost(command: Command, folder: str | Path | None = None, check: bool = True)
 
 
 def median_cost(command: Command, folder: str | Path | None = None, runs: int = 3) -> Cost:
-    return Cost(*map(statistics.median, zip(*(cost(command, folder) for _ in range(runs)))))
+    return sorted((cost(command, folder) for _ in range(runs)), key=lambda run: run.cpu)[runs // 2]
 
 
 def read_table(path: str | Path) -> list[dict[str, str]]:
     """Rows by lower-case column name."""
-    with (gzip.open if str(path).endswith(".gz") else open)(path, "rt", newline="", errors="replace") as file:
+    packed = str(path).endswith(".gz")
+    with gzip.open(path, "rt", errors="replace") if packed else open(path, errors="replace") as file:
         return [{key.lower(): value for key, value in row.items()} for row in csv.DictReader(file)]

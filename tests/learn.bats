@@ -88,6 +88,12 @@ metric() {
     holds "$(metric gbm auc) >= 0.83"
 }
 
+@test "a bag of ten reaches 0.865 on the paper's table" {
+    needs_shared
+    vptrain "$DATA/green-fuzzing/training.csv" --model gbm --cv 10x5 --bag 10
+    holds "$(metric gbm auc) >= 0.865"
+}
+
 @test "the bundled default is what the corpus gives, and beats function size on unseen projects" {
     vptrain --cv subject -o again.json.gz
     holds "$(metric glm auc) >= 0.80 && $(metric glm auc) - $(metric loc auc) >= 0.05 && $(metric glm recall_at_20) >= 0.65"

@@ -18,6 +18,7 @@ struct Input {
     GString *buffer;
     size_t consumed;
     bool at_end;
+    GMappedFile *mapping;
 };
 
 static bool archive_failed(const Input *input, GError **error)
@@ -74,7 +75,8 @@ Input *input_open(const char *path, GError **error)
 Input *input_of_text(const char *name, const char *text, size_t length)
 {
     Input *input = g_new(Input, 1);
-    *input = (Input){g_strdup(name), -1, NULL, g_string_new_len(text, (gssize)length), 0, true};
+    *input =
+        (Input){g_strdup(name), -1, NULL, g_string_new_len(text, (gssize)length), 0, true, NULL};
     return input;
 }
 
@@ -82,6 +84,7 @@ void input_free(Input *input)
 {
     if (!input)
         return;
+    g_clear_pointer(&input->mapping, g_mapped_file_unref);
     archive_read_free(input->archive);
     if (input->fd >= 0)
         close(input->fd);
@@ -132,6 +135,17 @@ const char *input_rest(Input *input, size_t *length, GError **error)
             return NULL;
     }
     return input_head(input, length);
+}
+
+const char *input_map(Input *input, size_t *length)
+{
+    if (g_str_equal(input->path, "-") ||
+        archive_filter_code(input->archive, 0) != ARCHIVE_FILTER_NONE ||
+        !(input->mapping = g_mapped_file_new_from_fd(input->fd, false, NULL)) ||
+        !g_mapped_file_get_length(input->mapping))
+        return NULL;
+    *length = g_mapped_file_get_length(input->mapping) - input->consumed;
+    return g_mapped_file_get_contents(input->mapping) + input->consumed;
 }
 
 bool input_check_text(const Input *input, GError **error)

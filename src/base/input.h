@@ -24,6 +24,9 @@ const char *input_head(const Input *input, size_t *length);
 const char *input_line(Input *input, size_t *length, GError **error);
 /* All that is unread, NUL-terminated and owned by `input`. */
 const char *input_rest(Input *input, size_t *length, GError **error);
+/* The same, mapped and not NUL-terminated; NULL unless it is a plain file of which nothing is read.
+ */
+const char *input_map(Input *input, size_t *length);
 bool input_check_text(const Input *input, GError **error);
 /* All unread lines as strings, without their line ends. A NUL byte ends a line too. */
 GPtrArray *input_lines(Input *input, GError **error);

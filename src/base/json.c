@@ -3,7 +3,11 @@
 #include "base/input.h"
 
 #include <math.h>
+#include <stdint.h>
 #include <string.h>
+#include <sys/mman.h>
+
+#define RELEASE_BYTES ((uintptr_t)8 << 20)
 
 static const char *skip_any(const char *at, const char *end, const char *characters)
 {
@@ -22,7 +26,18 @@ static const char *skip_string(const char *at, const char *end)
     return NULL;
 }
 
-const char *span_skip_value(const char *at, const char *end)
+/* Gives back the whole stretches of RELEASE_BYTES that end between `from` and `to`. */
+static void release_passed(const char *document, const char *from, const char *to)
+{
+    uintptr_t first = (uintptr_t)from / RELEASE_BYTES * RELEASE_BYTES,
+              last = (uintptr_t)to / RELEASE_BYTES * RELEASE_BYTES;
+    first += first < (uintptr_t)document ? RELEASE_BYTES : 0;
+    if (first < last)
+        madvise((void *)first, last - first, MADV_DONTNEED);
+}
+
+/* `mapping` is NULL for text in memory. */
+static const char *skip_value(const char *at, const char *end, const char *mapping)
 {
     if (at >= end)
         return NULL;
@@ -35,14 +50,22 @@ const char *span_skip_value(const char *at, const char *end)
         return at;
     }
     for (size_t depth = 0; at && at < end;) {
+        const char *from = at;
         char c = *at;
         at = c == '"' ? skip_string(at, end) : at + 1;
+        if (mapping && at && ((uintptr_t)from ^ (uintptr_t)at) >= RELEASE_BYTES)
+            release_passed(mapping, from, at);
         if (c == '{' || c == '[')
             depth++;
         else if ((c == '}' || c == ']') && --depth == 0)
             return at;
     }
     return NULL;
+}
+
+const char *span_skip_value(const char *at, const char *end)
+{
+    return skip_value(at, end, NULL);
 }
 
 static size_t line_of(const char *document, const char *at)
@@ -53,18 +76,31 @@ static size_t line_of(const char *document, const char *at)
     return line;
 }
 
-bool span_of_document(const char *path, const char *text, size_t length, JsonSpan *span,
-                      GError **error)
+static bool span_of(const char *path, const char *text, size_t length, bool is_mapped,
+                    JsonSpan *span, GError **error)
 {
     const char *end = text + length, *start = skip_any(text, end, " \t\r\n");
     if (start == end || (*start != '{' && *start != '['))
         return fail(error, "%s: not JSON: expected { or [ at the start", path);
-    *span = (JsonSpan){path, text, start, span_skip_value(start, end)};
+    *span =
+        (JsonSpan){path, text, start, skip_value(start, end, is_mapped ? text : NULL), is_mapped};
     if (!span->end)
         return fail(error, "%s:%zu: the JSON is cut off", path, line_of(text, end - 1));
     const char *after = skip_any(span->end, end, " \t\r\n");
     return after == end ||
            fail(error, "%s:%zu: text follows the end of the JSON", path, line_of(text, after));
+}
+
+bool span_of_document(const char *path, const char *text, size_t length, JsonSpan *span,
+                      GError **error)
+{
+    return span_of(path, text, length, false, span, error);
+}
+
+bool span_of_mapping(const char *path, const char *text, size_t length, JsonSpan *span,
+                     GError **error)
+{
+    return span_of(path, text, length, true, span, error);
 }
 
 bool span_is_array(JsonSpan span)
@@ -77,9 +113,11 @@ bool span_next(JsonSpan array, JsonSpan *element)
 {
     const char *last = array.end - 1;
     const char *start = skip_any(element->end ? element->end : array.start + 1, last, " \t\r\n,:");
-    const char *end = span_skip_value(start, last);
+    const char *end = skip_value(start, last, array.is_mapped ? array.document : NULL);
+    if (array.is_mapped && element->start)
+        release_passed(array.document, element->start, start);
     /* A value that is cut off is handed on, for span_parse to name the fault. */
-    *element = (JsonSpan){array.path, array.document, start, end ? end : last};
+    *element = (JsonSpan){array.path, array.document, start, end ? end : last, array.is_mapped};
     return start < last;
 }
 

@@ -12,11 +12,15 @@ typedef struct {
     const char *path;
     const char *document; /* for line numbers */
     const char *start, *end;
+    bool is_mapped; /* from a file, so that pages can be given back once they are passed */
 } JsonSpan;
 
 /* Checks that `text` is one object or array, closed and with nothing after it. */
 bool span_of_document(const char *path, const char *text, size_t length, JsonSpan *span,
                       GError **error);
+/* The same for a read-only mapping of a file, of which little then stays in memory. */
+bool span_of_mapping(const char *path, const char *text, size_t length, JsonSpan *span,
+                     GError **error);
 /* The end of the value that starts at `at`, or NULL when it is cut off. */
 const char *span_skip_value(const char *at, const char *end);
 bool span_is_array(JsonSpan span);

@@ -17,18 +17,19 @@ static void prepare_child(void *data G_GNUC_UNUSED)
     signal(SIGPIPE, SIG_DFL);
 }
 
-static bool spawn(Child *child, const char *const *argv, const char *folder, int *errors,
-                  GError **error)
+static bool spawn(Child *child, const char *const *argv, const char *folder, GStrv environment,
+                  int *errors, GError **error)
 {
     GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES;
     return g_spawn_async_with_pipes(
-        folder, (char **)argv, NULL, errors ? flags : flags | G_SPAWN_STDERR_TO_DEV_NULL,
+        folder, (char **)argv, environment, errors ? flags : flags | G_SPAWN_STDERR_TO_DEV_NULL,
         prepare_child, NULL, &child->pid, &child->input, &child->output, errors, error);
 }
 
-bool child_start(Child *child, const char *const *argv, GError **error)
+bool child_start(Child *child, const char *const *argv, const char *folder, GStrv environment,
+                 GError **error)
 {
-    return spawn(child, argv, NULL, NULL, error);
+    return spawn(child, argv, folder, environment, NULL, error);
 }
 
 gint64 deadline_after(double seconds)
@@ -124,7 +125,7 @@ GString *process_run(const char *const *argv, const char *folder, double limit_s
 {
     Child child;
     int errors;
-    if (!spawn(&child, argv, folder, &errors, error))
+    if (!spawn(&child, argv, folder, NULL, &errors, error))
         return NULL;
     close(child.input);
     child.input = -1;

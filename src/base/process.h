@@ -10,7 +10,8 @@ typedef struct {
 
 /* Starts a child whose standard input and output are pipes to us. It dies with the calling thread.
  */
-bool child_start(Child *child, const char *const *argv, GError **error);
+bool child_start(Child *child, const char *const *argv, const char *folder, GStrv environment,
+                 GError **error);
 /* A deadline is on the clock of g_get_monotonic_time. */
 gint64 deadline_after(double seconds);
 bool child_write(Child *child, const void *data, size_t size);

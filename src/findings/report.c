@@ -85,11 +85,9 @@ static bool read_json_array(Report *report, JsonSpan document, GError **error)
         report, "this JSON is no report of a known analyzer; ask the tool for SARIF", error);
 }
 
-static bool read_json(Report *report, const char *text, size_t length, GError **error)
+static bool read_json(Report *report, JsonSpan document, GError **error)
 {
-    JsonSpan document, member;
-    if (!span_of_document(report->name, text, length, &document, error))
-        return false;
+    JsonSpan member;
     if (span_is_array(document))
         return read_json_array(report, document, error);
     if (span_member(document, "runs", &member))
@@ -144,11 +142,13 @@ Report *report_parse(const char *name, const char *text, size_t length, GError *
 {
     g_autoptr(Report) report = report_new(name);
     char first = text[strspn(text, " \t\r\n")];
+    JsonSpan document;
     bool read;
     if (!first)
         read = fail(error, "%s: the report is empty; did the analyzer fail?", name);
     else if (first == '{' || (first == '[' && strchr("{]", text[strspn(text, "[ \t\r\n")])))
-        read = read_json(report, text, length, error);
+        read = span_of_document(name, text, length, &document, error) &&
+               read_json(report, document, error);
     else if (first == '<')
         read = read_xml(report, text, length, error);
     else
@@ -160,6 +160,17 @@ Report *report_read(const char *path, GError **error)
 {
     g_autoptr(Input) input = input_open(path, error);
     size_t length;
+    /* SARIF files reach gigabytes. */
+    const char *mapped =
+        input && *input_head(input, &length) == '{' ? input_map(input, &length) : NULL;
+    if (mapped) {
+        g_autoptr(Report) report = report_new(path);
+        JsonSpan document;
+        return span_of_mapping(path, mapped, length, &document, error) &&
+                       read_json(report, document, error)
+                   ? g_steal_pointer(&report)
+                   : NULL;
+    }
     const char *text = input ? input_rest(input, &length, error) : NULL;
     return text ? report_parse(path, text, length, error) : NULL;
 }

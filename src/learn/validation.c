@@ -47,6 +47,7 @@ static Folds *subject_folds(const Dataset *dataset)
 
 static Folds *stratified_folds(const Dataset *dataset, Scheme scheme, guint64 seed)
 {
+    g_assert(scheme.folds > 0);
     Folds *folds = folds_alloc(dataset, false);
     folds->per_repeat = scheme.folds;
     folds->count = scheme.folds * scheme.repeats;

@@ -170,6 +170,7 @@ void flags_clean(const GPtrArray *given, const char *folder, GPtrArray *flags, G
     bool is_msvc = false;
     for (guint i = 0; i < args->len; i++) {
         g_autofree char *flag = join_value(args, &i, is_msvc);
+        g_assert(flag);
         const char *path = flag_path(flag);
         if (path) {
             g_autofree char *absolute = absolute_path(path, folder);

@@ -51,7 +51,7 @@ static GHashTable *find_vendored(const GPtrArray *files)
     }
     for (guint i = 0; i < files->len; i++) {
         const char *name = path_name(files->pdata[i]);
-        if (g_ascii_strncasecmp(name, "LICENSE", 7) && strncmp(name, "COPYING", 7))
+        if (g_ascii_strncasecmp(name, "LICENSE", 7) != 0 && !g_str_has_prefix(name, "COPYING"))
             continue;
         g_autofree char *folder = g_path_get_dirname(files->pdata[i]);
         if (!text_in(folder, ". src source lib include") &&

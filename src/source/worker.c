@@ -50,11 +50,20 @@ int worker_serve(void)
     }
 }
 
+static bool start_worker(Child *worker, GError **error)
+{
+    /* clang makes many small allocations all over its heap; these save a twentieth of the time. */
+    g_auto(GStrv) environment =
+        g_environ_setenv(g_get_environ(), "GLIBC_TUNABLES",
+                         "glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=1000", false);
+    return child_start(worker, (const char *[]){"/proc/self/exe", WORKER_ARGUMENT, NULL}, NULL,
+                       environment, error);
+}
+
 GVariant *worker_parse(Child *worker, const char *root, const Unit *unit, double limit_s,
                        GError **error)
 {
-    if (!worker->pid &&
-        !child_start(worker, (const char *[]){"/proc/self/exe", WORKER_ARGUMENT, NULL}, error))
+    if (!worker->pid && !start_worker(worker, error))
         return NULL;
     g_autoptr(GVariant) request = g_variant_ref_sink(g_variant_new(
         "(^ay^ay@aay)", root, unit->file,

@@ -12,7 +12,7 @@
 #define BISECTIONS 24
 #define UNITS_A_CAMPAIGN 100
 /* In the logarithm of a rate: wider than any that a fit gives. */
-#define LEVEL_RANGE 40
+#define LEVEL_RANGE 40.0
 
 enum {
     SHARED_LEVEL,

@@ -47,7 +47,7 @@ static bool parse_options(Cli *cli, Options *o, GError **error)
         OPTION_TEXT("scale", &o->scale, "HOW",
                     "project centres each feature's logarithm within its project (default: none)"),
         OPTION_TEXT("eliminate", &o->eliminate, "yes|no",
-                    "Drop rare and correlated features (default: yes)"),
+                    "Drop rare and correlated features (default: yes, but no with --bag)"),
         OPTION_TEXT("kernel", &o->kernel, "KIND", "linear or rbf, for svm (default: linear)"),
         OPTION_TEXT("set", &o->set, "LIST",
                     "Fix parameters instead of tuning them, as in trees=300,splits=4"),
@@ -109,7 +109,7 @@ static bool make_plan(const Options *o, Plan *plan, GError **error)
         return false;
     if (rbf && model < N_LEARNERS && learners[model] != &svm_learner)
         return misuse(error, "--kernel applies to --model svm");
-    plan->recipe = (Recipe){(Sampling)sampling, bag, eliminate, seed};
+    plan->recipe = (Recipe){(Sampling)sampling, bag, o->eliminate ? eliminate : bag == 1, seed};
     plan->centre_projects = scale;
     for (size_t i = 0; i < N_LEARNERS; i++) {
         if (model != i && model != N_LEARNERS)
