@@ -1,17 +1,22 @@
 # make            build into build/bin; installs nothing
 # make demo       set up, build, and run the main job on stb
+# make fuzz-demo  set up, build, and fuzz stb until it saturates; FUZZER=libfuzzer in place of AFL++
 # make test       set up, build, and run all tests; SANITIZE=1 runs them under ASan and UBSan
 # make install    honours PREFIX and DESTDIR
 VERSION = 0.1.0
 PREFIX ?= /usr/local
 CLANG_VERSION ?= 19
 CLANG_PREFIX ?= /usr/lib/llvm-$(CLANG_VERSION)
+# The fuzzer's clang: Debian 12's AFL++ is built on 14.
+LLVM_VERSION ?= 14
+LLVM_PREFIX ?= /usr/lib/llvm-$(LLVM_VERSION)
 STB_INCLUDE ?= /usr/include/stb
+FUZZER ?= aflpp
 CFLAGS ?= -O2 -g
 BUILD ?= build$(if $(SANITIZE),/sanitize)
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-COMMANDS = vpfeat vptrain vppredict stopsim
+COMMANDS = vpfeat vptrain vppredict stopsim vpfuzz
 PACKAGES = glib-2.0 gio-2.0 jansson libxml-2.0 libarchive gsl
 WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
 SANITIZERS = $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
@@ -21,25 +26,27 @@ PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -Isrc -ffp-contract=off -DHAVE_INLINE \
     $(patsubst -I%,-isystem%,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null)) \
     -isystem$(CLANG_PREFIX)/include -DGREENFUZZ_VERSION='"$(VERSION)"' \
     -DCLANG_VERSION='"$(CLANG_VERSION)"' -DMULTIARCH='"$(shell $(CC) -print-multiarch 2>/dev/null)"' \
+    -isystem$(LLVM_PREFIX)/include -DLLVM_VERSION='"$(LLVM_VERSION)"' -DLLVM_PREFIX='"$(LLVM_PREFIX)"' \
     -DCLANG_RESOURCE_DIR='"$(CLANG_PREFIX)/lib/clang/$(CLANG_VERSION)"'
 # Each command loads only the libraries that it calls: stopsim and vppredict never load LLVM.
 PROJECT_LIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lcsv -lsvm -lm \
-    -L$(CLANG_PREFIX)/lib -lclang
+    -L$(CLANG_PREFIX)/lib -lclang -L$(LLVM_PREFIX)/lib -lLLVM-$(LLVM_VERSION) -l:libstdc++.so.6
 
 SOURCES = $(wildcard src/*/*.c src/cli/*/*.c)
 UNIT_SOURCES = $(wildcard tests/unit/*.c)
-LIBRARY_SOURCES = $(filter-out src/cli/%,$(SOURCES)) $(wildcard src/cli/*.c)
+LIBRARY_SOURCES = $(filter-out src/cli/% src/runtime/%,$(SOURCES)) $(wildcard src/cli/*.c)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(UNIT_SOURCES))
 BUNDLED = $(wildcard models/*.json* features/*.csv.gz)
 SHARE = share/greenfuzz
+RUNTIME = lib/greenfuzz/runtime.o
 
-.PHONY: all built-tests test demo install uninstall dist lint typecheck format models clean
+.PHONY: all built-tests test demo fuzz-demo install uninstall dist lint typecheck format models clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SECONDEXPANSION:
 
-all: $(COMMANDS:%=$(BUILD)/bin/%) $(BUNDLED:%=$(BUILD)/$(SHARE)/%)
+all: $(COMMANDS:%=$(BUILD)/bin/%) $(BUNDLED:%=$(BUILD)/$(SHARE)/%) $(RUNTIME:%=$(BUILD)/%)
 
 $(BUILD)/checked:
 	@scripts/packages check build
@@ -64,6 +71,10 @@ $(BUILD)/bin/%: $$(call objects,$$(wildcard src/cli/$$*/*.c)) $(BUILD)/libgreenf
 $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libgreenfuzz.a
 	$(LINK)
 
+# It goes into other people's programs, so it takes none of our flags.
+$(BUILD)/lib/greenfuzz/runtime.o: src/runtime/runtime.c src/runtime/layout.h
+	@mkdir -p $(@D) && echo "CC $<" && $(CC) -std=c11 -D_GNU_SOURCE -Isrc -O2 -fPIC -c $< -o $@
+
 # Commands find their data at ../share/greenfuzz, in the build folder as after an install.
 $(BUILD)/$(SHARE)/%: %
 	@mkdir -p $(@D) && cp $< $@
@@ -71,7 +82,7 @@ $(BUILD)/$(SHARE)/%: %
 built-tests: all $(UNIT_TESTS)
 
 test:
-	@scripts/packages install build test
+	@scripts/packages install build test fuzzers
 	@$(MAKE) --no-print-directory $(JOBS) built-tests
 	@tests/run $(BUILD)
 
@@ -80,17 +91,23 @@ demo:
 	@$(MAKE) --no-print-directory $(JOBS) all
 	@scripts/demo $(BUILD) $(STB_INCLUDE)
 
+fuzz-demo:
+	@scripts/packages install build demo fuzzers
+	@$(MAKE) --no-print-directory $(JOBS) all
+	@STB_INCLUDE=$(STB_INCLUDE) LLVM_VERSION=$(LLVM_VERSION) scripts/fuzz-demo $(BUILD) $(FUZZER)
+
 models: all
 	scripts/train-models $(BUILD)/bin
 
 install: all
 	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(COMMANDS:%=$(BUILD)/bin/%)
 	for file in $(BUNDLED); do install -D -m 644 $$file "$(DESTDIR)$(PREFIX)/$(SHARE)/$$file" || exit; done
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/greenfuzz" $(RUNTIME:%=$(BUILD)/%)
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/greenfuzz" README.md LICENSE $(wildcard docs/*.md)
 
 uninstall:
 	rm -f $(COMMANDS:%="$(DESTDIR)$(PREFIX)/bin/%")
-	rm -rf "$(DESTDIR)$(PREFIX)/$(SHARE)" "$(DESTDIR)$(PREFIX)/share/doc/greenfuzz"
+	rm -rf "$(DESTDIR)$(PREFIX)/$(SHARE)" "$(DESTDIR)$(PREFIX)/lib/greenfuzz" "$(DESTDIR)$(PREFIX)/share/doc/greenfuzz"
 
 dist:
 	tar --exclude=__pycache__ --sort=name --owner=0 --group=0 --transform 's,^,greenfuzz-$(VERSION)/,S' \

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <gio/gio.h>
+#include <glob.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -21,7 +22,7 @@ static GBytes *gzip(const GString *content)
     return g_memory_output_stream_steal_as_bytes(G_MEMORY_OUTPUT_STREAM(memory));
 }
 
-static bool write_in_place(const char *path, const char *data, size_t size, GError **error)
+bool file_overwrite(const char *path, const char *data, size_t size, GError **error)
 {
     FILE *file = g_str_equal(path, "-") ? stdout : fopen(path, "we");
     bool written = file && fwrite(data, 1, size, file) == size && fflush(file) == 0;
@@ -42,7 +43,7 @@ bool file_write(const char *path, const GString *content, GError **error)
     bool exists = stat(path, &status) == 0;
     /* Renaming over a FIFO or a device would replace it with a file. */
     if (g_str_equal(path, "-") || (exists && !S_ISREG(status.st_mode)))
-        return write_in_place(path, data, size, error);
+        return file_overwrite(path, data, size, error);
 
     g_autofree char *target = path_resolve(path, NULL);
     g_autoptr(GError) cause = NULL;
@@ -50,6 +51,49 @@ bool file_write(const char *path, const GString *content, GError **error)
                                     exists ? (int)(status.st_mode & 0777) : 0666, &cause) ||
            fail(error, "%s: cannot be written: %s", path,
                 strrchr(cause->message, ':') ? strrchr(cause->message, ':') + 2 : cause->message);
+}
+
+bool file_append(const char *path, const char *text, GError **error)
+{
+    int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    errno = file < 0 ? errno : ENOSPC;
+    bool written = file >= 0 && write(file, text, strlen(text)) == (ssize_t)strlen(text);
+    int cause = errno;
+    close(file);
+    return written || fail(error, "%s: cannot be written: %s", path, g_strerror(cause));
+}
+
+bool file_drop_cut_line(const char *path)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    size_t size = file ? g_mapped_file_get_length(file) : 0;
+    const char *last = size ? memrchr(g_mapped_file_get_contents(file), '\n', size) : NULL;
+    size_t whole = last ? (size_t)(last + 1 - g_mapped_file_get_contents(file)) : 0;
+    return (whole == size || truncate(path, (off_t)whole) == 0) && whole > 0;
+}
+
+GString *file_read(const char *path, GError **error)
+{
+    g_autofree char *content = NULL;
+    size_t size;
+    return g_file_get_contents(path, &content, &size, error)
+               ? g_string_new_len(content, (gssize)size)
+               : NULL;
+}
+
+GPtrArray *folder_glob(const char *folder, const char *pattern)
+{
+    g_autoptr(GString) full = g_string_new(NULL);
+    for (; *folder; folder++)
+        g_string_append_printf(full, strchr("*?[]{}\\,", *folder) ? "\\%c" : "%c", *folder);
+    g_string_append_printf(full, "/%s", pattern);
+    GPtrArray *paths = strings_new();
+    glob_t found = {0};
+    glob(full->str, GLOB_BRACE, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        strings_add(paths, found.gl_pathv[i]);
+    globfree(&found);
+    return paths;
 }
 
 static bool list_folder(const char *root, const char *below, GPtrArray *files, GPtrArray *folders,
@@ -152,9 +196,14 @@ G_GNUC_NORETURN static void run_janitor(const char *path, int pipe_end)
 
 Scratch *scratch_new(GError **error)
 {
-    g_autofree char *path = g_dir_make_tmp("greenfuzz-XXXXXX", error);
-    if (!path)
-        return NULL;
+    return scratch_new_in(g_get_tmp_dir(), error);
+}
+
+Scratch *scratch_new_in(const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, "greenfuzz-XXXXXX", NULL);
+    if (!g_mkdtemp(path))
+        return fail_null(error, "%s: cannot hold a scratch folder: %s", folder, g_strerror(errno));
     int ends[2];
     GPid janitor = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
     if (janitor < 0) {

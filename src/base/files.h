@@ -7,6 +7,17 @@
  * "-" is standard output, and a name that ends in .gz is compressed. */
 bool file_write(const char *path, const GString *content, GError **error);
 
+/* In place, and so faster; for scratch files. */
+bool file_overwrite(const char *path, const char *data, size_t size, GError **error);
+/* Adds to the end of a file, in one write. */
+bool file_append(const char *path, const char *text, GError **error);
+/* Removes a last line that has no line end. False when the file is then empty, or absent. */
+bool file_drop_cut_line(const char *path);
+/* The bytes as they are. */
+GString *file_read(const char *path, GError **error);
+
+/* The paths in `folder` that match, sorted; `pattern` may have {a,b}. */
+GPtrArray *folder_glob(const char *folder, const char *pattern);
 /* The regular files below `folder`, relative to it and sorted. Hidden names and links to folders
  * are passed over. */
 GPtrArray *folder_files(const char *folder, GError **error);
@@ -30,5 +41,6 @@ typedef struct {
 } Scratch;
 
 Scratch *scratch_new(GError **error);
+Scratch *scratch_new_in(const char *folder, GError **error);
 void scratch_free(Scratch *scratch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scratch, scratch_free)

@@ -1,5 +1,6 @@
 #include "base/process.h"
 
+#include "base/files.h"
 #include "base/input.h"
 
 #include <errno.h>
@@ -148,4 +149,43 @@ GString *process_run(const char *const *argv, const char *folder, double limit_s
         return fail_null(error, "%s exited with status %d: %s", argv[0], WEXITSTATUS(status), line);
     }
     return g_steal_pointer(&output);
+}
+
+char *program_path(const char *word, const char *folder)
+{
+    char *found = strchr(word, '/') ? NULL : g_find_program_in_path(word);
+    return found ? found : g_canonicalize_filename(word, folder);
+}
+
+/* 0 when the process has ended. */
+static GPid parent_of(GPid pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/stat", pid), *text = NULL;
+    const char *after_name =
+        g_file_get_contents(path, &text, NULL, NULL) ? strrchr(text, ')') : NULL;
+    return after_name && after_name[2] != 'Z' ? (GPid)g_ascii_strtoll(after_name + 3, NULL, 10) : 0;
+}
+
+void process_add_children(GArray *pids, GPid parent)
+{
+    g_autofree char *tasks = g_strdup_printf("/proc/%d/task", parent);
+    g_autoptr(GPtrArray) lists = folder_glob(tasks, "*/children");
+    for (guint i = 0; i < lists->len; i++) {
+        g_autoptr(GString) list = file_read(lists->pdata[i], NULL);
+        char *at = list ? list->str : "";
+        for (GPid pid; (pid = (GPid)g_ascii_strtoll(at, &at, 10)) > 0;)
+            g_array_append_val(pids, pid);
+    }
+}
+
+bool process_is_alive(GPid pid)
+{
+    return parent_of(pid) > 0;
+}
+
+bool process_is_below(GPid pid, GPid ancestor)
+{
+    while (pid > 0 && (pid = parent_of(pid)) != ancestor)
+        continue;
+    return pid == ancestor;
 }

@@ -23,3 +23,11 @@ int child_stop(Child *child);
 /* Runs a command to its end in `folder` and returns its standard output. A status other than 0 is
  * an error that quotes what the command complained of. */
 GString *process_run(const char *const *argv, const char *folder, double limit_s, GError **error);
+
+/* The absolute path of the program that a command's first word names when run in `folder`. */
+char *program_path(const char *word, const char *folder);
+/* `pids` is an array of GPid. */
+void process_add_children(GArray *pids, GPid parent);
+/* False once it has ended, even if it is not reaped yet. */
+bool process_is_alive(GPid pid);
+bool process_is_below(GPid pid, GPid ancestor);

@@ -44,9 +44,9 @@ Blocks *blocks_load(const char *path, GError **error)
     if (!text || !span_of_document(path, text, length, &list, error))
         return NULL;
     g_autoptr(Blocks) blocks = g_new(Blocks, 1);
-    *blocks =
-        (Blocks){g_strdup(path), g_array_new(false, true, sizeof(guint32)),
-                 g_array_new(false, false, sizeof(CoveredFunction)), g_string_chunk_new(65536)};
+    *blocks = (Blocks){g_strdup(path), g_array_new(false, true, sizeof(guint32)),
+                       g_array_new(false, false, sizeof(CoveredFunction)),
+                       g_string_chunk_new(65536), false};
     g_autoptr(GHashTable) numbers = string_map_new(NULL);
     for (JsonSpan element = {0}; span_next(list, &element);) {
         g_autoptr(json_t) block = span_parse(element, error);

@@ -15,6 +15,7 @@ typedef struct {
     GArray *function_of; /* guint32 by block id: 1 + a position in `functions`, or 0 */
     GArray *functions;   /* CoveredFunction */
     GStringChunk *strings;
+    bool can_grow; /* early reports may then lack the last blocks */
 } Blocks;
 
 bool blocks_recognise(const Input *input);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "campaign/crash_list.h"
 #include "campaign/fuzztastic.h"
+#include "campaign/settings.h"
 #include "campaign/tables.h"
 
 #include <math.h>
@@ -26,6 +27,7 @@ static void read_all_but_coverage(size_t index, size_t worker G_GNUC_UNUSED, voi
     switch (source->kind) {
     case SOURCE_FUZZTASTIC: {
         g_ptr_array_add(job->trials, trial_new(source->subject, source->fuzzer, source->trial));
+        ((Trial *)job->trials->pdata[0])->min_time_s = source->min_time_s;
         crash_list_load(job->trials->pdata[0], source->folder, job->options->bug_rule,
                         job->warnings, &job->error);
         break;
@@ -61,21 +63,22 @@ static bool finish_jobs(Job *jobs, size_t count, GPtrArray *warnings, GError **e
     return true;
 }
 
-static const Flagging *join_predictions(Campaigns *campaigns, const Job *job, GPtrArray *warnings,
+static const Flagging *join_predictions(Campaigns *campaigns, const Job *job,
+                                        const Predictions *predictions, GPtrArray *warnings,
                                         GError **error)
 {
     const CampaignOptions *options = job->options;
     const char *subject = job->source->subject;
     size_t bug_functions = 0;
-    double cutoff = options->cutoff_from_bugs
-                        ? flagging_cutoff_from_bugs(campaigns->trials, options->predictions,
-                                                    subject, &bug_functions)
-                        : options->cutoff;
+    double cutoff =
+        options->cutoff_from_bugs
+            ? flagging_cutoff_from_bugs(campaigns->trials, predictions, subject, &bug_functions)
+            : options->cutoff;
     if (options->cutoff_from_bugs && !bug_functions)
         return fail_null(
             error, "--cutoff bugs: no crash of %s has a frame that %s names; give a number instead",
-            subject, options->predictions->path);
-    Flagging *flagging = flagging_new(job->blocks, options->predictions, subject, cutoff, error);
+            subject, predictions->path);
+    Flagging *flagging = flagging_new(job->blocks, predictions, subject, cutoff, error);
     if (!flagging)
         return NULL;
     flagging->bug_functions = bug_functions;
@@ -84,7 +87,7 @@ static const Flagging *join_predictions(Campaigns *campaigns, const Job *job, GP
         warning_add(warnings,
                     "%s: flags none of the functions of %s, so the measure vulnerable is left out; "
                     "lower the cutoff",
-                    options->predictions->path, subject);
+                    predictions->path, subject);
     return flagging;
 }
 
@@ -97,13 +100,22 @@ static bool read_build(Campaigns *campaigns, Job *jobs, size_t count, GPtrArray 
     g_autoptr(Blocks) blocks = path ? blocks_load(path, error) : NULL;
     if (path && !blocks)
         return false;
+    if (blocks)
+        blocks->can_grow = jobs->source->is_own;
+    g_autofree char *stored_path = g_build_filename(jobs->source->folder, PREDICTIONS_FILE, NULL);
+    g_autoptr(Predictions) stored = NULL;
+    if (jobs->options->use_stored_predictions && jobs->source->is_own && blocks &&
+        blocks->functions->len && g_file_test(stored_path, G_FILE_TEST_EXISTS) &&
+        !(stored = predictions_load(stored_path, error)))
+        return false;
+    const Predictions *predictions = stored ? stored : jobs->options->predictions;
     const Flagging *flagging = NULL;
     for (Job *job = jobs; blocks && job < jobs + count; job++) {
         job->blocks = blocks;
-        if (!job->options->predictions)
+        if (!predictions || !blocks->functions->len)
             continue;
         if ((!flagging || !g_str_equal(flagging->subject, job->source->subject)) &&
-            !(flagging = join_predictions(campaigns, job, warnings, error)))
+            !(flagging = join_predictions(campaigns, job, predictions, warnings, error)))
             return false;
         job->flagged = flagging->flagged ? flagging->is_flagged : NULL;
     }

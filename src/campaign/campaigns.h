@@ -10,6 +10,7 @@ typedef struct {
     bool cutoff_from_bugs;
     BugRule bug_rule;
     size_t jobs;
+    bool use_stored_predictions; /* those in a folder of vpfuzz, when `predictions` is NULL */
 } CampaignOptions;
 
 typedef struct {

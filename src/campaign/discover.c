@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "campaign/coverage_report.h"
 #include "campaign/fuzztastic.h"
+#include "campaign/settings.h"
 
 #include <string.h>
 
@@ -19,7 +20,7 @@ typedef struct {
     GHashTable *metadata; /* folder -> the block metadata in it, or NULL */
 } Search;
 
-static void source_free(Source *source)
+void source_free(Source *source)
 {
     g_free(source->folder);
     g_ptr_array_unref(source->files);
@@ -83,6 +84,28 @@ static void name_trial(Source *source, const char *path)
         source->fuzzer = g_match_info_fetch(match, 2);
         source->trial = g_match_info_fetch(match, 3);
     }
+}
+
+Source *source_of_own_trial(const char *folder, GError **error)
+{
+    g_autoptr(json_t) settings =
+        settings_exist(folder) ? settings_load(folder, error) : settings_new();
+    if (!settings)
+        return NULL;
+    Source *source = g_new(Source, 1);
+    *source = (Source){SOURCE_FUZZTASTIC,
+                       g_strdup(folder),
+                       folder_glob(folder, COVERAGE_FILE "{,.gz,.xz}"),
+                       .blocks_path = g_build_filename(folder, BLOCKS_FILE, NULL),
+                       .is_own = true,
+                       .min_time_s = json_number_at(settings, "min_time_s")};
+    g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
+    name_trial(source, absolute);
+    if (*json_text_at(settings, "subject")) {
+        g_free(source->subject);
+        source->subject = g_strdup(json_text_at(settings, "subject"));
+    }
+    return source;
 }
 
 static Source *add_source(Search *search, SourceKind kind, const char *folder, GPtrArray *files)
@@ -154,6 +177,16 @@ static void name_by_files(GPtrArray *sources, guint first)
 static bool search_folder(Search *search, const char *folder, GPtrArray *pending, size_t *found,
                           GError **error)
 {
+    /* What lies below, such as the fuzzer's own output, is the same trial. */
+    if (settings_exist(folder)) {
+        g_autoptr(Source) own = source_of_own_trial(folder, error);
+        if (!own)
+            return false;
+        ++*found;
+        if (g_hash_table_add(search->seen, path_resolve(folder, NULL)))
+            g_ptr_array_add(search->sources, g_steal_pointer(&own));
+        return true;
+    }
     g_autoptr(GPtrArray) names = list_names(folder, error);
     g_autoptr(GPtrArray) reports = strings_new();
     for (guint i = 0; names && i < names->len; i++)

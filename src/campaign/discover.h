@@ -17,7 +17,14 @@ typedef struct {
     /* For FuzzTastic, where one source is one trial: */
     char *subject, *fuzzer, *trial;
     char *blocks_path; /* NULL when no metadata was found */
+    bool is_own;       /* written by vpfuzz: its blocks can grow, and it may hold its predictions */
+    double min_time_s;
 } Source;
+
+/* The trial in a folder that vpfuzz writes, whether or not it has samples yet. */
+Source *source_of_own_trial(const char *folder, GError **error);
+void source_free(Source *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 
 /* A list of Source, each at most once. A path with nothing in it is an error. */
 GPtrArray *sources_discover(const GPtrArray *paths, GError **error);

@@ -12,7 +12,9 @@ Flagging *flagging_new(const Blocks *blocks, const Predictions *predictions, con
         return fail_null(error, "%s: --cutoff needs the column 'prob_vuln'", predictions->path);
     size_t count = blocks->functions->len;
     Flagging *flagging = g_new(Flagging, 1);
-    *flagging = (Flagging){g_strdup(subject), count, 0, 0, cutoff, 0, g_new0(bool, count + 1)};
+    *flagging =
+        (Flagging){g_strdup(subject),      g_strdup(predictions->path), count, 0, 0, cutoff, 0,
+                   g_new0(bool, count + 1)};
     for (size_t i = 0; i < count; i++) {
         const CoveredFunction *function = &g_array_index(blocks->functions, CoveredFunction, i);
         gssize row =
@@ -36,6 +38,7 @@ Flagging *flagging_new(const Blocks *blocks, const Predictions *predictions, con
 void flagging_free(Flagging *flagging)
 {
     g_free(flagging->subject);
+    g_free(flagging->path);
     g_free(flagging->is_flagged);
     g_free(flagging);
 }

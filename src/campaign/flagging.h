@@ -6,7 +6,7 @@
 #include "program/predictions.h"
 
 typedef struct {
-    char *subject;
+    char *subject, *path; /* of the predictions */
     size_t functions, matched, flagged;
     double cutoff;        /* NaN when the table's own flags were used */
     size_t bug_functions; /* with a cutoff chosen from the bugs: how many there were */

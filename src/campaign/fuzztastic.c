@@ -37,7 +37,7 @@ static bool add_report(Reading *r, const char *place, double time_s, GError **er
         for (size_t i = 0; i < r->n_blocks; i++)
             r->first_covered_s[i] = INFINITY;
     }
-    if (count != r->n_blocks)
+    if (count > r->n_blocks || (count < r->n_blocks && !(r->blocks && r->blocks->can_grow)))
         return fail(
             error, "%s: has %zu counts, but %s has %zu blocks; are they of different builds?",
             place, count, r->blocks ? r->blocks->path : "the report before it", r->n_blocks);

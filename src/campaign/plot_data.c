@@ -40,6 +40,12 @@ static double stat_number(GHashTable *stats, const char *name)
     return text && text_to_number(text, &number) ? number : NAN;
 }
 
+double afl_stat(const char *folder, const char *name)
+{
+    g_autoptr(GHashTable) stats = load_stats(folder);
+    return stat_number(stats, name);
+}
+
 static Trial *name_trial(const char *folder, GHashTable *stats)
 {
     const char *banner = g_hash_table_lookup(stats, "afl_banner"),

@@ -12,3 +12,5 @@ bool fuzzbench_load(const Source *source, GPtrArray *trials, GError **error);
 /* AFL's and AFL++'s plot_data, with the fuzzer_stats and crashes.csv beside it. */
 bool plot_data_load(const Source *source, BugRule rule, GPtrArray *trials, GPtrArray *warnings,
                     GError **error);
+/* A number in the fuzzer_stats of an AFL instance, or NaN. */
+double afl_stat(const char *folder, const char *name);

@@ -4,6 +4,8 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #define MAX_WARNINGS_SHOWN 20
 #define MAX_JOBS 4096
@@ -14,8 +16,19 @@ static void print_line(FILE *stream, const char *prefix, const char *text)
     fprintf(stream, "%s%s\n", prefix, printable);
 }
 
+void cli_progress(Cli *cli, const char *text)
+{
+    struct winsize size;
+    if (cli->quiet || ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0)
+        return;
+    fprintf(stderr, "\r\033[K%.*s", size.ws_col ? size.ws_col - 1 : 200, text);
+    cli->shows_progress = *text;
+}
+
 static void print_warnings(Cli *cli)
 {
+    if (cli->shows_progress)
+        cli_progress(cli, "");
     fflush(stdout);
     g_autofree char *prefix = g_strconcat(cli->program, ": warning: ", NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -30,7 +43,7 @@ static void print_warnings(Cli *cli)
 
 static FILE *summary_stream(Cli *cli)
 {
-    if (cli->warnings->len)
+    if (cli->warnings->len || cli->shows_progress)
         print_warnings(cli);
     return cli->quiet ? NULL : g_strcmp0(cli->output, "-") == 0 ? stderr : stdout;
 }
@@ -246,7 +259,8 @@ static bool run_command(Cli *cli, char **argv, GError **error)
     g_set_prgname(name);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add(words, name);
-    for (argv += cli->command->name ? 2 : 1; *argv && !g_str_equal(*argv, "--"); argv++) {
+    for (cli->typed = argv += cli->command->name ? 2 : 1; *argv && !g_str_equal(*argv, "--");
+         argv++) {
         /* GLib would read -j2 as two flags. */
         const char *word = *argv;
         bool has_value = word[0] == '-' && word[1] && strchr("jop", word[1]) && word[2];
@@ -264,6 +278,7 @@ int cli_main(const char *program, const char *summary, const Command *commands, 
     /* A closed pipe or a file-size limit then shows as a failed write, with a message. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    setlinebuf(stdout);
     if (commands->name && (argc < 2 || text_in(argv[1], "--help -h help"))) {
         print_commands(argc < 2 ? stderr : stdout, program, summary, commands, count);
         return argc < 2 ? 2 : 0;
@@ -284,7 +299,7 @@ int cli_main(const char *program, const char *summary, const Command *commands, 
     g_strfreev(cli.words);
     print_warnings(&cli);
     if (succeeded)
-        return 0;
+        return cli.status;
     g_autofree char *prefix = g_strconcat(program, ": ", NULL);
     print_line(stderr, prefix, error->message);
     return error->domain == G_OPTION_ERROR ? 2 : 1;

@@ -14,7 +14,7 @@ static const char style[] =
     "button:focus-visible{outline:2px solid}"
     "th[aria-sort=ascending]:after{content:' \\25b2'}th[aria-sort=descending]:after{content:' "
     "\\25bc'}.r{text-align:right}"
-    ".charts{display:grid;gap:1rem "
+    ".charts{display:grid;margin-bottom:1rem;gap:1rem "
     "2rem;grid-template-columns:repeat(auto-fill,minmax(min(100%,21rem),1fr))}"
     "figure{margin:0}figcaption{font-weight:600;overflow-wrap:anywhere}svg{width:100%;font-size:"
     "12px}"

@@ -1,12 +1,13 @@
 #include "base/table.h"
 #include "campaign/fuzztastic.h"
+#include "campaign/settings.h"
 #include "cli/stopsim/commands.h"
 #include "cli/stopsim/loading.h"
 
 #define MIN_FRAME_COLUMNS 3
 #define BUGS_SHOWN 30
 /* What a campaign folder holds beside its logs. */
-#define RECORD_FILES "crashes.csv blocks.json result.json campaign.json status.json"
+#define RECORD_FILES "crashes.csv blocks.json"
 
 typedef struct {
     BugRule rule;
@@ -61,6 +62,26 @@ static void show_bugs(Cli *cli, const Grouping *g)
         cli_say(cli, "No report in %s", (char *)g->without_report->pdata[i]);
 }
 
+/* In a folder of vpfuzz, only crashes/ holds logs. */
+static void drop_campaign_files(GPtrArray *paths)
+{
+    g_autoptr(GHashTable) campaigns = string_map_new(NULL);
+    for (guint i = 0; i < paths->len; i++)
+        if (g_str_equal(path_name(paths->pdata[i]), SETTINGS_FILE))
+            g_hash_table_add(campaigns, g_path_get_dirname(paths->pdata[i]));
+    for (guint i = paths->len; i-- > 0;) {
+        g_autofree char *above = g_strdup(paths->pdata[i]);
+        for (char *slash; (slash = strrchr(above, '/'));) {
+            *slash = '\0';
+            if (g_hash_table_contains(campaigns, above) &&
+                !g_str_has_prefix((char *)paths->pdata[i] + strlen(above), "/crashes/")) {
+                g_ptr_array_remove_index(paths, i);
+                break;
+            }
+        }
+    }
+}
+
 bool run_dedup(Cli *cli, GError **error)
 {
     LoadingOptions o = {0};
@@ -85,6 +106,8 @@ bool run_dedup(Cli *cli, GError **error)
     Grouping grouping = {rule, table, numbers, counts, examples, without_report, 0};
     for (guint i = 0; i < cli->operands->len; i++) {
         g_autoptr(GPtrArray) logs = path_files(cli->operands->pdata[i], error);
+        if (logs)
+            drop_campaign_files(logs);
         if (!logs)
             return false;
         for (guint j = 0; j < logs->len; j++) {

@@ -70,8 +70,12 @@ static void describe_measures(Cli *cli, const GPtrArray *trials, bool has_predic
 static void describe_flaggings(Cli *cli, const Campaigns *campaigns, const char *path)
 {
     for (guint i = 0; i < campaigns->flaggings->len; i++) {
-        const Flagging *f = campaigns->flaggings->pdata[i];
-        cli_say(cli, "Read %s: it names %zu of the %zu functions of %s, and flags %zu", path,
+        const Flagging *f = campaigns->flaggings->pdata[i],
+                       *before = i ? campaigns->flaggings->pdata[i - 1] : NULL;
+        if (before && g_str_equal(before->subject, f->subject) && before->matched == f->matched &&
+            before->flagged == f->flagged)
+            continue;
+        cli_say(cli, "Read %s: it names %zu of the %zu functions of %s, and flags %zu", f->path,
                 f->matched, f->functions, f->subject, f->flagged);
         if (f->bug_functions)
             cli_say(cli,
@@ -97,6 +101,7 @@ Campaigns *loading_read(Cli *cli, const GPtrArray *paths, const LoadingOptions *
     }
     g_autoptr(Predictions) predictions = path ? predictions_load(path, error) : NULL;
     options.predictions = predictions;
+    options.use_stored_predictions = !o->predictions && !path;
     Campaigns *campaigns =
         !path || predictions ? campaigns_load(paths, &options, cli->warnings, error) : NULL;
     if (!campaigns)

@@ -1,0 +1,33 @@
+# shellcheck shell=bash
+# Building and fuzzing the stb harness, for the demo, the tests and the benchmarks.
+
+STB_SOURCE=$(cd "$(dirname "${BASH_SOURCE[0]}")/../datasets/stb" && pwd)
+# These keep AFL++ from asking for changes to the system's settings.
+export AFL_NO_AFFINITY=1 AFL_SKIP_CPUFREQ=1 AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1 AFL_QUIET=1
+
+# Makes stb/ and seeds/ in the current folder.
+stb_set_up() {
+    mkdir -p stb seeds
+    cp "${STB_INCLUDE:-/usr/include/stb}"/stb_{image,truetype,vorbis}.h "$STB_SOURCE/harness.c" stb
+    cp "$STB_SOURCE"/seeds/* /usr/share/fonts/truetype/katex/KaTeX_Size3-Regular.ttf seeds
+}
+
+# stb_build aflpp|libfuzzer OUTPUT [WRAPPER...]
+stb_build() {
+    local compiler=afl-clang-fast
+    [[ $1 == aflpp ]] || compiler=clang-${LLVM_VERSION:-14}
+    "${@:3}" "$compiler" -g -O2 -fsanitize=address,fuzzer stb/harness.c -lm -o "$2"
+}
+
+# stb_command aflpp|libfuzzer TARGET OUTPUT_DIR: sets the array `fuzzer`.
+stb_command() {
+    mkdir -p "$3"
+    # shellcheck disable=SC2034
+    if [[ $1 == aflpp ]]; then
+        fuzzer=(afl-fuzz -i seeds -o "$3" -t 500 -- "$2")
+    else
+        mkdir -p "$3/corpus"
+        # Without -fork and -ignore_crashes, libFuzzer ends at its first crash.
+        fuzzer=("$2" -fork=1 -ignore_crashes=1 -timeout=1 "-artifact_prefix=$3/" "$3/corpus" seeds)
+    fi
+}

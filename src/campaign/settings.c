@@ -1,0 +1,24 @@
+#include "campaign/settings.h"
+
+#define FORMAT "greenfuzz campaign"
+#define VERSION 1
+
+json_t *settings_new(void)
+{
+    return json_pack("{sssi}", "format", FORMAT, "version", VERSION);
+}
+
+bool settings_exist(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, SETTINGS_FILE, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+json_t *settings_load(const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, SETTINGS_FILE, NULL);
+    g_autoptr(json_t) settings = json_read_file(path, error);
+    return settings && json_check_format(settings, path, FORMAT, VERSION, error)
+               ? g_steal_pointer(&settings)
+               : NULL;
+}

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "base/json.h"
+#include "cli/cli.h"
+
+bool run_cc(Cli *cli, GError **error);
+bool run_run(Cli *cli, GError **error);
+bool run_import(Cli *cli, GError **error);
+bool run_status(Cli *cli, GError **error);
+
+/* One line: time, coverage and bugs. */
+char *status_line(const json_t *status);
+/* That line, and the riskiest functions not yet reached. */
+void status_show(Cli *cli, const json_t *status);

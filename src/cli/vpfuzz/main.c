@@ -1,0 +1,30 @@
+#include "cli/vpfuzz/commands.h"
+#include "ir/compile.h"
+
+bool run_cc(Cli *cli, GError **error)
+{
+    /* Every word after the compiler's name is the compiler's. */
+    if (!*cli->typed || **cli->typed == '-')
+        return cli_parse(cli, &(Syntax){0}, error) &&
+               misuse(error, "name the compiler, as in: vpfuzz cc afl-clang-fast -c a.c");
+    return compile_with_probes((const char **)cli->typed, &cli->status, error);
+}
+
+int main(int argc, char **argv)
+{
+    static const Command commands[] = {
+        {"run", "-o CAMPAIGN_DIR -- FUZZER_COMMAND...",
+         "Run AFL++ or libFuzzer, record its coverage, and stop it when that saturates.",
+         "vpfuzz run -o campaign --window 2h -- afl-fuzz -i seeds -o out -- ./target", run_run},
+        {"cc", "COMPILER ARGS...",
+         "Compile and link with probes; use it as CC=\"vpfuzz cc afl-clang-fast\".",
+         "vpfuzz cc afl-clang-fast -fsanitize=address,fuzzer harness.c -o target", run_cc},
+        {"status", "CAMPAIGN_DIR", "Show how a campaign stands.", "vpfuzz status campaign --json",
+         run_status},
+        {"import", "FUZZER_OUTPUT -o CAMPAIGN_DIR -- TARGET_COMMAND...",
+         "Turn a finished AFL++ output folder into a campaign folder.",
+         "vpfuzz import out -o imported -- ./target @@", run_import},
+    };
+    return cli_main("vpfuzz", "Supervise a live fuzzing campaign.", commands,
+                    G_N_ELEMENTS(commands), argc, argv);
+}

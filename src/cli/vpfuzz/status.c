@@ -1,0 +1,76 @@
+#include "live/status.h"
+#include "cli/vpfuzz/commands.h"
+
+#include <math.h>
+
+static bool is_known(const json_t *status, const char *key)
+{
+    return json_is_number(json_at(status, key));
+}
+
+char *status_line(const json_t *status)
+{
+    GString *line = g_string_new(duration_text(json_number_at(status, "elapsed_s")).text);
+    g_string_append_printf(
+        line, ": %.0f inputs; covered %.0f of %.0f functions", json_number_at(status, "inputs"),
+        json_number_at(status, "functions_covered"), json_number_at(status, "functions"));
+    if (is_known(status, "flagged"))
+        g_string_append_printf(line, ", %.0f of %.0f flagged",
+                               json_number_at(status, "flagged_covered"),
+                               json_number_at(status, "flagged"));
+    g_string_append_printf(line, "; crashes: %.0f, bugs: ", json_number_at(status, "crashes"));
+    if (is_known(status, "bugs"))
+        g_string_append_printf(line, "%.0f", json_number_at(status, "bugs"));
+    else
+        g_string_append(line, "unknown");
+    if (is_known(status, "window_left_s") && !json_at(status, "reason"))
+        g_string_append_printf(line, "; stops in %s",
+                               duration_text(json_number_at(status, "window_left_s")).text);
+    return g_string_free(line, false);
+}
+
+void status_show(Cli *cli, const json_t *status)
+{
+    g_autofree char *line = status_line(status);
+    cli_say(cli, "%s", line);
+    const json_t *unreached = json_at(status, "unreached");
+    if (!json_array_size(unreached))
+        return;
+    g_autoptr(Grid) grid = grid_new(">risk|<function|<file|<needs");
+    for (size_t i = 0; i < json_array_size(unreached); i++) {
+        const json_t *entry = json_array_get(unreached, i);
+        grid_add_number(
+            grid, is_known(entry, "prob_vuln") ? json_number_at(entry, "prob_vuln") : NAN, 2, "");
+        grid_add(grid, "%s", json_text_at(entry, "function"));
+        grid_add(grid, "%s", json_text_at(entry, "file"));
+        grid_add(grid, "%s",
+                 json_is_true(json_at(entry, "in_binary")) ? "a seed or a harness"
+                                                           : "a harness: it is not in the binary");
+    }
+    cli_say(cli, "The riskiest functions not reached:");
+    cli_show(cli, grid);
+}
+
+bool run_status(Cli *cli, GError **error)
+{
+    gboolean as_json = false;
+    const GOptionEntry options[] = {OPTION_FLAG("json", &as_json, "Print JSON"),
+                                    G_OPTION_ENTRY_NULL};
+    g_autoptr(json_t) status =
+        cli_parse(cli, &(Syntax){options, .min_operands = 1, .max_operands = 1}, error)
+            ? status_load(cli->operands->pdata[0], error)
+            : NULL;
+    if (!status)
+        return false;
+    g_autoptr(GString) text = json_to_text(status, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
+    if (as_json)
+        return file_write("-", text, error);
+    const char *state = json_text_at(status, "state"), *reason = json_text_at(status, "reason");
+    cli_say(cli, "%s: %s%s%s", (char *)cli->operands->pdata[0], state,
+            *reason                        ? ", "
+            : g_str_equal(state, "killed") ? "; run the same command to resume"
+                                           : "",
+            reason);
+    status_show(cli, status);
+    return true;
+}

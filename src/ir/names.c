@@ -1,0 +1,30 @@
+#include "ir/names.h"
+
+/* From libstdc++, which has no header for C. NOLINTNEXTLINE(bugprone-reserved-identifier) */
+char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
+
+const char *value_symbol(LLVMValueRef value)
+{
+    return LLVMGetValueName2(value, &(size_t){0});
+}
+
+char *value_source_name(LLVMValueRef function)
+{
+    const char *symbol = value_symbol(function);
+    char *demangled =
+        g_str_has_prefix(symbol, "_Z") ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
+    return demangled ? demangled : g_strdup(symbol);
+}
+
+char *value_source_file(LLVMValueRef value)
+{
+    unsigned name_length = 0, folder_length = 0;
+    const char *name = LLVMGetDebugLocFilename(value, &name_length),
+               *folder = LLVMGetDebugLocDirectory(value, &folder_length);
+    if (!name_length)
+        return NULL;
+    g_autofree char *file = g_strndup(name, name_length),
+                    *below = g_strndup(folder_length ? folder : ".", MAX(folder_length, 1));
+    g_autofree char *absolute = g_canonicalize_filename(below, NULL);
+    return g_canonicalize_filename(file, absolute);
+}

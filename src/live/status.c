@@ -1,0 +1,111 @@
+#include "live/status.h"
+
+#include "base/files.h"
+#include "live/team.h"
+#include "stats/summary.h"
+
+#include <math.h>
+
+#define UNREACHED_LISTED 10
+#define MAX_SAMPLES_AHEAD 100000
+
+/* Lets a copy of the criterion run on as if nothing new were found. */
+static double seconds_left(const Record *record, Stopper stopper, double sample_s)
+{
+    Trial *trial = record->trial;
+    guint length = trial->samples->len;
+    Tick tick = length ? *trial_end(trial) : (Tick){0};
+    while (!stopper_advance(&stopper, trial) && trial->samples->len < length + MAX_SAMPLES_AHEAD) {
+        tick.time_s += sample_s;
+        g_array_append_val(trial->samples, tick);
+    }
+    g_array_set_size(trial->samples, length);
+    return stopper.stopped ? round((tick.time_s - record_length_s(record)) * 1000) / 1000 : NAN;
+}
+
+/* One that is in the binary needs a seed; one that is not needs a harness. */
+static json_t *list_unreached(const Record *record)
+{
+    json_t *list = json_array();
+    if (!record->flagging)
+        return list;
+    const SubjectPredictions *own = predictions_for(record->predictions, record->trial->subject);
+    g_autofree guint8 *is_linked = g_new0(guint8, own->rows->len),
+                      *is_reached = g_new0(guint8, own->rows->len);
+    for (guint i = 0; i < record->functions->probes->len; i++) {
+        const Probe *probe = record->functions->probes->pdata[i];
+        gssize row = function_index_find(own->index, probe->file, probe->function, probe->line);
+        if (row >= 0)
+            is_linked[row] = true, is_reached[row] |= probe->inputs > 0;
+    }
+    g_autofree double *risks = g_new(double, own->rows->len);
+    for (guint row = 0; row < own->rows->len; row++)
+        risks[row] = fmax(g_array_index(own->rows, Prediction, row).probability, 0);
+    g_autofree guint32 *order = doubles_ranking(risks, own->rows->len);
+    for (guint i = 0; i < own->rows->len && json_array_size(list) < UNREACHED_LISTED; i++) {
+        const Prediction *prediction = &g_array_index(own->rows, Prediction, order[i]);
+        if (prediction->flagged && !is_reached[order[i]])
+            json_array_append_new(
+                list, json_pack("{so so so sb}", "function",
+                                json_from_text(function_index_name(own->index, order[i])), "file",
+                                json_from_text(function_index_file(own->index, order[i])),
+                                "prob_vuln", json_from_number(prediction->probability), "in_binary",
+                                is_linked[order[i]]));
+    }
+    return list;
+}
+
+json_t *status_new(const Record *record, const Stopper *stopper, double sample_s)
+{
+    Tick now = record->trial->samples->len ? *trial_end(record->trial) : (Tick){0};
+    const struct {
+        const char *key;
+        double value;
+    } figures[] = {{"elapsed_s", now.time_s},
+                   {"inputs", record->functions->inputs},
+                   {"functions", record->functions->probes->len},
+                   {"functions_covered", now.values[MEASURE_FUNCTIONS]},
+                   {"flagged", record->flagging ? (double)record->flagging->flagged : NAN},
+                   {"flagged_covered", record->flagging ? now.values[MEASURE_VULNERABLE] : NAN},
+                   {"window_left_s", stopper ? seconds_left(record, *stopper, sample_s) : NAN},
+                   {"crashes", record->crashes},
+                   {"bugs", record->crashes && !g_hash_table_size(record->bugs)
+                                ? NAN
+                                : (double)g_hash_table_size(record->bugs)}};
+    json_t *status = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
+        json_object_set_new(status, figures[i].key, json_from_number(figures[i].value));
+    json_object_set_new(status, "unreached", list_unreached(record));
+    return status;
+}
+
+bool status_write(const json_t *status, const char *folder, const char *name, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autoptr(GString) text = json_to_text(status, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
+    return file_write(path, text, error);
+}
+
+bool status_finish(json_t *status, const Record *record, const char *reason, GError **error)
+{
+    json_object_set_new(status, "reason", json_string(reason));
+    json_object_set_new(status, "stop_s", json_from_number(record_length_s(record)));
+    return status_write(status, record->folder, STATUS_FILE, error) &&
+           status_write(status, record->folder, RESULT_FILE, error);
+}
+
+json_t *status_load(const char *folder, GError **error)
+{
+    if (!settings_exist(folder))
+        return fail_null(error, "%s: is no campaign folder of vpfuzz; it has no " SETTINGS_FILE,
+                         folder);
+    g_autofree char *result = g_build_filename(folder, RESULT_FILE, NULL),
+                    *running = g_build_filename(folder, STATUS_FILE, NULL);
+    bool has_ended = g_file_test(result, G_FILE_TEST_EXISTS);
+    json_t *status = json_read_file(has_ended ? result : running, error);
+    json_object_set_new(status, "state",
+                        json_string(has_ended                 ? "ended"
+                                    : team_has_leader(folder) ? "running"
+                                                              : "killed"));
+    return status;
+}

@@ -1,0 +1,16 @@
+/* How a campaign stands: status.json while it runs, and result.json once it has ended. */
+#pragma once
+
+#include "live/record.h"
+#include "stop/criterion.h"
+
+#define STATUS_FILE "status.json"
+#define RESULT_FILE "result.json"
+
+/* `stopper` may be NULL. */
+json_t *status_new(const Record *record, const Stopper *stopper, double sample_s);
+/* Adds the reason and the time, and writes both files. */
+bool status_finish(json_t *status, const Record *record, const char *reason, GError **error);
+bool status_write(const json_t *status, const char *folder, const char *name, GError **error);
+/* With "state": running, ended, or killed when nothing records it and it has no result. */
+json_t *status_load(const char *folder, GError **error);

@@ -1,0 +1,123 @@
+#include "program/census.h"
+
+#include "base/table.h"
+
+#define COLUMNS "file function line block inputs"
+
+static void probe_free(Probe *probe)
+{
+    g_free(probe->file);
+    g_free(probe->function);
+    g_free(probe);
+}
+
+static guint probe_hash(const void *data)
+{
+    const Probe *probe = data;
+    return (g_str_hash(probe->file) * 31 + g_str_hash(probe->function)) * 31 + probe->block;
+}
+
+static gboolean probe_equal(const void *a, const void *b)
+{
+    const Probe *left = a, *right = b;
+    return left->block == right->block && g_str_equal(left->function, right->function) &&
+           g_str_equal(left->file, right->file);
+}
+
+Census *census_new(void)
+{
+    Census *census = g_new(Census, 1);
+    *census = (Census){g_ptr_array_new_with_free_func((GDestroyNotify)probe_free),
+                       g_hash_table_new(probe_hash, probe_equal), 0};
+    return census;
+}
+
+void census_free(Census *census)
+{
+    if (!census)
+        return;
+    g_hash_table_unref(census->known);
+    g_ptr_array_unref(census->probes);
+    g_free(census);
+}
+
+Probe *census_find(const Census *census, const char *file, const char *function, guint32 block)
+{
+    return g_hash_table_lookup(census->known,
+                               &(Probe){(char *)file, (char *)function, .block = block});
+}
+
+Probe *census_add(Census *census, const char *file, const char *function, guint32 line,
+                  guint32 block)
+{
+    /* They pass through JSON, which holds only UTF-8. */
+    Probe *probe = g_new(Probe, 1);
+    *probe = (Probe){g_utf8_make_valid(file, -1), g_utf8_make_valid(function, -1), line, block, 0};
+    Probe *known = g_hash_table_lookup(census->known, probe);
+    if (known) {
+        probe_free(probe);
+        return known;
+    }
+    g_hash_table_add(census->known, probe);
+    g_ptr_array_add(census->probes, probe);
+    return probe;
+}
+
+GPtrArray *census_add_list(Census *census, const void *list, size_t size)
+{
+    g_autoptr(GVariant) variant = g_variant_ref_sink(
+        g_variant_new_from_data(G_VARIANT_TYPE(PROBES_VARIANT), list, size, false, NULL, NULL));
+    GPtrArray *probes = g_ptr_array_new();
+    GVariantIter iter;
+    g_variant_iter_init(&iter, variant);
+    const char *file, *function;
+    for (guint32 line, block;
+         g_variant_iter_next(&iter, "(^&ay^&ayuu)", &file, &function, &line, &block);)
+        g_ptr_array_add(probes, census_add(census, file, function, line, block));
+    return probes;
+}
+
+void census_clear_counts(Census *census)
+{
+    census->inputs = 0;
+    for (guint i = 0; i < census->probes->len; i++)
+        ((Probe *)census->probes->pdata[i])->inputs = 0;
+}
+
+/* The row without a function counts all inputs. */
+GString *census_table(const Census *census)
+{
+    GString *out = g_string_new(NULL);
+    table_put_header(out, COLUMNS);
+    g_string_append_printf(out, ",,0,0,%" G_GUINT64_FORMAT "\n", census->inputs);
+    for (guint i = 0; i < census->probes->len; i++) {
+        const Probe *probe = census->probes->pdata[i];
+        table_put_text(out, probe->file);
+        table_put_text(out, probe->function);
+        g_string_append_printf(out, "%u,%u,%" G_GUINT64_FORMAT "\n", probe->line, probe->block,
+                               probe->inputs);
+    }
+    return out;
+}
+
+bool census_add_table(Census *census, const char *path, GError **error)
+{
+    g_autoptr(TableReader) table = table_open(path, "inputs", error);
+    int columns[5];
+    if (!table || !table_require(table, COLUMNS, columns, error))
+        return false;
+    while (table_next(table, error)) {
+        double line, block, inputs;
+        if (!table_amount(table, columns[2], &line, error) ||
+            !table_amount(table, columns[3], &block, error) ||
+            !table_amount(table, columns[4], &inputs, error))
+            return false;
+        const char *function = table_text(table, columns[1]);
+        guint64 *count = *function ? &census_add(census, table_text(table, columns[0]), function,
+                                                 MIN(line, G_MAXINT), MIN(block, G_MAXINT))
+                                          ->inputs
+                                   : &census->inputs;
+        *count += (guint64)MIN(inputs, 1e18);
+    }
+    return !table_failed(table);
+}

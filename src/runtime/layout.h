@@ -1,0 +1,38 @@
+/* What the runtime inside a target and vpfuzz outside it agree on. Needs only libc. */
+#pragma once
+
+#include <stdint.h>
+
+/* Variables that the runtime reads. */
+#define ENV_MAP "VPFUZZ_MAP"
+#define ENV_REPLAY_INPUT "VPFUZZ_REPLAY_INPUT"
+#define ENV_REPLAY_LOG "VPFUZZ_REPLAY_LOG"
+
+#define MODULE_SECTION "vpfuzz_modules"
+#define RUNTIME_SECTION "vpfuzz_runtime"
+#define LAYOUT_MAGIC UINT64_C(0x31307a7a75667076) /* "vpfuzz01" */
+/* The file is sparse. */
+#define MAP_BYTES ((size_t)512 << 20)
+
+/* One compiled file. In MODULE_SECTION, its list of probes and its graph follow. In the map, a
+ * count for each probe and the list follow. Each part is padded to 8 bytes. */
+typedef struct {
+    uint64_t magic, hash;
+    uint32_t probes, list_bytes, graph_bytes, unused;
+} ModuleHeader;
+
+typedef struct {
+    uint64_t magic;
+    uint64_t used; /* bytes, this header included */
+    uint64_t inputs;
+} MapHeader;
+
+static inline uint64_t padded(uint64_t bytes)
+{
+    return (bytes + 7) / 8 * 8;
+}
+
+static inline uint64_t bytes_in_map(const ModuleHeader *module)
+{
+    return sizeof *module + module->probes * sizeof(uint64_t) + padded(module->list_bytes);
+}
