@@ -231,7 +231,8 @@ bool instrument_file(const char *path, GError **error)
         return fail(error, "%s: LLVM " LLVM_VERSION " cannot read the compiler's bitcode", path);
     instrument(module);
     LLVMMemoryBufferRef written = LLVMWriteBitcodeToMemoryBuffer(module);
-    bool saved = file_overwrite(path, LLVMGetBufferStart(written), LLVMGetBufferSize(written), error);
+    bool saved =
+        file_overwrite(path, LLVMGetBufferStart(written), LLVMGetBufferSize(written), error);
     LLVMDisposeMemoryBuffer(written);
     LLVMDisposeModule(module);
     return saved;

@@ -16,6 +16,8 @@
 #include <signal.h>
 
 #define TICK_S 0.25
+#define SHORTEST_START_S 10
+#define SHORTEST_DEFAULT_STALL_S 5
 #define LONGEST_DEFAULT_STALL_S 600
 /* Reasons that hold for every instance. After the others, another instance takes the lead. */
 #define FINAL_REASONS "saturated max_time stalled"
@@ -36,7 +38,8 @@ typedef struct {
     Census *total;
     Stopper stopper;
     gint64 clock_zero; /* time between runs does not count */
-    double progress_s, stall_s;
+    double looked_s, stall_s;
+    guint64 sampled_inputs;
 } Run;
 
 static volatile sig_atomic_t interrupted;
@@ -86,8 +89,10 @@ static bool choose_criterion(Run *run, json_t *settings, GError **error)
     if (criterion->measure == MEASURE_VULNERABLE && !o->predictions)
         return fail(error, "the measure vulnerable needs --predictions");
     double window_s = criterion->window_s > 0 ? criterion->window_s : INFINITY;
-    run->stall_s = isnan(o->stall_s) ? MAX(MIN(window_s, LONGEST_DEFAULT_STALL_S), 2 * o->sample_s)
-                                     : o->stall_s;
+    run->stall_s = isnan(o->stall_s)
+                       ? MAX(CLAMP(window_s, SHORTEST_DEFAULT_STALL_S, LONGEST_DEFAULT_STALL_S),
+                             2 * o->sample_s)
+                       : o->stall_s;
     g_autofree char *text = o->rule ? criterion_text(criterion) : g_strdup("none");
     json_object_update_new(
         settings,
@@ -101,12 +106,8 @@ static bool choose_criterion(Run *run, json_t *settings, GError **error)
 
 static bool gather(Run *run, GError **error)
 {
-    guint64 before = run->total->inputs;
-    if (!team_publish_counts(run->team, probe_map_read(run->map), error) ||
-        !team_gather_counts(run->team, run->total, error))
-        return false;
-    run->progress_s = run->total->inputs > before ? elapsed_s(run) : run->progress_s;
-    return true;
+    return team_publish_counts(run->team, probe_map_read(run->map), error) &&
+           team_gather_counts(run->team, run->total, error);
 }
 
 static bool open_record(Run *run, GError **error)
@@ -116,9 +117,12 @@ static bool open_record(Run *run, GError **error)
     if (!choose_criterion(run, settings, error) ||
         !(run->record = record_open(o->folder, settings, o->predictions, run->warnings, error)))
         return false;
-    run->progress_s = record_length_s(run->record);
-    run->clock_zero = g_get_monotonic_time() - (gint64)(run->progress_s * G_USEC_PER_SEC);
-    return gather(run, error) && record_learn_functions(run->record, run->total, error);
+    run->looked_s = record_length_s(run->record);
+    run->clock_zero = g_get_monotonic_time() - (gint64)(run->looked_s * G_USEC_PER_SEC);
+    if (!gather(run, error))
+        return false;
+    run->sampled_inputs = run->total->inputs;
+    return record_learn_functions(run->record, run->total, error);
 }
 
 static bool lead(Run *run, GError **error)
@@ -134,39 +138,38 @@ static bool lead(Run *run, GError **error)
     return publish_status(run, error);
 }
 
+/* Flat coverage means nothing while no input runs, so there is no sample then: neither a slow start
+ * nor a frozen fuzzer can pass for saturation. */
 static bool take_sample(Run *run, double time_s, GError **error)
 {
-    return gather(run, error) && (time_s <= record_length_s(run->record) ||
-                                  record_sample(run->record, time_s, run->total, error));
-}
-
-/* Flat coverage means nothing while no input runs, so the verdict waits until one does. */
-static bool await_progress(Run *run, GError **error)
-{
-    double before_s = run->progress_s;
+    run->looked_s = time_s;
     if (!gather(run, error))
         return false;
-    if (run->progress_s > before_s)
-        run->reason = "saturated";
-    else if (elapsed_s(run) - run->progress_s >= run->stall_s ||
-             elapsed_s(run) >= run->options->max_time_s)
-        run->reason = "stalled";
-    return true;
+    if (run->total->inputs == run->sampled_inputs || time_s <= record_length_s(run->record))
+        return true;
+    run->sampled_inputs = run->total->inputs;
+    return record_sample(run->record, time_s, run->total, error);
+}
+
+static bool is_stalled(const Run *run, double now_s)
+{
+    double patience_s =
+        probe_map_read(run->map)->inputs ? run->stall_s : MAX(run->stall_s, SHORTEST_START_S);
+    return now_s >= run->record->trial->min_time_s &&
+           now_s - record_length_s(run->record) >= patience_s;
 }
 
 /* Samples are taken, and named, at multiples of the interval. */
 static bool step_as_leader(Run *run, GError **error)
 {
     const RunOptions *o = run->options;
-    double now_s = elapsed_s(run), before_s = run->progress_s;
+    double now_s = elapsed_s(run);
     double due_s = now_s >= o->max_time_s
                        ? o->max_time_s
                        : round(floor(now_s / o->sample_s) * o->sample_s * 1e3) / 1e3;
-    bool is_due = due_s > record_length_s(run->record);
+    bool is_due = due_s > run->looked_s;
     if (!team_gather_crashes(run->team, run->record, is_due ? due_s : now_s, error))
         return false;
-    if (run->stopper.stopped)
-        return await_progress(run, error);
     /* Predictions for another program are better refused now than after a sample's time. */
     if (!is_due)
         return run->record->functions->probes->len ||
@@ -174,8 +177,8 @@ static bool step_as_leader(Run *run, GError **error)
     if (!take_sample(run, due_s, error))
         return false;
     if (stopper_advance(&run->stopper, run->record->trial))
-        run->reason = run->progress_s > before_s ? "saturated" : NULL;
-    else if (due_s >= run->record->trial->min_time_s && now_s - run->progress_s >= run->stall_s)
+        run->reason = "saturated";
+    else if (is_stalled(run, due_s))
         run->reason = "stalled";
     else if (due_s >= o->max_time_s)
         run->reason = "max_time";
@@ -237,7 +240,7 @@ static bool watch(Run *run, GError **error)
 static json_t *finish_as_leader(Run *run, GError **error)
 {
     bool is_final = text_in(run->reason, FINAL_REASONS);
-    if (!is_final && !run->stopper.stopped && !take_sample(run, elapsed_s(run), error))
+    if (!is_final && !take_sample(run, elapsed_s(run), error))
         return NULL;
     g_autoptr(json_t) early = current_status(run);
     if (is_final && !status_finish(early, run->record, run->reason, error))

@@ -36,7 +36,7 @@ static bool parse_options(Cli *cli, Options *o, RunOptions *run, GError **error)
                     "Stop at this age of the campaign in any case (default: 24h)"),
         OPTION_TEXT(
             "stall", &o->stall, "DURATION",
-            "Give up when no input has run for this long (default: the window, at most 10m)"),
+            "Give up when no input has run for this long (default: the window, from 5s to  10m)"),
         G_OPTION_ENTRY_NULL};
     if (!cli_parse(
             cli,
