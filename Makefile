@@ -39,7 +39,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(UNIT_SOURCES))
 BUNDLED = $(wildcard models/*.json* features/*.csv.gz)
 SHARE = share/greenfuzz
-RUNTIME = lib/greenfuzz/runtime.o
+RUNTIME = lib/greenfuzz/runtime.o lib/greenfuzz/plugin.so
 
 .PHONY: all built-tests test demo fuzz-demo install uninstall dist lint typecheck format models clean
 .DELETE_ON_ERROR:
@@ -71,9 +71,12 @@ $(BUILD)/bin/%: $$(call objects,$$(wildcard src/cli/$$*/*.c)) $(BUILD)/libgreenf
 $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libgreenfuzz.a
 	$(LINK)
 
-# It goes into other people's programs, so it takes none of our flags.
+# These go into other people's programs, so they take none of our flags.
 $(BUILD)/lib/greenfuzz/runtime.o: src/runtime/runtime.c src/runtime/layout.h
 	@mkdir -p $(@D) && echo "CC $<" && $(CC) -std=c11 -D_GNU_SOURCE -Isrc -O2 -fPIC -c $< -o $@
+
+$(BUILD)/lib/greenfuzz/plugin.so: src/runtime/plugin.c src/runtime/layout.h
+	@mkdir -p $(@D) && echo "CC $<" && $(CC) -std=c11 -D_GNU_SOURCE -Isrc -O2 -fPIC -shared $< -o $@
 
 # Commands find their data at ../share/greenfuzz, in the build folder as after an install.
 $(BUILD)/$(SHARE)/%: %

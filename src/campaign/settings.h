@@ -7,6 +7,7 @@
 #define BLOCKS_FILE "blocks.json"
 #define COVERAGE_FILE "coverage.jsonl"
 #define CRASHES_FILE "crashes.csv"
+#define SCHEDULE_FILE "schedule.csv"
 #define PREDICTIONS_FILE "predictions.csv"
 
 json_t *settings_new(void);

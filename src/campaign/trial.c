@@ -24,7 +24,9 @@ Trial *trial_new(const char *subject, const char *fuzzer, const char *name)
                      g_array_new(false, false, sizeof(Tick)),
                      NULL,
                      0,
-                     NAN};
+                     NAN,
+                     NULL,
+                     0};
     return trial;
 }
 
@@ -35,6 +37,7 @@ void trial_free(Trial *trial)
     g_free(trial->name);
     g_array_unref(trial->samples);
     g_clear_pointer(&trial->crashes, g_array_unref);
+    g_clear_pointer(&trial->target_hits, g_hash_table_unref);
     g_free(trial);
 }
 

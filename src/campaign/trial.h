@@ -32,7 +32,9 @@ typedef struct {
     GArray *samples; /* Tick; in order of time once finished */
     GArray *crashes; /* RecordedCrash, or NULL when crashes are not recorded one by one */
     double min_time_s;
-    double subject_bugs; /* all that are known in the subject, where the data says; else NaN */
+    double subject_bugs;     /* all that are known in the subject, where the data says; else NaN */
+    GHashTable *target_hits; /* a tally by "file:line:block"; NULL unless targets were recorded */
+    double inputs;           /* that ran while they were */
 } Trial;
 
 Trial *trial_new(const char *subject, const char *fuzzer, const char *name);

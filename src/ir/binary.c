@@ -37,7 +37,7 @@ bool binary_has_runtime(const char *path)
     return marker != NULL;
 }
 
-bool binary_read(const char *path, Census *census, GError **error)
+bool binary_read(const char *path, Census *census, FlowGraph **graph, GError **error)
 {
     g_autoptr(GBytes) section = read_section(path, MODULE_SECTION);
     if (!section)
@@ -47,6 +47,7 @@ bool binary_read(const char *path, Census *census, GError **error)
                         : "No such file or directory");
     size_t size;
     const char *start = g_bytes_get_data(section, &size);
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)g_variant_unref);
     for (size_t at = 0; at + sizeof(ModuleHeader) <= size;) {
         const ModuleHeader *header = (const ModuleHeader *)(start + at);
         at += sizeof *header + padded(header->list_bytes) + padded(header->graph_bytes);
@@ -56,6 +57,11 @@ bool binary_read(const char *path, Census *census, GError **error)
                 "%s: its probes are damaged, or of another version of vpfuzz; build it again",
                 path);
         g_ptr_array_unref(census_add_list(census, header + 1, header->list_bytes));
+        const char *part = start + at - padded(header->graph_bytes);
+        g_ptr_array_add(parts, g_variant_ref_sink(g_variant_new_from_data(
+                                   G_VARIANT_TYPE(GRAPH_VARIANT), part, header->graph_bytes, false,
+                                   NULL, NULL)));
     }
-    return true;
+    return !graph || (*graph = flow_graph_link(parts)) ||
+           fail(error, "%s: its control-flow graph is damaged; build it again", path);
 }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "program/census.h"
+#include "program/flow_graph.h"
 
 /* Was it linked by vpfuzz cc? */
 bool binary_has_runtime(const char *path);
-/* Adds its probes to `census`; those of its shared libraries are not seen. */
-bool binary_read(const char *path, Census *census, GError **error);
+/* Adds its probes to `census`, and sets `graph` unless that is NULL. Its shared libraries are not
+ * seen. */
+bool binary_read(const char *path, Census *census, FlowGraph **graph, GError **error);

@@ -160,8 +160,27 @@ static void add_runtime(GPtrArray *argv)
     g_ptr_array_add(argv, bundled_path(RUNTIME_OBJECT));
 }
 
+static bool choose_blocks(BlockChoice *choice, GError **error)
+{
+    const char *targets = g_getenv(ENV_TARGETS);
+    if (!targets || !*targets)
+        return true;
+    g_autofree char *list = g_strconcat(targets, PROBE_LIST_SUFFIX, NULL);
+    if (!g_file_test(targets, G_FILE_TEST_EXISTS))
+        return fail(error,
+                    ENV_TARGETS
+                    "=%s: no such file; builds change folders, so give its absolute path",
+                    targets);
+    choice->all = !g_file_test(list, G_FILE_TEST_EXISTS);
+    return choice->all || census_add_table(choice->listed, list, error);
+}
+
 static bool compile(const Invocation *call, const char *scratch, int *status, GError **error)
 {
+    g_autoptr(Census) listed = census_new();
+    BlockChoice choice = {false, listed};
+    if (call->sources && !choose_blocks(&choice, error))
+        return false;
     g_autoptr(GPtrArray) argv = strings_new();
     for (guint i = 0; i < call->words->len; i++) {
         if (call->kinds[i] != WORD_SOURCE) {
@@ -174,7 +193,7 @@ static bool compile(const Invocation *call, const char *scratch, int *status, GE
                         *bitcode = g_build_filename(folder, name, NULL);
         g_mkdir_with_parents(folder, 0700);
         if (!make_bitcode(call, i, bitcode, status, error) ||
-            (!*status && !instrument_file(bitcode, error)))
+            (!*status && !instrument_file(bitcode, &choice, error)))
             return false;
         if (*status)
             return true;

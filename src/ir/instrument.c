@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "ir/describe.h"
 #include "ir/names.h"
 #include "program/census.h"
 #include "runtime/layout.h"
@@ -33,12 +34,6 @@ static void add_attribute(LLVMValueRef function, const char *name)
     unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
     LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
                             LLVMCreateEnumAttribute(LLVMGetGlobalContext(), kind, 0));
-}
-
-static bool is_naked(LLVMValueRef function)
-{
-    return LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                                       LLVMGetEnumAttributeKindForName("naked", 5));
 }
 
 /* A function that calls the runtime if one is linked in, so that a library works without it. */
@@ -113,14 +108,16 @@ static LLVMValueRef add_description(Instrumenting *in)
 {
     g_autoptr(GVariant) probes = g_variant_ref_sink(g_variant_builder_end(&in->probes));
     g_autoptr(GString) bytes = g_string_new(NULL);
+    g_autoptr(GVariant) graph = g_variant_ref_sink(describe_module(in->module));
     append_padded(bytes, probes);
+    append_padded(bytes, graph);
     g_autofree char *digest =
         g_compute_checksum_for_data(G_CHECKSUM_MD5, (guchar *)bytes->str, bytes->len);
     ModuleHeader header = {LAYOUT_MAGIC,
                            g_ascii_strtoull(digest + 16, NULL, 16),
                            in->sites->len,
                            g_variant_get_size(probes),
-                           0,
+                           g_variant_get_size(graph),
                            0};
     g_string_prepend_len(bytes, (char *)&header, sizeof header);
     LLVMValueRef global =
@@ -144,21 +141,25 @@ static void add_probe(const Instrumenting *in, LLVMValueRef flags, size_t index)
     LLVMSetMetadata(store, LLVMGetMDKindID("nosanitize", 10), LLVMMDNode(NULL, 0));
 }
 
-/* Functions without debug information are the compiler's own. Probes in C++'s library would cost
- * much and tell nothing. */
-static void choose_sites(Instrumenting *in)
+static void choose_sites(Instrumenting *in, const BlockChoice *choice)
 {
     for (LLVMValueRef function = LLVMGetFirstFunction(in->module); function;
          function = LLVMGetNextFunction(function)) {
-        if (LLVMIsDeclaration(function) ||
-            LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage || is_naked(function))
+        g_autofree char *own = function_own_file(function),
+                        *source_name = value_source_name(function);
+        if (!own)
             continue;
-        g_autofree char *file = value_source_file(function), *name = value_source_name(function);
-        if (!file || strstr(file, "/include/c++/") || !LLVMGetDebugLocLine(function))
-            continue;
-        g_ptr_array_add(in->sites, LLVMGetEntryBasicBlock(function));
-        g_variant_builder_add(&in->probes, "(^ay^ayuu)", file, name, LLVMGetDebugLocLine(function),
-                              0);
+        g_autofree char *file = g_utf8_make_valid(own, -1),
+                        *name = g_utf8_make_valid(source_name, -1);
+        guint32 position = 0;
+        for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
+             block = LLVMGetNextBasicBlock(block), position++) {
+            if (position > 0 && !choice->all && !census_find(choice->listed, file, name, position))
+                continue;
+            g_ptr_array_add(in->sites, block);
+            g_variant_builder_add(&in->probes, "(^ay^ayuu)", file, name,
+                                  LLVMGetDebugLocLine(function), position);
+        }
     }
 }
 
@@ -189,12 +190,12 @@ static void mark_input_ends(const Instrumenting *in)
     }
 }
 
-static void instrument(LLVMModuleRef module)
+static void instrument(LLVMModuleRef module, const BlockChoice *choice)
 {
     g_autoptr(GPtrArray) sites = g_ptr_array_new();
     Instrumenting in = {module, LLVMCreateBuilder(), sites,
                         G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(PROBES_VARIANT))};
-    choose_sites(&in);
+    choose_sites(&in, choice);
     LLVMValueRef description = add_description(&in);
     LLVMValueRef flags =
         add_data(module, "vpfuzz_flags",
@@ -216,7 +217,7 @@ static void ignore_diagnostic(LLVMDiagnosticInfoRef info G_GNUC_UNUSED, void *da
 {
 }
 
-bool instrument_file(const char *path, GError **error)
+bool instrument_file(const char *path, const BlockChoice *choice, GError **error)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
     if (!file)
@@ -229,7 +230,7 @@ bool instrument_file(const char *path, GError **error)
     LLVMDisposeMemoryBuffer(buffer);
     if (is_unreadable)
         return fail(error, "%s: LLVM " LLVM_VERSION " cannot read the compiler's bitcode", path);
-    instrument(module);
+    instrument(module, choice);
     LLVMMemoryBufferRef written = LLVMWriteBitcodeToMemoryBuffer(module);
     bool saved =
         file_overwrite(path, LLVMGetBufferStart(written), LLVMGetBufferSize(written), error);

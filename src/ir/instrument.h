@@ -1,7 +1,13 @@
 /* Writes probes into bitcode that has not been optimized, so that they survive inlining. */
 #pragma once
 
-#include "base/error.h"
+#include "program/census.h"
 
-/* Rewrites the file in place, with a probe at each function's entry. */
-bool instrument_file(const char *path, GError **error);
+/* The blocks that get a probe besides each function's entry. */
+typedef struct {
+    bool all;
+    Census *listed;
+} BlockChoice;
+
+/* Rewrites the file in place, with probes and a description of its control flow. */
+bool instrument_file(const char *path, const BlockChoice *choice, GError **error);

@@ -1,5 +1,7 @@
 #include "ir/names.h"
 
+#include <string.h>
+
 /* From libstdc++, which has no header for C. NOLINTNEXTLINE(bugprone-reserved-identifier) */
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
 
@@ -16,7 +18,7 @@ char *value_source_name(LLVMValueRef function)
     return demangled ? demangled : g_strdup(symbol);
 }
 
-char *value_source_file(LLVMValueRef value)
+static char *source_file(LLVMValueRef value)
 {
     unsigned name_length = 0, folder_length = 0;
     const char *name = LLVMGetDebugLocFilename(value, &name_length),
@@ -27,4 +29,15 @@ char *value_source_file(LLVMValueRef value)
                     *below = g_strndup(folder_length ? folder : ".", MAX(folder_length, 1));
     g_autofree char *absolute = g_canonicalize_filename(below, NULL);
     return g_canonicalize_filename(file, absolute);
+}
+
+char *function_own_file(LLVMValueRef function)
+{
+    if (LLVMIsDeclaration(function) || LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage ||
+        !LLVMGetDebugLocLine(function) ||
+        LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                                    LLVMGetEnumAttributeKindForName("naked", 5)))
+        return NULL;
+    g_autofree char *file = source_file(function);
+    return file && !strstr(file, "/include/c++/") ? g_steal_pointer(&file) : NULL;
 }

@@ -7,6 +7,6 @@
 const char *value_symbol(LLVMValueRef value);
 /* Demangled. */
 char *value_source_name(LLVMValueRef function);
-/* The absolute path of a function's or instruction's source file; NULL without debug information.
- */
-char *value_source_file(LLVMValueRef value);
+/* The absolute path of the file that defines a function. NULL for one that gets no probes: the
+ * compiler's own, and those of C++'s library, which would cost much and tell nothing. */
+char *function_own_file(LLVMValueRef function);

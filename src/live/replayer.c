@@ -24,7 +24,7 @@ static bool has_driver(const char *program)
 {
     g_autoptr(Census) census = census_new();
     bool has_harness = false, has_main = false;
-    binary_read(program, census, NULL);
+    binary_read(program, census, NULL, NULL);
     for (guint i = 0; i < census->probes->len; i++) {
         has_harness |= g_str_equal(((Probe *)census->probes->pdata[i])->function, HARNESS_FUNCTION);
         has_main |= g_str_equal(((Probe *)census->probes->pdata[i])->function, "main");

@@ -29,15 +29,16 @@ typedef struct {
     ProbeMap *map;
     Team *team;
     CrashWatch *crashes;
+    Director *director; /* NULL without targets */
     Keeper keeper;
     const char *reason; /* NULL while it runs */
     gint64 next_publishing;
+    gint64 clock_zero; /* a leader goes on from the record, so time between runs does not count */
 
     /* Only the leader's: */
     Record *record;
     Census *total;
     Stopper stopper;
-    gint64 clock_zero; /* time between runs does not count */
     double looked_s, stall_s;
     guint64 sampled_inputs;
 } Run;
@@ -65,8 +66,11 @@ static double elapsed_s(const Run *run)
 
 static json_t *current_status(const Run *run)
 {
-    return status_new(run->record, run->options->rule ? &run->stopper : NULL,
-                      run->options->sample_s);
+    json_t *status =
+        status_new(run->record, run->options->rule ? &run->stopper : NULL, run->options->sample_s);
+    if (run->director)
+        director_add_status(run->director, probe_map_read(run->map), status);
+    return status;
 }
 
 static bool publish_status(const Run *run, GError **error)
@@ -209,14 +213,31 @@ static bool step_as_follower(Run *run, GError **error)
 
 static bool start_fuzzer(Run *run, GError **error)
 {
-    g_autofree char *map = g_build_filename(run->scratch->path, "map", NULL),
+    g_autofree char *map = g_build_filename(run->scratch->path, MAP_FILE, NULL),
                     *log = g_build_filename(run->options->folder, LOG_FILE, NULL);
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), ENV_MAP, map, true);
     /* Otherwise the same command would make AFL++ delete its earlier findings. */
     if (!run->record || record_length_s(run->record) > 0)
         environment = g_environ_setenv(environment, "AFL_AUTORESUME", "1", false);
+    if (run->director)
+        environment = director_environment(run->director, environment);
     return keeper_start(&run->keeper, run->options->command, environment, run->scratch->path, log,
                         error);
+}
+
+/* Each instance directs itself, and the leader's intervals are recorded. */
+static bool end_interval(Run *run, GError **error)
+{
+    return !run->director ||
+           director_end_interval(run->director, elapsed_s(run), probe_map_read(run->map),
+                                 run->record ? run->options->folder : NULL, error);
+}
+
+static bool direct(Run *run, GError **error)
+{
+    return !run->director || ((!director_interval_is_over(run->director, elapsed_s(run)) ||
+                               end_interval(run, error)) &&
+                              director_steer(run->director, run->fuzzers, error));
 }
 
 static bool watch(Run *run, GError **error)
@@ -224,7 +245,8 @@ static bool watch(Run *run, GError **error)
     while (!run->reason) {
         gint64 tick_end = deadline_after(MIN(TICK_S, run->options->sample_s / 4));
         fuzzers_find_running(run->fuzzers, run->keeper.pid);
-        if (!crash_watch_poll(run->crashes, run->fuzzers, run->record, tick_end, error))
+        if (!crash_watch_poll(run->crashes, run->fuzzers, run->record, tick_end, error) ||
+            !direct(run, error))
             return false;
         g_usleep(MAX(tick_end - g_get_monotonic_time(), 0));
         bool has_ended = keeper_has_ended(&run->keeper);
@@ -250,7 +272,9 @@ static json_t *finish_as_leader(Run *run, GError **error)
         !team_gather_crashes(run->team, run->record, record_length_s(run->record), error))
         return NULL;
     g_autoptr(json_t) result = current_status(run);
-    return status_finish(result, run->record, run->reason, error) ? g_steal_pointer(&result) : NULL;
+    return end_interval(run, error) && status_finish(result, run->record, run->reason, error)
+               ? g_steal_pointer(&result)
+               : NULL;
 }
 
 /* After a verdict the leader leaves, so each follower adds its last crashes to the record itself.
@@ -278,16 +302,19 @@ static bool check_command(const Run *run, GError **error)
     const Fuzzer *fuzzer = run->fuzzers->len ? run->fuzzers->pdata[0] : NULL;
     g_autoptr(Census) probes = census_new();
     return !fuzzer || binary_has_runtime(fuzzer->target[0]) ||
-           binary_read(fuzzer->target[0], probes, error);
+           binary_read(fuzzer->target[0], probes, NULL, error);
 }
 
 static json_t *run_campaign(Run *run, GError **error)
 {
     const RunOptions *o = run->options;
-    if (!check_command(run, error) || !record_prepare_folder(o->folder, error) ||
-        !(run->scratch = scratch_new(error)))
+    if (!check_command(run, error) || !(run->scratch = scratch_new(error)) ||
+        (o->directing.targets_path &&
+         !(run->director = director_new(&o->directing, run->fuzzers, run->scratch->path,
+                                        run->warnings, error))) ||
+        !record_prepare_folder(o->folder, error))
         return NULL;
-    g_autofree char *map = g_build_filename(run->scratch->path, "map", NULL);
+    g_autofree char *map = g_build_filename(run->scratch->path, MAP_FILE, NULL);
     if (!(run->map = probe_map_new(map, error)) || !(run->team = team_join(o->folder, error)) ||
         (team_take_lead(run->team, false) && !lead(run, error)))
         return NULL;
@@ -322,9 +349,11 @@ json_t *supervise(const RunOptions *options, GPtrArray *warnings, GError **error
     /* Under nohup it stays ignored. */
     if (signal(SIGHUP, on_signal) == SIG_IGN)
         signal(SIGHUP, SIG_IGN);
-    Run run = {options, warnings, fuzzers_of_command(options->command), .total = census_new()};
+    Run run = {options, warnings, fuzzers_of_command(options->command), .total = census_new(),
+               .clock_zero = g_get_monotonic_time()};
     json_t *result = run_campaign(&run, error);
     keeper_stop(&run.keeper);
+    director_free(run.director);
     crash_watch_free(run.crashes);
     record_free(run.record);
     team_leave(run.team);

@@ -1,6 +1,7 @@
 /* Runs a fuzzer, samples its coverage, and stops it. */
 #pragma once
 
+#include "live/director.h"
 #include "live/status.h"
 #include "stop/rule.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     const Rule *rule;               /* NULL only records */
     double sample_s, max_time_s;
     double min_time_s, stall_s; /* NaN for their defaults */
+    DirectorOptions directing;
     void (*on_message)(const char *text, void *data);
     void (*on_status)(const json_t *status, void *data);
     void *data;

@@ -11,7 +11,10 @@
 #define MODULE_SECTION "vpfuzz_modules"
 #define RUNTIME_SECTION "vpfuzz_runtime"
 #define LAYOUT_MAGIC UINT64_C(0x31307a7a75667076) /* "vpfuzz01" */
-/* The file is sparse. */
+/* The file is sparse. Beside it, MAP_FILE.<instance> has a rank for each id of an AFL++ queue: 0
+ * for the nearest entries, up to 255. */
+#define MAP_FILE "map"
+#define RANK_BYTES ((size_t)4 << 20)
 #define MAP_BYTES ((size_t)512 << 20)
 
 /* One compiled file. In MODULE_SECTION, its list of probes and its graph follow. In the map, a

@@ -13,6 +13,9 @@ int main(int argc, char **argv)
          "stopsim tune fuzztastic_data/ --keep 0.9", run_tune},
         {"dedup", "PATH...", "Group sanitizer logs into bugs.",
          "stopsim dedup crashes/ --frames 5 --by-kind", run_dedup},
+        {"compare", "GROUP...",
+         "Compare groups of campaigns with the first; with one path, its fuzzers.",
+         "stopsim compare stb/plain stb/directed --by-kind --frames 5", run_compare},
     };
     gsl_set_error_handler_off();
     return cli_main("stopsim", "Learn from recorded fuzzing campaigns when to stop.", commands,

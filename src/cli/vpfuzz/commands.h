@@ -6,6 +6,7 @@
 bool run_cc(Cli *cli, GError **error);
 bool run_run(Cli *cli, GError **error);
 bool run_import(Cli *cli, GError **error);
+bool run_targets(Cli *cli, GError **error);
 bool run_status(Cli *cli, GError **error);
 
 /* One line: time, coverage and bugs. */

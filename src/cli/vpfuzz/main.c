@@ -24,6 +24,9 @@ int main(int argc, char **argv)
         {"import", "FUZZER_OUTPUT -o CAMPAIGN_DIR -- TARGET_COMMAND...",
          "Turn a finished AFL++ output folder into a campaign folder.",
          "vpfuzz import out -o imported -- ./target @@", run_import},
+        {"targets", "BINARY",
+         "Map findings, predictions or a crash to the blocks that vpfuzz run --targets steers at.",
+         "vpfuzz targets target --findings findings.csv", run_targets},
     };
     return cli_main("vpfuzz", "Supervise a live fuzzing campaign.", commands,
                     G_N_ELEMENTS(commands), argc, argv);

@@ -8,7 +8,7 @@
 
 typedef struct {
     char *predictions, *window, *epsilon, *measure, *rule, *sample, *min_time, *max_time, *stall,
-        *subject;
+        *subject, *targets, *schedule, *interval;
 } Options;
 
 static bool parse_options(Cli *cli, Options *o, RunOptions *run, GError **error)
@@ -37,6 +37,12 @@ static bool parse_options(Cli *cli, Options *o, RunOptions *run, GError **error)
         OPTION_TEXT(
             "stall", &o->stall, "DURATION",
             "Give up when no input has run for this long (default: the window, from 5s to  10m)"),
+        OPTION_TEXT("targets", &o->targets, "FILE", "Direct AFL++ at these, from vpfuzz targets"),
+        OPTION_TEXT("schedule", &o->schedule, "KIND",
+                    "dynamic, static to keep all targets active, or off to only count their hits "
+                    "(default: dynamic)"),
+        OPTION_TEXT("interval", &o->interval, "DURATION",
+                    "The first interval between changes of the targets' states (default: 1h)"),
         G_OPTION_ENTRY_NULL};
     if (!cli_parse(
             cli,
@@ -60,6 +66,14 @@ static bool parse_options(Cli *cli, Options *o, RunOptions *run, GError **error)
         !cli_duration("--min-time", o->min_time, &run->min_time_s, error) ||
         !cli_span("--stall", o->stall, &run->stall_s, error))
         return false;
+    if (!o->targets && (o->schedule || o->interval))
+        return misuse(error, "--schedule and --interval need --targets");
+    size_t direction = DIRECT_DYNAMIC;
+    double interval_s = 3600;
+    if (!cli_choice("--schedule", o->schedule, "dynamic static off", &direction, error) ||
+        !cli_span("--interval", o->interval, &interval_s, error))
+        return false;
+    run->directing = (DirectorOptions){o->targets, (Direction)direction, interval_s};
     double shorter_s = MIN(window_s, run->max_time_s);
     run->sample_s = shorter_s <= 60 ? MAX(shorter_s / 4, SHORTEST_SAMPLE_S) : 60;
     return cli_span("--sample", o->sample, &run->sample_s, error) &&

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#define TARGETS_SHOWN 15
+
 static bool is_known(const json_t *status, const char *key)
 {
     return json_is_number(json_at(status, key));
@@ -29,10 +31,38 @@ char *status_line(const json_t *status)
     return g_string_free(line, false);
 }
 
+static void show_targets(Cli *cli, const json_t *status)
+{
+    const json_t *targets = json_at(status, "targets");
+    g_autoptr(Grid) grid = grid_new(">score|<target|<function|<state|>hits|>in this interval");
+    g_autoptr(GHashTable) states = string_map_new(NULL);
+    size_t covered = 0;
+    for (size_t i = 0; i < json_array_size(targets); i++) {
+        const json_t *target = json_array_get(targets, i);
+        tally_add(states, json_text_at(target, "state"), 1);
+        covered += json_number_at(target, "hits") > 0;
+        if (i >= TARGETS_SHOWN)
+            continue;
+        grid_add(grid, "%.2f", json_number_at(target, "score"));
+        grid_add(grid, "%s:%.0f", json_text_at(target, "file"), json_number_at(target, "line"));
+        grid_add(grid, "%s", json_text_at(target, "function"));
+        grid_add(grid, "%s", json_text_at(target, "state"));
+        grid_add(grid, "%.0f", json_number_at(target, "hits"));
+        grid_add(grid, "%.0f", json_number_at(target, "interval_hits"));
+    }
+    cli_say(cli, "Covered %zu of %zu targets; active: %zu, paused: %zu, finished: %zu; mode: %s",
+            covered, json_array_size(targets), tally_get(states, "active"),
+            tally_get(states, "paused"), tally_get(states, "finished"),
+            json_text_at(status, "mode"));
+    cli_show(cli, grid);
+}
+
 void status_show(Cli *cli, const json_t *status)
 {
     g_autofree char *line = status_line(status);
     cli_say(cli, "%s", line);
+    if (json_at(status, "targets"))
+        show_targets(cli, status);
     const json_t *unreached = json_at(status, "unreached");
     if (!json_array_size(unreached))
         return;

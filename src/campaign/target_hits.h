@@ -1,0 +1,6 @@
+#pragma once
+
+#include "campaign/trial.h"
+
+/* Reads the schedule.csv in `folder`, if there is one. */
+bool target_hits_load(Trial *trial, const char *folder, GError **error);

@@ -1,0 +1,150 @@
+#include "live/ranking.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "live/replayer.h"
+#include "runtime/layout.h"
+#include "stats/summary.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define REPLAY_LIMIT_S 2
+
+/* Positions in Bearings of what a queue entry passed; NULL until it is replayed. */
+typedef struct {
+    GArray *targets, *deviations;
+} Entry;
+
+struct QueueRanking {
+    char *instance, *table_path;
+    Replayer *replayer;
+    GHashTable *seen;
+    GArray *entries; /* by id */
+};
+
+static void entry_clear(void *data)
+{
+    Entry *entry = data;
+    g_clear_pointer(&entry->targets, g_array_unref);
+    g_clear_pointer(&entry->deviations, g_array_unref);
+}
+
+QueueRanking *queue_ranking_new(const Fuzzer *fuzzer, const char *scratch, GError **error)
+{
+    Replayer *replayer =
+        replayer_new(&(ReplayOptions){(const char **)fuzzer->target, fuzzer->folder, scratch,
+                                      REPLAY_LIMIT_S, false},
+                     error);
+    if (!replayer)
+        return NULL;
+    QueueRanking *ranking = g_new(QueueRanking, 1);
+    *ranking =
+        (QueueRanking){g_strdup(fuzzer->output),
+                       g_strconcat(scratch, "/" MAP_FILE ".", path_name(fuzzer->output), NULL),
+                       replayer, string_map_new(NULL), g_array_new(false, true, sizeof(Entry))};
+    g_array_set_clear_func(ranking->entries, entry_clear);
+    return ranking;
+}
+
+void queue_ranking_free(QueueRanking *ranking)
+{
+    replayer_free(ranking->replayer);
+    g_hash_table_unref(ranking->seen);
+    g_array_unref(ranking->entries);
+    g_free(ranking->instance);
+    g_free(ranking->table_path);
+    g_free(ranking);
+}
+
+static void note_if_passed(GArray *passed, guint32 position, const Census *run,
+                           const FlowGraph *graph, guint32 block)
+{
+    const Probe *probe = probe_of_block(run, graph, block);
+    if (probe && probe->inputs)
+        g_array_append_val(passed, position);
+}
+
+static bool replay_entry(QueueRanking *ranking, const Bearings *b, const char *path, GError **error)
+{
+    guint64 id = g_ascii_strtoull(path_name(path) + strlen("id:"), NULL, 10);
+    g_autoptr(GString) input = file_read(path, NULL);
+    /* AFL++ may be writing it just now. */
+    if (!input || !input->len || id >= RANK_BYTES)
+        return true;
+    ReplayEnd end;
+    if (!replayer_run(ranking->replayer, input, &end, error))
+        return false;
+    g_hash_table_add(ranking->seen, g_strdup(path));
+    Entry *entry = &g_array_index(
+        g_array_set_size(ranking->entries, MAX(ranking->entries->len, id + 1)), Entry, id);
+    entry_clear(entry);
+    *entry = (Entry){g_array_new(false, false, sizeof(guint32)),
+                     g_array_new(false, false, sizeof(guint32))};
+    const Census *run = replayer_census(ranking->replayer);
+    for (guint32 i = 0; i < b->mapped->len; i++)
+        note_if_passed(entry->targets, i, run, b->graph, ((Target *)b->mapped->pdata[i])->block);
+    for (guint32 i = 0; i < b->deviations->len; i++)
+        note_if_passed(entry->deviations, i, run, b->graph,
+                       g_array_index(b->deviations, guint32, i));
+    return true;
+}
+
+/* The mean over the deviation blocks that it passed. One that reaches active targets comes before
+ * all that do not, the sooner the more of their score it reaches. */
+static double entry_distance(const Entry *entry, const Bearings *b)
+{
+    double reached_score = 0;
+    for (guint i = 0; entry->targets && i < entry->targets->len; i++) {
+        const ScheduledTarget *target = &b->targets[g_array_index(entry->targets, guint32, i)];
+        reached_score += target->state == TARGET_ACTIVE ? target->score : 0;
+    }
+    Summary distance = {0};
+    for (guint i = 0; entry->deviations && i < entry->deviations->len; i++)
+        if (b->table[g_array_index(entry->deviations, guint32, i)] > 0)
+            summary_add(&distance, b->table[g_array_index(entry->deviations, guint32, i)]);
+    return reached_score > 0 ? -reached_score : distance.count > 0 ? distance.mean : INFINITY;
+}
+
+/* A rank is the share of entries that are nearer, so with no active target all are 0. */
+static bool publish_ranks(const QueueRanking *ranking, const Bearings *bearings, GError **error)
+{
+    size_t count = ranking->entries->len;
+    g_autofree double *distances = g_new(double, count);
+    for (size_t i = 0; i < count; i++)
+        distances[i] = entry_distance(&g_array_index(ranking->entries, Entry, i), bearings);
+    g_autofree double *sorted = g_memdup2(distances, count * sizeof *distances);
+    doubles_sort(sorted, count);
+    g_autofree guint8 *ranks = g_new(guint8, count);
+    for (size_t i = 0; i < count; i++)
+        ranks[i] =
+            (doubles_count_below(sorted, count, distances[i]) * UINT8_MAX + count - 1) / count;
+    /* The plug-in maps the file, so it must have its full size as soon as it has its name. */
+    g_autofree char *fresh = g_strconcat(ranking->table_path, ".new", NULL);
+    bool exists = g_file_test(ranking->table_path, G_FILE_TEST_EXISTS);
+    int file = open(exists ? ranking->table_path : fresh, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    bool written = ftruncate(file, RANK_BYTES) == 0 &&
+                   write(file, ranks, count) == (ssize_t)count &&
+                   (exists || rename(fresh, ranking->table_path) == 0);
+    int cause = errno;
+    close(file);
+    return written ||
+           fail(error, "%s: cannot be written: %s", ranking->table_path, g_strerror(cause));
+}
+
+bool queue_ranking_update(QueueRanking *ranking, const Bearings *bearings, bool is_stale,
+                          gint64 deadline, GError **error)
+{
+    g_autoptr(GPtrArray) paths = afl_inputs(ranking->instance, "queue");
+    guint known = g_hash_table_size(ranking->seen);
+    for (guint i = 0; i < paths->len && g_get_monotonic_time() < deadline; i++)
+        if (!g_hash_table_contains(ranking->seen, paths->pdata[i]) &&
+            !replay_entry(ranking, bearings, paths->pdata[i], error))
+            return false;
+    return !ranking->entries->len || (!is_stale && known == g_hash_table_size(ranking->seen)) ||
+           publish_ranks(ranking, bearings, error);
+}

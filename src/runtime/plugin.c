@@ -1,0 +1,81 @@
+/* The AFL++ plug-in; needs only libc. vpfuzz ranks the queue by distance, and this makes AFL++ pass
+ * over far entries most of the time. AFL++'s own mutations run as ever. */
+#include "runtime/layout.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Refusing every entry would make AFL++ spin. */
+#define MAX_REFUSALS 50000
+
+typedef struct {
+    const volatile MapHeader *map;
+    const volatile uint8_t *ranks;
+    uint64_t inputs_at_draw;
+    unsigned limit, refusals;
+    unsigned short random[3];
+} Steering;
+
+void *afl_custom_init(void *afl, unsigned seed);
+uint8_t afl_custom_queue_get(void *data, const char *path);
+void afl_custom_deinit(void *data);
+
+static void *map_file(const char *path, size_t bytes)
+{
+    int file = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    void *mapped = mmap(NULL, bytes, PROT_READ, MAP_SHARED, file, 0);
+    close(file);
+    return mapped == MAP_FAILED ? NULL : mapped;
+}
+
+void *afl_custom_init(void *afl, unsigned seed)
+{
+    (void)afl;
+    Steering *steering = malloc(sizeof *steering);
+    if (steering)
+        *steering = (Steering){map_file(getenv(ENV_MAP), sizeof(MapHeader)),
+                               .random = {1, seed, seed >> 16}};
+    return steering;
+}
+
+/* The path is <instance>/queue/id:..., and each instance has a table named after it. */
+static void find_ranks(Steering *steering, const char *path, const char *queue)
+{
+    const char *instance = queue;
+    while (instance > path && instance[-1] != '/')
+        instance--;
+    char table[4096];
+    snprintf(table, sizeof table, "%s.%.*s", getenv(ENV_MAP), (int)(queue - instance), instance);
+    steering->ranks = map_file(table, RANK_BYTES);
+}
+
+/* AFL++ skips entries too, most of all those it has fuzzed before. So a limit holds until an entry
+ * within it has really run. Half of the limits admit only the nearest 6%, and any rank has a
+ * chance. */
+uint8_t afl_custom_queue_get(void *data, const char *path)
+{
+    Steering *s = data;
+    const char *queue = strstr(path, "/queue/id");
+    if (!queue || !s->map)
+        return 1;
+    if (!s->ranks)
+        find_ranks(s, path, queue);
+    if (s->map->inputs != s->inputs_at_draw) {
+        double draw = erand48(s->random);
+        s->limit = (unsigned)(draw * draw * draw * draw * (UINT8_MAX + 1));
+        s->inputs_at_draw = s->map->inputs;
+        s->refusals = 0;
+    }
+    unsigned long id = strtoul(queue + strlen("/queue/id:"), NULL, 10);
+    return !s->ranks || id >= RANK_BYTES || s->ranks[id] <= s->limit ||
+           s->refusals++ > MAX_REFUSALS;
+}
+
+void afl_custom_deinit(void *data)
+{
+    free(data);
+}

@@ -1,0 +1,18 @@
+/* Deviation blocks (SASTFuzz, Definition 2) and their distances to targets (Equation 1). */
+#pragma once
+
+#include "program/flow_graph.h"
+#include "schedule/schedule.h"
+
+typedef struct {
+    GArray *deviations;   /* guint32: branches that can reach a target, with a way that cannot */
+    GPtrArray *by_target; /* for each target, an array of Distance */
+} Distances;
+
+/* `targets` are blocks. A step to a successor or into a callee counts 1. */
+Distances *distances_new(const FlowGraph *graph, const guint32 *targets, size_t count);
+void distances_free(Distances *distances);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Distances, distances_free)
+
+/* For each block, whether the harness, or else main, leads to it. All do when there is neither. */
+bool *reachable_blocks(const FlowGraph *graph);
