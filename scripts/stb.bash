@@ -31,3 +31,9 @@ stb_command() {
         fuzzer=("$2" -fork=1 -ignore_crashes=1 -timeout=1 "-artifact_prefix=$3/" "$3/corpus" seeds)
     fi
 }
+
+# stb_targets BINARY: makes targets.csv from what the three analyzers flag.
+stb_targets() {
+    vpfeat findings stb --analyzers all --timeout 10m --quiet
+    vpfuzz targets "$1" --findings findings.csv --tools 3
+}

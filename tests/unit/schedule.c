@@ -1,0 +1,73 @@
+#include "schedule/schedule.h"
+
+#include <glib.h>
+
+/* The states of the first of two targets, one letter an interval, given its hits in each. */
+static char *trace(double score, const char *hits)
+{
+    ScheduledTarget targets[] = {{score, .skips_before = 1}, {score, .skips_before = 1}};
+    GString *states = g_string_new("a");
+    for (; *hits; hits++) {
+        targets[0].interval_hits = *hits - '0';
+        schedule_update(targets, 2, 10);
+        g_string_append_c(states, "apf"[targets[0].state]);
+    }
+    return g_string_free(states, false);
+}
+
+static void follows_the_papers_traces(void)
+{
+    static const char *const cases[][2] = {
+        {"000000000", "apappapppa"}, /* never reached */
+        {"000100", "apapapa"},       /* a hit starts the pauses afresh */
+        {"2210", "aaaff"},           /* half of 10 inputs finishes it, over several intervals */
+        {"05", "apf"},               /* a paused target still collects hits */
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *states = trace(1, cases[i][0]);
+        g_assert_cmpstr(states, ==, cases[i][1]);
+    }
+}
+
+static void reactivates_high_scores_once_all_are_finished(void)
+{
+    ScheduledTarget targets[] = {{0.5, .interval_hits = 10, .skips_before = 1},
+                                 {0.4, .interval_hits = 10, .skips_before = 1}};
+    g_assert_false(schedule_update(targets, 2, 0));
+    g_assert_true(schedule_update(targets, 2, 10));
+    g_assert_cmpint(targets[0].state, ==, TARGET_ACTIVE);
+    g_assert_cmpint(targets[1].state, ==, TARGET_FINISHED);
+    targets[0].interval_hits = 0;
+    schedule_update(targets, 2, 10);
+    g_assert_false(schedule_any_active(targets, 2));
+}
+
+static void takes_the_harmonic_mean_over_active_targets(void)
+{
+    ScheduledTarget targets[] = {
+        {.distances = (Distance[]){{0, 2}, {1, 0}}, .n_distances = 2},
+        {.distances = (Distance[]){{0, 6}}, .n_distances = 1},
+        {.state = TARGET_PAUSED, .distances = (Distance[]){{0, 1}, {2, 1}}, .n_distances = 2}};
+    double table[3];
+    schedule_fill_table(targets, 3, table, 3);
+    g_assert_cmpfloat_with_epsilon(table[0], 3, 1e-12);
+    g_assert_cmpfloat(table[1], ==, -1);
+    g_assert_cmpfloat(table[2], ==, -1);
+}
+
+static void grows_intervals_logarithmically(void)
+{
+    g_assert_cmpfloat(schedule_interval_s(3600, 0), ==, 3600);
+    g_assert_cmpfloat(schedule_interval_s(3600, 3600), ==, 3750);
+    g_assert_cmpfloat(schedule_interval_s(3600, 24 * 3600), ==, 4296);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/schedule/traces", follows_the_papers_traces);
+    g_test_add_func("/schedule/reactivation", reactivates_high_scores_once_all_are_finished);
+    g_test_add_func("/schedule/table", takes_the_harmonic_mean_over_active_targets);
+    g_test_add_func("/schedule/intervals", grows_intervals_logarithmically);
+    return g_test_run();
+}
