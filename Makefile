@@ -2,6 +2,7 @@
 # make demo       set up, build, and run the main job on stb
 # make fuzz-demo  set up, build, and fuzz stb until it saturates; FUZZER=libfuzzer in place of AFL++
 # make test       set up, build, and run all tests; SANITIZE=1 runs them under ASan and UBSan
+# make fuzz       fuzz our own parsers, FUZZ_SECONDS each
 # make install    honours PREFIX and DESTDIR
 VERSION = 0.1.0
 PREFIX ?= /usr/local
@@ -12,6 +13,7 @@ LLVM_VERSION ?= 14
 LLVM_PREFIX ?= /usr/lib/llvm-$(LLVM_VERSION)
 STB_INCLUDE ?= /usr/include/stb
 FUZZER ?= aflpp
+FUZZ_SECONDS ?= 300
 CFLAGS ?= -O2 -g
 BUILD ?= build$(if $(SANITIZE),/sanitize)
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
@@ -39,14 +41,15 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(UNIT_SOURCES))
 BUNDLED = $(wildcard models/*.json* features/*.csv.gz)
 SHARE = share/greenfuzz
-RUNTIME = lib/greenfuzz/runtime.o lib/greenfuzz/plugin.so
+DATA = $(BUNDLED:%=$(SHARE)/%) lib/greenfuzz/runtime.o lib/greenfuzz/plugin.so \
+    $(COMMANDS:%=share/man/man1/%.1) $(COMMANDS:%=share/bash-completion/completions/%)
 
-.PHONY: all built-tests test demo fuzz-demo install uninstall dist lint typecheck format models clean
+.PHONY: all built-tests test demo fuzz-demo fuzz install uninstall dist lint typecheck format models clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SECONDEXPANSION:
 
-all: $(COMMANDS:%=$(BUILD)/bin/%) $(BUNDLED:%=$(BUILD)/$(SHARE)/%) $(RUNTIME:%=$(BUILD)/%)
+all: $(COMMANDS:%=$(BUILD)/bin/%) $(DATA:%=$(BUILD)/%)
 
 $(BUILD)/checked:
 	@scripts/packages check build
@@ -82,6 +85,21 @@ $(BUILD)/lib/greenfuzz/plugin.so: src/runtime/plugin.c src/runtime/layout.h
 $(BUILD)/$(SHARE)/%: %
 	@mkdir -p $(@D) && cp $< $@
 
+$(BUILD)/share/man/man1/%.1: $(BUILD)/bin/%
+	@mkdir -p $(@D) && $< --manual >$@
+
+$(BUILD)/share/bash-completion/completions/%: $(BUILD)/bin/%
+	@mkdir -p $(@D) && $< --completion >$@
+
+$(BUILD)/fuzz-parsers: $(BUILD)/obj/tests/fuzz/parsers.o $(BUILD)/libgreenfuzz.a
+	$(LINK) -fsanitize=fuzzer
+
+fuzz:
+	@scripts/packages install build fuzzers
+	@$(MAKE) --no-print-directory $(JOBS) build/fuzz/fuzz-parsers BUILD=build/fuzz SANITIZE=1 \
+	    CC=clang-$(LLVM_VERSION) CFLAGS="-O1 -g -fsanitize=fuzzer-no-link"
+	@scripts/fuzz build/fuzz $(FUZZ_SECONDS)
+
 built-tests: all $(UNIT_TESTS)
 
 test:
@@ -104,12 +122,11 @@ models: all
 
 install: all
 	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(COMMANDS:%=$(BUILD)/bin/%)
-	for file in $(BUNDLED); do install -D -m 644 $$file "$(DESTDIR)$(PREFIX)/$(SHARE)/$$file" || exit; done
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/greenfuzz" $(RUNTIME:%=$(BUILD)/%)
+	for file in $(DATA); do install -D -m 644 $(BUILD)/$$file "$(DESTDIR)$(PREFIX)/$$file" || exit; done
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/greenfuzz" README.md LICENSE $(wildcard docs/*.md)
 
 uninstall:
-	rm -f $(COMMANDS:%="$(DESTDIR)$(PREFIX)/bin/%")
+	rm -f $(COMMANDS:%="$(DESTDIR)$(PREFIX)/bin/%") $(DATA:%="$(DESTDIR)$(PREFIX)/%")
 	rm -rf "$(DESTDIR)$(PREFIX)/$(SHARE)" "$(DESTDIR)$(PREFIX)/lib/greenfuzz" "$(DESTDIR)$(PREFIX)/share/doc/greenfuzz"
 
 dist:
@@ -117,16 +134,18 @@ dist:
 	    -czf greenfuzz-$(VERSION).tar.gz Makefile README.md LICENSE .ci .clang-format .clang-tidy \
 	    datasets docs eval features models scripts src tests
 
-C_FILES = $(SOURCES) $(UNIT_SOURCES) $(wildcard src/*/*.h src/cli/*/*.h tests/unit/*.h datasets/*/*.c)
+TEST_SOURCES = $(UNIT_SOURCES) $(wildcard tests/fuzz/*.c)
+C_FILES = $(SOURCES) $(TEST_SOURCES) $(wildcard src/*/*.h src/cli/*/*.h tests/unit/*.h datasets/*/*.c)
 SCRIPTS = .ci/run tests/run $(filter-out %.md %.R %__pycache__,$(wildcard scripts/* eval/*))
-SHELL_SCRIPTS = $(shell grep -l '^#!.*bash' $(SCRIPTS)) $(wildcard tests/*.bats tests/*.bash)
+SHELL_SCRIPTS = $(shell grep -lE '^#(!.*| shellcheck shell=)bash' $(SCRIPTS)) $(wildcard tests/*.bats tests/*.bash)
 PYTHON_SCRIPTS = $(shell grep -l '^#!.*python' $(SCRIPTS)) eval/common.py
 
 format:
 	@clang-format -i $(C_FILES)
 
-lint: $(addprefix tidy/,$(SOURCES) $(UNIT_SOURCES))
+lint: $(addprefix tidy/,$(SOURCES) $(TEST_SOURCES))
 	@clang-format --dry-run --Werror $(C_FILES)
+	@scripts/check-includes
 	@shellcheck -x -P tests $(SHELL_SCRIPTS)
 
 tidy/%:

@@ -1,27 +1,47 @@
 #include "base/parallel.h"
 
+#include "base/progress.h"
+
 #include <glib.h>
 #include <stdatomic.h>
+
+#define SHOW_AFTER_US 500000
+#define SHOW_EVERY_US 100000
 
 typedef struct {
     atomic_size_t next_index, next_worker;
     size_t count;
     ParallelTask task;
     void *data;
+    const char *label;
+    GThread *caller;
+    gint64 next_showing;
 } Loop;
 
 static void *work(void *data)
 {
     Loop *loop = data;
     size_t worker = loop->next_worker++;
-    for (size_t index; (index = loop->next_index++) < loop->count;)
+    for (size_t index; (index = loop->next_index++) < loop->count;) {
+        if (g_thread_self() == loop->caller && g_get_monotonic_time() > loop->next_showing) {
+            g_autofree char *text =
+                g_strdup_printf("%s: %zu of %zu", loop->label, index, loop->count);
+            progress_show(text);
+            loop->next_showing = g_get_monotonic_time() + SHOW_EVERY_US;
+        }
         loop->task(index, worker, loop->data);
+    }
     return NULL;
 }
 
-void parallel_for(size_t count, size_t jobs, ParallelTask task, void *data)
+void parallel_for(const char *label, size_t count, size_t jobs, ParallelTask task, void *data)
 {
-    Loop loop = {.count = count, .task = task, .data = data};
+    Loop loop = {.count = count,
+                 .task = task,
+                 .data = data,
+                 .label = label,
+                 .caller = g_thread_self(),
+                 .next_showing = g_get_monotonic_time() + SHOW_AFTER_US};
     g_autoptr(GPtrArray) threads = g_ptr_array_new();
     for (size_t i = 1; i < MIN(jobs, count); i++)
         g_ptr_array_add(threads, g_thread_new(NULL, work, &loop));

@@ -5,5 +5,6 @@
 /* `worker` is below `jobs`, and no two calls with the same `worker` overlap. */
 typedef void (*ParallelTask)(size_t index, size_t worker, void *data);
 
-/* Runs `task` for each index below `count` on up to `jobs` threads, the caller's among them. */
-void parallel_for(size_t count, size_t jobs, ParallelTask task, void *data);
+/* Runs `task` for each index below `count` on up to `jobs` threads, the caller's among them.
+ * A loop that takes long shows its `label` and progress. */
+void parallel_for(const char *label, size_t count, size_t jobs, ParallelTask task, void *data);

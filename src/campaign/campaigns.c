@@ -121,14 +121,15 @@ static bool read_build(Campaigns *campaigns, Job *jobs, size_t count, GPtrArray 
             return false;
         job->flagged = flagging->flagged ? flagging->is_flagged : NULL;
     }
-    parallel_for(count, jobs->options->jobs, read_coverage, jobs);
+    parallel_for("Reading trials", count, jobs->options->jobs, read_coverage, jobs);
     return finish_jobs(jobs, count, warnings, error);
 }
 
 static bool run_jobs(Campaigns *campaigns, Job *jobs, size_t count, GPtrArray *warnings,
                      GError **error)
 {
-    parallel_for(count, jobs->options->jobs, read_all_but_coverage, jobs);
+    parallel_for("Reading crashes and tables", count, jobs->options->jobs, read_all_but_coverage,
+                 jobs);
     for (size_t i = 0; i < count; i++)
         for (guint j = 0; j < jobs[i].trials->len; j++)
             g_ptr_array_add(campaigns->trials, jobs[i].trials->pdata[j]);

@@ -1,11 +1,12 @@
 #include "cli/cli.h"
 
+#include "base/progress.h"
+#include "cli/manual.h"
+
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #define MAX_WARNINGS_SHOWN 20
 #define MAX_JOBS 4096
@@ -16,19 +17,9 @@ static void print_line(FILE *stream, const char *prefix, const char *text)
     fprintf(stream, "%s%s\n", prefix, printable);
 }
 
-void cli_progress(Cli *cli, const char *text)
-{
-    struct winsize size;
-    if (cli->quiet || ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0)
-        return;
-    fprintf(stderr, "\r\033[K%.*s", size.ws_col ? size.ws_col - 1 : 200, text);
-    cli->shows_progress = *text;
-}
-
 static void print_warnings(Cli *cli)
 {
-    if (cli->shows_progress)
-        cli_progress(cli, "");
+    progress_show("");
     fflush(stdout);
     g_autofree char *prefix = g_strconcat(cli->program, ": warning: ", NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -43,8 +34,7 @@ static void print_warnings(Cli *cli)
 
 static FILE *summary_stream(Cli *cli)
 {
-    if (cli->warnings->len || cli->shows_progress)
-        print_warnings(cli);
+    print_warnings(cli);
     return cli->quiet ? NULL : g_strcmp0(cli->output, "-") == 0 ? stderr : stdout;
 }
 
@@ -206,6 +196,10 @@ bool cli_parse(Cli *cli, const Syntax *syntax, GError **error)
     add_entries(entries, syntax->more_options);
     add_entries(entries, syntax->output_help ? output_entry : NULL);
     add_entries(entries, common);
+    if (cli->describe) {
+        cli->describe(cli, (GOptionEntry *)entries->data);
+        return misuse(error, "only described");
+    }
 
     g_autoptr(GOptionContext) context = g_option_context_new(cli->command->operands);
     g_autofree char *example = g_strconcat("Example:\n  ", cli->command->example, NULL);
@@ -221,6 +215,8 @@ bool cli_parse(Cli *cli, const Syntax *syntax, GError **error)
         exit(0);
     }
     cli->quiet = quiet;
+    if (!quiet)
+        progress_enable();
     cli->output = output ? output : syntax->default_output;
     cli->jobs = g_get_num_processors();
     return cli_count("-j", jobs, 1, MAX_JOBS, &cli->jobs, error) &&
@@ -285,6 +281,12 @@ int cli_main(const char *program, const char *summary, const Command *commands, 
     }
     if (argc > 1 && g_str_equal(argv[1], "--version"))
         return printf("%s (greenfuzz) %s\n", program, GREENFUZZ_VERSION) < 0;
+    if (argc == 2 && text_in(argv[1], "--manual --completion")) {
+        g_autoptr(GString) text = g_str_equal(argv[1], "--manual")
+                                      ? manual_page(program, summary, commands, count)
+                                      : manual_completion(program, commands, count);
+        return !file_write("-", text, NULL);
+    }
 
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) operands = strings_new();

@@ -21,9 +21,12 @@ struct Cli {
     GStrv passed_on; /* what follows --, for a command that takes it */
     const char *output;
     size_t jobs;
-    bool quiet, shows_progress;
+    bool quiet;
     int status; /* to exit with on success */
     GPtrArray *warnings;
+    /* When set, cli_parse hands it the options in place of parsing, and fails. */
+    void (*describe)(const Cli *cli, const GOptionEntry *entries);
+    GString *description;
     GPtrArray *values; /* of options, freed at the end */
 };
 
@@ -71,8 +74,6 @@ char *cli_hint(const char *typed, const GPtrArray *candidates);
 
 /* One line of the summary, which goes to standard error when the data goes to standard output. */
 void cli_say(Cli *cli, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* A line that the next one replaces; shown only on a terminal. */
-void cli_progress(Cli *cli, const char *text);
 void cli_show(Cli *cli, const Grid *grid);
 /* Writes a file and says so. Takes over `content`. */
 bool cli_write(Cli *cli, const char *path, GString *content, GError **error);

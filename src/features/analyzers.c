@@ -336,7 +336,7 @@ bool analyzers_run(const GPtrArray *analyzers, const Project *project,
         g_ptr_array_add(programs, find_program(analyzers->pdata[i]));
         g_ptr_array_add(plans, plan_items(&running, analyzers->pdata[i], programs->pdata[i]));
     }
-    parallel_for(batches->len, options->jobs, run_batch, &running);
+    parallel_for("Running analyzers", batches->len, options->jobs, run_batch, &running);
     for (guint i = 0; i < analyzers->len; i++)
         if (!report_items(analyzers->pdata[i], plans->pdata[i], project, analysis, warnings, error))
             return false;

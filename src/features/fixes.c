@@ -145,7 +145,7 @@ bool label_from_fixes(Labelling *labelling, const char *path, const char *reposi
     g_array_set_clear_func(fixes, fix_clear);
     if (!read_list(path, fixes, error))
         return false;
-    parallel_for(fixes->len, jobs, read_fix, &(Reading){repository, fixes});
+    parallel_for("Reading fixes", fixes->len, jobs, read_fix, &(Reading){repository, fixes});
     for (guint i = 0; i < fixes->len; i++)
         mark_fix(labelling, &g_array_index(fixes, Fix, i), max_functions);
     return true;

@@ -107,7 +107,8 @@ Model *model_fit(const Dataset *dataset, const Learner *learner, const Setting *
     for (guint32 row = 0; row < dataset->rows; row++)
         g_array_append_val(rows, row);
     g_array_set_size(model->members, recipe->bag);
-    parallel_for(recipe->bag, jobs, fit_member, &(Fitting){model, dataset, rows, recipe});
+    parallel_for("Fitting the bag", recipe->bag, jobs, fit_member,
+                 &(Fitting){model, dataset, rows, recipe});
     return model;
 }
 
@@ -174,7 +175,8 @@ static void score_block(size_t block, size_t worker G_GNUC_UNUSED, void *data)
 double *model_score(const Model *model, const Dataset *dataset, size_t jobs)
 {
     Scoring scoring = {model, dataset, g_new0(double, dataset->rows)};
-    parallel_for((dataset->rows + SCORE_BLOCK_ROWS - 1) / SCORE_BLOCK_ROWS, jobs, score_block,
+    parallel_for("Scoring blocks of rows",
+                 (dataset->rows + SCORE_BLOCK_ROWS - 1) / SCORE_BLOCK_ROWS, jobs, score_block,
                  &scoring);
     return scoring.scores;
 }

@@ -250,7 +250,7 @@ Evaluation *validate_learner(const Folds *folds, const Learner *learner, const G
 {
     Validating v = {folds,     learner, (Setting *)grid->data,
                     grid->len, recipe,  g_new(Outcome, grid->len * folds->count)};
-    parallel_for(folds->count, jobs, validate_fold, &v);
+    parallel_for("Fitting folds", folds->count, jobs, validate_fold, &v);
     size_t best = 0;
     double best_sum = -1, total = 0;
     for (size_t s = 0; s < grid->len; s++) {

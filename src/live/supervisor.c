@@ -77,7 +77,7 @@ static bool publish_status(const Run *run, GError **error)
 {
     g_autoptr(json_t) status = current_status(run);
     if (run->record->trial->samples->len && !run->reason)
-        run->options->on_status(status, run->options->data);
+        run->options->on_status(status);
     return status_write(status, run->options->folder, STATUS_FILE, error);
 }
 

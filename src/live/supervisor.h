@@ -17,7 +17,7 @@ typedef struct {
     double min_time_s, stall_s; /* NaN for their defaults */
     DirectorOptions directing;
     void (*on_message)(const char *text, void *data);
-    void (*on_status)(const json_t *status, void *data);
+    void (*on_status)(const json_t *status);
     void *data;
 } RunOptions;
 

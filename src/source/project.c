@@ -48,7 +48,7 @@ static void parse_new_units(Loading *loading)
 {
     size_t jobs = loading->options->jobs, count = loading->project->units->len;
     g_autofree Child *workers = loading->workers = g_new0(Child, jobs);
-    parallel_for(count - loading->parsed_units, jobs, parse_task, loading);
+    parallel_for("Parsing files", count - loading->parsed_units, jobs, parse_task, loading);
     for (size_t i = 0; i < jobs; i++)
         child_stop(&workers[i]);
     loading->parsed_units = count;

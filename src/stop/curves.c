@@ -160,7 +160,7 @@ GArray *curves_new(const GPtrArray *all_trials, double epsilon, bool with_interv
             (Family){.kind = kind, .curve = &g_array_index(curves, Curve, curves->len)};
         g_array_set_size(curves, curves->len + 1);
     }
-    parallel_for(curves->len, jobs, trace_curve,
+    parallel_for("Tracing curves", curves->len, jobs, trace_curve,
                  &(Comparison){trials, families, epsilon, with_intervals});
     return curves;
 }

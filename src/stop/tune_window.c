@@ -190,7 +190,8 @@ Rule *tune_windows(const GPtrArray *trials, const TuneOptions *options)
         g_array_append_vals(list, &(Group){first, count, .bugs = trials_bugs(trials, first, count)},
                             1);
     }
-    parallel_for(list->len, options->jobs, find_frontier, &(Tuning){trials, list});
+    parallel_for("Tuning subjects", list->len, options->jobs, find_frontier,
+                 &(Tuning){trials, list});
     Group *groups = (Group *)list->data;
     for (guint i = 0; i < list->len; i++)
         groups[i].chosen = cheapest_keeping(&groups[i], options->keep * groups[i].bugs);

@@ -1,4 +1,5 @@
 #include "base/input.h"
+#include "base/progress.h"
 #include "cli/vpfuzz/commands.h"
 #include "live/supervisor.h"
 
@@ -98,10 +99,10 @@ static void on_message(const char *text, void *cli)
     cli_say(cli, "%s", text);
 }
 
-static void on_status(const json_t *status, void *cli)
+static void on_status(const json_t *status)
 {
     g_autofree char *line = status_line(status);
-    cli_progress(cli, line);
+    progress_show(line);
 }
 
 /* The last line in which the fuzzer complains, else its last line. */

@@ -1,0 +1,35 @@
+#!/usr/bin/env bats
+# One sample of each stored format, as version 1 wrote it. Never write these again: add new ones.
+load helpers
+load fuzzing
+
+STORED=$BATS_TEST_DIRNAME/fixtures
+
+@test "stored models predict what they did" {
+    for kind in glm svm mlp rdf gbm default; do
+        vppredict "$STORED/table.csv" --model "$STORED/model-$kind.json" --quiet
+        columns predictions.csv prob_vuln | awk -v kind=$kind '{ sum += $1 * NR } END { printf "%s %.2f\n", kind, sum }'
+    done | diff "$STORED/predicted.txt" -
+}
+
+@test "a stored campaign, with its predictions and a stored rule, stops where it did" {
+    stopsim replay "$STORED/campaign" "$ROOT/datasets/stb-trials/stb/aflpp/1" --window 3s --epsilon 0 --rule "$STORED/rule.json"
+    columns stops.csv subject measure stop_s bugs_at_stop | diff "$STORED/stops.txt" -
+    vpfuzz status "$STORED/campaign" --json | jq -e '.reason == "saturated" and .targets[0].hits > 0'
+}
+
+@test "a stored campaign resumes, with stored targets and predictions" {
+    cp -r "$STORED/campaign" c
+    toy_source
+    vpfuzz cc afl-clang-fast -fsanitize=address,fuzzer "-fdebug-prefix-map=$PWD=/src" toy.c -o toy
+    vpfuzz run -o c --max-time 13s --sample 1s --targets "$STORED/targets.csv" --predictions "$STORED/predictions.csv" -- afl-fuzz -i seeds -o out -- ./toy
+    jq -e --slurpfile before "$STORED/campaign/result.json" '.inputs > $before[0].inputs and .functions == 5 and .bugs >= $before[0].bugs' c/result.json
+}
+
+@test "a model of a newer version, with an impossible index or with a cycle is refused" {
+    local changes=('.version = 2' '.members[0].inputs[0][0] = 99' '.members[0].predictor.trees[0][0][0] = 99' '.members[0].predictor.trees[0][0][2] = 0')
+    for change in "${changes[@]}"; do
+        jq "$change" "$STORED/model-gbm.json" >model.json
+        fails_with 1 model.json vppredict "$STORED/table.csv"
+    done
+}

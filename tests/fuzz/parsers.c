@@ -1,0 +1,163 @@
+/* libFuzzer harnesses for every parser of ours. The variable PARSER chooses one; see scripts/fuzz.
+ */
+#include "base/files.h"
+#include "base/input.h"
+#include "base/text.h"
+#include "campaign/campaigns.h"
+#include "campaign/crash_list.h"
+#include "campaign/target_hits.h"
+#include "features/git.h"
+#include "features/labels.h"
+#include "findings/report.h"
+#include "learn/model.h"
+#include "program/function_index.h"
+#include "source/compile_db.h"
+#include "source/directives.h"
+#include "source/outline.h"
+#include "source/templates.h"
+#include "stop/curves.h"
+#include "stop/rule.h"
+#include "targets/sources.h"
+
+#include <gsl/gsl_errno.h>
+
+typedef struct {
+    const char *folder, *path, *text;
+    size_t length;
+    GPtrArray *paths, *warnings;
+} Case;
+
+static void save_as(const Case *c, const char *name)
+{
+    g_autofree char *path = g_build_filename(c->folder, name, NULL);
+    file_overwrite(path, c->text, c->length, NULL);
+}
+
+static void parse_tables(const Case *c)
+{
+    dataset_free(dataset_load(c->paths, NULL, true, NULL));
+    predictions_free(predictions_load(c->path, NULL));
+    g_autoptr(Labelling) labelling = labelling_load(c->path, true, NULL);
+    if (labelling)
+        g_string_free(labelling_table(labelling), true);
+    g_autoptr(Census) census = census_new();
+    census_add_table(census, c->path, NULL);
+    g_autoptr(FlowGraph) graph = flow_graph_new();
+    g_autoptr(Targets) targets = targets_new(graph);
+    targets_from_findings(targets, c->path, &(Scoring){0}, NULL);
+}
+
+static void parse_lists(const Case *c)
+{
+    g_autofree char *table = g_build_filename(c->folder, "table", NULL);
+    file_overwrite(table, "file,function\na.c,f\n", 20, NULL);
+    g_autoptr(Labelling) labelling = labelling_load(table, true, NULL);
+    label_from_list(labelling, c->path, NULL);
+    text_to_duration(c->text, &(double){0});
+    text_to_share(c->text, &(double){0});
+    g_free(function_plain_name(c->text));
+    save_as(c, "crashes.csv");
+    save_as(c, "schedule.csv");
+    Trial *trial = trial_new("s", "f", "1");
+    crash_list_load(trial, c->folder, (BugRule){3, false}, c->warnings, NULL);
+    target_hits_load(trial, c->folder, NULL);
+    trial_free(trial);
+}
+
+static void parse_reports(const Case *c)
+{
+    report_free(report_read(c->path, NULL));
+}
+
+static void parse_crashes(const Case *c)
+{
+    g_autoptr(Crash) crash = crash_read(c->path, NULL);
+    g_free(crash ? crash_bug_key(crash, (BugRule){5, true}) : NULL);
+}
+
+static void parse_campaigns(const Case *c)
+{
+    blocks_free(blocks_load(c->path, NULL));
+    g_autoptr(Campaigns) campaigns =
+        campaigns_load(c->paths, &(CampaignOptions){.cutoff = NAN, .jobs = 1}, c->warnings, NULL);
+    if (campaigns)
+        g_array_unref(curves_new(campaigns->trials, 0, false, 1));
+}
+
+/* What loads must also be safe to run. */
+static void parse_models(const Case *c)
+{
+    rule_free(rule_load(c->path, NULL));
+    g_autoptr(Model) model = model_load(c->path, NULL);
+    g_autoptr(GPtrArray) paths = strings_new();
+    g_ptr_array_add(paths, g_build_filename(c->folder, "table", NULL));
+    file_overwrite(paths->pdata[0], "loc,signal\n1,0\n9,1\n", 19, NULL);
+    g_autoptr(Dataset) dataset = model ? dataset_load(paths, model->features, false, NULL) : NULL;
+    if (!dataset)
+        return;
+    model_prepare(model, dataset);
+    g_free(model_score(model, dataset, 1));
+}
+
+static void parse_source(const Case *c)
+{
+    g_array_unref(outline_functions(c->text));
+    g_string_free(template_fill(c->text), true);
+    directives_free(directives_read(c->folder, path_name(c->path)));
+    g_ptr_array_unref(git_parse_patch(c->text));
+    g_autoptr(GPtrArray) files = strings_new();
+    strings_add(files, "a.c");
+    g_autoptr(GPtrArray) units = compile_db_load(c->path, c->folder, files, c->warnings, NULL);
+}
+
+static void parse_graphs(const Case *c)
+{
+    g_autoptr(Census) census = census_new();
+    g_autofree void *aligned = g_memdup2(c->text, c->length);
+    g_ptr_array_unref(census_add_list(census, aligned, c->length));
+    /* Each byte is one number, since whole words would seldom be small enough to be valid. */
+    g_autofree guint32 *numbers = g_new(guint32, c->length + 1);
+    for (size_t i = 0; i < c->length; i++)
+        numbers[i] = (guint8)c->text[i];
+    g_autoptr(GVariant) part = g_variant_ref_sink(g_variant_new(
+        "(^aay@au)", (const char *[]){"main", "a.c", "f", "t", NULL},
+        g_variant_new_fixed_array(G_VARIANT_TYPE_UINT32, numbers, c->length, sizeof *numbers)));
+    g_autoptr(FlowGraph) graph = flow_graph_link(&(GPtrArray){(void *[]){part, part}, 2});
+    if (!graph)
+        return;
+    g_autoptr(Targets) targets = targets_new(graph);
+    for (guint32 line = 0; line < 3; line++)
+        g_ptr_array_unref(targets_add(targets, (Place){"a.c", "", line, -1}, 1));
+    g_autoptr(GPtrArray) mapped = targets_with_status(targets, TARGET_MAPPED);
+    distances_free(targets_distances(targets, mapped));
+}
+
+static const struct {
+    const char *name;
+    void (*parse)(const Case *c);
+} parsers[] = {{"tables", parse_tables},       {"lists", parse_lists},
+               {"reports", parse_reports},     {"crashes", parse_crashes},
+               {"campaigns", parse_campaigns}, {"models", parse_models},
+               {"source", parse_source},       {"graphs", parse_graphs}};
+
+int LLVMFuzzerTestOneInput(const char *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const char *data, size_t size)
+{
+    static Scratch *scratch;
+    if (!scratch) {
+        gsl_set_error_handler_off();
+        g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
+        scratch = scratch_new(NULL);
+    }
+    g_autoptr(GString) text = g_string_new_len(data, (gssize)size);
+    g_autoptr(GPtrArray) paths = strings_new();
+    g_autoptr(GPtrArray) warnings = strings_new();
+    g_ptr_array_add(paths, g_build_filename(scratch->path, "input", NULL));
+    Case c = {scratch->path, paths->pdata[0], text->str, size, paths, warnings};
+    save_as(&c, "input");
+    for (size_t i = 0; i < G_N_ELEMENTS(parsers); i++)
+        if (g_strcmp0(g_getenv("PARSER"), parsers[i].name) == 0)
+            parsers[i].parse(&c);
+    return 0;
+}
