@@ -123,7 +123,7 @@ models: all
 install: all
 	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(COMMANDS:%=$(BUILD)/bin/%)
 	for file in $(DATA); do install -D -m 644 $(BUILD)/$$file "$(DESTDIR)$(PREFIX)/$$file" || exit; done
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/greenfuzz" README.md LICENSE $(wildcard docs/*.md)
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/greenfuzz" README.md LICENSE $(wildcard docs/*)
 
 uninstall:
 	rm -f $(COMMANDS:%="$(DESTDIR)$(PREFIX)/bin/%") $(DATA:%="$(DESTDIR)$(PREFIX)/%")
@@ -132,11 +132,11 @@ uninstall:
 dist:
 	tar --exclude=__pycache__ --sort=name --owner=0 --group=0 --transform 's,^,greenfuzz-$(VERSION)/,S' \
 	    -czf greenfuzz-$(VERSION).tar.gz Makefile README.md LICENSE .ci .clang-format .clang-tidy \
-	    datasets docs eval features models scripts src tests
+	    datasets docs eval examples features models scripts src tests
 
 TEST_SOURCES = $(UNIT_SOURCES) $(wildcard tests/fuzz/*.c)
 C_FILES = $(SOURCES) $(TEST_SOURCES) $(wildcard src/*/*.h src/cli/*/*.h tests/unit/*.h datasets/*/*.c)
-SCRIPTS = .ci/run tests/run $(filter-out %.md %.R %__pycache__,$(wildcard scripts/* eval/*))
+SCRIPTS = .ci/run tests/run $(filter-out %.md %.R %__pycache__,$(wildcard scripts/* eval/* examples/*))
 SHELL_SCRIPTS = $(shell grep -lE '^#(!.*| shellcheck shell=)bash' $(SCRIPTS)) $(wildcard tests/*.bats tests/*.bash)
 PYTHON_SCRIPTS = $(shell grep -l '^#!.*python' $(SCRIPTS)) eval/common.py
 

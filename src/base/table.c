@@ -362,10 +362,9 @@ void table_copy_cell(GString *out, const TableReader *table, int column)
 {
     const char *text = table_text(table, column);
     double number;
-    if (strchr(text, ',') && table_number(table, column, &number, NULL))
-        table_put_number(out, number);
-    else
-        table_put_text(out, text);
+    bool has_decimal_comma = strchr(text, ',') && table_number(table, column, &number, NULL);
+    g_autofree char *pointed = has_decimal_comma ? g_strdelimit(g_strdup(text), ",", '.') : NULL;
+    table_put_text(out, pointed ? pointed : text);
 }
 
 void table_put_header(GString *out, const char *blank_separated_names)
