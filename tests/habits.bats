@@ -17,6 +17,7 @@ COMMANDS=("vpfeat features" "vpfeat extract" "vpfeat findings" "vpfuzz cc" "vpfu
     for command in "${COMMANDS[@]}"; do
         read -ra example < <($command --help | grep . | tail -1)
         [[ ${example[*]} == "$command"* ]]
+        [[ $command != vptrain ]] || example+=(--set "trees=10,splits=1")
         [[ $command != "vpfuzz run" ]] || example=(timeout --preserve-status -s INT 5 "${example[@]}")
         "${example[@]}"
     done

@@ -32,6 +32,12 @@ capped() {
     cmp clean.csv stops.csv
 }
 
+@test "a spreadsheet's row of totals is no function" {
+    labelled_table t.csv
+    echo Total,,,435,9,9,1 >>t.csv
+    fails_with 1 "t.csv:602: column 'function'" vptrain t.csv
+}
+
 @test "paths with spaces and accents work in any locale" {
     mkdir "née [1]" && cd "née [1]"
     write "mon projet/é t.c" '#include <string.h>' 'void f(char *p) { strcpy(p, p + 1); }' 'int main(void) { return 0; }'
@@ -50,7 +56,7 @@ capped() {
 @test "input past a limit is refused quickly" {
     truncate -s 2G huge.json
     fails_with 1 "limit of 1024 MB" capped vppredict --model ./huge.json
-    { printf '{"elapsed_time": 1, "coverage": [' && yes 0, | tr -d '\n' | head -c 300M; } | gzip -1 >long.gz
+    { printf '{"elapsed_time": 1, "coverage": [' && yes 0, | tr -d '\n' | head -c 260M; } | gzip -1 >long.gz
     fails_with 1 "limit of 256 MB" capped stopsim replay long.gz
     { printf 'loc,is_vuln\n"' && yes | head -c 20M; } >record.csv
     fails_with 1 record.csv capped vptrain record.csv

@@ -42,6 +42,9 @@ static bool append_cell(GArray *column, const TableReader *table, int position, 
 static bool load_row(Loading *loading, const TableReader *table, GError **error)
 {
     Dataset *dataset = loading->dataset;
+    if (loading->function >= 0 && !*table_text(table, loading->function))
+        return table_bad_cell(table, loading->function,
+                              "a function's name; if this is a row of totals, remove it", error);
     for (guint i = 0; i < dataset->columns->len; i++)
         if (!append_cell(dataset->columns->pdata[i], table,
                          g_array_index(loading->positions, int, i), error))

@@ -110,7 +110,7 @@ static double entry_distance(const Entry *entry, const Bearings *b)
     return reached_score > 0 ? -reached_score : distance.count > 0 ? distance.mean : INFINITY;
 }
 
-/* A rank is the share of entries that are nearer, so with no active target all are 0. */
+/* A rank is the share of entries that are nearer. */
 static bool publish_ranks(const QueueRanking *ranking, const Bearings *bearings, GError **error)
 {
     size_t count = ranking->entries->len;
@@ -118,11 +118,16 @@ static bool publish_ranks(const QueueRanking *ranking, const Bearings *bearings,
     for (size_t i = 0; i < count; i++)
         distances[i] = entry_distance(&g_array_index(ranking->entries, Entry, i), bearings);
     g_autofree double *sorted = g_memdup2(distances, count * sizeof *distances);
-    doubles_sort(sorted, count);
+    if (count)
+        doubles_sort(sorted, count);
+    bool is_steering = schedule_any_active(bearings->targets, bearings->mapped->len);
     g_autofree guint8 *ranks = g_new(guint8, count);
     for (size_t i = 0; i < count; i++)
-        ranks[i] =
-            (doubles_count_below(sorted, count, distances[i]) * UINT8_MAX + count - 1) / count;
+        ranks[i] = is_steering
+                       ? 1 + (doubles_count_below(sorted, count, distances[i]) * (UINT8_MAX - 1) +
+                              count - 1) /
+                                 count
+                       : 0;
     /* The plug-in maps the file, so it must have its full size as soon as it has its name. */
     g_autofree char *fresh = g_strconcat(ranking->table_path, ".new", NULL);
     bool exists = g_file_test(ranking->table_path, G_FILE_TEST_EXISTS);
@@ -145,6 +150,6 @@ bool queue_ranking_update(QueueRanking *ranking, const Bearings *bearings, bool 
         if (!g_hash_table_contains(ranking->seen, paths->pdata[i]) &&
             !replay_entry(ranking, bearings, paths->pdata[i], error))
             return false;
-    return !ranking->entries->len || (!is_stale && known == g_hash_table_size(ranking->seen)) ||
+    return (!is_stale && known == g_hash_table_size(ranking->seen)) ||
            publish_ranks(ranking, bearings, error);
 }

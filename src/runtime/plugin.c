@@ -7,22 +7,42 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Refusing every entry would make AFL++ spin. */
 #define MAX_REFUSALS 50000
+/* One turn of AFL++ on a slow entry can last minutes, so turns are cut short while steering. */
+#define NEAR_RANK 16
+#define NEAR_TURN_S 4.0
+#define FAR_TURN_S 0.5
 
 typedef struct {
     const volatile MapHeader *map;
     const volatile uint8_t *ranks;
     uint64_t inputs_at_draw;
+    unsigned long entry; /* whose turn it is */
+    double turn_start_s;
     unsigned limit, refusals;
     unsigned short random[3];
 } Steering;
 
 void *afl_custom_init(void *afl, unsigned seed);
 uint8_t afl_custom_queue_get(void *data, const char *path);
+size_t afl_custom_post_process(void *data, uint8_t *input, size_t size, uint8_t **output);
 void afl_custom_deinit(void *data);
+
+static double now_s(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static unsigned entry_rank(const Steering *s)
+{
+    return s->ranks && s->entry < RANK_BYTES ? s->ranks[s->entry] : 0;
+}
 
 static void *map_file(const char *path, size_t bytes)
 {
@@ -66,13 +86,24 @@ uint8_t afl_custom_queue_get(void *data, const char *path)
         find_ranks(s, path, queue);
     if (s->map->inputs != s->inputs_at_draw) {
         double draw = erand48(s->random);
-        s->limit = (unsigned)(draw * draw * draw * draw * (UINT8_MAX + 1));
+        s->limit = 1 + (unsigned)(draw * draw * draw * draw * UINT8_MAX);
         s->inputs_at_draw = s->map->inputs;
         s->refusals = 0;
     }
-    unsigned long id = strtoul(queue + strlen("/queue/id:"), NULL, 10);
-    return !s->ranks || id >= RANK_BYTES || s->ranks[id] <= s->limit ||
-           s->refusals++ > MAX_REFUSALS;
+    s->entry = strtoul(queue + strlen("/queue/id:"), NULL, 10);
+    s->turn_start_s = now_s();
+    return entry_rank(s) <= s->limit || s->refusals++ > MAX_REFUSALS;
+}
+
+/* A size of 0 makes AFL++ drop a mutant without running it. */
+size_t afl_custom_post_process(void *data, uint8_t *input, size_t size, uint8_t **output)
+{
+    const Steering *s = data;
+    unsigned rank = s->turn_start_s > 0 ? entry_rank(s) : 0;
+    *output = input;
+    return rank && now_s() - s->turn_start_s > (rank <= NEAR_RANK ? NEAR_TURN_S : FAR_TURN_S)
+               ? 0
+               : size;
 }
 
 void afl_custom_deinit(void *data)
