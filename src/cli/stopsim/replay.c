@@ -57,12 +57,16 @@ static bool add_rule(Cli *cli, Replay *replay, const Rule *rule, const char *pat
     return true;
 }
 
-static void show_outcome(Cli *cli, const Outcome *outcome)
+static void show_tradeoffs(Cli *cli, const Outcome *outcome)
 {
     g_autoptr(Grid) tradeoffs = outcome_tradeoff_grid(outcome, 0, outcome->replay->trials->len);
     cli_say(cli, "Time saved and bugs missed in a trial, against running to the end and against "
                  "other measures:");
     cli_show(cli, tradeoffs);
+}
+
+static void show_costs(Cli *cli, const Outcome *outcome)
+{
     if (outcome->curves->len) {
         g_autoptr(Grid) costs = outcome_cost_grid(outcome);
         cli_say(cli, "At equal cost, the mean time of a trial that keeps a share of the bugs%s:",
@@ -130,7 +134,8 @@ bool run_replay(Cli *cli, GError **error)
         return false;
     doubles_sort((double *)windows->data, windows->len);
     doubles_sort((double *)epsilons->data, epsilons->len);
-    if (!rule && g_array_index(windows, double, 0) >= trials_longest_s(trials))
+    bool stops_any = rule || g_array_index(windows, double, 0) < trials_longest_s(trials);
+    if (!stops_any)
         warning_add(
             cli->warnings,
             "no trial is longer than the shortest window, so none stops early; try --window %s",
@@ -143,6 +148,8 @@ bool run_replay(Cli *cli, GError **error)
         keep, time_unit_for(trials)};
     if (!write_outputs(cli, &o, &outcome, error))
         return false;
-    show_outcome(cli, &outcome);
+    if (stops_any)
+        show_tradeoffs(cli, &outcome);
+    show_costs(cli, &outcome);
     return true;
 }
