@@ -96,6 +96,13 @@ GPtrArray *folder_glob(const char *folder, const char *pattern)
     return paths;
 }
 
+char *folder_find(const char *folder, const char *pattern)
+{
+    g_autofree char *any_form = g_strconcat(pattern, "{,.gz,.xz}", NULL);
+    g_autoptr(GPtrArray) paths = folder_glob(folder, any_form);
+    return paths->len ? g_strdup(paths->pdata[0]) : NULL;
+}
+
 static bool list_folder(const char *root, const char *below, GPtrArray *files, GPtrArray *folders,
                         GError **error)
 {

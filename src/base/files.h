@@ -18,6 +18,8 @@ GString *file_read(const char *path, GError **error);
 
 /* The paths in `folder` that match, sorted; `pattern` may have {a,b}. */
 GPtrArray *folder_glob(const char *folder, const char *pattern);
+/* The path of such a file, plain or compressed; or NULL. */
+char *folder_find(const char *folder, const char *pattern);
 /* The regular files below `folder`, relative to it and sorted. Hidden names and links to folders
  * are passed over. */
 GPtrArray *folder_files(const char *folder, GError **error);

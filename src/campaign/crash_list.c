@@ -1,5 +1,6 @@
 #include "campaign/crash_list.h"
 
+#include "base/files.h"
 #include "base/table.h"
 #include "base/text.h"
 
@@ -20,22 +21,10 @@ static bool read_log(RecordedCrash *recorded, const char *path, BugRule rule, GE
     return true;
 }
 
-static char *find_list(const char *folder)
-{
-    static const char *const names[] = {"crashes.csv", "crashes.csv.gz", "crashes.csv.xz",
-                                        "Crashes.csv", "CRASHES.CSV"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_autofree char *path = g_build_filename(folder, names[i], NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
-            return g_steal_pointer(&path);
-    }
-    return NULL;
-}
-
 bool crash_list_load(Trial *trial, const char *folder, BugRule rule, GPtrArray *warnings,
                      GError **error)
 {
-    g_autofree char *path = find_list(folder);
+    g_autofree char *path = folder_find(folder, "{crashes.csv,Crashes.csv,CRASHES.CSV}");
     if (!path)
         return true;
     g_autoptr(TableReader) table = table_open(path, "time_s", error);

@@ -1,3 +1,4 @@
+#include "base/files.h"
 #include "base/table.h"
 #include "base/text.h"
 #include "campaign/tables.h"
@@ -28,25 +29,20 @@ static char *model_choice(const TableReader *table, const int columns[2], GError
 static GHashTable *load_choices(const char *folder, GError **error)
 {
     g_autoptr(GHashTable) choices = string_map_new(g_free);
-    static const char *const endings[] = {"", ".gz", ".xz"};
-    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
-        g_autofree char *path = g_strconcat(folder, "/ml_model_config.csv", endings[i], NULL);
-        if (!g_file_test(path, G_FILE_TEST_EXISTS))
-            continue;
-        g_autoptr(TableReader) table = table_open(path, "subject", error);
-        int columns[3];
-        if (!table || !table_require(table, "model cutoff subject", columns, error))
+    g_autofree char *path = folder_find(folder, "ml_model_config.csv");
+    if (!path)
+        return g_steal_pointer(&choices);
+    g_autoptr(TableReader) table = table_open(path, "subject", error);
+    int columns[3];
+    if (!table || !table_require(table, "model cutoff subject", columns, error))
+        return NULL;
+    while (table_next(table, error)) {
+        char *choice = model_choice(table, columns, error);
+        if (!choice)
             return NULL;
-        while (table_next(table, error)) {
-            char *choice = model_choice(table, columns, error);
-            if (!choice)
-                return NULL;
-            g_hash_table_insert(choices, g_strdup(table_text(table, columns[2])), choice);
-        }
-        if (table_failed(table))
-            return NULL;
+        g_hash_table_insert(choices, g_strdup(table_text(table, columns[2])), choice);
     }
-    return g_steal_pointer(&choices);
+    return table_failed(table) ? NULL : g_steal_pointer(&choices);
 }
 
 typedef struct {

@@ -17,10 +17,10 @@ enum {
 
 bool target_hits_load(Trial *trial, const char *folder, GError **error)
 {
-    g_autoptr(GPtrArray) paths = folder_glob(folder, SCHEDULE_FILE "{,.gz,.xz}");
-    if (!paths->len)
+    g_autofree char *path = folder_find(folder, SCHEDULE_FILE);
+    if (!path)
         return true;
-    g_autoptr(TableReader) table = table_open(paths->pdata[0], "hits", error);
+    g_autoptr(TableReader) table = table_open(path, "hits", error);
     int columns[N_COLUMNS];
     if (!table || !table_require(table, "end_s inputs file line block hits", columns, error))
         return false;

@@ -17,7 +17,8 @@ typedef struct {
     bool is_crash;
 } Saved;
 
-GPtrArray *import_find_instances(const char *output, GError **error)
+/* An output folder may be an instance itself. */
+static GPtrArray *find_instances(const char *output, GError **error)
 {
     g_autoptr(GPtrArray) queues = folder_glob(output, "{queue,*/queue}");
     GPtrArray *instances = queues->len ? strings_new() : NULL;
@@ -133,7 +134,7 @@ static void saved_clear(void *saved)
 bool import_afl(const char *output, Record *record, const ReplayOptions *replay, double sample_s,
                 ImportTally *tally, GError **error)
 {
-    g_autoptr(GPtrArray) instances = import_find_instances(output, error);
+    g_autoptr(GPtrArray) instances = find_instances(output, error);
     if (!instances)
         return false;
     tally->instances = instances->len;

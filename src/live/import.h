@@ -11,5 +11,3 @@ typedef struct {
 
 bool import_afl(const char *output, Record *record, const ReplayOptions *replay, double sample_s,
                 ImportTally *tally, GError **error);
-/* The folders of the instances in an output folder; it may be one itself. */
-GPtrArray *import_find_instances(const char *output, GError **error);

@@ -104,24 +104,13 @@ static bool has_any(const char *text, const char *const *parts, bool as_prefix)
  * free_list, new_node or even strdup stays. */
 static bool is_runtime(const Frame *frame, const char *module)
 {
-    static const char *const names[] = {"__asan",
-                                        "__msan",
-                                        "__lsan",
-                                        "__ubsan",
-                                        "__tsan",
-                                        "__sanitizer",
-                                        "__interceptor_",
-                                        "___interceptor_",
-                                        "__interception",
-                                        "__libc_",
-                                        "__GI_",
-                                        "__assert_",
-                                        "__pthread_kill",
-                                        "fuzzer::",
-                                        "__afl_",
-                                        "__vpfuzz_",
-                                        "__wrap_LLVMFuzzer",
-                                        NULL};
+    static const char *const names[] = {
+        "__asan",      "__msan",         "__lsan",          "__ubsan",        "__tsan",
+        "__sanitizer", "__interceptor_", "___interceptor_", "__interception", "__libc_",
+        "__GI_",       "__assert_",      "__pthread_kill",  "fuzzer::",       "__afl_",
+        "__vpfuzz_",
+
+        NULL};
     static const char *const places[] = {"/sanitizer_common/",
                                          "/compiler-rt/",
                                          "/libsanitizer/",

@@ -57,7 +57,7 @@ static bool has_body(const char *text)
     return false;
 }
 
-Directives *directives_scan(const char *text)
+static Directives *directives_scan(const char *text)
 {
     Directives *directives = g_new(Directives, 1);
     *directives = (Directives){strings_new(),

@@ -12,7 +12,6 @@ typedef struct {
     bool is_harness; /* it mentions LLVMFuzzerTestOneInput */
 } Directives;
 
-Directives *directives_scan(const char *text);
 /* A file that cannot be read has none. */
 Directives *directives_read(const char *folder, const char *file);
 void directives_free(Directives *directives);

@@ -19,7 +19,7 @@ static const char *extension(const char *path)
     return dot ? dot + 1 : "";
 }
 
-bool file_is_cpp(const char *path)
+static bool file_is_cpp(const char *path)
 {
     return text_in(extension(path), "cc cpp cxx c++ C hh hpp hxx");
 }

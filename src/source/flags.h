@@ -19,4 +19,3 @@ GPtrArray *flags_for_clang(const char *const *flags, const char *file, bool port
 
 bool file_is_source(const char *path);
 bool file_is_header(const char *path);
-bool file_is_cpp(const char *path);

@@ -138,8 +138,8 @@ bool run_replay(Cli *cli, GError **error)
     if (!stops_any)
         warning_add(
             cli->warnings,
-            "no trial is longer than the shortest window, so none stops early; try --window %s",
-            duration_text(ceil(trials_longest_s(trials) / 6)).text);
+            "no trial is longer than the shortest window, so none stops early; try --window %.0fs",
+            ceil(trials_longest_s(trials) / 6));
     g_autoptr(GArray) curves =
         curves_new(trials, g_array_index(epsilons, double, 0), true, cli->jobs);
     Outcome outcome = {
