@@ -10,6 +10,7 @@ static const char style[] =
     ".scroll{overflow:auto;max-height:80vh}table{border-collapse:collapse;font-variant-numeric:"
     "tabular-nums}"
     "th,td{padding:.2rem .6rem;text-align:left;white-space:nowrap;border-bottom:1px solid #e1e6e3}"
+    "td:last-child:not(.r){white-space:normal;min-width:17rem}"
     "th{position:sticky;top:0;background:#eef4f0}th button{all:unset;cursor:pointer}th "
     "button:focus-visible{outline:2px solid}"
     "th[aria-sort=ascending]:after{content:' \\25b2'}th[aria-sort=descending]:after{content:' "
