@@ -9,7 +9,8 @@ two_files() {
         '    if (n > 1 && d[0] == 68)' '        table[0](d);' '    return 0;' '}'
     write findings.csv tool,file,line,function,rule a,lib.c,5,handler,r b,lib.c,6,handler,r a,lib.c,10,orphan,r a,lib.c,12,,r
     write seeds/near Dz
-    write seeds/far az
+    # Far seeds outnumber the near one, and are all equally far.
+    for far in {1..30}; do write "seeds/far$far" "a$far"; done
     build
 }
 

@@ -110,7 +110,8 @@ static double entry_distance(const Entry *entry, const Bearings *b)
     return reached_score > 0 ? -reached_score : distance.count > 0 ? distance.mean : INFINITY;
 }
 
-/* A rank is the share of entries that are nearer. */
+/* A rank is the share of entries that are as near or nearer, so that a crowd of equally far ones
+ * ranks last. The nearest rank first, however many they are. */
 static bool publish_ranks(const QueueRanking *ranking, const Bearings *bearings, GError **error)
 {
     size_t count = ranking->entries->len;
@@ -122,12 +123,14 @@ static bool publish_ranks(const QueueRanking *ranking, const Bearings *bearings,
         doubles_sort(sorted, count);
     bool is_steering = schedule_any_active(bearings->targets, bearings->mapped->len);
     g_autofree guint8 *ranks = g_new(guint8, count);
-    for (size_t i = 0; i < count; i++)
-        ranks[i] = is_steering
-                       ? 1 + (doubles_count_below(sorted, count, distances[i]) * (UINT8_MAX - 1) +
-                              count - 1) /
-                                 count
-                       : 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t as_near =
+            distances[i] == sorted[0] ? 0
+            : isinf(distances[i])
+                ? count
+                : doubles_count_below(sorted, count, nextafter(distances[i], INFINITY));
+        ranks[i] = is_steering ? 1 + (as_near * (UINT8_MAX - 1) + count - 1) / count : 0;
+    }
     /* The plug-in maps the file, so it must have its full size as soon as it has its name. */
     g_autofree char *fresh = g_strconcat(ranking->table_path, ".new", NULL);
     bool exists = g_file_test(ranking->table_path, G_FILE_TEST_EXISTS);

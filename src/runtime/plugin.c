@@ -21,7 +21,8 @@ typedef struct {
     const volatile MapHeader *map;
     const volatile uint8_t *ranks;
     uint64_t inputs_at_draw;
-    unsigned long entry; /* whose turn it is */
+    char ranks_path[4096]; /* known from the first turn on; the file can come later */
+    unsigned long entry;   /* whose turn it is */
     double turn_start_s;
     unsigned limit, refusals;
     unsigned short random[3];
@@ -39,17 +40,19 @@ static double now_s(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-static unsigned entry_rank(const Steering *s)
-{
-    return s->ranks && s->entry < RANK_BYTES ? s->ranks[s->entry] : 0;
-}
-
 static void *map_file(const char *path, size_t bytes)
 {
     int file = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     void *mapped = mmap(NULL, bytes, PROT_READ, MAP_SHARED, file, 0);
     close(file);
     return mapped == MAP_FAILED ? NULL : mapped;
+}
+
+static unsigned entry_rank(Steering *s)
+{
+    if (!s->ranks && *s->ranks_path)
+        s->ranks = map_file(s->ranks_path, RANK_BYTES);
+    return s->ranks && s->entry < RANK_BYTES ? s->ranks[s->entry] : 0;
 }
 
 void *afl_custom_init(void *afl, unsigned seed)
@@ -68,9 +71,8 @@ static void find_ranks(Steering *steering, const char *path, const char *queue)
     const char *instance = queue;
     while (instance > path && instance[-1] != '/')
         instance--;
-    char table[4096];
-    snprintf(table, sizeof table, "%s.%.*s", getenv(ENV_MAP), (int)(queue - instance), instance);
-    steering->ranks = map_file(table, RANK_BYTES);
+    snprintf(steering->ranks_path, sizeof steering->ranks_path, "%s.%.*s", getenv(ENV_MAP),
+             (int)(queue - instance), instance);
 }
 
 /* AFL++ skips entries too, most of all those it has fuzzed before. So a limit holds until an entry
@@ -98,8 +100,8 @@ uint8_t afl_custom_queue_get(void *data, const char *path)
 /* A size of 0 makes AFL++ drop a mutant without running it. */
 size_t afl_custom_post_process(void *data, uint8_t *input, size_t size, uint8_t **output)
 {
-    const Steering *s = data;
-    unsigned rank = s->turn_start_s > 0 ? entry_rank(s) : 0;
+    Steering *s = data;
+    unsigned rank = entry_rank(s);
     *output = input;
     return rank && now_s() - s->turn_start_s > (rank <= NEAR_RANK ? NEAR_TURN_S : FAR_TURN_S)
                ? 0
