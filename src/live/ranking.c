@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #define REPLAY_LIMIT_S 2
+#define RANKED_AHEAD 4096
 
 /* Positions in Bearings of what a queue entry passed; NULL until it is replayed. */
 typedef struct {
@@ -121,8 +122,10 @@ static bool publish_ranks(const QueueRanking *ranking, const Bearings *bearings,
     g_autofree double *sorted = g_memdup2(distances, count * sizeof *distances);
     if (count)
         doubles_sort(sorted, count);
-    bool is_steering = schedule_any_active(bearings->targets, bearings->mapped->len);
-    g_autofree guint8 *ranks = g_new(guint8, count);
+    bool is_steering = count && schedule_any_active(bearings->targets, bearings->mapped->len);
+    /* Entries that come before the next look count as far, or they would take every turn. */
+    size_t size = MIN(count + RANKED_AHEAD, RANK_BYTES);
+    g_autofree guint8 *ranks = memset(g_malloc(size), is_steering ? UINT8_MAX : 0, size);
     for (size_t i = 0; i < count; i++) {
         size_t as_near =
             distances[i] == sorted[0] ? 0
@@ -135,8 +138,7 @@ static bool publish_ranks(const QueueRanking *ranking, const Bearings *bearings,
     g_autofree char *fresh = g_strconcat(ranking->table_path, ".new", NULL);
     bool exists = g_file_test(ranking->table_path, G_FILE_TEST_EXISTS);
     int file = open(exists ? ranking->table_path : fresh, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    bool written = ftruncate(file, RANK_BYTES) == 0 &&
-                   write(file, ranks, count) == (ssize_t)count &&
+    bool written = ftruncate(file, RANK_BYTES) == 0 && write(file, ranks, size) == (ssize_t)size &&
                    (exists || rename(fresh, ranking->table_path) == 0);
     int cause = errno;
     close(file);
