@@ -43,6 +43,6 @@ COMMANDS=("vpfeat features" "vpfeat extract" "vpfeat findings" "vpfuzz cc" "vpfu
     run -0 env TERM=xterm NO_COLOR=1 script -qec "${command/run/run -o on-terminal}" /dev/null
     said $'\r\e[K'
     [[ ! $output =~ $'\e'\[[0-9\;]*m ]]
-    run -0 ${command/run/run -o piped}
+    run -0 bash -c "${command/run/run -o piped}"
     [[ $output != *$'\e'* ]]
 }
