@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # A small target, and the means to watch a campaign on it.
 
+# AFL++ refuses the sanitizer options that tests/run sets.
+unset ASAN_OPTIONS LSAN_OPTIONS UBSAN_OPTIONS
 export AFL_NO_AFFINITY=1 AFL_SKIP_CPUFREQ=1 AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1 AFL_QUIET=1
 
 # `shallow` is reached by any input, `deep` by one that starts with D, and `never` by none. X crashes.

@@ -60,10 +60,11 @@ void __asan_on_error(void)
 static void forget(void *module)
 {
     __vpfuzz_input_done();
-    Module **link = &modules;
-    while (*link != module)
-        link = &(*link)->next;
-    *link = (*link)->next;
+    for (Module **link = &modules; *link; link = &(*link)->next)
+        if (*link == module) {
+            *link = (*link)->next;
+            return;
+        }
 }
 
 /* Every process registers its files in the same order, so the search starts after the last find. */
