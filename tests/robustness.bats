@@ -34,7 +34,7 @@ capped() {
 
 @test "a spreadsheet's row of totals is no function" {
     labelled_table t.csv
-    echo Total,,,435,9,9,1 >>t.csv
+    echo Total,,,435,9,9,9,1 >>t.csv
     fails_with 1 "t.csv:602: column 'function'" vptrain t.csv
 }
 
