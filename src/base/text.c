@@ -111,6 +111,28 @@ char *text_printable(const char *text)
     return copy;
 }
 
+char *text_without_colours(const char *line)
+{
+    GString *plain = g_string_new(NULL);
+
+    while (*line) {
+        if (line[0] != '\033' || line[1] != '[') {
+            g_string_append_c(plain, *line++);
+            continue;
+        }
+        line += 2 + strspn(line + 2, "0123456789;?");
+        line += *line != '\0';
+    }
+    return g_strchomp(g_string_free(plain, false));
+}
+
+char *text_digest(const char *bytes, size_t length)
+{
+    char *digest = g_compute_checksum_for_data(G_CHECKSUM_SHA1, (const guchar *)bytes, length);
+    digest[16] = '\0';
+    return digest;
+}
+
 static size_t edit_distance(const char *a, const char *b)
 {
     size_t width = strlen(b);

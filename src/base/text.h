@@ -27,6 +27,10 @@ GPtrArray *tally_ranking(GHashTable *tally);
 bool text_in(const char *word, const char *words);
 /* Replaces control characters, so that a name from a file cannot steer a terminal. */
 char *text_printable(const char *text);
+/* Without a terminal's escape sequences, and without blanks at the end. */
+char *text_without_colours(const char *line);
+/* 16 hexadecimal digits that name these bytes. */
+char *text_digest(const char *bytes, size_t length);
 /* The candidate that `typed` most likely meant, or NULL when none is near. */
 const char *text_nearest(const char *typed, const GPtrArray *candidates);
 

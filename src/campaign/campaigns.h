@@ -2,7 +2,7 @@
 #pragma once
 
 #include "campaign/flagging.h"
-#include "program/crash.h"
+#include "crash/identity.h"
 
 typedef struct {
     const Predictions *predictions; /* may be NULL */

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "campaign/trial.h"
-#include "program/crash.h"
+#include "crash/identity.h"
 
 /* Reads the crashes.csv in `folder`, if there is one, and the logs that it names. */
 bool crash_list_load(Trial *trial, const char *folder, BugRule rule, GPtrArray *warnings,

@@ -3,7 +3,7 @@
 
 #include "campaign/discover.h"
 #include "campaign/trial.h"
-#include "program/crash.h"
+#include "crash/identity.h"
 
 /* Green Fuzzing's fuzzer_cov_data.csv, with the ml_model_config.csv beside it. */
 bool green_table_load(const Source *source, GPtrArray *trials, GError **error);

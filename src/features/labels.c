@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "base/table.h"
 #include "base/text.h"
-#include "program/crash.h"
+#include "crash/identity.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #include "base/input.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "program/crash.h"
+#include "crash/identity.h"
 
 #include <string.h>
 

@@ -1,0 +1,78 @@
+#include "crash/kind.h"
+
+#include <string.h>
+
+static const char *const openers[] = {
+    "ERROR: AddressSanitizer: ",  "ERROR: HWAddressSanitizer: ",         "ERROR: LeakSanitizer: ",
+    "ERROR: MemorySanitizer: ",   "WARNING: MemorySanitizer: ",          "ERROR: ThreadSanitizer: ",
+    "WARNING: ThreadSanitizer: ", "ERROR: UndefinedBehaviorSanitizer: ", "ERROR: libFuzzer: "};
+
+/* Messages whose first word is not their kind. The kinds are those of the sanitizers' summaries. */
+static const struct {
+    const char *message, *kind;
+} phrases[] = {
+    {"attempting free", "bad-free"},
+    {"attempting double-free", "double-free"},
+    {"attempting to call malloc_usable_size", "bad-malloc_usable_size"},
+    {"detected memory leaks", "memory-leak"},
+    {"deadly signal", "deadly-signal"},
+    {"requested allocation size", "allocation-size-too-big"},
+    {"calloc parameters overflow", "calloc-overflow"},
+    {"reallocarray parameters overflow", "reallocarray-overflow"},
+    {"pvalloc parameters overflow", "pvalloc-overflow"},
+    {"allocator is out of memory", "out-of-memory"},
+    {"allocator is trying to allocate", "out-of-memory"},
+    {"out of memory", "out-of-memory"},
+    {"specified RSS limit exceeded", "rss-limit-exceeded"},
+    {"invalid allocation alignment", "invalid-allocation-alignment"},
+    {"invalid alignment requested", "invalid-allocation-alignment"},
+    {"fuzz target exited", "fuzz-target-exited"},
+    {"fuzz target overwrites", "overwrites-const-input"},
+    {"data race", "data-race"},
+    {"race on", "data-race"},
+    {"thread leak", "thread-leak"},
+    {"double lock", "double-lock"},
+    {"destroy of a locked mutex", "locked-mutex-destroyed"},
+    {"use of an invalid mutex", "invalid-mutex"},
+    {"unlock of an unlocked mutex", "bad-unlock"},
+    {"read lock of", "bad-read-lock"},
+    {"read unlock of", "bad-read-unlock"},
+    {"signal-unsafe call", "signal-unsafe-call"},
+    {"signal handler spoils errno", "signal-handler-spoils-errno"},
+};
+
+static char *sanitizer_kind(const char *message)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(phrases); i++)
+        if (g_str_has_prefix(message, phrases[i].message))
+            return g_strdup(phrases[i].kind);
+
+    return g_strndup(message, strcspn(message, " :"));
+}
+
+/* UBSan's message up to its first value: "shift exponent 40 is ..." gives "shift-exponent". */
+static char *undefined_behaviour_kind(const char *message)
+{
+    size_t length = strcspn(message, ":'0123456789");
+    while (length && strchr(" -", message[length - 1]))
+        length--;
+
+    if (!length)
+        return g_strdup("undefined-behavior");
+    return g_strdelimit(g_strndup(message, length), " ", '-');
+}
+
+char *kind_of_opener(const char *line)
+{
+    const char *at = strstr(line, UNDEFINED_BEHAVIOUR_MARK);
+    /* Go's "panic: runtime error: " has no line number before it. */
+    if (at && at > line && !g_ascii_isalpha(at[-1]))
+        return undefined_behaviour_kind(at + strlen(UNDEFINED_BEHAVIOUR_MARK));
+
+    for (size_t i = 0; i < G_N_ELEMENTS(openers); i++) {
+        at = strstr(line, openers[i]);
+        if (at)
+            return sanitizer_kind(at + strlen(openers[i]));
+    }
+    return NULL;
+}

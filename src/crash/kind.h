@@ -1,0 +1,9 @@
+/* The line that opens a sanitizer's or libFuzzer's report, and the kind of error that it names. */
+#pragma once
+
+#include "base/error.h"
+
+#define UNDEFINED_BEHAVIOUR_MARK ": runtime error: "
+
+/* Such as "heap-buffer-overflow"; NULL when `line` opens no report. */
+char *kind_of_opener(const char *line);
