@@ -1,5 +1,6 @@
 #include "base/table.h"
 
+#include "base/grouped.h"
 #include "base/text.h"
 
 #include <csv.h>
@@ -16,6 +17,7 @@ struct TableReader {
     GArray *offsets; /* of each cell in `cells` */
     const char *unparsed;
     size_t unparsed_length, lines_read, row_line;
+    char decimal_mark; /* as the first rows show it; 0 when they do not */
     bool row_complete, row_has_text, ragged, failed;
 };
 
@@ -172,6 +174,25 @@ bool table_next(TableReader *table, GError **error)
     return false;
 }
 
+/* 0.5 or 1.234.567 in any of the first rows settles what 1.800 means. */
+static char find_decimal_mark(const Input *input, char separator)
+{
+    size_t length;
+    g_auto(GStrv) cells =
+        g_strsplit_set(input_head(input, &length), (char[]){separator, '\r', '\n', '\0'}, -1);
+    char found = 0;
+
+    /* The last cell may be cut off. */
+    for (char **cell = cells; cell[0] && cell[1]; cell++) {
+        char mark = grouped_decimal_mark(g_strstrip(g_strdelimit(*cell, "\"", ' ')));
+        if (mark && found && mark != found)
+            return 0;
+        if (mark)
+            found = mark;
+    }
+    return found;
+}
+
 static bool read_header(TableReader *table, const char *key, GError **error)
 {
     const char *path = input_path(table->input);
@@ -189,6 +210,8 @@ static bool read_header(TableReader *table, const char *key, GError **error)
     csv_set_delim(&table->parser, separator);
     while (lines_above--)
         next_line(table, &length, NULL);
+    if (separator != ',')
+        table->decimal_mark = find_decimal_mark(table->input, separator);
     if (!table_next(table, error))
         return table->failed ? false : fail(error, "%s: the header row is malformed", path);
 
@@ -299,23 +322,59 @@ bool table_bad_cell(const TableReader *table, int column, const char *expected, 
                 expected);
 }
 
+static bool ambiguous_cell(const TableReader *table, int column, GError **error)
+{
+    return table_bad_cell(table, column,
+                          "a number whose mark cannot stand for both decimals and thousands; save "
+                          "the table without thousands marks",
+                          error);
+}
+
+static bool read_ambiguous(const TableReader *table, int column, double *number, GError **error)
+{
+    const char *text = table_text(table, column);
+    char mark = table->decimal_mark;
+
+    /* Commas between cells come with decimal points, and semicolons with decimal commas. */
+    if (!mark && table->parser.delim_char == ',' && strchr(text, '.'))
+        mark = '.';
+    if (!mark && table->parser.delim_char == ';' && strchr(text, ','))
+        mark = ',';
+
+    if (!mark)
+        return ambiguous_cell(table, column, error);
+    return grouped_to_number(text, mark, number);
+}
+
 bool table_number(const TableReader *table, int column, double *number, GError **error)
 {
     const char *text = table_text(table, column);
+    if (grouped_is_ambiguous(text))
+        return read_ambiguous(table, column, number, error);
     if (text_to_number(text, number))
         return true;
+
     *number = NAN;
     if (!*text || !g_ascii_strcasecmp(text, "na") || !g_ascii_strcasecmp(text, "n/a"))
         return true;
-    /* Where commas separate cells, the point is the usual decimal mark, so 1,234 could be either.
-     */
-    if (table->parser.delim_char == ',' &&
-        g_regex_match_simple("^[1-9]\\d{0,2},\\d{3}$", text, 0, 0))
-        return table_bad_cell(table, column,
-                              "a number without a comma, which could mark decimals or thousands",
-                              error);
-    g_autofree char *with_point = g_strdelimit(g_strdup(text), ",", '.');
-    return text_to_number(with_point, number) || table_bad_cell(table, column, "a number", error);
+    return grouped_to_number(text, ',', number) || grouped_to_number(text, '.', number) ||
+           table_bad_cell(table, column, "a number", error);
+}
+
+bool table_count(const TableReader *table, int column, double *number, GError **error)
+{
+    if (!table_number(table, column, number, error))
+        return false;
+
+    /* 1.000 may be a thousand, even where decimals have a point. */
+    if (grouped_is_ambiguous(table_text(table, column)) && *number < 1000)
+        return ambiguous_cell(table, column, error);
+    return !(*number < 0) || table_bad_cell(table, column, "a number, 0 or more", error);
+}
+
+bool table_time(const TableReader *table, int column, double *number, GError **error)
+{
+    return table_count(table, column, number, error) && table_amount(table, column, number, error);
 }
 
 bool table_amount(const TableReader *table, int column, double *number, GError **error)
@@ -362,9 +421,19 @@ void table_copy_cell(GString *out, const TableReader *table, int column)
 {
     const char *text = table_text(table, column);
     double number;
-    bool has_decimal_comma = strchr(text, ',') && table_number(table, column, &number, NULL);
-    g_autofree char *pointed = has_decimal_comma ? g_strdelimit(g_strdup(text), ",", '.') : NULL;
-    table_put_text(out, pointed ? pointed : text);
+
+    bool is_foreign = strchr(text, ',') || (table->decimal_mark == ',' && strchr(text, '.'));
+
+    if (!is_foreign || !table_number(table, column, &number, NULL)) {
+        table_put_text(out, text);
+        return;
+    }
+    g_autofree char *pointed = g_strdelimit(g_strdup(text), ",", '.');
+    double as_decimal;
+    if (text_to_number(pointed, &as_decimal) && as_decimal == number)
+        table_put_text(out, pointed);
+    else
+        table_put_number(out, number);
 }
 
 void table_put_header(GString *out, const char *blank_separated_names)

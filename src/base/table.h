@@ -38,6 +38,10 @@ const char *table_text(const TableReader *table, int column);
 bool table_number(const TableReader *table, int column, double *number, GError **error);
 /* A number that is present and not negative. */
 bool table_amount(const TableReader *table, int column, double *number, GError **error);
+/* A number that is whole as a rule, so that 1.800 is never read as 1.8. It may be unknown. */
+bool table_count(const TableReader *table, int column, double *number, GError **error);
+/* The same, but present. */
+bool table_time(const TableReader *table, int column, double *number, GError **error);
 bool table_bool(const TableReader *table, int column, bool *value, GError **error);
 /* "FILE:LINE: column 'x' holds 'y'; expected ...", and false. */
 bool table_bad_cell(const TableReader *table, int column, const char *expected, GError **error);

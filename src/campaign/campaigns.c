@@ -35,10 +35,10 @@ static void read_all_but_coverage(size_t index, size_t worker G_GNUC_UNUSED, voi
         break;
     }
     case SOURCE_GREEN_TABLE:
-        green_table_load(source, job->trials, &job->error);
+        green_table_load(source, job->trials, job->warnings, &job->error);
         break;
     case SOURCE_FUZZBENCH:
-        fuzzbench_load(source, job->trials, &job->error);
+        fuzzbench_load(source, job->trials, job->warnings, &job->error);
         break;
     case SOURCE_PLOT_DATA:
         plot_data_load(source, job->options->bug_rule, job->trials, job->warnings, &job->error);
@@ -170,6 +170,26 @@ static void drop_empty_trials(GPtrArray *trials, GPtrArray *warnings)
     }
 }
 
+/* Seconds since 1970 in place of an age would pass for decades of saturation. */
+static bool check_times(const GPtrArray *trials, GError **error)
+{
+    for (guint i = 0; i < trials->len; i++) {
+        const Trial *trial = trials->pdata[i];
+        double last_s = trial_end(trial)->time_s;
+        if (trial->crashes && trial->crashes->len)
+            last_s =
+                MAX(last_s,
+                    g_array_index(trial->crashes, RecordedCrash, trial->crashes->len - 1).time_s);
+
+        if (last_s > LONGEST_TRIAL_S)
+            return fail(error,
+                        "%s/%s/%s: has the time %.0f s, which is over 10 years; times must count "
+                        "from the trial's start, not be dates",
+                        trial->subject, trial->fuzzer, trial->name, last_s);
+    }
+    return true;
+}
+
 /* Where the data does not say: the distinct bugs of all the subject's trials, or without names for
  * them the most that one trial found. */
 static void count_subject_bugs(const GPtrArray *trials)
@@ -216,6 +236,8 @@ Campaigns *campaigns_load(const GPtrArray *paths, const CampaignOptions *options
     if (!read)
         return NULL;
     drop_empty_trials(campaigns->trials, warnings);
+    if (!check_times(campaigns->trials, error))
+        return NULL;
     g_ptr_array_sort(campaigns->trials, compare_trials);
     count_subject_bugs(campaigns->trials);
     return campaigns->trials->len

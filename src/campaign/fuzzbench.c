@@ -26,7 +26,7 @@ static void add_crash_key(Trial *trial, GHashTable *positions, const char *ident
     tally_add(positions, both, trial->crashes->len);
 }
 
-bool fuzzbench_load(const Source *source, GPtrArray *trials, GError **error)
+bool fuzzbench_load(const Source *source, GPtrArray *trials, GPtrArray *warnings, GError **error)
 {
     g_autoptr(TableReader) table = table_open(source->files->pdata[0], "edges_covered", error);
     int columns[N_REQUIRED];
@@ -41,6 +41,12 @@ bool fuzzbench_load(const Source *source, GPtrArray *trials, GError **error)
     while (table_next(table, error)) {
         const char *subject = table_text(table, columns[BENCHMARK]),
                    *fuzzer = table_text(table, columns[FUZZER]);
+        if (!names_a_trial(subject, fuzzer, table_text(table, columns[TRIAL]))) {
+            warning_add(warnings, NO_TRIAL_WARNING, (char *)source->files->pdata[0],
+                        table_line(table));
+            continue;
+        }
+
         g_autofree char *identity = g_strjoin("\n", table_text(table, experiment), subject, fuzzer,
                                               table_text(table, columns[TRIAL]), NULL);
         size_t number = first + string_number(numbers, identity);
@@ -48,9 +54,9 @@ bool fuzzbench_load(const Source *source, GPtrArray *trials, GError **error)
             g_ptr_array_add(trials, trial_new(subject, fuzzer, table_text(table, columns[TRIAL])));
         Trial *trial = trials->pdata[number];
         Tick tick = tick_at(0);
-        if (!table_amount(table, columns[TIME], &tick.time_s, error) ||
-            !table_number(table, columns[EDGES], &tick.values[MEASURE_COVERAGE], error) ||
-            !table_number(table, bugs, &tick.bugs, error))
+        if (!table_time(table, columns[TIME], &tick.time_s, error) ||
+            !table_count(table, columns[EDGES], &tick.values[MEASURE_COVERAGE], error) ||
+            !table_count(table, bugs, &tick.bugs, error))
             return false;
         g_array_append_val(trial->samples, tick);
         if (key >= 0)

@@ -16,6 +16,7 @@ typedef struct {
     GPtrArray *warnings;
     CoverageReport report;
     size_t n_blocks;
+    double last_in_file_s;
     double *first_covered_s; /* for each block */
 } Reading;
 
@@ -43,6 +44,13 @@ static bool add_report(Reading *r, const char *place, double time_s, GError **er
             place, count, r->blocks ? r->blocks->path : "the report before it", r->n_blocks);
     if (isnan(time_s))
         return fail(error, "%s: has no \"elapsed_time\", and the file's name gives no time", place);
+    if (time_s < r->last_in_file_s)
+        return fail(error,
+                    "%s: the time falls from %g to %g s, so the file holds several runs; give each "
+                    "a file of its own",
+                    place, r->last_in_file_s, time_s);
+    r->last_in_file_s = time_s;
+
     const double times[2] = {INFINITY, time_s};
     for (size_t i = 0; i < count; i++)
         r->first_covered_s[i] = MIN(r->first_covered_s[i], times[r->report.covered[i]]);
@@ -72,6 +80,7 @@ static bool read_file(Reading *r, const char *path, double time_by_name_s, GErro
     g_autoptr(GError) cause = NULL;
     g_autoptr(Input) input = input_open(path, &cause);
     size_t length = 0, number = 0;
+    r->last_in_file_s = 0;
     const char *text = input ? input_head(input, &length) : "";
     /* A report that is laid out over several lines starts with a line that holds no array. */
     bool is_whole_file =

@@ -52,6 +52,7 @@ typedef struct {
     GHashTable *configured, *seen_choices; /* by subject */
     GHashTable *by_identity;               /* -> Trial */
     char *first_seeds;
+    GPtrArray *warnings;
 } Reading;
 
 static Trial *find_or_add_trial(Reading *r, GPtrArray *trials)
@@ -75,6 +76,12 @@ static Trial *find_or_add_trial(Reading *r, GPtrArray *trials)
 static bool read_row(Reading *r, GPtrArray *trials, GError **error)
 {
     const char *subject = table_text(r->table, r->columns[SUBJECT]);
+    if (!names_a_trial(subject, table_text(r->table, r->columns[FUZZER]),
+                       table_text(r->table, r->columns[TRIAL]))) {
+        warning_add(r->warnings, NO_TRIAL_WARNING, r->path, table_line(r->table));
+        return true;
+    }
+
     g_autofree char *choice = model_choice(r->table, r->choice, error);
     if (!choice)
         return false;
@@ -92,12 +99,12 @@ static bool read_row(Reading *r, GPtrArray *trials, GError **error)
     Trial *trial = find_or_add_trial(r, trials);
     Tick tick = tick_at(0);
     bool read =
-        table_amount(r->table, r->columns[MINUTES], &tick.time_s, error) &&
-        table_number(r->table, r->columns[CRASHES], &tick.values[MEASURE_CRASHES], error) &&
-        table_number(r->table, r->columns[FUNCTIONS], &tick.values[MEASURE_FUNCTIONS], error) &&
-        table_number(r->table, r->vulnerable, &tick.values[MEASURE_VULNERABLE], error) &&
-        table_number(r->table, r->bugs, &tick.bugs, error) &&
-        table_number(r->table, r->all_bugs, &trial->subject_bugs, error);
+        table_time(r->table, r->columns[MINUTES], &tick.time_s, error) &&
+        table_count(r->table, r->columns[CRASHES], &tick.values[MEASURE_CRASHES], error) &&
+        table_count(r->table, r->columns[FUNCTIONS], &tick.values[MEASURE_FUNCTIONS], error) &&
+        table_count(r->table, r->vulnerable, &tick.values[MEASURE_VULNERABLE], error) &&
+        table_count(r->table, r->bugs, &tick.bugs, error) &&
+        table_count(r->table, r->all_bugs, &trial->subject_bugs, error);
     tick.time_s *= 60;
     g_array_append_val(trial->samples, tick);
     return read;
@@ -114,7 +121,7 @@ static bool check_subjects(const Reading *r, const GPtrArray *trials, guint firs
                 r->path, (char *)lost->pdata[0]);
 }
 
-bool green_table_load(const Source *source, GPtrArray *trials, GError **error)
+bool green_table_load(const Source *source, GPtrArray *trials, GPtrArray *warnings, GError **error)
 {
     const char *path = source->files->pdata[0];
     g_autoptr(GHashTable) configured = load_choices(source->folder, error);
@@ -134,7 +141,8 @@ bool green_table_load(const Source *source, GPtrArray *trials, GError **error)
                        configured,
                        seen_choices,
                        by_identity,
-                       NULL};
+                       NULL,
+                       warnings};
     guint first = trials->len;
     bool read = table_require(table, "subject fuzzer trial_nr timeout n_crash_trg n_fct_src_cov",
                               reading.columns, error);

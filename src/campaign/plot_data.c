@@ -62,62 +62,122 @@ static bool read_tick(const TableReader *table, const int *columns, int edges, T
 {
     double share;
     *tick = tick_at(0);
-    if (!table_amount(table, columns[TIME], &tick->time_s, error) ||
-        !table_amount(table, columns[CRASHES], &tick->values[MEASURE_CRASHES], error))
+    if (!table_time(table, columns[TIME], &tick->time_s, error) ||
+        !table_time(table, columns[CRASHES], &tick->values[MEASURE_CRASHES], error))
         return false;
     if (edges >= 0)
-        return table_amount(table, edges, &tick->values[MEASURE_COVERAGE], error);
+        return table_time(table, edges, &tick->values[MEASURE_COVERAGE], error);
     if (!text_to_share(table_text(table, columns[MAP_SHARE]), &share))
         return table_bad_cell(table, columns[MAP_SHARE], "a percentage", error);
     tick->values[MEASURE_COVERAGE] = round(share * CLASSIC_MAP_SIZE);
     return true;
 }
 
-/* Rows are left out while nothing changes, so the last row need not be the end of the run. */
-static void add_end(Trial *trial, GHashTable *stats, double start_epoch, bool has_edges)
+static bool is_date(const Tick *tick)
 {
-    Tick end = tick_at(isnan(start_epoch) ? stat_number(stats, "run_time")
-                                          : stat_number(stats, "last_update") - start_epoch);
-    end.values[MEASURE_CRASHES] =
-        fmax(stat_number(stats, "saved_crashes"), stat_number(stats, "unique_crashes"));
-    end.values[MEASURE_COVERAGE] = has_edges ? stat_number(stats, "edges_found") : NAN;
-    if (trial->samples->len && end.time_s > trial_end(trial)->time_s)
-        g_array_append_val(trial->samples, end);
+    return tick->time_s > LONGEST_TRIAL_S;
 }
 
-static bool read_rows(Trial *trial, TableReader *table, const char *path, GHashTable *stats,
-                      GPtrArray *warnings, GError **error)
+/* Is it a header again, or a row that a kill cut off? */
+static bool is_skipped(const TableReader *table, const char *path, GPtrArray *warnings)
+{
+    size_t width = table_header(table)->len;
+    if (*table_text(table, 0) == '#')
+        return true;
+    if (table_width(table) >= width && *table_text(table, (int)width - 1))
+        return false;
+
+    warning_add(warnings, "%s:%zu: the row is cut off, and is skipped", path, table_line(table));
+    return true;
+}
+
+static bool read_rows(GArray *rows, TableReader *table, const char *path, GPtrArray *warnings,
+                      GError **error)
 {
     int columns[N_REQUIRED], edges = table_column(table, "edges_found");
     if (!table_require(table, "relative_time|unix_time saved_crashes|unique_crashes map_size",
                        columns, error))
         return false;
-    bool is_unix_time = table_column(table, "relative_time") < 0;
-    double start_epoch = NAN, resumed_at_s = 0;
+
     table_allow_ragged(table);
     while (table_next(table, error)) {
         Tick tick;
-        if (*table_text(table, 0) == '#')
+        if (is_skipped(table, path, warnings))
             continue;
-        if (table_width(table) < table_header(table)->len ||
-            !*table_text(table, (int)table_header(table)->len - 1)) {
-            warning_add(warnings, "%s:%zu: the row is cut off, and is skipped", path,
-                        table_line(table));
-            continue;
-        }
         if (!read_tick(table, columns, edges, &tick, error))
             return false;
-        if (is_unix_time && isnan(start_epoch))
-            start_epoch = fmin(stat_number(stats, "start_time"), tick.time_s);
-        tick.time_s -= is_unix_time ? start_epoch : 0;
-        /* Some releases start the clock again on a resume. */
-        if (trial->samples->len && tick.time_s + resumed_at_s < trial_end(trial)->time_s - 60)
-            resumed_at_s = trial_end(trial)->time_s;
-        tick.time_s += resumed_at_s;
-        g_array_append_val(trial->samples, tick);
+
+        if (rows->len && is_date(&tick) != is_date(&g_array_index(rows, Tick, 0)))
+            return fail(error,
+                        "%s:%zu: mixes dates with times since the start, as when another version "
+                        "of AFL++ resumed it; split the file at this line",
+                        path, table_line(table));
+        g_array_append_val(rows, tick);
     }
-    add_end(trial, stats, start_epoch, edges >= 0);
     return !table_failed(table);
+}
+
+/* Some releases start the clock again on a resume. Time that keeps falling was sorted so. */
+static bool join_resumed_runs(GArray *rows, const char *path, GError **error)
+{
+    Tick *row = (Tick *)rows->data;
+    double resumed_at_s = 0;
+    size_t falls_in_a_row = 0;
+
+    for (guint i = 1; i < rows->len; i++) {
+        bool has_fallen = row[i].time_s + resumed_at_s < row[i - 1].time_s;
+        falls_in_a_row = has_fallen ? falls_in_a_row + 1 : 0;
+        if (falls_in_a_row > 2)
+            return fail(error,
+                        "%s: its rows are not in order of time; sort them by the first column",
+                        path);
+
+        if (row[i].time_s + resumed_at_s < row[i - 1].time_s - 60)
+            resumed_at_s = row[i - 1].time_s;
+        row[i].time_s += resumed_at_s;
+    }
+    return true;
+}
+
+/* Turns dates into ages, and returns the date that age 0 has for the last run. fuzzer_stats gives
+ * that run's start, and nothing was fuzzed between the row before it and then. */
+static double count_from_start(GArray *rows, double last_start)
+{
+    Tick *row = (Tick *)rows->data;
+    double zero = fmin(last_start, row[0].time_s), previous = zero;
+
+    for (guint i = 0; i < rows->len; i++) {
+        if (previous < last_start && row[i].time_s >= last_start)
+            zero += last_start - previous;
+        previous = row[i].time_s;
+        row[i].time_s -= zero;
+    }
+    return zero + fmax(last_start - previous, 0);
+}
+
+/* The heading does not say which clock it is: AFL++ of spring 2021 calls ages unix_time. Rows are
+ * left out while nothing changes, so the last row need not be the end of the run. */
+static bool set_times(GArray *rows, const char *path, GHashTable *stats, bool has_edges,
+                      GError **error)
+{
+    if (!rows->len)
+        return true;
+
+    Tick end = tick_at(stat_number(stats, "run_time"));
+    if (is_date(&g_array_index(rows, Tick, 0))) {
+        g_array_sort(rows, tick_compare);
+        end.time_s = stat_number(stats, "last_update") -
+                     count_from_start(rows, stat_number(stats, "start_time"));
+    } else if (!join_resumed_runs(rows, path, error)) {
+        return false;
+    }
+
+    end.values[MEASURE_CRASHES] =
+        fmax(stat_number(stats, "saved_crashes"), stat_number(stats, "unique_crashes"));
+    end.values[MEASURE_COVERAGE] = has_edges ? stat_number(stats, "edges_found") : NAN;
+    if (end.time_s > g_array_index(rows, Tick, rows->len - 1).time_s)
+        g_array_append_val(rows, end);
+    return true;
 }
 
 bool plot_data_load(const Source *source, BugRule rule, GPtrArray *trials, GPtrArray *warnings,
@@ -130,7 +190,8 @@ bool plot_data_load(const Source *source, BugRule rule, GPtrArray *trials, GPtrA
     g_autoptr(GHashTable) stats = load_stats(source->folder);
     Trial *trial = name_trial(source->folder, stats);
     g_ptr_array_add(trials, trial);
-    if (!read_rows(trial, table, path, stats, warnings, error) ||
+    if (!read_rows(trial->samples, table, path, warnings, error) ||
+        !set_times(trial->samples, path, stats, table_column(table, "edges_found") >= 0, error) ||
         !crash_list_load(trial, source->folder, rule, warnings, error))
         return false;
     trial_finish(trial);

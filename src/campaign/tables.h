@@ -5,10 +5,12 @@
 #include "campaign/trial.h"
 #include "crash/identity.h"
 
+#define NO_TRIAL_WARNING "%s:%zu: the row names no trial, like a row of totals, and is skipped"
+
 /* Green Fuzzing's fuzzer_cov_data.csv, with the ml_model_config.csv beside it. */
-bool green_table_load(const Source *source, GPtrArray *trials, GError **error);
+bool green_table_load(const Source *source, GPtrArray *trials, GPtrArray *warnings, GError **error);
 /* FuzzBench's data.csv. */
-bool fuzzbench_load(const Source *source, GPtrArray *trials, GError **error);
+bool fuzzbench_load(const Source *source, GPtrArray *trials, GPtrArray *warnings, GError **error);
 /* AFL's and AFL++'s plot_data, with the fuzzer_stats and crashes.csv beside it. */
 bool plot_data_load(const Source *source, BugRule rule, GPtrArray *trials, GPtrArray *warnings,
                     GError **error);

@@ -41,6 +41,18 @@ void trial_free(Trial *trial)
     g_free(trial);
 }
 
+bool names_a_trial(const char *subject, const char *fuzzer, const char *name)
+{
+    const char *parts[] = {subject, fuzzer, name};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        g_autofree char *word = g_strdelimit(g_ascii_strdown(parts[i], -1), " ", '_');
+        if (text_in(word, "total totals grand_total"))
+            return false;
+    }
+    return *fuzzer || *name;
+}
+
 Tick tick_at(double time_s)
 {
     Tick sample = {.time_s = time_s, .bugs = NAN};
@@ -70,8 +82,7 @@ void trial_add_crash(Trial *trial, RecordedCrash crash)
     g_array_append_val(trial->crashes, crash);
 }
 
-/* Samples and crashes both start with their time. */
-static int earlier_first(const void *a, const void *b)
+int tick_compare(const void *a, const void *b)
 {
     double left = *(const double *)a, right = *(const double *)b;
     return (left > right) - (left < right);
@@ -118,11 +129,11 @@ static void count_crashes(Trial *trial)
 
 void trial_finish(Trial *trial)
 {
-    g_array_sort(trial->samples, earlier_first);
+    g_array_sort(trial->samples, tick_compare);
     merge_samples(trial->samples);
     if (!trial->crashes)
         return;
-    g_array_sort(trial->crashes, earlier_first);
+    g_array_sort(trial->crashes, tick_compare);
     count_crashes(trial);
 }
 

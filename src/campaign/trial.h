@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+#define LONGEST_TRIAL_S (10 * 365 * 86400.0)
+
 typedef enum {
     MEASURE_CRASHES,
     MEASURE_FUNCTIONS,
@@ -40,7 +42,12 @@ typedef struct {
 Trial *trial_new(const char *subject, const char *fuzzer, const char *name);
 void trial_free(Trial *trial);
 
+/* False for a table's row of totals, which says so, or names neither fuzzer nor trial. */
+bool names_a_trial(const char *subject, const char *fuzzer, const char *name);
+
 Tick tick_at(double time_s);
+/* Earlier first. It sorts crashes too, since both start with their time. */
+int tick_compare(const void *a, const void *b);
 /* Says that crashes are recorded one by one, even if there turn out to be none. */
 void trial_record_crashes(Trial *trial);
 void trial_add_crash(Trial *trial, RecordedCrash crash);

@@ -5,23 +5,57 @@
 
 #include <string.h>
 
+/* More rows than this that fit a name and path equally well are not told apart by their lines. */
+#define MAX_RIVALS 256
+
 typedef struct {
     const char *file, *name;
     unsigned line;
-    guint previous; /* 1 + the row before this one with the same plain name, or 0 */
 } Entry;
+
+/* The rows are found through a trie: first the plain name, then the path's parts from the right. So
+ * a static name that every file repeats costs no more than any other. */
+typedef struct Node {
+    const struct Node *parent;
+    const char *part;
+    GSList *below, *ending; /* rows whose paths lead through here, and those that end here */
+    size_t count;           /* of `below` */
+} Node;
 
 struct FunctionIndex {
     GStringChunk *strings;
     GArray *entries;
-    GHashTable *last_by_name; /* plain name -> 1 + row */
+    GHashTable *nodes;
 };
+
+static guint node_hash(const void *data)
+{
+    const Node *node = data;
+    return g_str_hash(node->part) * 31 + g_direct_hash(node->parent);
+}
+
+static gboolean node_equal(const void *a, const void *b)
+{
+    const Node *left = a, *right = b;
+    return left->parent == right->parent && g_str_equal(left->part, right->part);
+}
+
+static void node_free(void *data)
+{
+    Node *node = data;
+    g_slist_free(node->below);
+    g_slist_free(node->ending);
+    g_free(node);
+}
 
 FunctionIndex *function_index_new(void)
 {
     FunctionIndex *index = g_new(FunctionIndex, 1);
-    *index = (FunctionIndex){g_string_chunk_new(65536), g_array_new(false, false, sizeof(Entry)),
-                             string_map_new(NULL)};
+    *index = (FunctionIndex){
+        .strings = g_string_chunk_new(65536),
+        .entries = g_array_new(false, false, sizeof(Entry)),
+        .nodes = g_hash_table_new_full(node_hash, node_equal, node_free, NULL),
+    };
     return index;
 }
 
@@ -29,9 +63,9 @@ void function_index_free(FunctionIndex *index)
 {
     if (!index)
         return;
+    g_hash_table_unref(index->nodes);
     g_string_chunk_free(index->strings);
     g_array_unref(index->entries);
-    g_hash_table_unref(index->last_by_name);
     g_free(index);
 }
 
@@ -62,15 +96,53 @@ char *function_plain_name(const char *name)
     return g_string_free(plain, false);
 }
 
+static Node *node_find(const FunctionIndex *index, const Node *parent, const char *part)
+{
+    return g_hash_table_lookup(index->nodes, &(Node){.parent = parent, .part = part});
+}
+
+static Node *node_add(FunctionIndex *index, const Node *parent, const char *part, size_t row)
+{
+    Node *node = node_find(index, parent, part);
+    if (!node) {
+        node = g_new(Node, 1);
+        *node = (Node){.parent = parent, .part = g_string_chunk_insert_const(index->strings, part)};
+        g_hash_table_add(index->nodes, node);
+    }
+
+    if (node->count++ < MAX_RIVALS)
+        node->below = g_slist_prepend(node->below, GSIZE_TO_POINTER(row));
+    return node;
+}
+
+/* Cuts the last part off a path, and returns it; NULL when none is left. */
+static const char *cut_last_part(char **path)
+{
+    if (!*path || !**path)
+        return NULL;
+
+    char *slash = strrchr(*path, '/');
+    if (!slash)
+        return g_steal_pointer(path);
+    *slash = '\0';
+    return slash + 1;
+}
+
 void function_index_add(FunctionIndex *index, const char *file, const char *name, unsigned line)
 {
-    char *plain = function_plain_name(name);
+    g_autofree char *plain = function_plain_name(name);
     g_autofree char *path = *file ? path_normalize(file) : g_strdup("");
-    Entry entry = {g_string_chunk_insert_const(index->strings, path),
-                   g_string_chunk_insert(index->strings, name), line,
-                   GPOINTER_TO_UINT(g_hash_table_lookup(index->last_by_name, plain))};
+    size_t row = index->entries->len;
+    Entry entry = {.file = g_string_chunk_insert_const(index->strings, path),
+                   .name = g_string_chunk_insert_const(index->strings, name),
+                   .line = line};
     g_array_append_val(index->entries, entry);
-    g_hash_table_insert(index->last_by_name, plain, GUINT_TO_POINTER(index->entries->len));
+
+    Node *node = node_add(index, NULL, plain, row);
+    char *rest = path;
+    for (const char *part; (part = cut_last_part(&rest));)
+        node = node_add(index, node, part, row);
+    node->ending = g_slist_prepend(node->ending, GSIZE_TO_POINTER(row));
 }
 
 const char *function_index_file(const FunctionIndex *index, size_t row)
@@ -96,23 +168,43 @@ static guint64 fit(const Entry *entry, const char *path, const char *name, unsig
            (*path && strchr(entry->name, '(') && entry->line <= line ? entry->line : 0);
 }
 
+/* The rows that share the longest tail with `path`; NULL when they are too many to tell apart. */
+static const GSList *rivals(const FunctionIndex *index, const Node *named, const char *path,
+                            bool *is_crowded)
+{
+    g_autofree char *copy = g_strdup(path);
+    char *rest = copy;
+    const Node *node = named;
+    for (const char *part; (part = cut_last_part(&rest)) && node_find(index, node, part);)
+        node = node_find(index, node, part);
+
+    /* When not even the file's name agrees, only rows without a file are left. */
+    if (*path && (node == named || node->ending))
+        return node->ending;
+    *is_crowded = node->count > MAX_RIVALS;
+    return *is_crowded ? NULL : node->below;
+}
+
 gssize function_index_find(const FunctionIndex *index, const char *file, const char *name,
                            unsigned line)
 {
     g_autofree char *plain = function_plain_name(name);
-    guint next = GPOINTER_TO_UINT(g_hash_table_lookup(index->last_by_name, plain));
-    if (!next)
+    const Node *named = node_find(index, NULL, plain);
+    if (!named)
         return FUNCTION_ABSENT;
+
     g_autofree char *path = *file ? path_normalize(file) : g_strdup("");
-    gssize found = FUNCTION_ABSENT;
-    for (guint64 best = 0; next;) {
-        const Entry *entry = &g_array_index(index->entries, Entry, next - 1);
-        guint64 score = fit(entry, path, name, line);
+    bool is_crowded = false;
+    const GSList *rows = rivals(index, named, path, &is_crowded);
+    gssize found = is_crowded ? FUNCTION_AMBIGUOUS : FUNCTION_ABSENT;
+
+    for (guint64 best = 0; rows; rows = rows->next) {
+        size_t row = GPOINTER_TO_SIZE(rows->data);
+        guint64 score = fit(&g_array_index(index->entries, Entry, row), path, name, line);
         if (score && score >= best) {
-            found = score == best ? FUNCTION_AMBIGUOUS : (gssize)next - 1;
+            found = score == best ? FUNCTION_AMBIGUOUS : (gssize)row;
             best = score;
         }
-        next = entry->previous;
     }
     return found;
 }
