@@ -19,7 +19,7 @@ BUILD ?= build$(if $(SANITIZE),/sanitize)
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 COMMANDS = vpfeat vptrain vppredict stopsim vpfuzz
-PACKAGES = glib-2.0 gio-2.0 jansson libxml-2.0 libarchive gsl
+PACKAGES = glib-2.0 gio-2.0 jansson libxml-2.0 libarchive gsl libdw libelf
 WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
 SANITIZERS = $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
 
@@ -91,6 +91,9 @@ $(BUILD)/share/man/man1/%.1: $(BUILD)/bin/%
 $(BUILD)/share/bash-completion/completions/%: $(BUILD)/bin/%
 	@mkdir -p $(@D) && $< --completion >$@
 
+$(BUILD)/week: $(BUILD)/obj/eval/week.o $(BUILD)/libgreenfuzz.a
+	$(LINK)
+
 $(BUILD)/fuzz-parsers: $(BUILD)/obj/tests/fuzz/parsers.o $(BUILD)/libgreenfuzz.a
 	$(LINK) -fsanitize=fuzzer
 
@@ -134,9 +137,9 @@ dist:
 	    -czf greenfuzz-$(VERSION).tar.gz Makefile README.md LICENSE .ci .clang-format .clang-tidy \
 	    datasets docs eval examples features models scripts src tests
 
-TEST_SOURCES = $(UNIT_SOURCES) $(wildcard tests/fuzz/*.c)
+TEST_SOURCES = $(UNIT_SOURCES) $(wildcard tests/fuzz/*.c eval/*.c)
 C_FILES = $(SOURCES) $(TEST_SOURCES) $(wildcard src/*/*.h src/cli/*/*.h tests/unit/*.h datasets/*/*.c)
-SCRIPTS = .ci/run tests/run $(filter-out %.md %.R %__pycache__,$(wildcard scripts/* eval/* examples/*))
+SCRIPTS = .ci/run tests/run $(filter-out %.md %.R %.c %__pycache__,$(wildcard scripts/* eval/* examples/*))
 SHELL_SCRIPTS = $(shell grep -lE '^#(!.*| shellcheck shell=)bash' $(SCRIPTS)) $(wildcard tests/*.bats tests/*.bash)
 PYTHON_SCRIPTS = $(shell grep -l '^#!.*python' $(SCRIPTS)) eval/common.py
 

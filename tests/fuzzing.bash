@@ -44,7 +44,7 @@ processes() {
 }
 
 nothing_is_left() {
-    [[ -z $(processes 'toy|afl-fuzz|vpfuzz|llvm-symbolizer') && -z $(ls -A "$TMPDIR") ]]
+    [[ -z $(processes 'toy|afl-fuzz|vpfuzz|greenfuzz-.*|llvm-symbolizer') && -z $(ls -A "$TMPDIR") ]]
 }
 
 # count_of CAMPAIGN FUNCTION: the inputs that reached it.
@@ -60,4 +60,38 @@ replay_agrees() {
 
 teardown() {
     processes 'toy|afl-fuzz|vpfuzz' | xargs -r kill -9
+}
+
+BOOM='void boom(void) { volatile char *p = malloc(1); p[2] = 1; }'
+
+# harness DEFINITIONS BODY: writes toy.c. The input is `d`, and its length `n`.
+harness() {
+    write toy.c '#include <stdlib.h>' '#include <string.h>' '#include <unistd.h>' "$BOOM" "$1" \
+        "int LLVMFuzzerTestOneInput(const char *d, size_t n) { $2 return 0; }"
+    write seeds/a a
+}
+
+# libfuzzer DEFINITIONS BODY: builds that as ./toy.
+libfuzzer() {
+    harness "$@"
+    vpfuzz cc clang-14 -g -fsanitize=address,fuzzer toy.c -o toy
+}
+
+# field KEY [CAMPAIGN]
+field() {
+    vpfuzz status "${2:-c}" --json | jq -r ".$1"
+}
+
+# start OPTION... -- COMMAND...: runs in the background into c, until an input is sampled.
+start() {
+    vpfuzz run -o c --sample 0.5s "$@" >run.log 2>&1 3>&- &
+    supervisor=$!
+    until_true 30 has_inputs c
+}
+
+descendants() {
+    for child in $(pgrep -P "$1"); do
+        echo "$child"
+        descendants "$child"
+    done
 }

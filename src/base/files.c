@@ -9,6 +9,7 @@
 #include <gio/gio.h>
 #include <glob.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -53,6 +54,57 @@ bool file_write(const char *path, const GString *content, GError **error)
                 strrchr(cause->message, ':') ? strrchr(cause->message, ':') + 2 : cause->message);
 }
 
+bool file_write_below(const char *folder, const char *relative, const GString *content,
+                      GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, relative, NULL);
+    g_autofree char *parent = g_path_get_dirname(path);
+
+    g_mkdir_with_parents(parent, 0777);
+    return file_write(path, content, error);
+}
+
+bool file_exists_below(const char *folder, const char *relative)
+{
+    g_autofree char *path = g_build_filename(folder, relative, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+gint64 file_size(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_size : 0;
+}
+
+gint64 file_written_ns(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return -1;
+
+    /* The first can be set to any date, and the second also moves with a chmod. */
+    return MIN(status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec,
+               status.st_ctim.tv_sec * 1000000000 + status.st_ctim.tv_nsec);
+}
+
+bool file_lock(int file, size_t byte)
+{
+    struct flock lock = {.l_type = F_WRLCK, .l_start = (off_t)byte, .l_len = 1};
+    return fcntl(file, F_OFD_SETLK, &lock) == 0;
+}
+
+void file_unlock(int file, size_t byte)
+{
+    struct flock lock = {.l_type = F_UNLCK, .l_start = (off_t)byte, .l_len = 1};
+    fcntl(file, F_OFD_SETLK, &lock);
+}
+
+bool file_is_locked_from(int file, size_t first)
+{
+    struct flock lock = {.l_type = F_WRLCK, .l_start = (off_t)first};
+    return fcntl(file, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
 bool file_append(const char *path, const char *text, GError **error)
 {
     int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
@@ -83,10 +135,20 @@ GString *file_read(const char *path, GError **error)
 
 GPtrArray *folder_glob(const char *folder, const char *pattern)
 {
+    g_autofree char *prefix = g_strconcat(folder, "/", NULL);
+    return prefix_glob(prefix, pattern);
+}
+
+GPtrArray *prefix_glob(const char *prefix, const char *pattern)
+{
     g_autoptr(GString) full = g_string_new(NULL);
-    for (; *folder; folder++)
-        g_string_append_printf(full, strchr("*?[]{}\\,", *folder) ? "\\%c" : "%c", *folder);
-    g_string_append_printf(full, "/%s", pattern);
+    for (; *prefix; prefix++) {
+        if (strchr("*?[]{}\\,", *prefix))
+            g_string_append_c(full, '\\');
+        g_string_append_c(full, *prefix);
+    }
+    g_string_append(full, pattern);
+
     GPtrArray *paths = strings_new();
     glob_t found = {0};
     glob(full->str, GLOB_BRACE, NULL, &found);
@@ -193,6 +255,7 @@ G_GNUC_NORETURN static void run_janitor(const char *path, int pipe_end)
 {
     char byte;
     setsid();
+    prctl(PR_SET_NAME, "greenfuzz-tidy");
     dup2(pipe_end, STDIN_FILENO);
     closefrom(STDOUT_FILENO);
     while (read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR)

@@ -7,6 +7,22 @@
  * "-" is standard output, and a name that ends in .gz is compressed. */
 bool file_write(const char *path, const GString *content, GError **error);
 
+/* The same, after making the folders that lead to it. */
+bool file_write_below(const char *folder, const char *relative, const GString *content,
+                      GError **error);
+bool file_exists_below(const char *folder, const char *relative);
+/* 0 when it is absent. */
+gint64 file_size(const char *path);
+/* When a regular file was last written, by its file system's clock; else -1. */
+gint64 file_written_ns(const char *path);
+
+/* Locks on one byte of an open file. They work over NFS and end when the file is closed, and two
+ * openings in one process exclude each other. None of these waits. */
+bool file_lock(int file, size_t byte);
+void file_unlock(int file, size_t byte);
+/* Does another opening hold any byte from `first` on? */
+bool file_is_locked_from(int file, size_t first);
+
 /* In place, and so faster; for scratch files. */
 bool file_overwrite(const char *path, const char *data, size_t size, GError **error);
 /* Adds to the end of a file, in one write. */
@@ -18,6 +34,8 @@ GString *file_read(const char *path, GError **error);
 
 /* The paths in `folder` that match, sorted; `pattern` may have {a,b}. */
 GPtrArray *folder_glob(const char *folder, const char *pattern);
+/* The paths that are `prefix`, taken as it is, and then a match of `pattern`. */
+GPtrArray *prefix_glob(const char *prefix, const char *pattern);
 /* The path of such a file, plain or compressed; or NULL. */
 char *folder_find(const char *folder, const char *pattern);
 /* The regular files below `folder`, relative to it and sorted. Hidden names and links to folders

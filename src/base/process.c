@@ -6,13 +6,19 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static void prepare_child(void *data G_GNUC_UNUSED)
+static void prepare_child(void *data)
 {
+    const Child *child = data;
+    if (child->prepare)
+        child->prepare(child->prepare_data);
+
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGPIPE, SIG_DFL);
@@ -24,7 +30,7 @@ static bool spawn(Child *child, const char *const *argv, const char *folder, GSt
     GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES;
     return g_spawn_async_with_pipes(
         folder, (char **)argv, environment, errors ? flags : flags | G_SPAWN_STDERR_TO_DEV_NULL,
-        prepare_child, NULL, &child->pid, &child->input, &child->output, errors, error);
+        prepare_child, child, &child->pid, &child->input, &child->output, errors, error);
 }
 
 bool child_start(Child *child, const char *const *argv, const char *folder, GStrv environment,
@@ -101,14 +107,42 @@ static bool drain(struct pollfd pipes[2], GString *texts[2], gint64 deadline)
 /* Leaves the child unreaped, so that its process group can still be killed safely. */
 static bool wait_for_exit(GPid pid, gint64 deadline)
 {
-    for (gulong pause_us = 50; g_get_monotonic_time() < deadline;
-         pause_us = MIN(2 * pause_us, 50000)) {
+    for (gulong pause_us = 50;; pause_us = MIN(2 * pause_us, 50000)) {
         siginfo_t info = {0};
         if (waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid)
             return true;
+        if (g_get_monotonic_time() >= deadline)
+            return false;
         g_usleep(pause_us);
     }
-    return false;
+}
+
+bool child_read_ready(Child *child, GString *text)
+{
+    char chunk[65536];
+    if (poll(&(struct pollfd){.fd = child->output, .events = POLLIN}, 1, 0) <= 0)
+        return true;
+
+    ssize_t got = read(child->output, chunk, sizeof chunk);
+    g_string_append_len(text, chunk, MAX(got, 0));
+    return got > 0;
+}
+
+bool child_read_tail(Child *child, GString *text, size_t kept, gint64 deadline)
+{
+    struct pollfd pipe = {.fd = child->output, .events = POLLIN};
+
+    /* What the child started can keep the pipe open after it has ended. */
+    while (g_get_monotonic_time() < deadline) {
+        bool has_ended = wait_for_exit(child->pid, 0);
+        if (poll(&pipe, 1, has_ended ? 0 : 20) <= 0 && has_ended)
+            return true;
+        if (!child_read_ready(child, text))
+            break;
+        if (text->len > 2 * kept)
+            g_string_erase(text, 0, (gssize)(text->len - kept));
+    }
+    return wait_for_exit(child->pid, deadline);
 }
 
 /* The first line that speaks of an error, else the last line. */
@@ -124,7 +158,7 @@ static char *complaint(char *text)
 
 GString *process_run(const char *const *argv, const char *folder, double limit_s, GError **error)
 {
-    Child child;
+    Child child = {0};
     int errors;
     if (!spawn(&child, argv, folder, NULL, &errors, error))
         return NULL;
@@ -151,41 +185,47 @@ GString *process_run(const char *const *argv, const char *folder, double limit_s
     return g_steal_pointer(&output);
 }
 
-char *program_path(const char *word, const char *folder)
+char *program_path(const char *word, const char *folder, GStrv environment)
 {
-    char *found = strchr(word, '/') ? NULL : g_find_program_in_path(word);
-    return found ? found : g_canonicalize_filename(word, folder);
-}
+    const char *search_path = strchr(word, '/') ? NULL : g_environ_getenv(environment, "PATH");
+    g_auto(GStrv) places = g_strsplit(search_path ? search_path : "", ":", -1);
 
-/* 0 when the process has ended. */
-static GPid parent_of(GPid pid)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/stat", pid), *text = NULL;
-    const char *after_name =
-        g_file_get_contents(path, &text, NULL, NULL) ? strrchr(text, ')') : NULL;
-    return after_name && after_name[2] != 'Z' ? (GPid)g_ascii_strtoll(after_name + 3, NULL, 10) : 0;
-}
-
-void process_add_children(GArray *pids, GPid parent)
-{
-    g_autofree char *tasks = g_strdup_printf("/proc/%d/task", parent);
-    g_autoptr(GPtrArray) lists = folder_glob(tasks, "*/children");
-    for (guint i = 0; i < lists->len; i++) {
-        g_autoptr(GString) list = file_read(lists->pdata[i], NULL);
-        char *at = list ? list->str : "";
-        for (GPid pid; (pid = (GPid)g_ascii_strtoll(at, &at, 10)) > 0;)
-            g_array_append_val(pids, pid);
+    for (char **place = places; *place; place++) {
+        g_autofree char *joined = g_build_filename(**place ? *place : ".", word, NULL);
+        g_autofree char *path = g_canonicalize_filename(joined, folder);
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && access(path, X_OK) == 0)
+            return g_steal_pointer(&path);
     }
+    return g_canonicalize_filename(word, folder);
 }
 
-bool process_is_alive(GPid pid)
+int process_exit_status(int wait_status)
 {
-    return parent_of(pid) > 0;
+    return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
 }
 
-bool process_is_below(GPid pid, GPid ancestor)
+static int smaller_first(const void *a, const void *b)
 {
-    while (pid > 0 && (pid = parent_of(pid)) != ancestor)
-        continue;
-    return pid == ancestor;
+    return *(const int *)a - *(const int *)b;
+}
+
+GPid process_fork(const char *name, int *kept_files, size_t count)
+{
+    fflush(NULL);
+    GPid pid = fork();
+    if (pid != 0)
+        return pid;
+
+    prctl(PR_SET_NAME, name);
+    if (count)
+        qsort(kept_files, count, sizeof *kept_files, smaller_first);
+
+    int first = STDERR_FILENO + 1;
+    for (size_t i = 0; i < count; i++) {
+        for (; first < kept_files[i]; first++)
+            close(first);
+        first = MAX(first, kept_files[i] + 1);
+    }
+    closefrom(first);
+    return 0;
 }

@@ -6,6 +6,8 @@
 typedef struct {
     GPid pid; /* 0 when not running */
     int input, output;
+    GSpawnChildSetupFunc prepare; /* runs in the child first; may be NULL */
+    void *prepare_data;
 } Child;
 
 /* Starts a child whose standard input and output are pipes to us. It dies with the calling thread.
@@ -17,6 +19,11 @@ gint64 deadline_after(double seconds);
 bool child_write(Child *child, const void *data, size_t size);
 /* False when the child ends or the deadline passes before `size` bytes came. */
 bool child_read(Child *child, void *data, size_t size, gint64 deadline);
+/* Adds what is there to read to `text`, without waiting. False once the child has closed its end.
+ */
+bool child_read_ready(Child *child, GString *text);
+/* Reads until the child ends, and keeps at least the last `kept` bytes. False at the deadline. */
+bool child_read_tail(Child *child, GString *text, size_t kept, gint64 deadline);
 /* Kills the child and what it started, and returns its wait status. */
 int child_stop(Child *child);
 
@@ -25,9 +32,9 @@ int child_stop(Child *child);
 GString *process_run(const char *const *argv, const char *folder, double limit_s, GError **error);
 
 /* The absolute path of the program that a command's first word names when run in `folder`. */
-char *program_path(const char *word, const char *folder);
-/* `pids` is an array of GPid. */
-void process_add_children(GArray *pids, GPid parent);
-/* False once it has ended, even if it is not reaped yet. */
-bool process_is_alive(GPid pid);
-bool process_is_below(GPid pid, GPid ancestor);
+char *program_path(const char *word, const char *folder, GStrv environment);
+/* As a shell gives it: 128 and the signal for a process that was killed. */
+int process_exit_status(int wait_status);
+/* fork, after which the child has only the standard files and `kept_files` open, so that it holds
+ * no lock or pipe of ours. It is called `name`, and so outlives "pkill vpfuzz". */
+GPid process_fork(const char *name, int *kept_files, size_t count);

@@ -126,10 +126,16 @@ char *text_without_colours(const char *line)
     return g_strchomp(g_string_free(plain, false));
 }
 
+void text_set(char **owned, const char *text)
+{
+    g_autofree char *before = *owned;
+    *owned = g_strdup(text);
+}
+
 char *text_digest(const char *bytes, size_t length)
 {
     char *digest = g_compute_checksum_for_data(G_CHECKSUM_SHA1, (const guchar *)bytes, length);
-    digest[16] = '\0';
+    digest[DIGEST_DIGITS] = '\0';
     return digest;
 }
 

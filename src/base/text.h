@@ -29,7 +29,11 @@ bool text_in(const char *word, const char *words);
 char *text_printable(const char *text);
 /* Without a terminal's escape sequences, and without blanks at the end. */
 char *text_without_colours(const char *line);
-/* 16 hexadecimal digits that name these bytes. */
+/* Replaces an owned string by a copy of `text`. */
+void text_set(char **owned, const char *text);
+
+#define DIGEST_DIGITS 16
+/* Hexadecimal digits that name these bytes. */
 char *text_digest(const char *bytes, size_t length);
 /* The candidate that `typed` most likely meant, or NULL when none is near. */
 const char *text_nearest(const char *typed, const GPtrArray *candidates);

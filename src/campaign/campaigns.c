@@ -29,6 +29,7 @@ static void read_all_but_coverage(size_t index, size_t worker G_GNUC_UNUSED, voi
     case SOURCE_FUZZTASTIC: {
         g_ptr_array_add(job->trials, trial_new(source->subject, source->fuzzer, source->trial));
         ((Trial *)job->trials->pdata[0])->min_time_s = source->min_time_s;
+        ((Trial *)job->trials->pdata[0])->min_inputs = source->min_inputs;
         if (!source->is_own || target_hits_load(job->trials->pdata[0], source->folder, &job->error))
             crash_list_load(job->trials->pdata[0], source->folder, job->options->bug_rule,
                             job->warnings, &job->error);

@@ -5,7 +5,11 @@
 #include "base/error.h"
 
 typedef struct {
-    double elapsed_s; /* NaN in the format of 2022, where the file's name gives the time */
+    double elapsed_s;     /* NaN in the format of 2022, where the file's name gives the time */
+    double inputs, cpu_s; /* NaN unless vpfuzz wrote it */
+    /* Where its list starts in the scanned text. vpfuzz can write "changes", pairs of a block and
+     * its new count, in place of all the counts. The other is NULL. */
+    const char *counts, *changes;
     size_t blocks;
     guint8 *covered; /* 1 for each block with a count above 0; reused from report to report */
     size_t capacity;
@@ -18,5 +22,8 @@ typedef enum {
 } ReportState;
 
 ReportState coverage_report_scan(CoverageReport *report, const char *text, size_t length);
+/* These step through `counts` and `changes`; false at the end, and for NULL. */
+bool coverage_report_next_count(const char **list, guint64 *count);
+bool coverage_report_next_change(const char **list, guint64 *block, guint64 *count);
 /* Does this look like the start of a report? `head` ends in NUL. */
 bool coverage_report_recognise(const char *head);

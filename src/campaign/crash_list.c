@@ -36,7 +36,8 @@ bool crash_list_load(Trial *trial, const char *folder, BugRule rule, GPtrArray *
     trial_record_crashes(trial);
     while (table_next(table, error)) {
         RecordedCrash crash = {0};
-        if (!table_amount(table, time, &crash.time_s, error))
+        if (!table_amount(table, time, &crash.time_s, error) ||
+            !table_number(table, table_column(table, "report_s"), &crash.report_s, error))
             return false;
         g_autofree char *relative = g_strdelimit(g_strdup(table_text(table, report)), "\\", '/');
         g_autofree char *log =

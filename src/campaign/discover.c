@@ -95,10 +95,11 @@ Source *source_of_own_trial(const char *folder, GError **error)
     Source *source = g_new(Source, 1);
     *source = (Source){SOURCE_FUZZTASTIC,
                        g_strdup(folder),
-                       folder_glob(folder, COVERAGE_FILE "{,.gz,.xz}"),
+                       folder_glob(folder, COVERAGE_FILE "{.xz,.gz,}"),
                        .blocks_path = g_build_filename(folder, BLOCKS_FILE, NULL),
                        .is_own = true,
-                       .min_time_s = json_number_at(settings, "min_time_s")};
+                       .min_time_s = json_number_at(settings, "min_time_s"),
+                       .min_inputs = json_number_at(settings, "min_inputs")};
     g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
     name_trial(source, absolute);
     if (*json_text_at(settings, "subject")) {

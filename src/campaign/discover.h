@@ -18,7 +18,7 @@ typedef struct {
     char *subject, *fuzzer, *trial;
     char *blocks_path; /* NULL when no metadata was found */
     bool is_own;       /* written by vpfuzz: its blocks can grow, and it may hold its predictions */
-    double min_time_s;
+    double min_time_s, min_inputs;
 } Source;
 
 /* The trial in a folder that vpfuzz writes, whether or not it has samples yet. */

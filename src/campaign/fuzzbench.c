@@ -22,7 +22,7 @@ static void add_crash_key(Trial *trial, GHashTable *positions, const char *ident
         *first_s = MIN(*first_s, time_s);
         return;
     }
-    trial_add_crash(trial, (RecordedCrash){time_s, g_strdup(key), NULL});
+    trial_add_crash(trial, (RecordedCrash){.time_s = time_s, .bug = g_strdup(key)});
     tally_add(positions, both, trial->crashes->len);
 }
 

@@ -38,6 +38,9 @@ static bool add_report(Reading *r, const char *place, double time_s, GError **er
         for (size_t i = 0; i < r->n_blocks; i++)
             r->first_covered_s[i] = INFINITY;
     }
+    if (r->report.changes && !r->blocks)
+        return fail(error, "%s: holds only changes; name the campaign's folder, not this file",
+                    place);
     if (count > r->n_blocks || (count < r->n_blocks && !(r->blocks && r->blocks->can_grow)))
         return fail(
             error, "%s: has %zu counts, but %s has %zu blocks; are they of different builds?",
@@ -54,7 +57,18 @@ static bool add_report(Reading *r, const char *place, double time_s, GError **er
     const double times[2] = {INFINITY, time_s};
     for (size_t i = 0; i < count; i++)
         r->first_covered_s[i] = MIN(r->first_covered_s[i], times[r->report.covered[i]]);
+
+    const char *changes = r->report.changes;
+    for (guint64 block, inputs; coverage_report_next_change(&changes, &block, &inputs);) {
+        if (block >= r->n_blocks)
+            return fail(error, "%s: names a block that %s lacks; are they of different builds?",
+                        place, r->blocks->path);
+        r->first_covered_s[block] = MIN(r->first_covered_s[block], times[inputs > 0]);
+    }
+
     Tick tick = tick_at(time_s);
+    tick.inputs = r->report.inputs;
+    tick.cpu_s = r->report.cpu_s;
     g_array_append_val(r->trial->samples, tick);
     return true;
 }

@@ -46,6 +46,12 @@ double afl_stat(const char *folder, const char *name)
     return stat_number(stats, name);
 }
 
+char *afl_stat_text(const char *folder, const char *name)
+{
+    g_autoptr(GHashTable) stats = load_stats(folder);
+    return g_strdup(g_hash_table_lookup(stats, name));
+}
+
 static Trial *name_trial(const char *folder, GHashTable *stats)
 {
     const char *banner = g_hash_table_lookup(stats, "afl_banner"),

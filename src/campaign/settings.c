@@ -1,7 +1,7 @@
 #include "campaign/settings.h"
 
 #define FORMAT "greenfuzz campaign"
-#define VERSION 1
+#define VERSION 2
 
 json_t *settings_new(void)
 {

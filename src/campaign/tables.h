@@ -16,3 +16,5 @@ bool plot_data_load(const Source *source, BugRule rule, GPtrArray *trials, GPtrA
                     GError **error);
 /* A number in the fuzzer_stats of an AFL instance, or NaN. */
 double afl_stat(const char *folder, const char *name);
+/* The same as text, or NULL. */
+char *afl_stat_text(const char *folder, const char *name);

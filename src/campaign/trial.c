@@ -18,15 +18,11 @@ bool measure_from_name(const char *name, Measure *measure)
 Trial *trial_new(const char *subject, const char *fuzzer, const char *name)
 {
     Trial *trial = g_new(Trial, 1);
-    *trial = (Trial){g_strdup(subject),
-                     g_strdup(fuzzer),
-                     g_strdup(name),
-                     g_array_new(false, false, sizeof(Tick)),
-                     NULL,
-                     0,
-                     NAN,
-                     NULL,
-                     0};
+    *trial = (Trial){.subject = g_strdup(subject),
+                     .fuzzer = g_strdup(fuzzer),
+                     .name = g_strdup(name),
+                     .samples = g_array_new(false, false, sizeof(Tick)),
+                     .subject_bugs = NAN};
     return trial;
 }
 
@@ -55,7 +51,7 @@ bool names_a_trial(const char *subject, const char *fuzzer, const char *name)
 
 Tick tick_at(double time_s)
 {
-    Tick sample = {.time_s = time_s, .bugs = NAN};
+    Tick sample = {.time_s = time_s, .bugs = NAN, .inputs = NAN, .cpu_s = NAN};
     for (size_t i = 0; i < N_MEASURES; i++)
         sample.values[i] = NAN;
     return sample;
@@ -96,6 +92,8 @@ static void merge_samples(GArray *array)
         for (size_t m = 0; m < N_MEASURES; m++)
             highest.values[m] = fmax(highest.values[m], samples[i].values[m]);
         highest.bugs = fmax(highest.bugs, samples[i].bugs);
+        highest.inputs = fmax(highest.inputs, samples[i].inputs);
+        highest.cpu_s = fmax(highest.cpu_s, samples[i].cpu_s);
         highest.time_s = samples[i].time_s;
         if (highest.time_s <= 0)
             continue;
@@ -105,25 +103,49 @@ static void merge_samples(GArray *array)
     g_array_set_size(array, kept);
 }
 
+/* When each distinct bug became known, in order. */
+static GArray *bug_times(const Trial *trial)
+{
+    g_autoptr(GHashTable) numbers = string_map_new(NULL);
+    GArray *times = g_array_new(false, false, sizeof(double));
+
+    for (guint i = 0; i < trial->crashes->len; i++) {
+        const RecordedCrash *crash = &g_array_index(trial->crashes, RecordedCrash, i);
+        if (!crash->bug)
+            continue;
+
+        double known_s = fmax(crash->time_s, crash->report_s);
+        size_t number = string_number(numbers, crash->bug);
+        if (number == times->len)
+            g_array_append_val(times, known_s);
+        g_array_index(times, double, number) = MIN(g_array_index(times, double, number), known_s);
+    }
+
+    g_array_sort(times, tick_compare);
+    return times;
+}
+
 /* A crash after the last sample counts at that sample, so that no bug is lost. */
 static void count_crashes(Trial *trial)
 {
-    const RecordedCrash *crashes = (RecordedCrash *)trial->crashes->data;
-    bool bugs_known = trial->crashes->len == 0;
-    for (guint i = 0; i < trial->crashes->len; i++)
-        bugs_known |= crashes[i].bug != NULL;
-    g_autoptr(GHashTable) bugs = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0, seen = 0; i < trial->samples->len; i++) {
+    const GArray *crashes = trial->crashes;
+    g_autoptr(GArray) bugs = bug_times(trial);
+    bool knows_bugs = !crashes->len || bugs->len;
+    guint crashes_seen = 0, bugs_seen = 0;
+
+    for (guint i = 0; i < trial->samples->len; i++) {
         Tick *sample = &g_array_index(trial->samples, Tick, i);
-        for (; seen < trial->crashes->len &&
-               (crashes[seen].time_s <= sample->time_s || i + 1 == trial->samples->len);
-             seen++)
-            if (crashes[seen].bug)
-                g_hash_table_add(bugs, crashes[seen].bug);
+        double until_s = i + 1 == trial->samples->len ? INFINITY : sample->time_s;
+        while (crashes_seen < crashes->len &&
+               g_array_index(crashes, RecordedCrash, crashes_seen).time_s <= until_s)
+            crashes_seen++;
+        while (bugs_seen < bugs->len && g_array_index(bugs, double, bugs_seen) <= until_s)
+            bugs_seen++;
+
         if (isnan(sample->values[MEASURE_CRASHES]))
-            sample->values[MEASURE_CRASHES] = seen;
-        if (isnan(sample->bugs) && bugs_known)
-            sample->bugs = g_hash_table_size(bugs);
+            sample->values[MEASURE_CRASHES] = crashes_seen;
+        if (isnan(sample->bugs) && knows_bugs)
+            sample->bugs = bugs_seen;
     }
 }
 

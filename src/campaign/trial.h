@@ -21,10 +21,12 @@ typedef struct {
     double time_s;
     double values[N_MEASURES];
     double bugs;
+    double inputs, cpu_s; /* that the fuzzer ran, and spent */
 } Tick;
 
 typedef struct {
     double time_s;
+    double report_s;  /* when its bug became known, if that was later */
     char *bug;        /* equal for crashes of one bug; NULL with neither report nor id */
     GPtrArray *stack; /* "file", "function", "file", ... from the inside out; or NULL */
 } RecordedCrash;
@@ -33,7 +35,7 @@ typedef struct {
     char *subject, *fuzzer, *name;
     GArray *samples; /* Tick; in order of time once finished */
     GArray *crashes; /* RecordedCrash, or NULL when crashes are not recorded one by one */
-    double min_time_s;
+    double min_time_s, min_inputs;
     double subject_bugs;     /* all that are known in the subject, where the data says; else NaN */
     GHashTable *target_hits; /* a tally by "file:line:block"; NULL unless targets were recorded */
     double inputs;           /* that ran while they were */

@@ -304,5 +304,7 @@ int cli_main(const char *program, const char *summary, const Command *commands, 
         return cli.status;
     g_autofree char *prefix = g_strconcat(program, ": ", NULL);
     print_line(stderr, prefix, error->message);
+    if (cli.status)
+        return cli.status;
     return error->domain == G_OPTION_ERROR ? 2 : 1;
 }

@@ -22,7 +22,7 @@ struct Cli {
     const char *output;
     size_t jobs;
     bool quiet;
-    int status; /* to exit with on success */
+    int status; /* to exit with; a failure changes only 0 */
     GPtrArray *warnings;
     /* When set, cli_parse hands it the options in place of parsing, and fails. */
     void (*describe)(const Cli *cli, const GOptionEntry *entries);

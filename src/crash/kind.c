@@ -3,9 +3,11 @@
 #include <string.h>
 
 static const char *const openers[] = {
-    "ERROR: AddressSanitizer: ",  "ERROR: HWAddressSanitizer: ",         "ERROR: LeakSanitizer: ",
-    "ERROR: MemorySanitizer: ",   "WARNING: MemorySanitizer: ",          "ERROR: ThreadSanitizer: ",
-    "WARNING: ThreadSanitizer: ", "ERROR: UndefinedBehaviorSanitizer: ", "ERROR: libFuzzer: "};
+    "ERROR: AddressSanitizer: ",  "ERROR: HWAddressSanitizer: ",
+    "ERROR: LeakSanitizer: ",     "ERROR: MemorySanitizer: ",
+    "WARNING: MemorySanitizer: ", "ERROR: ThreadSanitizer: ",
+    "WARNING: ThreadSanitizer: ", "ERROR: UndefinedBehaviorSanitizer: ",
+    "ERROR: libFuzzer: ",         "ERROR: vpfuzz: "};
 
 /* Messages whose first word is not their kind. The kinds are those of the sanitizers' summaries. */
 static const struct {

@@ -1,9 +1,8 @@
 #include "ir/names.h"
 
-#include <string.h>
+#include "binary/debug_info.h"
 
-/* From libstdc++, which has no header for C. NOLINTNEXTLINE(bugprone-reserved-identifier) */
-char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
+#include <string.h>
 
 const char *value_symbol(LLVMValueRef value)
 {
@@ -12,10 +11,7 @@ const char *value_symbol(LLVMValueRef value)
 
 char *value_source_name(LLVMValueRef function)
 {
-    const char *symbol = value_symbol(function);
-    char *demangled =
-        g_str_has_prefix(symbol, "_Z") ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
-    return demangled ? demangled : g_strdup(symbol);
+    return symbol_demangle(value_symbol(function));
 }
 
 static char *source_file(LLVMValueRef value)

@@ -1,10 +1,13 @@
 #include "live/import.h"
 
 #include "base/files.h"
+#include "base/process.h"
 #include "base/text.h"
-#include "campaign/tables.h"
-#include "live/fuzzers.h"
-#include "live/triage.h"
+#include "binary/probes.h"
+#include "cover/replayer.h"
+#include "live/afl_output.h"
+#include "triage/examine.h"
+#include "triage/store.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,154 +15,160 @@
 #define MAX_SAMPLES 1000000
 
 typedef struct {
-    double time_s;
-    char *path;
-    bool is_crash;
-} Saved;
-
-/* An output folder may be an instance itself. */
-static GPtrArray *find_instances(const char *output, GError **error)
-{
-    g_autoptr(GPtrArray) queues = folder_glob(output, "{queue,*/queue}");
-    GPtrArray *instances = queues->len ? strings_new() : NULL;
-    for (guint i = 0; i < queues->len; i++)
-        g_ptr_array_add(instances, g_path_get_dirname(queues->pdata[i]));
-    return instances
-               ? instances
-               : fail_null(error, "%s: is no output folder of AFL++; it has no queue/", output);
-}
-
-/* A resume renames an entry to time:0,...,orig:<old name>. NaN for a synced entry, which has no
- * time. */
-static double time_in_name_s(const char *name)
-{
-    double time_s = NAN;
-    for (const char *at = name; (at = strstr(at, "time:")); at++)
-        time_s = fmax(time_s, g_ascii_strtod(at + 5, NULL) / 1000);
-    return time_s == 0 && strstr(name, "sync:") ? NAN : time_s;
-}
-
-/* A synced entry waits for the end: the instance that found it has its true time. */
-static size_t list_inputs(const char *instance, bool is_crash, double offset_s, GArray *saved)
-{
-    g_autoptr(GPtrArray) paths = afl_inputs(instance, is_crash ? "crashes*" : "queue");
-    size_t timed = 0;
-    for (guint i = 0; i < paths->len; i++) {
-        double time_s = time_in_name_s(path_name(paths->pdata[i]));
-        Saved input = {isnan(time_s) ? INFINITY : offset_s + time_s, g_strdup(paths->pdata[i]),
-                       is_crash};
-        g_array_append_val(saved, input);
-        timed += !isnan(time_s);
-    }
-    return timed;
-}
-
-static int earlier_first(const void *a, const void *b)
-{
-    const Saved *left = a, *right = b;
-    return (left->time_s > right->time_s) - (left->time_s < right->time_s);
-}
-
-/* Each instance has a clock of its own. Returns the campaign's length, or NaN when no name has a
- * time. */
-static double list_campaign(const GPtrArray *instances, GArray *saved)
-{
-    g_autofree double *starts = g_new(double, instances->len),
-                      *lengths = g_new(double, instances->len);
-    double first_start = NAN, length_s = 0;
-    for (guint i = 0; i < instances->len; i++) {
-        lengths[i] = afl_stat(instances->pdata[i], "run_time");
-        first_start = fmin(first_start,
-                           starts[i] = afl_stat(instances->pdata[i], "last_update") - lengths[i]);
-    }
-    size_t timed = 0;
-    for (guint i = 0; i < instances->len; i++) {
-        double offset_s = fmax(starts[i] - first_start, 0);
-        timed += list_inputs(instances->pdata[i], false, offset_s, saved) +
-                 list_inputs(instances->pdata[i], true, offset_s, saved);
-        length_s = fmax(length_s, offset_s + lengths[i]);
-    }
-    g_array_sort(saved, earlier_first);
-    return timed ? MAX(MAX(length_s, ceil(g_array_index(saved, Saved, timed - 1).time_s)), 1) : NAN;
-}
-
-typedef struct {
-    Record *record;
-    Replayer *replayer;
-    Triage *triage;
-    Census *total;
-    GHashTable *seen; /* ids of inputs */
+    Ledger *ledger;
     ImportTally *tally;
+    GPtrArray *fuzzers; /* the one */
+    Examining examining;
+    Replayer *replayer;
+    Census *total;
+    GHashTable *seen; /* ids of the queue's inputs */
 } Importing;
 
-static void add_reached(Census *total, const Census *run)
+/* A harness's driver runs the files that its arguments name. */
+static bool has_driver(const char *program)
 {
-    total->inputs++;
-    for (guint i = 0; i < run->probes->len; i++) {
-        const Probe *probe = run->probes->pdata[i];
-        /* Both lists grow in the same order. */
-        Probe *sum = i < total->probes->len ? total->probes->pdata[i]
-                                            : census_add(total, probe->file, probe->function,
-                                                         probe->line, probe->block);
-        sum->inputs += probe->inputs > 0;
+    g_autoptr(Census) census = census_new();
+    bool has_harness = false, has_main = false;
+
+    binary_read(program, census, NULL, NULL);
+    for (guint i = 0; i < census->probes->len; i++) {
+        has_harness |= g_str_equal(((Probe *)census->probes->pdata[i])->function, HARNESS_FUNCTION);
+        has_main |= g_str_equal(((Probe *)census->probes->pdata[i])->function, "main");
     }
+    return has_harness && !has_main;
 }
 
-static bool replay_input(Importing *im, const Saved *saved, double time_s, GError **error)
+static GStrv target_words(const char *const *command)
 {
-    g_autoptr(GString) input = file_read(saved->path, error);
-    g_autofree char *id = input ? input_id(input) : NULL;
-    if (!id || !g_hash_table_add(im->seen, g_strconcat(saved->is_crash ? "crash " : "", id, NULL)))
-        return input != NULL;
-    ReplayEnd end = REPLAY_CLEAN;
-    g_autofree char *report =
-        saved->is_crash ? triage_crash(im->triage, im->replayer, input, error) : NULL;
-    if (saved->is_crash ? !report || !record_crash(im->record, time_s, id, report, error)
-                        : !replayer_run(im->replayer, input, &end, error))
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_autofree char *joined = g_strjoinv(" ", (char **)command);
+    g_autofree char *program = g_find_program_in_path(command[0]);
+
+    g_strv_builder_add(words, command[0]);
+    if (program && !strstr(joined, INPUT_MARK) && has_driver(program))
+        g_strv_builder_add(words, INPUT_MARK);
+    g_strv_builder_addv(words, (const char **)command + 1);
+    return g_strv_builder_end(words);
+}
+
+static bool add_coverage(Importing *im, const SavedInput *saved, const GString *input,
+                         GError **error)
+{
+    ReplayEnd end;
+    if (!replayer_run(im->replayer, input, &end, error))
         return false;
-    if (report && !*report)
-        strings_add(im->tally->not_reproduced, saved->path);
-    if (end == REPLAY_TIMED_OUT)
+    if (end == REPLAY_TIMED_OUT && !saved->is_finding)
         strings_add(im->tally->timed_out, saved->path);
-    ++*(saved->is_crash ? &im->tally->crashes : &im->tally->inputs);
-    add_reached(im->total, replayer_census(im->replayer));
+
+    const Census *run = replayer_census(im->replayer);
+    im->total->inputs++;
+    for (guint i = 0; i < run->probes->len; i++) {
+        const Probe *probe = run->probes->pdata[i];
+
+        /* Both lists grow in the same order. */
+        if (i == im->total->probes->len)
+            census_add(im->total, probe->file, probe->function, probe->line, probe->block);
+        ((Probe *)im->total->probes->pdata[i])->inputs += probe->inputs > 0;
+    }
     return true;
 }
 
-static void saved_clear(void *saved)
+static bool add_finding(Importing *im, const SavedInput *saved, Finding *finding,
+                        const GString *input, GError **error)
 {
-    g_free(((Saved *)saved)->path);
+    if (!store_input(im->ledger->campaign, finding, input, error))
+        return false;
+    if (finding->class != FINDING_CRASH) {
+        finding->repeat = REPEAT_UNTRIED;
+        return true;
+    }
+
+    if (!add_coverage(im, saved, input, error) ||
+        !examine_finding(&im->examining, finding, im->fuzzers, error))
+        return false;
+    im->tally->crashes++;
+    if (finding->repeat != REPEAT_YES)
+        strings_add(im->tally->not_reproduced, saved->path);
+    return true;
 }
 
-bool import_afl(const char *output, Record *record, const ReplayOptions *replay, double sample_s,
-                ImportTally *tally, GError **error)
+static bool add_input(Importing *im, const SavedInput *saved, double time_s, GError **error)
 {
-    g_autoptr(GPtrArray) instances = find_instances(output, error);
-    if (!instances)
+    g_autoptr(GString) input = file_read(saved->path, error);
+    if (!input)
         return false;
-    tally->instances = instances->len;
-    g_autoptr(GArray) saved = g_array_new(false, false, sizeof(Saved));
-    g_array_set_clear_func(saved, saved_clear);
-    double length_s = list_campaign(instances, saved);
-    if (isnan(length_s))
-        return fail(error, "%s: no input's name holds a time; AFL++ writes those, and AFL does not",
-                    output);
-    if (length_s / sample_s > MAX_SAMPLES)
-        return fail(error, "%s: lasted %g s, which makes over %d samples; pass a longer --sample",
-                    output, length_s, MAX_SAMPLES);
-    g_autoptr(Replayer) replayer = replayer_new(replay, error);
-    g_autoptr(Triage) triage = triage_new(record->folder);
-    g_autoptr(Census) total = census_new();
-    g_autoptr(GHashTable) seen = string_map_new(NULL);
-    Importing importing = {record, replayer, triage, total, seen, tally};
-    const Saved *next = (Saved *)saved->data, *end = next + saved->len;
-    for (size_t sample = 1; replayer && record_length_s(record) < length_s; sample++) {
+    g_autofree char *id = text_digest(input->str, input->len);
+
+    if (!saved->is_finding) {
+        if (!g_hash_table_add(im->seen, g_strdup(id)))
+            return true;
+        im->tally->inputs++;
+        return add_coverage(im, saved, input, error);
+    }
+
+    if (ledger_find(im->ledger, saved->class, id))
+        return true;
+    g_autoptr(Finding) finding = finding_new(saved->class, id);
+    if (!add_finding(im, saved, finding, input, error))
+        return false;
+    ledger_note(im->ledger, finding, round(time_s * 1e3) / 1e3);
+    return true;
+}
+
+static bool add_samples(Importing *im, const AflOutput *output, double sample_s, Record *record,
+                        GError **error)
+{
+    const SavedInput *next = (SavedInput *)output->inputs->data, *end = next + output->inputs->len;
+    double length_s = output->length_s;
+
+    for (size_t sample = 1; record_length_s(record) < length_s; sample++) {
         double time_s = MIN(sample * sample_s, length_s);
         for (; next < end && MIN(next->time_s, length_s) <= time_s; next++)
-            if (!replay_input(&importing, next, MIN(next->time_s, length_s), error))
+            if (!add_input(im, next, MIN(next->time_s, length_s), error))
                 return false;
-        if (!record_sample(record, time_s, total, error))
+
+        if (!record_add_sample(record, time_s, im->total, im->ledger, error) ||
+            !record_write_sample(record, time_s == length_s, error))
             return false;
     }
-    return replayer != NULL;
+    return ledger_save(im->ledger, error);
+}
+
+bool import_afl(const ImportOptions *options, Record *record, Ledger *ledger, ImportTally *tally,
+                GError **error)
+{
+    g_autoptr(AflOutput) output = afl_output_load(options->output, error);
+    if (!output)
+        return false;
+    if (output->length_s / options->sample_s > MAX_SAMPLES)
+        return fail(error, "%s: lasted %g s, which makes over %d samples; pass a longer --sample",
+                    options->output, output->length_s, MAX_SAMPLES);
+    tally->instances = output->instances->len;
+
+    g_auto(GStrv) target = target_words(options->command);
+    g_autoptr(GPtrArray) fuzzers = fuzzers_new();
+    Fuzzer *fuzzer = afl_output_fuzzer(output, (const char **)target);
+    g_ptr_array_add(fuzzers, fuzzer);
+    g_autoptr(Replayer) replayer = replayer_new(fuzzer->kind->invocation(fuzzer, 0),
+                                                options->scratch, options->limit_s, error);
+    if (!replayer)
+        return false;
+
+    /* Saved inputs say nothing of the time that the fuzzer spent. */
+    g_autoptr(Census) total = census_new();
+    total->cpu_s = NAN;
+
+    g_autoptr(Symbolizer) symbolizer = symbolizer_new();
+    g_autoptr(GHashTable) seen = string_map_new(NULL);
+    Importing importing = {.ledger = ledger,
+                           .tally = tally,
+                           .fuzzers = fuzzers,
+                           .examining = {.campaign = record->folder,
+                                         .scratch = options->scratch,
+                                         .limit_s = options->limit_s,
+                                         .symbolizer = symbolizer},
+                           .replayer = replayer,
+                           .total = total,
+                           .seen = seen};
+    return add_samples(&importing, output, options->sample_s, record, error);
 }

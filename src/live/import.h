@@ -2,12 +2,19 @@
 #pragma once
 
 #include "live/record.h"
-#include "live/replayer.h"
+
+typedef struct {
+    const char *output;         /* AFL++'s */
+    const char *const *command; /* the target's; @@ stands for the input */
+    const char *scratch;
+    double sample_s, limit_s;
+} ImportOptions;
 
 typedef struct {
     size_t instances, inputs, crashes;
     GPtrArray *not_reproduced, *timed_out; /* paths are added to these */
 } ImportTally;
 
-bool import_afl(const char *output, Record *record, const ReplayOptions *replay, double sample_s,
-                ImportTally *tally, GError **error);
+/* Fills the record and the ledger of a new campaign. */
+bool import_afl(const ImportOptions *options, Record *record, Ledger *ledger, ImportTally *tally,
+                GError **error);

@@ -1,18 +1,51 @@
-/* A process between vpfuzz and the fuzzer. It stops the fuzzer cleanly and clears up after it,
- * whether it is asked to, or either of them is killed. */
+/* A process between vpfuzz and the fuzzer. It keeps the fuzzer's output and findings, stops it
+ * cleanly and clears up after it, whether it is asked to or vpfuzz is killed. If the keeper itself
+ * is killed, an heir does the rest. */
 #pragma once
 
-#include "base/error.h"
+#include "base/files.h"
+
+/* In the scratch folder: a line for each fuzzer that the keeper has seen; see fuzzer_to_text. */
+#define KEEPER_FUZZERS_FILE "fuzzers"
 
 typedef struct {
-    GPid pid; /* 0 once it has ended */
-    int leash;
-    int status; /* the command's exit status, or 128 and its signal */
+    const char *campaign, *instance;
+    const Scratch *scratch;
+    const char *const *command;
+    GStrv environment;
+    const char *marker; /* a NAME=VALUE of `environment` that no other run has */
+} KeeperOptions;
+
+typedef struct {
+    GPid pid;     /* 0 once it has ended */
+    GPid session; /* of the command */
+    int leash;    /* closing it asks the keeper to stop */
+    int output;   /* held open, so that the command outlives a killed keeper's end of the pipe */
+    int status;   /* the command's exit status, or 128 and its signal */
+    double cpu_s;
 } Keeper;
 
-/* The command's output is appended to `log`. `scratch` is its TMPDIR. */
-bool keeper_start(Keeper *keeper, const char *const *command, GStrv environment,
-                  const char *scratch, const char *log, GError **error);
-bool keeper_has_ended(Keeper *keeper);
-/* Returns when nothing of the command is left. */
-void keeper_stop(Keeper *keeper);
+#define KEEPER_NONE ((Keeper){.leash = -1, .output = -1})
+
+typedef enum {
+    KEEPER_RUNNING,
+    KEEPER_ENDED,
+    KEEPER_KILLED /* told once */
+} KeeperState;
+
+bool keeper_start(Keeper *keeper, const KeeperOptions *options, GError **error);
+/* Starts an heir to the instance's last keeper. It waits for one that is still at work. */
+bool keeper_inherit(Keeper *keeper, const KeeperOptions *options, GError **error);
+KeeperState keeper_poll(Keeper *keeper);
+/* Fails with the error, if any, that made a keeper give up. */
+bool keeper_check(const Scratch *scratch, GError **error);
+/* Of the command and all that it started. */
+double keeper_cpu_s(Keeper *keeper);
+
+/* Asks it to stop the command. */
+void keeper_release(Keeper *keeper);
+/* The same, and returns when nothing is left. */
+void keeper_finish(Keeper *keeper);
+
+/* Where an instance's command writes. */
+char *keeper_log_path(const char *campaign, const char *instance);

@@ -1,102 +1,175 @@
 #include "live/record.h"
 
 #include "base/files.h"
-#include "base/table.h"
 #include "base/text.h"
 #include "campaign/discover.h"
+#include "campaign/fuzztastic.h"
 
-#include <errno.h>
 #include <math.h>
-#include <unistd.h>
+
+/* Up to these, every sample is written whole. */
+#define MAX_FUNCTIONS_WHOLE 1000
+#define MAX_BYTES_WHOLE ((gint64)16 << 20)
 
 static char *record_path(const Record *record, const char *name)
 {
     return g_build_filename(record->folder, name, NULL);
 }
 
-bool record_prepare_folder(const char *folder, GError **error)
+static bool join_predictions(Record *record, const Blocks *blocks, GError **error)
 {
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return fail(error, "%s: cannot be made: %s", folder, g_strerror(errno));
-    g_autoptr(GPtrArray) others =
-        folder_glob(folder, "{ft_cov_*," BLOCKS_FILE "," CRASHES_FILE "," COVERAGE_FILE "}");
-    return !others->len || settings_exist(folder) ||
-           fail(error, "%s: holds a campaign that vpfuzz did not record; choose another -o",
-                folder);
-}
+    if (!record->predictions || !blocks->functions->len)
+        return true;
 
-static bool save_settings(const Record *record, json_t *added, GError **error)
-{
-    g_autoptr(json_t) settings =
-        settings_exist(record->folder) ? settings_load(record->folder, error) : settings_new();
-    if (!settings)
-        return false;
-    json_object_update(settings, added);
-    g_autofree char *path = record_path(record, SETTINGS_FILE);
-    g_autoptr(GString) text = json_to_text(settings, JSON_INDENT(2));
-    return file_write(path, text, error);
-}
-
-static bool copy_predictions(const Record *record, GError **error)
-{
-    g_autofree char *path = record_path(record, PREDICTIONS_FILE);
-    g_autoptr(GString) table = file_read(record->predictions->path, error);
-    return table && file_write(path, table, error);
-}
-
-static void count_crash(Record *record, const char *id, char *bug)
-{
-    record->crashes++;
-    g_hash_table_add(record->crash_ids, g_strdup(id));
-    if (bug)
-        g_hash_table_add(record->bugs, bug);
-}
-
-static bool count_report(Record *record, const char *id, const char *report, GError **error)
-{
-    g_autofree char *path = record_path(record, report);
-    g_autoptr(Crash) crash = *report ? crash_read(path, error) : NULL;
-    if (crash || !*report)
-        count_crash(record, id,
-                    crash ? crash_bug_key(crash, (BugRule){DEFAULT_BUG_FRAMES, false}) : NULL);
-    return crash || !*report;
-}
-
-static bool load_crashes(Record *record, GError **error)
-{
-    g_autofree char *path = record_path(record, CRASHES_FILE);
-    if (!file_drop_cut_line(path))
-        return file_append(path, "time_s,report,input\n", error);
-    g_autoptr(TableReader) table = table_open(path, "time_s", error);
-    while (table && table_next(table, error))
-        if (!count_report(record, table_text(table, table_column(table, "input")),
-                          table_text(table, table_column(table, "report")), error))
-            return false;
-    return table && !table_failed(table);
-}
-
-static bool join_predictions(Record *record, GError **error)
-{
-    g_autofree char *path = record_path(record, BLOCKS_FILE);
-    g_autoptr(Blocks) blocks = blocks_load(path, error);
-    for (guint i = 0; blocks && i < blocks->functions->len; i++) {
-        const CoveredFunction *function = &g_array_index(blocks->functions, CoveredFunction, i);
-        census_add(record->functions, function->file, function->name, function->line, 0);
-    }
-    if (!blocks || !record->predictions || !blocks->functions->len)
-        return blocks != NULL;
     g_clear_pointer(&record->flagging, flagging_free);
-    if (!(record->flagging =
-              flagging_new(blocks, record->predictions, record->trial->subject, NAN, error)))
+    record->flagging =
+        flagging_new(blocks, record->predictions, record->trial->subject, NAN, error);
+    if (!record->flagging)
         return false;
     return record->flagging->flagged ||
            fail(error, "%s: flags none of the target's functions; lower the cutoff of vppredict",
                 record->predictions->path);
 }
 
+static void add_crashes(Trial *trial, const Ledger *ledger)
+{
+    trial_record_crashes(trial);
+
+    for (guint i = 0; i < ledger->findings->len; i++) {
+        const Finding *finding = ledger->findings->pdata[i];
+        if (finding->class == FINDING_CRASH && finding->is_claimed)
+            trial_add_crash(trial, (RecordedCrash){.time_s = finding->time_s,
+                                                   .report_s = finding->report_s,
+                                                   .bug = ledger_bug_id(ledger, finding)});
+    }
+}
+
+static void count_crashes(Tick *tick, const Ledger *ledger)
+{
+    tick->values[MEASURE_CRASHES] = ledger_count(ledger, FINDING_CRASH, tick->time_s);
+    tick->bugs = ledger_count_bugs(ledger, tick->time_s);
+}
+
+/* Through the reader that replay uses. */
+static bool load_timeline(Record *record, const GPtrArray *files, const Blocks *blocks,
+                          const Ledger *ledger, GError **error)
+{
+    g_autoptr(GPtrArray) cut_lines = strings_new();
+    GArray *samples = record->trial->samples;
+
+    add_crashes(record->trial, ledger);
+    if (!fuzztastic_load(record->trial, files, blocks,
+                         record->flagging ? record->flagging->is_flagged : NULL, cut_lines, error))
+        return false;
+
+    /* The reader counts later crashes at the last sample, which will not stay the last. */
+    if (samples->len)
+        count_crashes(&g_array_index(samples, Tick, samples->len - 1), ledger);
+    return true;
+}
+
+static bool load_counts(Record *record, const GPtrArray *files, GError **error)
+{
+    Census *functions = record->functions;
+    const Sample *last = record->written;
+    if (!sample_files_read(files, functions->probes->len, record->written, NULL, NULL, error))
+        return false;
+
+    for (guint i = 0; i < functions->probes->len; i++)
+        ((Probe *)functions->probes->pdata[i])->inputs = g_array_index(last->counts, guint64, i);
+    functions->inputs = (guint64)fmax(last->inputs, 0);
+    /* Version 1 has no CPU time, so its part counts as one core's. */
+    functions->cpu_s = isnan(last->cpu_s) ? last->time_s : last->cpu_s;
+    return true;
+}
+
+static bool load_samples(Record *record, const Source *source, const Ledger *ledger, GError **error)
+{
+    if (!g_file_test(source->blocks_path, G_FILE_TEST_EXISTS))
+        return true;
+    g_autoptr(Blocks) blocks = blocks_load(source->blocks_path, error);
+    if (!blocks)
+        return false;
+
+    blocks->can_grow = true;
+    for (guint i = 0; i < blocks->functions->len; i++) {
+        const CoveredFunction *function = &g_array_index(blocks->functions, CoveredFunction, i);
+        census_add(record->functions, function->file, function->name, function->line, 0);
+    }
+
+    if (!join_predictions(record, blocks, error))
+        return false;
+    return !source->files->len || (load_timeline(record, source->files, blocks, ledger, error) &&
+                                   load_counts(record, source->files, error));
+}
+
+Record *record_load(const char *folder, const char *subject, const Predictions *predictions,
+                    const Ledger *ledger, GError **error)
+{
+    g_autoptr(Source) source = source_of_own_trial(folder, error);
+    if (!source)
+        return NULL;
+
+    g_autoptr(Record) record = g_new(Record, 1);
+    *record = (Record){
+        .folder = g_strdup(folder),
+        .trial = trial_new(subject ? subject : source->subject, source->fuzzer, source->trial),
+        .functions = census_new(),
+        .predictions = predictions,
+        .written = sample_new()};
+    return load_samples(record, source, ledger, error) ? g_steal_pointer(&record) : NULL;
+}
+
+void record_free(Record *record)
+{
+    if (!record)
+        return;
+    trial_free(record->trial);
+    g_clear_pointer(&record->flagging, flagging_free);
+    census_free(record->functions);
+    sample_free(record->written);
+    g_free(record->folder);
+    g_free(record);
+}
+
+static bool save_settings(Record *record, json_t *added, GError **error)
+{
+    g_autoptr(json_t) settings =
+        settings_exist(record->folder) ? settings_load(record->folder, error) : json_object();
+    if (!settings)
+        return false;
+
+    json_object_update_new(settings, settings_new());
+    json_object_update(settings, added);
+    record->trial->min_time_s = json_number_at(settings, "min_time_s");
+    record->trial->min_inputs = json_number_at(settings, "min_inputs");
+
+    g_autoptr(GString) text = json_to_text(settings, JSON_INDENT(2));
+    return file_write_below(record->folder, SETTINGS_FILE, text, error);
+}
+
+/* Other predictions that the folder holds are kept under a number. */
+static bool copy_predictions(const Record *record, GError **error)
+{
+    g_autofree char *path = record_path(record, PREDICTIONS_FILE);
+    g_autoptr(GString) table = file_read(record->predictions->path, error);
+    g_autoptr(GString) earlier = file_read(path, NULL);
+    if (!table || (earlier && g_string_equal(earlier, table)))
+        return table != NULL;
+
+    for (size_t number = 1; earlier; number++) {
+        g_autofree char *name = g_strdup_printf("predictions.%zu.csv", number);
+        if (!file_exists_below(record->folder, name))
+            return file_write_below(record->folder, name, earlier, error) &&
+                   file_write(path, table, error);
+    }
+    return file_write(path, table, error);
+}
+
 static bool save_blocks(const Record *record, GError **error)
 {
     g_autoptr(GString) text = g_string_new("[");
+
     for (guint i = 0; i < record->functions->probes->len; i++) {
         const Probe *probe = record->functions->probes->pdata[i];
         g_autoptr(json_t) block = json_pack(
@@ -105,58 +178,19 @@ static bool save_blocks(const Record *record, GError **error)
         g_autofree char *line = json_dumps(block, 0);
         g_string_append_printf(text, "%s\n%s", i ? "," : "", line);
     }
-    g_autofree char *path = record_path(record, BLOCKS_FILE);
-    return file_write(path, g_string_append(text, "]\n"), error);
+    return file_write_below(record->folder, BLOCKS_FILE, g_string_append(text, "]\n"), error);
 }
 
-/* Through the reader that replay uses. */
-static bool load_samples(Record *record, GPtrArray *warnings, GError **error)
+bool record_begin(Record *record, json_t *settings, GError **error)
 {
-    g_autofree char *coverage = record_path(record, COVERAGE_FILE);
-    if (!file_drop_cut_line(coverage))
-        return save_blocks(record, error);
-    g_autoptr(GPtrArray) paths = strings_new();
-    strings_add(paths, record->folder);
-    CampaignOptions options = {record->predictions, NAN, .bug_rule = {DEFAULT_BUG_FRAMES, false},
-                               .jobs = 1};
-    g_autoptr(Campaigns) campaigns = campaigns_load(paths, &options, warnings, error);
-    if (!campaigns)
+    if (!save_settings(record, settings, error))
         return false;
-    const GArray *samples = ((Trial *)campaigns->trials->pdata[0])->samples;
-    g_array_append_vals(record->trial->samples, samples->data, samples->len);
-    return join_predictions(record, error);
-}
+    if (record->predictions && !copy_predictions(record, error))
+        return false;
 
-Record *record_open(const char *folder, json_t *settings, const Predictions *predictions,
-                    GPtrArray *warnings, GError **error)
-{
-    g_autoptr(Record) record = g_new(Record, 1);
-    *record =
-        (Record){g_strdup(folder),     NULL, census_new(), predictions, NULL, string_map_new(NULL),
-                 string_map_new(NULL), 0};
-    g_autoptr(Source) source =
-        save_settings(record, settings, error) ? source_of_own_trial(folder, error) : NULL;
-    if (!source)
-        return NULL;
-    record->trial = trial_new(source->subject, source->fuzzer, source->trial);
-    record->trial->min_time_s = source->min_time_s;
-    return load_crashes(record, error) && load_samples(record, warnings, error) &&
-                   (!predictions || copy_predictions(record, error))
-               ? g_steal_pointer(&record)
-               : NULL;
-}
-
-void record_free(Record *record)
-{
-    if (!record)
-        return;
-    g_clear_pointer(&record->trial, trial_free);
-    g_clear_pointer(&record->flagging, flagging_free);
-    census_free(record->functions);
-    g_hash_table_unref(record->crash_ids);
-    g_hash_table_unref(record->bugs);
-    g_free(record->folder);
-    g_free(record);
+    g_autofree char *coverage = record_path(record, COVERAGE_FILE);
+    sample_file_mend_end(coverage);
+    return file_exists_below(record->folder, BLOCKS_FILE) || save_blocks(record, error);
 }
 
 double record_length_s(const Record *record)
@@ -170,45 +204,79 @@ bool record_learn_functions(Record *record, const Census *census, GError **error
     for (guint i = 0; i < census->probes->len; i++) {
         const Probe *probe = census->probes->pdata[i];
         if (probe->block == 0)
-            census_add(record->functions, probe->file, probe->function, probe->line, 0)->inputs =
-                probe->inputs;
+            census_add(record->functions, probe->file, probe->function, probe->line, 0);
     }
-    record->functions->inputs = census->inputs;
-    return record->functions->probes->len == known ||
-           (save_blocks(record, error) && join_predictions(record, error));
+    if (record->functions->probes->len == known)
+        return true;
+
+    if (!save_blocks(record, error))
+        return false;
+    if (!record->predictions)
+        return true;
+
+    g_autofree char *path = record_path(record, BLOCKS_FILE);
+    g_autoptr(Blocks) blocks = blocks_load(path, error);
+    return blocks && join_predictions(record, blocks, error);
 }
 
-bool record_sample(Record *record, double time_s, const Census *census, GError **error)
+bool record_add_sample(Record *record, double time_s, const Census *census, const Ledger *ledger,
+                       GError **error)
 {
     if (!record_learn_functions(record, census, error))
         return false;
-    Tick tick = {
-        time_s,
-        {[MEASURE_CRASHES] = record->crashes, [MEASURE_VULNERABLE] = record->predictions ? 0 : NAN},
-        g_hash_table_size(record->bugs)};
-    g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line,
-                    "{\"elapsed_time\": %.15g, \"inputs\": %" G_GUINT64_FORMAT ", \"coverage\": [",
-                    time_s, census->inputs);
-    for (guint i = 0; i < record->functions->probes->len; i++) {
-        guint64 inputs = ((Probe *)record->functions->probes->pdata[i])->inputs;
-        g_string_append_printf(line, "%s%" G_GUINT64_FORMAT, i ? "," : "", inputs);
-        tick.values[MEASURE_COVERAGE] = tick.values[MEASURE_FUNCTIONS] += inputs > 0;
-        tick.values[MEASURE_VULNERABLE] +=
-            inputs > 0 && record->flagging && record->flagging->is_flagged[i];
+
+    Census *functions = record->functions;
+    size_t covered = 0, flagged_covered = 0;
+    functions->inputs = census->inputs;
+    functions->cpu_s = census->cpu_s;
+    for (guint i = 0; i < functions->probes->len; i++) {
+        Probe *function = functions->probes->pdata[i];
+        const Probe *counted = census_find(census, function->file, function->function, 0);
+        function->inputs = MAX(function->inputs, counted ? counted->inputs : 0);
+        covered += function->inputs > 0;
+        flagged_covered +=
+            function->inputs > 0 && record->flagging && record->flagging->is_flagged[i];
     }
-    for (size_t i = 0; record->trial->samples->len && i < N_MEASURES; i++)
-        tick.values[i] = fmax(tick.values[i], trial_end(record->trial)->values[i]);
+
+    Tick tick = {
+        .time_s = time_s,
+        .values = {[MEASURE_FUNCTIONS] = covered,
+                   [MEASURE_COVERAGE] = covered,
+                   [MEASURE_VULNERABLE] = record->predictions ? (double)flagged_covered : NAN},
+        .inputs = census->inputs,
+        .cpu_s = round(census->cpu_s * 100) / 100};
+    count_crashes(&tick, ledger);
     g_array_append_val(record->trial->samples, tick);
-    g_autofree char *path = record_path(record, COVERAGE_FILE);
-    return file_append(path, g_string_append(line, "]}\n")->str, error);
+    return true;
 }
 
-bool record_crash(Record *record, double time_s, const char *id, const char *report, GError **error)
+static Sample *last_sample(const Record *record)
 {
-    if (g_hash_table_contains(record->crash_ids, id))
-        return true;
-    g_autofree char *path = record_path(record, CRASHES_FILE),
-                    *row = g_strdup_printf("%.3f,%s,%s\n", time_s, report, id);
-    return count_report(record, id, report, error) && file_append(path, row, error);
+    const Tick *tick = trial_end(record->trial);
+    Sample *sample = sample_new();
+    sample->time_s = tick->time_s;
+    sample->inputs = tick->inputs;
+    sample->cpu_s = tick->cpu_s;
+
+    for (guint i = 0; i < record->functions->probes->len; i++)
+        g_array_append_val(sample->counts, ((Probe *)record->functions->probes->pdata[i])->inputs);
+    return sample;
+}
+
+bool record_write_sample(Record *record, bool is_last, GError **error)
+{
+    g_autofree char *path = record_path(record, COVERAGE_FILE);
+    g_autoptr(Sample) sample = last_sample(record);
+    g_autoptr(GString) line = g_string_new(NULL);
+    gint64 size = file_size(path);
+    bool is_small = sample->counts->len <= MAX_FUNCTIONS_WHOLE && size < MAX_BYTES_WHOLE;
+
+    if (is_last || is_small || size == 0) {
+        sample_put_whole(line, sample);
+        sample_free(record->written);
+        record->written = g_steal_pointer(&sample);
+    } else {
+        sample_put_changes(line, sample, record->written);
+    }
+    return file_append(path, line->str, error);
 }

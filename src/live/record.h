@@ -1,10 +1,12 @@
-/* Writes a trial folder, and holds the timeline that replaying it will give. Samples and crashes
- * are appended, so whatever happens costs at most the last line. */
+/* Writes a campaign's timeline, and holds what replaying it will give. Samples are appended, so
+ * whatever happens costs at most the last line. */
 #pragma once
 
-#include "campaign/campaigns.h"
+#include "campaign/flagging.h"
+#include "campaign/sample_file.h"
 #include "campaign/settings.h"
 #include "program/census.h"
+#include "triage/ledger.h"
 
 typedef struct {
     char *folder;
@@ -12,24 +14,25 @@ typedef struct {
     Census *functions; /* in the order of blocks.json, with the counts of the last sample */
     const Predictions *predictions;
     Flagging *flagging; /* NULL without predictions, or while no function is known */
-    GHashTable *crash_ids, *bugs;
-    size_t crashes;
+    Sample *written;    /* the counts as a reader of the file has them */
 } Record;
 
-/* Goes on from what the folder holds. `settings` are added to its campaign.json, and `predictions`
- * (may be NULL) copied into it. */
-Record *record_open(const char *folder, json_t *settings, const Predictions *predictions,
-                    GPtrArray *warnings, GError **error);
+/* Reads what the folder holds, and writes nothing. `subject` and `predictions` may be NULL. */
+Record *record_load(const char *folder, const char *subject, const Predictions *predictions,
+                    const Ledger *ledger, GError **error);
 void record_free(Record *record);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_free)
 
-/* Makes the folder, unless it holds other things than a campaign. */
-bool record_prepare_folder(const char *folder, GError **error);
+/* Makes the folder ready for more samples. `settings` are added to its campaign.json, and the
+ * predictions copied into it. */
+bool record_begin(Record *record, json_t *settings, GError **error);
 /* The time of the last sample, or 0. */
 double record_length_s(const Record *record);
 /* Adds the census's functions, and joins them to the predictions. */
 bool record_learn_functions(Record *record, const Census *census, GError **error);
-bool record_sample(Record *record, double time_s, const Census *census, GError **error);
-/* A crash whose input is recorded already is passed over. `report` is "" when there is none. */
-bool record_crash(Record *record, double time_s, const char *id, const char *report,
-                  GError **error);
+
+/* Adds a sample to the timeline in memory, so that it can be judged. */
+bool record_add_sample(Record *record, double time_s, const Census *census, const Ledger *ledger,
+                       GError **error);
+/* Writes that sample. The last of a run has every count. */
+bool record_write_sample(Record *record, bool is_last, GError **error);

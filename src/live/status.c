@@ -1,8 +1,11 @@
 #include "live/status.h"
 
 #include "base/files.h"
+#include "base/text.h"
 #include "live/team.h"
 #include "stats/summary.h"
+#include "triage/triage.h"
+#include "triage/verdict.h"
 
 #include <math.h>
 
@@ -15,8 +18,11 @@ static double seconds_left(const Record *record, Stopper stopper, double sample_
     Trial *trial = record->trial;
     guint length = trial->samples->len;
     Tick tick = length ? *trial_end(trial) : (Tick){0};
+    double inputs_a_sample = length ? tick.inputs / tick.time_s * sample_s : NAN;
+
     while (!stopper_advance(&stopper, trial) && trial->samples->len < length + MAX_SAMPLES_AHEAD) {
         tick.time_s += sample_s;
+        tick.inputs += inputs_a_sample;
         g_array_append_val(trial->samples, tick);
     }
     g_array_set_size(trial->samples, length);
@@ -68,10 +74,9 @@ json_t *status_new(const Record *record, const Stopper *stopper, double sample_s
                    {"flagged", record->flagging ? (double)record->flagging->flagged : NAN},
                    {"flagged_covered", record->flagging ? now.values[MEASURE_VULNERABLE] : NAN},
                    {"window_left_s", stopper ? seconds_left(record, *stopper, sample_s) : NAN},
-                   {"crashes", record->crashes},
-                   {"bugs", record->crashes && !g_hash_table_size(record->bugs)
-                                ? NAN
-                                : (double)g_hash_table_size(record->bugs)}};
+                   {"cpu_s", record->functions->cpu_s},
+                   {"edges", NAN}};
+
     json_t *status = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
         json_object_set_new(status, figures[i].key, json_from_number(figures[i].value));
@@ -94,18 +99,41 @@ bool status_finish(json_t *status, const Record *record, const char *reason, GEr
            status_write(status, record->folder, RESULT_FILE, error);
 }
 
+/* The folder may have moved, be of version 1, or have findings that came after its status. */
+static void update_verdict(json_t *status, const char *folder)
+{
+    g_autoptr(Triage) triage = triage_open(folder, NULL, NULL);
+    if (!triage || !file_exists_below(folder, CRASHES_FILE))
+        return;
+
+    g_autoptr(GHashTable) known = string_map_new(NULL);
+    const json_t *bugs = json_at(status, "bug_list");
+    team_add_known(folder, known);
+    for (size_t i = 0; i < json_array_size(bugs); i++)
+        if (json_is_false(json_at(json_array_get(bugs, i), "new")))
+            g_hash_table_add(known, g_strdup(json_text_at(json_array_get(bugs, i), "id")));
+
+    triage_gather(triage, 0);
+    verdict_add(status, triage->ledger, known);
+}
+
 json_t *status_load(const char *folder, GError **error)
 {
     if (!settings_exist(folder))
         return fail_null(error, "%s: is no campaign folder of vpfuzz; it has no " SETTINGS_FILE,
                          folder);
-    g_autofree char *result = g_build_filename(folder, RESULT_FILE, NULL),
-                    *running = g_build_filename(folder, STATUS_FILE, NULL);
-    bool has_ended = g_file_test(result, G_FILE_TEST_EXISTS);
-    json_t *status = json_read_file(has_ended ? result : running, error);
-    json_object_set_new(status, "state",
-                        json_string(has_ended                 ? "ended"
-                                    : team_has_leader(folder) ? "running"
-                                                              : "killed"));
+
+    bool has_ended = file_exists_below(folder, RESULT_FILE);
+    g_autofree char *path = g_build_filename(folder, has_ended ? RESULT_FILE : STATUS_FILE, NULL);
+    json_t *status = json_read_file(path, error);
+    if (!status)
+        return NULL;
+
+    const char *state = "ended";
+    if (!has_ended)
+        state = team_is_at_work(folder) ? "running" : "killed";
+    json_object_set_new(status, "state", json_string(state));
+    json_object_update_missing_new(status, json_pack("{sn sn}", "cpu_s", "edges"));
+    update_verdict(status, folder);
     return status;
 }

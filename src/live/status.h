@@ -4,13 +4,11 @@
 #include "live/record.h"
 #include "stop/criterion.h"
 
-#define STATUS_FILE "status.json"
-#define RESULT_FILE "result.json"
-
-/* `stopper` may be NULL. */
+/* Its coverage; verdict_add gives the rest. `stopper` may be NULL. */
 json_t *status_new(const Record *record, const Stopper *stopper, double sample_s);
 /* Adds the reason and the time, and writes both files. */
 bool status_finish(json_t *status, const Record *record, const char *reason, GError **error);
 bool status_write(const json_t *status, const char *folder, const char *name, GError **error);
-/* With "state": running, ended, or killed when nothing records it and it has no result. */
+/* With "state": running, ended, or killed when nothing records it and it has no result. The
+ * findings are as they stand now. */
 json_t *status_load(const char *folder, GError **error);

@@ -2,111 +2,150 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "campaign/settings.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#define TEAM_FOLDER "instances"
-#define LOCK_FILE TEAM_FOLDER "/lock"
+#define LOCK_FILE INSTANCES_FOLDER "/lock"
+#define END_FILE INSTANCES_FOLDER "/end"
+#define KNOWN_FILE INSTANCES_FOLDER "/known"
 
-struct Team {
-    char *folder, *counts_path, *crashes_path;
-    int lock;
-    GHashTable *bytes_gathered; /* a tally, by file of crashes */
+/* Bytes of the lock file. */
+enum {
+    LOCK_DOOR,
+    LOCK_LEAD,
+    LOCK_FIRST_PLACE
 };
 
-Team *team_join(const char *folder, GError **error)
+struct Team {
+    char *folder;
+    int lock;
+    size_t place;
+    char *end_at_joining;
+};
+
+static char *read_text(const char *folder, const char *name)
 {
-    g_autofree char *lock = g_build_filename(folder, LOCK_FILE, NULL);
-    g_autofree char *own =
-        g_strdup_printf("%s/" TEAM_FOLDER "/%08x%08x", folder, g_random_int(), g_random_int());
-    g_autoptr(Team) team = g_new(Team, 1);
-    *team = (Team){g_path_get_dirname(lock), g_strconcat(own, ".counts", NULL),
-                   g_strconcat(own, ".crashes", NULL), -1, string_map_new(NULL)};
-    g_mkdir_with_parents(team->folder, 0777);
-    if ((team->lock = open(lock, O_RDWR | O_CREAT | O_CLOEXEC, 0666)) < 0 ||
-        fcntl(team->lock, F_GETLK, &(struct flock){.l_type = F_WRLCK}) != 0)
-        return fail_null(error, "%s: cannot be locked: %s", lock, g_strerror(errno));
-    return g_steal_pointer(&team);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    GString *text = file_read(path, NULL);
+    return text ? g_string_free(text, false) : g_strdup("");
 }
 
-void team_leave(Team *team)
+Team *team_open(const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, LOCK_FILE, NULL);
+    g_autofree char *parent = g_path_get_dirname(path);
+    if (g_mkdir_with_parents(parent, 0777) != 0)
+        return fail_null(error, "%s: cannot be made: %s", folder, g_strerror(errno));
+
+    int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (lock < 0 || fcntl(lock, F_OFD_GETLK, &(struct flock){.l_type = F_WRLCK}) != 0) {
+        error_set(error, GREENFUZZ_ERROR, "%s: cannot be locked: %s", path, g_strerror(errno));
+        close(lock);
+        return NULL;
+    }
+
+    Team *team = g_new(Team, 1);
+    *team = (Team){.folder = g_strdup(folder), .lock = lock};
+    return team;
+}
+
+void team_free(Team *team)
 {
     if (!team)
         return;
     close(team->lock);
-    g_hash_table_unref(team->bytes_gathered);
     g_free(team->folder);
-    g_free(team->counts_path);
-    g_free(team->crashes_path);
+    g_free(team->end_at_joining);
     g_free(team);
 }
 
-/* This kind of lock works over NFS, ends with its process, and does not pass to children. */
-bool team_take_lead(Team *team, bool wait)
+bool team_take_door(Team *team)
 {
-    return fcntl(team->lock, wait ? F_SETLKW : F_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0;
+    return file_lock(team->lock, LOCK_DOOR);
 }
 
-bool team_has_leader(const char *folder)
+void team_release_door(Team *team)
+{
+    file_unlock(team->lock, LOCK_DOOR);
+}
+
+char *team_join(Team *team)
+{
+    for (team->place = LOCK_FIRST_PLACE; !file_lock(team->lock, team->place); team->place++)
+        continue;
+
+    team->end_at_joining = read_text(team->folder, END_FILE);
+    return g_strdup_printf("%s/" INSTANCES_FOLDER "/%zu", team->folder,
+                           team->place - LOCK_FIRST_PLACE + 1);
+}
+
+void team_leave(Team *team)
+{
+    file_unlock(team->lock, team->place);
+    file_unlock(team->lock, LOCK_LEAD);
+    team_release_door(team);
+}
+
+bool team_take_lead(Team *team)
+{
+    return file_lock(team->lock, LOCK_LEAD);
+}
+
+bool team_has_others(const Team *team)
+{
+    return file_is_locked_from(team->lock, LOCK_FIRST_PLACE);
+}
+
+bool team_is_at_work(const char *folder)
 {
     g_autofree char *path = g_build_filename(folder, LOCK_FILE, NULL);
-    struct flock lock = {.l_type = F_WRLCK};
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    bool is_held = file >= 0 && fcntl(file, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-    close(file);
+    int lock = open(path, O_RDONLY | O_CLOEXEC);
+    if (lock < 0)
+        return false;
+
+    bool is_held = file_is_locked_from(lock, LOCK_DOOR);
+    close(lock);
     return is_held;
 }
 
-gint64 team_founded(const Team *team)
+/* The number tells this announcement from an earlier one with the same reason. */
+bool team_announce_end(Team *team, const char *reason, GError **error)
 {
-    struct stat status;
-    return fstat(team->lock, &status) == 0 ? status.st_mtime : 0;
+    g_autofree char *number = g_uuid_string_random();
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%s %s\n", reason, number);
+    return file_write_below(team->folder, END_FILE, text, error);
 }
 
-bool team_publish_counts(const Team *team, const Census *census, GError **error)
+const char *team_end_reason(const Team *team)
 {
-    g_autoptr(GString) table = census_table(census);
-    return file_write(team->counts_path, table, error);
+    g_autofree char *text = read_text(team->folder, END_FILE);
+    if (!*text || g_str_equal(text, team->end_at_joining))
+        return NULL;
+
+    text[strcspn(text, " \n")] = '\0';
+    return g_intern_string(text);
 }
 
-bool team_publish_crash(const Team *team, const char *id, const char *report, GError **error)
+bool team_share_known(const char *folder, GHashTable *known, GError **error)
 {
-    g_autofree char *line = g_strconcat(id, " ", report, "\n", NULL);
-    return file_append(team->crashes_path, line, error);
+    g_autoptr(GPtrArray) ids = string_map_keys(known);
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    for (guint i = 0; i < ids->len; i++)
+        g_string_append_printf(text, "%s\n", (char *)ids->pdata[i]);
+    return file_write_below(folder, KNOWN_FILE, text, error);
 }
 
-bool team_gather_counts(const Team *team, Census *total, GError **error)
+void team_add_known(const char *folder, GHashTable *known)
 {
-    g_autoptr(GPtrArray) tables = folder_glob(team->folder, "*.counts");
-    census_clear_counts(total);
-    for (guint i = 0; i < tables->len; i++)
-        if (!census_add_table(total, tables->pdata[i], error))
-            return false;
-    return true;
-}
+    g_autofree char *text = read_text(folder, KNOWN_FILE);
+    g_auto(GStrv) ids = g_strsplit(text, "\n", -1);
 
-bool team_gather_crashes(Team *team, Record *record, double time_s, GError **error)
-{
-    g_autoptr(GPtrArray) lists = folder_glob(team->folder, "*.crashes");
-    for (guint i = 0; i < lists->len; i++) {
-        g_autoptr(GString) text = file_read(lists->pdata[i], error);
-        if (!text)
-            return false;
-        /* A line without its end is still being written. */
-        for (char *line =
-                      text->str + MIN(tally_get(team->bytes_gathered, lists->pdata[i]), text->len),
-                  *end;
-             (end = strchr(line, '\n')); line = end + 1) {
-            tally_add(team->bytes_gathered, lists->pdata[i], end + 1 - line);
-            *end = '\0';
-            g_auto(GStrv) parts = g_strsplit(line, " ", 2);
-            if (parts[0] && parts[1] && !record_crash(record, time_s, parts[0], parts[1], error))
-                return false;
-        }
-    }
-    return true;
+    for (char **id = ids; *id; id++)
+        g_hash_table_add(known, g_strdup(*id));
 }

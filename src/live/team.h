@@ -1,24 +1,32 @@
-/* The instances of vpfuzz run that share a campaign folder, on one host or on several. Each
- * publishes its counts and crashes there. The one that holds the lock leads: it adds them up,
- * writes the record and decides for all. The files of ended instances stay, which is how a campaign
- * resumes. */
+/* The instances of vpfuzz run that share a campaign folder, on one host or on several. One of them
+ * leads: it adds up their counts and findings, writes the record and decides for all. They agree
+ * through locks on bytes of one file. None of these functions waits. */
 #pragma once
 
-#include "live/record.h"
+#include "base/error.h"
 
 typedef struct Team Team;
 
-Team *team_join(const char *folder, GError **error);
+Team *team_open(const char *folder, GError **error);
+void team_free(Team *team);
+
+/* Instances come and go one at a time, through the door. */
+bool team_take_door(Team *team);
+void team_release_door(Team *team);
+
+/* Takes the first free place, and returns the instance's path without a suffix. */
+char *team_join(Team *team);
+/* Gives up the place, the lead and the door. */
 void team_leave(Team *team);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Team, team_leave)
+bool team_take_lead(Team *team);
+bool team_has_others(const Team *team);
+bool team_is_at_work(const char *folder);
 
-bool team_take_lead(Team *team, bool wait);
-bool team_has_leader(const char *folder);
-/* When its first instance started, in seconds since 1970. */
-gint64 team_founded(const Team *team);
+/* A reason to stop that holds for all. */
+bool team_announce_end(Team *team, const char *reason, GError **error);
+/* The reason that was announced since this instance joined, or NULL. */
+const char *team_end_reason(const Team *team);
 
-bool team_publish_counts(const Team *team, const Census *census, GError **error);
-bool team_publish_crash(const Team *team, const char *id, const char *report, GError **error);
-/* Sets `total` to the sum of all instances' counts. */
-bool team_gather_counts(const Team *team, Census *total, GError **error);
-bool team_gather_crashes(Team *team, Record *record, double time_s, GError **error);
+/* The first instance shares the bugs that earlier runs had, so that all call the same ones new. */
+bool team_share_known(const char *folder, GHashTable *known, GError **error);
+void team_add_known(const char *folder, GHashTable *known);

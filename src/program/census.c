@@ -27,8 +27,8 @@ static gboolean probe_equal(const void *a, const void *b)
 Census *census_new(void)
 {
     Census *census = g_new(Census, 1);
-    *census = (Census){g_ptr_array_new_with_free_func((GDestroyNotify)probe_free),
-                       g_hash_table_new(probe_hash, probe_equal), 0};
+    *census = (Census){.probes = g_ptr_array_new_with_free_func((GDestroyNotify)probe_free),
+                       .known = g_hash_table_new(probe_hash, probe_equal)};
     return census;
 }
 
@@ -50,10 +50,14 @@ Probe *census_find(const Census *census, const char *file, const char *function,
 Probe *census_add(Census *census, const char *file, const char *function, guint32 line,
                   guint32 block)
 {
+    Probe *known = census_find(census, file, function, block);
+    if (known)
+        return known;
+
     /* They pass through JSON, which holds only UTF-8. */
     Probe *probe = g_new(Probe, 1);
     *probe = (Probe){g_utf8_make_valid(file, -1), g_utf8_make_valid(function, -1), line, block, 0};
-    Probe *known = g_hash_table_lookup(census->known, probe);
+    known = g_hash_table_lookup(census->known, probe);
     if (known) {
         probe_free(probe);
         return known;
@@ -80,21 +84,35 @@ GPtrArray *census_add_list(Census *census, const void *list, size_t size)
 void census_clear_counts(Census *census)
 {
     census->inputs = 0;
+    census->cpu_s = 0;
     for (guint i = 0; i < census->probes->len; i++)
         ((Probe *)census->probes->pdata[i])->inputs = 0;
 }
 
-/* The row without a function counts all inputs. */
+void census_add_counts(Census *sum, const Census *added)
+{
+    sum->inputs += added->inputs;
+    sum->cpu_s += added->cpu_s;
+
+    for (guint i = 0; i < added->probes->len; i++) {
+        const Probe *probe = added->probes->pdata[i];
+        census_add(sum, probe->file, probe->function, probe->line, probe->block)->inputs +=
+            probe->inputs;
+    }
+}
+
+/* The row without a function has the totals. */
 GString *census_table(const Census *census)
 {
     GString *out = g_string_new(NULL);
-    table_put_header(out, COLUMNS);
-    g_string_append_printf(out, ",,0,0,%" G_GUINT64_FORMAT "\n", census->inputs);
+    table_put_header(out, COLUMNS " cpu_s");
+    g_string_append_printf(out, ",,0,0,%" G_GUINT64_FORMAT ",%.2f\n", census->inputs,
+                           census->cpu_s);
     for (guint i = 0; i < census->probes->len; i++) {
         const Probe *probe = census->probes->pdata[i];
         table_put_text(out, probe->file);
         table_put_text(out, probe->function);
-        g_string_append_printf(out, "%u,%u,%" G_GUINT64_FORMAT "\n", probe->line, probe->block,
+        g_string_append_printf(out, "%u,%u,%" G_GUINT64_FORMAT ",\n", probe->line, probe->block,
                                probe->inputs);
     }
     return out;
@@ -107,10 +125,11 @@ bool census_add_table(Census *census, const char *path, GError **error)
     if (!table || !table_require(table, COLUMNS, columns, error))
         return false;
     while (table_next(table, error)) {
-        double line, block, inputs;
+        double line, block, inputs, cpu_s;
         if (!table_amount(table, columns[2], &line, error) ||
             !table_amount(table, columns[3], &block, error) ||
-            !table_amount(table, columns[4], &inputs, error))
+            !table_amount(table, columns[4], &inputs, error) ||
+            !table_number(table, table_column(table, "cpu_s"), &cpu_s, error))
             return false;
         const char *function = table_text(table, columns[1]);
         guint64 *count = *function ? &census_add(census, table_text(table, columns[0]), function,
@@ -118,6 +137,8 @@ bool census_add_table(Census *census, const char *path, GError **error)
                                           ->inputs
                                    : &census->inputs;
         *count += (guint64)MIN(inputs, 1e18);
+        if (cpu_s > 0)
+            census->cpu_s += cpu_s;
     }
     return !table_failed(table);
 }

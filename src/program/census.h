@@ -18,6 +18,7 @@ typedef struct {
     GPtrArray *probes; /* in the order they were added */
     GHashTable *known;
     guint64 inputs; /* all that ran */
+    double cpu_s;   /* that they took */
 } Census;
 
 Census *census_new(void);
@@ -32,6 +33,7 @@ Probe *census_add(Census *census, const char *file, const char *function, guint3
 /* Adds the bytes of a PROBES_VARIANT, and returns its probes in order, borrowed. */
 GPtrArray *census_add_list(Census *census, const void *list, size_t size);
 void census_clear_counts(Census *census);
+void census_add_counts(Census *sum, const Census *added);
 
 GString *census_table(const Census *census);
 /* Adds the counts in such a table. */

@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -12,6 +13,8 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#define FIRST_MAPPING_BYTES 65536
 
 /* Lies in the compiled file's own data, zeroed; its flags follow. */
 typedef struct Module {
@@ -30,6 +33,7 @@ int __cxa_atexit(void (*handler)(void *), void *argument, void *library);
 
 __attribute__((section(RUNTIME_SECTION))) static const volatile uint64_t magic = LAYOUT_MAGIC;
 static MapHeader *map;
+static uint64_t mapped_bytes;
 static Module *modules;
 
 /* Processes that share the map can lose a count in a race, but never a first one. */
@@ -67,6 +71,25 @@ static void forget(void *module)
         }
 }
 
+/* A fuzzer can limit the address space, so only what is needed is mapped. Earlier mappings stay,
+ * since modules point into them. */
+static bool map_at_least(int file, uint64_t bytes)
+{
+    if (bytes <= mapped_bytes)
+        return true;
+
+    uint64_t size = FIRST_MAPPING_BYTES;
+    while (size < bytes && size < MAP_BYTES)
+        size *= 2;
+    void *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (mapping == MAP_FAILED)
+        return false;
+
+    map = mapping;
+    mapped_bytes = size;
+    return true;
+}
+
 /* Every process registers its files in the same order, so the search starts after the last find. */
 static ModuleHeader *place_in_map(const ModuleHeader *header)
 {
@@ -94,10 +117,11 @@ void __vpfuzz_register(Module *module, const ModuleHeader *header, void *library
     int file = path && header->magic == magic ? open(path, O_RDWR | O_CLOEXEC) : -1;
     if (file < 0)
         return;
-    void *mapped = map ? map : mmap(NULL, MAP_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    map = mapped == MAP_FAILED ? NULL : mapped;
+
     flock(file, LOCK_EX);
-    ModuleHeader *place = map && map->magic == magic ? place_in_map(header) : NULL;
+    bool is_mapped = map_at_least(file, sizeof *map) && map->magic == magic &&
+                     map_at_least(file, map->used + bytes_in_map(header));
+    ModuleHeader *place = is_mapped ? place_in_map(header) : NULL;
     /* The mapping would keep the lock after close. */
     flock(file, LOCK_UN);
     close(file);

@@ -47,8 +47,11 @@ static bool judge(Stopper *stopper, const Trial *trial, const Tick *now)
     }
     if (now->time_s + TIME_SLACK_S < trial->min_time_s)
         return false;
+
+    double inputs_since_gain = now->inputs - trial_sample(trial, stopper->last_gain)->inputs;
+    bool has_run_enough = !(inputs_since_gain < trial->min_inputs);
     return (c->budget_s > 0 && now->time_s + TIME_SLACK_S >= c->budget_s) ||
-           (c->window_s > 0 &&
+           (c->window_s > 0 && has_run_enough &&
             is_saturated(trial, now, c->measure, c->window_s, c->epsilon, &stopper->in_window)) ||
            (c->rate.unit_s > 0 &&
             is_worthless(&c->rate, now, trial_sample(trial, stopper->last_gain)));

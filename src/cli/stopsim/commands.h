@@ -6,3 +6,4 @@ bool run_replay(Cli *cli, GError **error);
 bool run_tune(Cli *cli, GError **error);
 bool run_compare(Cli *cli, GError **error);
 bool run_dedup(Cli *cli, GError **error);
+bool run_export(Cli *cli, GError **error);

@@ -16,6 +16,8 @@ int main(int argc, char **argv)
         {"compare", "GROUP...",
          "Compare groups of campaigns with the first; with one path, its fuzzers.",
          "stopsim compare stb/plain stb/directed --by-kind --frames 5", run_compare},
+        {"export", "CAMPAIGN... -o DIR", "Write campaigns of vpfuzz in FuzzTastic's format.",
+         "stopsim export campaign -o exported", run_export},
     };
     gsl_set_error_handler_off();
     return cli_main("stopsim", "Learn from recorded fuzzing campaigns when to stop.", commands,

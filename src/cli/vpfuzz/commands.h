@@ -11,5 +11,6 @@ bool run_status(Cli *cli, GError **error);
 
 /* One line: time, coverage and bugs. */
 char *status_line(const json_t *status);
-/* That line, and the riskiest functions not yet reached. */
-void status_show(Cli *cli, const json_t *status);
+/* That line, the riskiest functions not yet reached, and the verdict. */
+void status_show(Cli *cli, const json_t *status, const char *folder);
+void verdict_show(Cli *cli, const json_t *status, const char *folder);

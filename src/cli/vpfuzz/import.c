@@ -1,6 +1,7 @@
 #include "live/import.h"
 #include "cli/vpfuzz/commands.h"
 #include "live/status.h"
+#include "triage/verdict.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -11,29 +12,38 @@ static void list_paths(Cli *cli, const char *before, const GPtrArray *paths)
         cli_say(cli, "%s %s", before, (char *)paths->pdata[i]);
 }
 
-static bool import(Cli *cli, const char *folder, ReplayOptions replay, double sample_s,
-                   const char *subject, GError **error)
+static bool import_into(Cli *cli, const char *folder, const ImportOptions *options,
+                        const char *subject, json_t **result, GError **error)
 {
-    const char *output = cli->operands->pdata[0];
-    g_autoptr(json_t) settings = json_pack("{so so*}", "sample_s", json_from_number(sample_s),
-                                           "subject", subject ? json_from_text(subject) : NULL);
-    g_autoptr(Record) record = record_open(folder, settings, NULL, cli->warnings, error);
+    g_autoptr(json_t) settings =
+        json_pack("{so so*}", "sample_s", json_from_number(options->sample_s), "subject",
+                  subject ? json_from_text(subject) : NULL);
+    g_autoptr(Ledger) ledger = ledger_load(folder, error);
+    g_autoptr(Record) record = ledger ? record_load(folder, subject, NULL, ledger, error) : NULL;
     g_autoptr(GPtrArray) not_reproduced = strings_new();
     g_autoptr(GPtrArray) timed_out = strings_new();
     ImportTally tally = {.not_reproduced = not_reproduced, .timed_out = timed_out};
-    if (!record || !import_afl(output, record, &replay, sample_s, &tally, error))
+    if (!record || !record_begin(record, settings, error) ||
+        !import_afl(options, record, ledger, &tally, error))
         return false;
+
     cli_say(cli,
             "Read %s: instances: %zu; distinct queue entries: %zu, crashes: %zu, of which %u do "
             "not reproduce",
-            output, tally.instances, tally.inputs, tally.crashes, not_reproduced->len);
+            options->output, tally.instances, tally.inputs, tally.crashes, not_reproduced->len);
     list_paths(cli, "Does not reproduce:", not_reproduced);
     list_paths(cli, "Timed out, and adds no coverage:", timed_out);
-    g_autoptr(json_t) result = status_new(record, NULL, sample_s);
-    if (!status_finish(result, record, "fuzzer_exited", error))
-        return false;
-    status_show(cli, result);
-    return true;
+
+    g_autofree char *target = g_canonicalize_filename(cli->output, NULL);
+    if (g_rename(folder, target) != 0)
+        return fail(error, "%s: cannot be written: %s", cli->output, g_strerror(errno));
+    text_set(&record->folder, cli->output);
+    text_set(&ledger->campaign, cli->output);
+
+    g_autoptr(GHashTable) known = string_map_new(NULL);
+    *result = status_new(record, NULL, options->sample_s);
+    verdict_add(*result, ledger, known);
+    return status_finish(*result, record, "fuzzer_exited", error);
 }
 
 bool run_import(Cli *cli, GError **error)
@@ -53,10 +63,13 @@ bool run_import(Cli *cli, GError **error)
         return false;
     if (!cli->output || !cli->passed_on || !*cli->passed_on)
         return misuse(error, "name a folder with -o, and the target's command after --");
-    double sample_s = 60;
-    ReplayOptions replay = {(const char **)cli->passed_on, .limit_s = 5};
-    if (!cli_span("--sample", sample, &sample_s, error) ||
-        !cli_span("--timeout", timeout, &replay.limit_s, error))
+
+    ImportOptions import = {.output = cli->operands->pdata[0],
+                            .command = (const char **)cli->passed_on,
+                            .sample_s = 60,
+                            .limit_s = 5};
+    if (!cli_span("--sample", sample, &import.sample_s, error) ||
+        !cli_span("--timeout", timeout, &import.limit_s, error))
         return false;
     g_autoptr(GPtrArray) existing = folder_glob(cli->output, "*");
     if (existing->len)
@@ -68,13 +81,14 @@ bool run_import(Cli *cli, GError **error)
     g_autoptr(Scratch) scratch = scratch_new_in(parent, error);
     if (!scratch)
         return false;
-    replay.scratch = scratch->path;
-    g_autofree char *folder = g_build_filename(scratch->path, path_name(target), NULL);
-    if (!record_prepare_folder(folder, error) ||
-        !import(cli, folder, replay, sample_s, subject, error))
+    import.scratch = scratch->path;
+
+    g_autofree char *folder = g_build_filename(scratch->path, "campaign", NULL);
+    g_autoptr(json_t) result = NULL;
+    if (!import_into(cli, folder, &import, subject, &result, error))
         return false;
-    if (g_rename(folder, target) != 0)
-        return fail(error, "%s: cannot be written: %s", cli->output, g_strerror(errno));
+
+    status_show(cli, result, cli->output);
     cli_say(cli, "Wrote %s", cli->output);
     return true;
 }

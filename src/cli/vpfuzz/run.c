@@ -1,7 +1,9 @@
-#include "base/input.h"
 #include "base/progress.h"
 #include "cli/vpfuzz/commands.h"
-#include "live/supervisor.h"
+#include "cli/vpfuzz/outcome.h"
+#include "cli/vpfuzz/waiting.h"
+#include "live/campaign.h"
+#include "triage/verdict.h"
 
 #include <math.h>
 
@@ -9,7 +11,8 @@
 
 typedef struct {
     char *predictions, *window, *epsilon, *measure, *rule, *sample, *min_time, *max_time, *stall,
-        *subject, *targets, *schedule, *interval;
+        *subject, *targets, *schedule, *interval, *min_inputs, *fail_on;
+    GStrv known;
 } Options;
 
 static bool parse_options(Cli *cli, Options *o, RunOptions *run, GError **error)
@@ -33,11 +36,19 @@ static bool parse_options(Cli *cli, Options *o, RunOptions *run, GError **error)
             "Time between samples (default: 1m, or a quarter of a shorter window or --max-time)"),
         OPTION_TEXT("min-time", &o->min_time, "DURATION",
                     "Do not stop before this (default: one window)"),
+        OPTION_TEXT("min-inputs", &o->min_inputs, "N",
+                    "A window is not saturated until this many inputs have run since the measure "
+                    "grew (default: 0)"),
         OPTION_TEXT("max-time", &o->max_time, "DURATION",
                     "Stop at this age of the campaign in any case (default: 24h)"),
         OPTION_TEXT(
             "stall", &o->stall, "DURATION",
-            "Give up when no input has run for this long (default: the window, from 5s to  10m)"),
+            "Give up when no input has run for this long (default: the window, from 5s to 10m)"),
+        OPTION_TEXT("fail-on", &o->fail_on, "LIST",
+                    "Exit with status 3 after any of: crash, new (a new bug), timeout, oom"),
+        OPTION_LIST("known", &o->known, "PATH",
+                    "The bugs of this campaign, or of those below this folder, are not new; may be "
+                    "repeated"),
         OPTION_TEXT("targets", &o->targets, "FILE", "Direct AFL++ at these, from vpfuzz targets"),
         OPTION_TEXT("schedule", &o->schedule, "KIND",
                     "dynamic, static to keep all targets active, or off to only count their hits "
@@ -58,13 +69,20 @@ static bool parse_options(Cli *cli, Options *o, RunOptions *run, GError **error)
     if (o->rule ? o->window || o->epsilon || o->measure : !o->window && (o->epsilon || o->measure))
         return misuse(error, o->rule ? "--rule takes the place of --window, --epsilon and --measure"
                                      : "--epsilon and --measure need --window");
+    if (o->min_inputs && !o->window && !o->rule)
+        return misuse(error, "--min-inputs needs --window or --rule");
+
     double window_s = INFINITY;
-    *run = (RunOptions){cli->output,       (const char **)cli->passed_on,
-                        o->subject,        .max_time_s = 24 * 3600,
-                        .min_time_s = NAN, .stall_s = NAN};
+    *run = (RunOptions){.folder = cli->output,
+                        .subject = o->subject,
+                        .max_time_s = 24 * 3600,
+                        .min_time_s = NAN,
+                        .stall_s = NAN,
+                        .known = (const char **)o->known};
     if (!cli_span("--window", o->window, &window_s, error) ||
         !cli_span("--max-time", o->max_time, &run->max_time_s, error) ||
         !cli_duration("--min-time", o->min_time, &run->min_time_s, error) ||
+        !cli_amount("--min-inputs", o->min_inputs, &run->min_inputs, error) ||
         !cli_span("--stall", o->stall, &run->stall_s, error))
         return false;
     if (!o->targets && (o->schedule || o->interval))
@@ -105,53 +123,31 @@ static void on_status(const json_t *status)
     progress_show(line);
 }
 
-/* The last line in which the fuzzer complains, else its last line. */
-static char *last_words(const char *log)
+static bool run_to_end(Cli *cli, const RunOptions *options, unsigned fail_on, GError **error)
 {
-    g_autoptr(Input) input = input_open(log, NULL);
-    g_autoptr(GPtrArray) lines = input ? input_lines(input, NULL) : NULL;
-    const char *found = lines && lines->len ? lines->pdata[lines->len - 1] : "";
-    for (guint i = lines ? MAX(lines->len, 40) - 40 : 0; lines && i < lines->len; i++)
-        if (strstr(lines->pdata[i], "ABORT :") || strstr(lines->pdata[i], "ERROR"))
-            found = lines->pdata[i];
-    g_autoptr(GRegex) colour = g_regex_new("\\e\\[[0-9;?]*[a-zA-Z]", G_REGEX_RAW, 0, NULL);
-    return g_regex_replace_literal(colour, found, -1, 0, "", 0, NULL);
-}
+    Engine *engine = engine_of_command((const char **)cli->passed_on, options->folder, error);
+    g_autoptr(Campaign) campaign =
+        engine ? campaign_new(options, engine, cli->warnings, error) : NULL;
+    if (!campaign)
+        return false;
 
-static bool report(Cli *cli, const json_t *result, GError **error)
-{
-    const char *reason = json_text_at(result, "reason");
-    g_autofree char *log = g_build_filename(cli->output, LOG_FILE, NULL);
-    bool has_exited = g_str_equal(reason, "fuzzer_exited"),
-         ran_none = json_number_at(result, has_exited ? "own_inputs" : "inputs") == 0;
-    g_autofree char *words = has_exited ? last_words(log) : NULL;
-    if (has_exited && ran_none)
-        return fail(error,
-                    "the fuzzer ended with status %.0f before an input reached a probe; is the "
-                    "target built with vpfuzz cc? %s says: %s",
-                    json_number_at(result, "fuzzer_status"), log, words);
-    if (ran_none && !g_str_equal(reason, "interrupted"))
-        return fail(error, "no input reached a probe; is the target built with vpfuzz cc? See %s",
-                    log);
-    cli_say(cli, "Stopped: %s%s", reason,
-            json_at(result, "others_go_on") ? "; the other instances go on" : "");
-    if (has_exited)
-        cli_say(cli, "The fuzzer ended with status %.0f: %s",
-                json_number_at(result, "fuzzer_status"), words);
-    if (!json_at(result, "others_go_on"))
-        status_show(cli, result);
-    cli_say(cli, "Wrote %s", cli->output);
-    return !g_str_equal(reason, "stalled") ||
-           fail(error,
-                "the fuzzer stalled: it ran no more inputs, so this is no saturation; see %s", log);
+    interrupts_catch();
+    while (!campaign_has_ended(campaign)) {
+        if (interrupts_take())
+            campaign_interrupt(campaign);
+        pause_for(campaign_step(campaign, steady_time_s()));
+    }
+    return outcome_report(cli, campaign_result(campaign), campaign_error(campaign), fail_on, error);
 }
 
 bool run_run(Cli *cli, GError **error)
 {
     Options o = {0};
     RunOptions run;
-    if (!parse_options(cli, &o, &run, error))
+    unsigned fail_on = 0;
+    if (!parse_options(cli, &o, &run, error) || !fail_on_parse(o.fail_on, &fail_on, error))
         return false;
+
     const char *path = predictions_path(o.predictions);
     g_autoptr(Predictions) predictions = path ? predictions_load(path, error) : NULL;
     if (path && !predictions)
@@ -168,6 +164,6 @@ bool run_run(Cli *cli, GError **error)
     run.on_message = on_message;
     run.on_status = on_status;
     run.data = cli;
-    g_autoptr(json_t) result = supervise(&run, cli->warnings, error);
-    return result && report(cli, result, error);
+    run.needs_all_replays = fail_on & FAIL_ON_NEW;
+    return run_to_end(cli, &run, fail_on, error);
 }

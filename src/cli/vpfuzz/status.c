@@ -57,12 +57,8 @@ static void show_targets(Cli *cli, const json_t *status)
     cli_show(cli, grid);
 }
 
-void status_show(Cli *cli, const json_t *status)
+static void show_unreached(Cli *cli, const json_t *status)
 {
-    g_autofree char *line = status_line(status);
-    cli_say(cli, "%s", line);
-    if (json_at(status, "targets"))
-        show_targets(cli, status);
     const json_t *unreached = json_at(status, "unreached");
     if (!json_array_size(unreached))
         return;
@@ -79,6 +75,17 @@ void status_show(Cli *cli, const json_t *status)
     }
     cli_say(cli, "The riskiest functions not reached:");
     cli_show(cli, grid);
+}
+
+void status_show(Cli *cli, const json_t *status, const char *folder)
+{
+    g_autofree char *line = status_line(status);
+    cli_say(cli, "%s", line);
+
+    if (json_at(status, "targets"))
+        show_targets(cli, status);
+    show_unreached(cli, status);
+    verdict_show(cli, status, folder);
 }
 
 bool run_status(Cli *cli, GError **error)
@@ -101,6 +108,6 @@ bool run_status(Cli *cli, GError **error)
             : g_str_equal(state, "killed") ? "; run the same command to resume"
                                            : "",
             reason);
-    status_show(cli, status);
+    status_show(cli, status, cli->operands->pdata[0]);
     return true;
 }

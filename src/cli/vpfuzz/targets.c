@@ -1,5 +1,5 @@
+#include "binary/probes.h"
 #include "cli/vpfuzz/commands.h"
-#include "ir/binary.h"
 #include "ir/compile.h"
 #include "targets/sources.h"
 

@@ -1,0 +1,171 @@
+#include "base/process_tree.h"
+
+#include "base/files.h"
+#include "base/text.h"
+
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Positions in /proc/PID/stat, counted from the field after the name. */
+enum {
+    STAT_STATE = 0,
+    STAT_SESSION = 3,
+    STAT_USER = 11,
+    STAT_SYSTEM,
+    STAT_CHILDREN_USER,
+    STAT_CHILDREN_SYSTEM,
+    N_STAT_FIELDS
+};
+
+typedef struct {
+    char state; /* 0 when there is no such process */
+    GPid session;
+    double own_s, reaped_s;
+} Stat;
+
+static GString *read_entry(GPid pid, const char *name)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
+    return file_read(path, NULL);
+}
+
+static Stat read_stat(GPid pid)
+{
+    g_autoptr(GString) text = read_entry(pid, "stat");
+    const char *name_end = text ? strrchr(text->str, ')') : NULL;
+    g_auto(GStrv) fields = g_strsplit(name_end ? name_end + 2 : "", " ", N_STAT_FIELDS + 1);
+    if (g_strv_length(fields) < N_STAT_FIELDS)
+        return (Stat){0};
+
+    double numbers[N_STAT_FIELDS];
+    for (size_t i = 0; i < N_STAT_FIELDS; i++)
+        numbers[i] = g_ascii_strtod(fields[i], NULL);
+
+    double ticks_per_s = (double)sysconf(_SC_CLK_TCK);
+    return (Stat){
+        .state = *fields[STAT_STATE],
+        .session = (GPid)numbers[STAT_SESSION],
+        .own_s = (numbers[STAT_USER] + numbers[STAT_SYSTEM]) / ticks_per_s,
+        .reaped_s = (numbers[STAT_CHILDREN_USER] + numbers[STAT_CHILDREN_SYSTEM]) / ticks_per_s,
+    };
+}
+
+void process_add_children(GArray *pids, GPid parent)
+{
+    g_autofree char *tasks = g_strdup_printf("/proc/%d/task", parent);
+    g_autoptr(GDir) threads = g_dir_open(tasks, 0, NULL);
+
+    for (const char *thread; threads && (thread = g_dir_read_name(threads));) {
+        g_autofree char *name = g_strdup_printf("task/%s/children", thread);
+        g_autoptr(GString) list = read_entry(parent, name);
+        char *at = list ? list->str : "";
+        for (GPid pid; (pid = (GPid)g_ascii_strtoll(at, &at, 10)) > 0;)
+            g_array_append_val(pids, pid);
+    }
+}
+
+GArray *process_descendants(GPid ancestor)
+{
+    GArray *pids = g_array_new(false, false, sizeof(GPid));
+
+    process_add_children(pids, ancestor);
+    for (guint i = 0; i < pids->len; i++)
+        process_add_children(pids, g_array_index(pids, GPid, i));
+    return pids;
+}
+
+static bool is_marked(GPid pid, const char *setting, GPid session)
+{
+    if (pid == getpid() || !process_is_alive(pid))
+        return false;
+    if (session && read_stat(pid).session == session)
+        return true;
+
+    g_auto(GStrv) environment = process_strings(pid, "environ");
+    return *setting && environment && g_strv_contains((const char **)environment, setting);
+}
+
+GArray *processes_marked(const char *setting, GPid session)
+{
+    g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(GPid));
+    g_autoptr(GDir) all = g_dir_open("/proc", 0, NULL);
+
+    for (const char *name; all && (name = g_dir_read_name(all));) {
+        GPid pid = (GPid)g_ascii_strtoll(name, NULL, 10);
+        if (pid > 0 && is_marked(pid, setting, session))
+            g_array_append_val(candidates, pid);
+    }
+
+    GArray *pids = g_array_new(false, false, sizeof(GPid));
+    for (guint i = 0; i < candidates->len; i++) {
+        GPid pid = g_array_index(candidates, GPid, i);
+        if (!process_is_alive(pid) || !g_hash_table_add(found, GINT_TO_POINTER(pid)))
+            continue;
+        g_array_append_val(pids, pid);
+        process_add_children(candidates, pid);
+    }
+    return pids;
+}
+
+void processes_signal(const GArray *pids, int number)
+{
+    for (guint i = 0; i < pids->len; i++)
+        kill(g_array_index(pids, GPid, i), number);
+}
+
+bool process_is_alive(GPid pid)
+{
+    char state = read_stat(pid).state;
+    return state && state != 'Z';
+}
+
+bool process_is_stopped(GPid pid)
+{
+    return g_ascii_toupper(read_stat(pid).state) == 'T';
+}
+
+/* Parents are read first, so a child that is reaped meanwhile is missed once, not counted twice. */
+double process_tree_cpu_s(GPid pid, bool and_own)
+{
+    g_autoptr(GArray) below = process_descendants(pid);
+    Stat top = read_stat(pid);
+    double cpu_s = top.reaped_s + (and_own ? top.own_s : 0);
+
+    for (guint i = 0; i < below->len; i++) {
+        Stat stat = read_stat(g_array_index(below, GPid, i));
+        cpu_s += stat.own_s + stat.reaped_s;
+    }
+    return cpu_s;
+}
+
+GStrv process_strings(GPid pid, const char *name)
+{
+    g_autoptr(GString) text = read_entry(pid, name);
+    if (!text)
+        return NULL;
+
+    g_autoptr(GStrvBuilder) strings = g_strv_builder_new();
+    for (const char *at = text->str; at < text->str + text->len; at += strlen(at) + 1)
+        g_strv_builder_add(strings, at);
+    return g_strv_builder_end(strings);
+}
+
+char *process_link(GPid pid, const char *name)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
+    return g_file_read_link(path, NULL);
+}
+
+void process_add_mapped_code(GPid pid, GHashTable *paths)
+{
+    g_autoptr(GString) text = read_entry(pid, "maps");
+    g_auto(GStrv) lines = g_strsplit(text ? text->str : "", "\n", -1);
+
+    for (char **line = lines; *line; line++) {
+        const char *path = strchr(*line, '/');
+        if (path && g_strstr_len(*line, path - *line, " r-xp "))
+            g_hash_table_add(paths, g_strdup(path));
+    }
+}

@@ -1,0 +1,29 @@
+/* The symbols and DWARF of one program or library, through elfutils. Addresses are the file's own.
+ */
+#pragma once
+
+#include "base/error.h"
+
+#include <elfutils/libdwfl.h>
+
+typedef struct {
+    Dwfl *session;
+    Dwfl_Module *module;
+} DebugInfo;
+
+/* NULL when the file is no ELF. Separate debug files are found by build id or link, and only on
+ * this machine. */
+DebugInfo *debug_info_open(const char *path);
+void debug_info_free(DebugInfo *info);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DebugInfo, debug_info_free)
+
+/* The Dwarf_Die of each compilation unit. Add `bias` to their addresses. */
+GArray *debug_info_units(DebugInfo *info, Dwarf_Addr *bias);
+/* `file` as the unit names it, made absolute by the folder in which the unit was compiled. */
+char *debug_unit_path(Dwarf_Die *unit, const char *file);
+/* The file that a DIE's DW_AT_decl_file or DW_AT_call_file names, or NULL. */
+char *debug_die_file(Dwarf_Die *die, unsigned attribute);
+unsigned debug_die_number(Dwarf_Die *die, unsigned attribute);
+/* A function's name as a symbolizer prints it, or NULL. */
+char *debug_die_name(Dwarf_Die *die);
+char *symbol_demangle(const char *symbol);

@@ -1,0 +1,12 @@
+/* Small questions about a program or library. A file that is no ELF has nothing. */
+#pragma once
+
+#include "base/error.h"
+
+/* NULL when there is no such section. */
+GBytes *elf_file_section(const char *path, const char *name);
+bool elf_file_has_section(const char *path, const char *name);
+/* Is `text` among its constants? That tells what is linked in, even after strip. */
+bool elf_file_has_text(const char *path, const char *text);
+/* Changes when it is built from other code. NULL when the file cannot be read. */
+char *elf_file_digest(const char *path);

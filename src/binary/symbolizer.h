@@ -1,0 +1,20 @@
+/* Turns an address into the functions, inlined ones included, and the lines that it lies in. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct Symbolizer Symbolizer;
+
+typedef struct {
+    char *function; /* NULL when unknown */
+    char *place;    /* "file:line", or NULL */
+} SourceFrame;
+
+Symbolizer *symbolizer_new(void);
+void symbolizer_free(Symbolizer *symbolizer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Symbolizer, symbolizer_free)
+
+/* At least one SourceFrame, innermost first; borrowed. Without `with_lines` only symbols are read.
+ */
+const GArray *symbolizer_frames(Symbolizer *symbolizer, const char *module, guint64 address,
+                                bool with_lines);

@@ -1,0 +1,26 @@
+/* A child that runs under ptrace, with all its threads. */
+#pragma once
+
+#include "base/process.h"
+
+typedef struct {
+    Child child;
+    GPid thread; /* that is stopped */
+    int signal;  /* that stopped it */
+    int status;  /* the wait status, once the child has ended */
+} Tracee;
+
+typedef enum {
+    TRACEE_SIGNALLED,
+    TRACEE_ENDED,
+    TRACEE_TIMED_OUT
+} TraceeEvent;
+
+/* Leaves it stopped at its first instruction. Set `child.prepare` first, and let that send the
+ * output elsewhere, since nobody reads the pipe. */
+bool tracee_start(Tracee *tracee, const char *const *argv, const char *folder, GStrv environment,
+                  GError **error);
+/* Lets the stopped thread go on with `signal`, or 0, until any thread gets one. */
+TraceeEvent tracee_run(Tracee *tracee, int signal, gint64 deadline);
+/* Kills it and what it started. */
+void tracee_stop(Tracee *tracee);

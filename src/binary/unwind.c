@@ -1,0 +1,46 @@
+#include "binary/unwind.h"
+
+#include <elfutils/libdwfl.h>
+
+#define MAX_FRAMES 256
+
+typedef struct {
+    Dwfl *session;
+    GString *log;
+    unsigned frames;
+} Unwinding;
+
+static int add_frame(Dwfl_Frame *frame, void *data)
+{
+    Unwinding *unwinding = data;
+    Dwarf_Addr address, bias = 0;
+    bool is_exact;
+    if (!dwfl_frame_pc(frame, &address, &is_exact))
+        return DWARF_CB_ABORT;
+
+    /* A return address lies behind its call. */
+    address -= !is_exact;
+    g_string_append_printf(unwinding->log, "    #%u 0x%lx  ", unwinding->frames++, address);
+
+    Dwfl_Module *module = dwfl_addrmodule(unwinding->session, address);
+    if (module && dwfl_module_getelf(module, &bias))
+        g_string_append_printf(unwinding->log, "(%s+0x%lx)\n",
+                               dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+                               address - bias);
+    else
+        g_string_append(unwinding->log, "(<unknown module>)\n");
+    return unwinding->frames < MAX_FRAMES ? DWARF_CB_OK : DWARF_CB_ABORT;
+}
+
+void unwind_thread(GPid process, GPid thread, GString *log)
+{
+    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_linux_proc_find_elf,
+                                             .find_debuginfo = dwfl_build_id_find_debuginfo};
+    Unwinding unwinding = {.session = dwfl_begin(&callbacks), .log = log};
+
+    if (dwfl_linux_proc_report(unwinding.session, process) == 0 &&
+        dwfl_report_end(unwinding.session, NULL, NULL) == 0 &&
+        dwfl_linux_proc_attach(unwinding.session, process, true) == 0)
+        dwfl_getthread_frames(unwinding.session, thread, add_frame, &unwinding);
+    dwfl_end(unwinding.session);
+}

@@ -1,0 +1,32 @@
+#include "campaign/export.h"
+#include "cli/stopsim/commands.h"
+
+bool run_export(Cli *cli, GError **error)
+{
+    const Syntax syntax = {.output_help = "Write SUBJECT/FUZZER/TRIAL below this folder",
+                           .min_operands = 1,
+                           .max_operands = G_MAXSIZE};
+    if (!cli_parse(cli, &syntax, error))
+        return false;
+    if (!cli->output || g_str_equal(cli->output, "-"))
+        return misuse(error, "name a folder with -o");
+
+    g_autoptr(GPtrArray) sources = sources_discover(cli->operands, error);
+    if (!sources)
+        return false;
+    for (guint i = 0; i < sources->len; i++) {
+        const Source *source = sources->pdata[i];
+        if (!source->is_own)
+            return fail(error, "%s: is no campaign of vpfuzz, and only those can be exported",
+                        source->folder);
+    }
+
+    for (guint i = 0; i < sources->len; i++) {
+        const Source *source = sources->pdata[i];
+        g_autofree char *written = campaign_export(source, cli->output, error);
+        if (!written)
+            return false;
+        cli_say(cli, "Read %s, and wrote %s", source->folder, written);
+    }
+    return true;
+}

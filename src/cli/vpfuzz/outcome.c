@@ -1,0 +1,121 @@
+#include "cli/vpfuzz/outcome.h"
+
+#include "base/input.h"
+#include "cli/vpfuzz/commands.h"
+#include "triage/verdict.h"
+
+#include <string.h>
+
+#define FOUND_STATUS 3
+#define LAST_LINES 40
+
+bool fail_on_parse(const char *list, unsigned *fail_on, GError **error)
+{
+    if (!list)
+        return true;
+
+    g_auto(GStrv) words = g_strsplit(*list ? list : ",", ",", -1);
+    for (char **word = words; *word; word++) {
+        size_t bit;
+        if (!cli_choice("--fail-on", g_strstrip(*word), FAIL_ON_WORDS, &bit, error))
+            return false;
+        *fail_on |= 1U << bit;
+    }
+    return true;
+}
+
+void fail_on_apply(Cli *cli, const json_t *status, unsigned fail_on)
+{
+    g_auto(GStrv) words = g_strsplit(FAIL_ON_WORDS, " ", -1);
+    unsigned failures = verdict_failures(status) & fail_on;
+
+    for (size_t bit = 0; words[bit]; bit++) {
+        if (!(failures & 1U << bit))
+            continue;
+        cli_say(cli, "Exit status %d, because of --fail-on %s", FOUND_STATUS, words[bit]);
+        cli->status = FOUND_STATUS;
+    }
+}
+
+/* The last line in which the fuzzer complains, else its last line. */
+static char *last_words(const char *log)
+{
+    g_autoptr(Input) input = input_open(log, NULL);
+    g_autoptr(GPtrArray) lines = input ? input_lines(input, NULL) : NULL;
+    if (!lines || !lines->len)
+        return g_strdup("");
+
+    const char *found = lines->pdata[lines->len - 1];
+    for (guint i = MAX(lines->len, LAST_LINES) - LAST_LINES; i < lines->len; i++)
+        if (strstr(lines->pdata[i], "ABORT :") || strstr(lines->pdata[i], "ERROR"))
+            found = lines->pdata[i];
+    return text_without_colours(found);
+}
+
+static bool check_inputs_ran(const json_t *result, GError **error)
+{
+    const char *reason = json_text_at(result, "reason"), *log = json_text_at(result, "log");
+    if (!*log || json_number_at(result, "own_inputs") > 0 ||
+        !text_in(reason, "fuzzer_exited stalled"))
+        return true;
+
+    if (g_str_equal(reason, "stalled"))
+        return fail(error,
+                    "no input reached a probe; is the target built with vpfuzz cc? If it starts "
+                    "slowly, pass a longer --stall. See %s",
+                    log);
+
+    /* A crash can end the first input before its probes are counted. */
+    if (json_is_true(json_at(result, "has_own_findings")))
+        return true;
+
+    g_autofree char *words = last_words(log);
+    return fail(error,
+                "the fuzzer ended with status %.0f before an input reached a probe; is the target "
+                "built with vpfuzz cc? %s says: %s",
+                json_number_at(result, "fuzzer_status"), log, words);
+}
+
+static void show_summary(Cli *cli, const json_t *result)
+{
+    const char *reason = json_text_at(result, "reason");
+    bool others_go_on = json_is_true(json_at(result, "others_go_on"));
+    cli_say(cli, "Stopped: %s%s", reason,
+            others_go_on ? "; other instances are still at work" : "");
+
+    if (g_str_equal(reason, "fuzzer_exited")) {
+        g_autofree char *words = last_words(json_text_at(result, "log"));
+        cli_say(cli, "The fuzzer ended with status %.0f: %s",
+                json_number_at(result, "fuzzer_status"), words);
+    }
+
+    if (json_at(result, "elapsed_s"))
+        status_show(cli, result, cli->output);
+    else
+        verdict_show(cli, result, cli->output);
+    cli_say(cli, "Wrote %s", cli->output);
+}
+
+bool outcome_report(Cli *cli, const json_t *result, const GError *cause, unsigned fail_on,
+                    GError **error)
+{
+    bool has_run = cause ? fail(error, "%s", cause->message) : check_inputs_ran(result, error);
+    if (has_run)
+        show_summary(cli, result);
+    else
+        verdict_show(cli, result, cli->output);
+
+    fail_on_apply(cli, result, fail_on);
+    if (!has_run)
+        return false;
+
+    if (g_str_equal(json_text_at(result, "reason"), "stalled"))
+        return fail(error,
+                    "the fuzzer stalled: it ran no more inputs, so this is no saturation; see %s",
+                    json_text_at(result, "log"));
+    if (fail_on & FAIL_ON_NEW && json_number_at(result, "pending") > 0 &&
+        !json_is_true(json_at(result, "others_go_on")))
+        return fail(error, "some crashes are not yet replayed, so they may be new bugs; run the "
+                           "same command again");
+    return true;
+}

@@ -1,0 +1,38 @@
+/* Directs a running AFL++ at targets: SASTFuzz, section 3.2. */
+#pragma once
+
+#include "base/json.h"
+#include "program/census.h"
+
+typedef enum {
+    DIRECT_DYNAMIC,
+    DIRECT_STATIC, /* all targets stay active */
+    DIRECT_OFF     /* hits are only counted */
+} Direction;
+
+typedef struct {
+    const char *targets_path; /* NULL for an undirected run */
+    Direction direction;
+    double first_interval_s;
+} DirectorOptions;
+
+typedef struct Director Director;
+
+/* `fuzzers` are those of the command; the first one's target is analyzed. */
+Director *director_new(const DirectorOptions *options, const GPtrArray *fuzzers,
+                       const char *scratch, GPtrArray *warnings, GError **error);
+void director_free(Director *director);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Director, director_free)
+
+/* Takes over the environment, and returns it with the plug-in added. */
+GStrv director_environment(const Director *director, GStrv environment);
+/* Never waits. Sets `is_busy` while it wants to be called again soon. */
+bool director_steer(Director *director, const GPtrArray *fuzzers, double now_s, bool *is_busy,
+                    GError **error);
+bool director_interval_is_over(const Director *director, double age_s);
+/* `census` has this instance's counts. The interval is recorded in `folder`, unless that is NULL.
+ */
+bool director_end_interval(Director *director, double age_s, const Census *census,
+                           const char *folder, GError **error);
+/* Adds "mode" and "targets". */
+void director_add_status(const Director *director, const Census *census, json_t *status);

@@ -1,0 +1,239 @@
+/* AFL++. Each instance has a folder to itself, and saves inputs without a report. */
+#include "base/files.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "binary/elf_file.h"
+#include "fuzzers/fuzzer.h"
+
+#include <signal.h>
+#include <string.h>
+
+#define FLAGS_WITH_VALUE "abBceEfFgGHiIKlLmMopPrsStTVwx"
+#define DRIVER_TEXT "This binary is built for afl++"
+
+typedef struct {
+    const char *output, *instance, *extension, *file, *memory;
+    GPtrArray *sanitized; /* SAND's further builds of the target, from -w */
+    char **target;
+} Options;
+
+static void options_clear(Options *options)
+{
+    g_ptr_array_unref(options->sanitized);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
+
+static void take_option(Options *options, char flag, const char *value)
+{
+    if (flag == 'o')
+        options->output = value;
+    else if (flag == 'M' || flag == 'S')
+        options->instance = value;
+    else if (flag == 'e')
+        options->extension = value;
+    else if (flag == 'f')
+        options->file = value;
+    else if (flag == 'm')
+        options->memory = value;
+    else if (flag == 'w')
+        g_ptr_array_add(options->sanitized, (char *)value);
+}
+
+static Options read_options(GStrv words)
+{
+    Options options = {.instance = "default", .sanitized = g_ptr_array_new()};
+    bool has_dashes = g_strv_contains((const char **)words, "--");
+    char **word = words + 1;
+
+    /* Before a "--", a bare word is the value of an option newer than we know. */
+    for (; *word && (has_dashes || **word == '-') && !g_str_equal(*word, "--"); word++) {
+        const char *flag = *word + strcspn(*word, FLAGS_WITH_VALUE);
+        if (**word != '-' || !*flag)
+            continue;
+        if (flag[1])
+            take_option(&options, *flag, flag + 1);
+        else if (word[1])
+            take_option(&options, *flag, *++word);
+    }
+
+    options.target = g_strcmp0(*word, "--") == 0 ? word + 1 : word;
+    return options;
+}
+
+static bool recognise(Fuzzer *fuzzer)
+{
+    if (!g_str_has_prefix(path_name(fuzzer->words[0]), "afl-fuzz"))
+        return false;
+    g_auto(Options) options = read_options(fuzzer->words);
+    if (!options.output || !*options.target)
+        return false;
+
+    g_autofree char *instance = g_strdup_printf(
+        "%s/%.*s", options.output, (int)strcspn(options.instance, ":"), options.instance);
+    fuzzer->output = g_canonicalize_filename(instance, fuzzer->folder);
+    fuzzer->target = program_path(*options.target, fuzzer->folder, fuzzer->environment);
+    fuzzer->claim = CLAIM_ALL;
+    return true;
+}
+
+/* Names start with id: or, under AFL_SHA1_FILENAMES, are bare hashes. */
+static GPtrArray *list_inputs(const Fuzzer *fuzzer, const char *folders)
+{
+    g_autofree char *pattern = g_strconcat(folders, "/{id[:_]*," SHA1_PATTERN "*}", NULL);
+    return folder_glob(fuzzer->output, pattern);
+}
+
+/* A resume moves them to crashes.<date> and hangs.<date>. */
+static GPtrArray *list_findings(const Fuzzer *fuzzer, FindingClass class)
+{
+    if (class == FINDING_OOM)
+        return strings_new();
+    return list_inputs(fuzzer, class == FINDING_CRASH ? "crashes*" : "hangs*");
+}
+
+static GPtrArray *list_corpus(const Fuzzer *fuzzer)
+{
+    return list_inputs(fuzzer, "queue");
+}
+
+/* A seed that crashes or hangs is skipped, and saved nowhere but in the queue. */
+static bool hear(const GPtrArray *lines, Announcement *announcement)
+{
+    static const char before[] = "Test case '";
+    const char *name = strstr(lines->pdata[lines->len - 1], before);
+    const char *end = name ? g_strrstr(name, "' results in a ") : NULL;
+    if (!end)
+        return false;
+
+    name += strlen(before);
+    *announcement =
+        (Announcement){.class = strstr(end, "timeout") ? FINDING_TIMEOUT : FINDING_CRASH,
+                       .name = g_strndup(name, MAX(end - name, 0))};
+    return true;
+}
+
+static char *locate(const Fuzzer *fuzzer, const char *name)
+{
+    g_autofree char *path = g_build_filename(fuzzer->output, "queue", path_name(name), NULL);
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer(&path) : NULL;
+}
+
+static guint64 memory_limit_mb(const char *text)
+{
+    char *unit;
+    guint64 amount = g_ascii_strtoull(text, &unit, 10);
+
+    switch (*unit) {
+    case 'T':
+        return amount << 20;
+    case 'G':
+        return amount << 10;
+    case 'k':
+        return amount >> 10;
+    default:
+        return amount;
+    }
+}
+
+static void set_environment(Invocation *invocation, const Fuzzer *fuzzer)
+{
+    const char *preload = g_environ_getenv(fuzzer->environment, "AFL_PRELOAD");
+    if (preload)
+        invocation->environment =
+            g_environ_setenv(invocation->environment, "LD_PRELOAD", preload, true);
+
+    /* Its defaults for a sanitizer hold only while the user sets none. */
+    if (!g_environ_getenv(fuzzer->environment, "ASAN_OPTIONS"))
+        invocation_add_options(invocation, "ASAN_OPTIONS",
+                               "detect_leaks=0:allocator_may_return_null=1:detect_odr_violation=0");
+    if (!g_environ_getenv(fuzzer->environment, "MSAN_OPTIONS") &&
+        elf_file_has_text(fuzzer->target, "MemorySanitizer"))
+        invocation_add_options(invocation, "MSAN_OPTIONS", "allocator_may_return_null=1");
+    if (!g_environ_getenv(fuzzer->environment, "UBSAN_OPTIONS") &&
+        elf_file_has_text(fuzzer->words[0], "halt_on_error=1"))
+        invocation_add_options(invocation, "UBSAN_OPTIONS", "halt_on_error=1");
+
+    const char *for_target = g_environ_getenv(fuzzer->environment, "AFL_TARGET_ENV");
+    g_auto(GStrv) settings = NULL;
+    if (for_target && g_shell_parse_argv(for_target, NULL, &settings, NULL))
+        invocation->environment = environment_with(invocation->environment, settings);
+}
+
+/* Returns whether any of them names the input. */
+static bool add_arguments(Invocation *invocation, const Options *options)
+{
+    bool names_input = false;
+
+    for (char **word = options->target + 1; *word; word++) {
+        bool is_file = g_strcmp0(*word, options->file) == 0;
+        strings_add(invocation->words, is_file ? INPUT_MARK : *word);
+        names_input |= is_file || strstr(*word, INPUT_MARK);
+    }
+    return names_input;
+}
+
+static Invocation *invocation(const Fuzzer *fuzzer, size_t number)
+{
+    g_auto(Options) options = read_options(fuzzer->words);
+    if (number > options.sanitized->len)
+        return NULL;
+
+    Invocation *run = invocation_new(fuzzer->folder, fuzzer->environment);
+    const char *program = number ? options.sanitized->pdata[number - 1] : fuzzer->target;
+    g_ptr_array_add(run->words, program_path(program, fuzzer->folder, fuzzer->environment));
+    set_environment(run, fuzzer);
+    if (options.memory && !number)
+        run->memory_mb = memory_limit_mb(options.memory);
+
+    /* Outside afl-fuzz, its driver for libFuzzer's harnesses runs the file in its first argument.
+     */
+    bool names_input = add_arguments(run, &options);
+    if (!names_input && elf_file_has_text(run->words->pdata[0], DRIVER_TEXT)) {
+        g_ptr_array_insert(run->words, 1, g_strdup(INPUT_MARK));
+        return run;
+    }
+
+    if (options.file && !names_input)
+        run->fixed_path = g_canonicalize_filename(options.file, fuzzer->folder);
+    else if (options.file)
+        run->input_name = g_path_get_basename(options.file);
+    else if (options.extension && names_input)
+        run->input_name = g_strconcat(".cur_input.", path_name(options.extension), NULL);
+    return run;
+}
+
+/* Without a whole fuzzer_stats, AFL++ refuses to start, or deletes its queue and crashes. */
+static void mend_output(const Fuzzer *fuzzer)
+{
+    g_autofree char *path = g_build_filename(fuzzer->output, "fuzzer_stats", NULL);
+    g_autoptr(GString) stats = file_read(path, NULL);
+    g_autoptr(GPtrArray) queue = list_inputs(fuzzer, "{queue,_resume}");
+    if (stats && strstr(stats->str, "\nrun_time"))
+        return;
+
+    g_autoptr(GString) least = g_string_new("start_time        : 0\nlast_update       : 0\n");
+    if (queue->len)
+        file_write(path, least, NULL);
+    else if (stats)
+        unlink(path);
+}
+
+static void stop(const Fuzzer *fuzzer, bool is_running)
+{
+    if (is_running)
+        kill(fuzzer->pid, SIGTERM);
+}
+
+const FuzzerKind aflpp_kind = {
+    .name = "aflpp",
+    .recognise = recognise,
+    .list_findings = list_findings,
+    .list_corpus = list_corpus,
+    .hear = hear,
+    .locate = locate,
+    .invocation = invocation,
+    .mend_output = mend_output,
+    .stop = stop,
+    .resume_variable = "AFL_AUTORESUME",
+};

@@ -1,0 +1,162 @@
+#include "fuzzers/fuzzer.h"
+
+#include "base/files.h"
+#include "base/process.h"
+#include "base/process_tree.h"
+#include "base/text.h"
+
+#include <string.h>
+
+/* The process, whether it is unheard, whether the environment is whole, folder, words, environment.
+ */
+#define TEXT_TYPE "(ibbayaayaay)"
+
+const FuzzerKind *const fuzzer_kinds[] = {&aflpp_kind, &libfuzzer_kind, NULL};
+
+void announcement_clear(Announcement *announcement)
+{
+    g_free(announcement->name);
+    g_free(announcement->report);
+    if (announcement->input)
+        g_string_free(announcement->input, true);
+    *announcement = (Announcement){0};
+}
+
+Fuzzer *fuzzer_new(const char *const *words, const char *folder, GStrv environment)
+{
+    if (!*words)
+        return NULL;
+
+    g_autoptr(Fuzzer) fuzzer = g_new(Fuzzer, 1);
+    *fuzzer = (Fuzzer){.words = g_strdupv((char **)words),
+                       .folder = g_strdup(folder),
+                       .environment = g_strdupv(environment)};
+    g_free(fuzzer->words[0]);
+    fuzzer->words[0] = program_path(words[0], folder, environment);
+
+    g_autofree char *command = g_strjoinv("\n", fuzzer->words);
+    g_autofree char *identity = g_strconcat(folder, "\n", command, NULL);
+    fuzzer->key = text_digest(identity, strlen(identity));
+
+    for (const FuzzerKind *const *kind = fuzzer_kinds; *kind; kind++) {
+        fuzzer->kind = *kind;
+        if (fuzzer->kind->recognise(fuzzer))
+            return g_steal_pointer(&fuzzer);
+    }
+    return NULL;
+}
+
+Fuzzer *fuzzer_of_process(GPid pid)
+{
+    g_auto(GStrv) words = process_strings(pid, "cmdline");
+    g_auto(GStrv) environment = process_strings(pid, "environ");
+    g_autofree char *folder = process_link(pid, "cwd");
+    if (!words || !environment || !*environment || !folder)
+        return NULL;
+
+    Fuzzer *fuzzer = fuzzer_new((const char **)words, folder, environment);
+    if (fuzzer)
+        fuzzer->pid = pid;
+    return fuzzer;
+}
+
+void fuzzer_free(Fuzzer *fuzzer)
+{
+    if (!fuzzer)
+        return;
+    g_free(fuzzer->key);
+    g_strfreev(fuzzer->words);
+    g_free(fuzzer->folder);
+    g_strfreev(fuzzer->environment);
+    g_free(fuzzer->target);
+    g_free(fuzzer->output);
+    g_free(fuzzer);
+}
+
+char *fuzzer_to_text(const Fuzzer *fuzzer, bool is_stored)
+{
+    g_auto(GStrv) needed = environment_needed(fuzzer->environment, true);
+    g_autoptr(GVariant) value = g_variant_ref_sink(g_variant_new(
+        "(ibb^ay^aay^aay)", is_stored ? 0 : fuzzer->pid, fuzzer->is_unheard, !is_stored,
+        fuzzer->folder, fuzzer->words, is_stored ? needed : fuzzer->environment));
+    return g_variant_print(value, false);
+}
+
+Fuzzer *fuzzer_from_text(const char *text)
+{
+    g_autoptr(GVariant) value = g_variant_parse(G_VARIANT_TYPE(TEXT_TYPE), text, NULL, NULL, NULL);
+    if (!value)
+        return NULL;
+
+    GPid pid;
+    gboolean is_unheard, is_whole;
+    g_autofree char *folder = NULL;
+    g_auto(GStrv) words = NULL;
+    g_auto(GStrv) settings = NULL;
+    g_variant_get(value, "(ibb^ay^aay^aay)", &pid, &is_unheard, &is_whole, &folder, &words,
+                  &settings);
+    if (!g_path_is_absolute(folder))
+        return NULL;
+
+    g_auto(GStrv) environment =
+        is_whole ? g_strdupv(settings) : environment_with(g_get_environ(), settings);
+    Fuzzer *fuzzer = fuzzer_new((const char **)words, folder, environment);
+    if (!fuzzer)
+        return NULL;
+
+    fuzzer->pid = pid;
+    fuzzer->is_unheard = is_unheard;
+    if (is_unheard)
+        fuzzer->claim = CLAIM_ALL;
+    return fuzzer;
+}
+
+GPtrArray *fuzzers_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)fuzzer_free);
+}
+
+GPtrArray *fuzzers_of_command(const char *const *command, GStrv environment)
+{
+    GPtrArray *fuzzers = fuzzers_new();
+    g_autofree char *folder = path_resolve(".", NULL);
+
+    /* Wrappers such as nice or timeout come first. */
+    for (const char *const *word = command; *word && !fuzzers->len; word++) {
+        Fuzzer *fuzzer = fuzzer_new(word, folder, environment);
+        if (fuzzer)
+            g_ptr_array_add(fuzzers, fuzzer);
+    }
+    return fuzzers;
+}
+
+void fuzzers_mend_output(const GPtrArray *fuzzers)
+{
+    for (guint i = 0; i < fuzzers->len; i++) {
+        const Fuzzer *fuzzer = fuzzers->pdata[i];
+        if (fuzzer->kind->mend_output)
+            fuzzer->kind->mend_output(fuzzer);
+    }
+}
+
+void fuzzers_add(GPtrArray *fuzzers, Fuzzer *fuzzer)
+{
+    for (guint i = 0; i < fuzzers->len; i++) {
+        Fuzzer *known = fuzzers->pdata[i];
+        if (g_str_equal(known->key, fuzzer->key) &&
+            (known->pid == fuzzer->pid || !process_is_alive(known->pid))) {
+            fuzzer_free(known);
+            fuzzers->pdata[i] = fuzzer;
+            return;
+        }
+    }
+    g_ptr_array_add(fuzzers, fuzzer);
+}
+
+const Fuzzer *fuzzers_find(const GPtrArray *fuzzers, const char *key)
+{
+    for (guint i = 0; i < fuzzers->len; i++)
+        if (g_str_equal(((Fuzzer *)fuzzers->pdata[i])->key, key))
+            return fuzzers->pdata[i];
+    return NULL;
+}

@@ -1,0 +1,96 @@
+/* A fuzzer's process, and the table of operations behind which each kind of fuzzer is one file. */
+#pragma once
+
+#include "fuzzers/invocation.h"
+
+#define SHA1_PATTERN "[0-9a-f][0-9a-f][0-9a-f][0-9a-f]????????????????????????????????????"
+
+typedef struct Fuzzer Fuzzer;
+
+typedef enum {
+    FINDING_CRASH,
+    FINDING_TIMEOUT,
+    FINDING_OOM,
+    N_FINDING_CLASSES
+} FindingClass;
+
+/* An input that a fuzzer's output speaks of. */
+typedef struct {
+    FindingClass class;
+    char *name;     /* as the fuzzer printed it */
+    GString *input; /* when the output holds the bytes too; else NULL */
+    char *report;   /* the fuzzer's own; or NULL */
+} Announcement;
+
+void announcement_clear(Announcement *announcement);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Announcement, announcement_clear)
+
+/* How a fuzzer's findings are told from those that others save into the same folder. */
+typedef enum {
+    CLAIM_ALL,       /* the folder is its own, or nothing more is known */
+    CLAIM_ANNOUNCED, /* its output names every one */
+    CLAIM_REPEATING  /* its output names most, and the others must repeat on its target */
+} Claim;
+
+typedef struct {
+    const char *name;
+    /* From `words` and `folder`, sets `target`, `output` and `claim`; false for another program. */
+    bool (*recognise)(Fuzzer *fuzzer);
+    /* The paths of the inputs of that class that lie where it saves them. */
+    GPtrArray *(*list_findings)(const Fuzzer *fuzzer, FindingClass class);
+    GPtrArray *(*list_corpus)(const Fuzzer *fuzzer);
+    /* Does the last of these lines of output announce an input? */
+    bool (*hear)(const GPtrArray *lines, Announcement *announcement);
+    /* The path of an announced input, or NULL when this fuzzer cannot have saved it. */
+    char *(*locate)(const Fuzzer *fuzzer, const char *name);
+    /* Logs of its workers that it would throw away; may be NULL. */
+    GPtrArray *(*list_logs)(const Fuzzer *fuzzer);
+    /* How it runs an input on the target with this number; NULL when it has no more targets. */
+    Invocation *(*invocation)(const Fuzzer *fuzzer, size_t number);
+    /* Makes the next start go on from what a killed run left; may be NULL. */
+    void (*mend_output)(const Fuzzer *fuzzer);
+    /* Asks it to save and end. Its processes are frozen meanwhile, or have ended. */
+    void (*stop)(const Fuzzer *fuzzer, bool is_running);
+    /* Set for every run but a campaign's first; may be NULL. */
+    const char *resume_variable;
+} FuzzerKind;
+
+extern const FuzzerKind aflpp_kind, libfuzzer_kind;
+/* Ends in NULL. */
+extern const FuzzerKind *const fuzzer_kinds[];
+
+struct Fuzzer {
+    const FuzzerKind *kind;
+    char *key;    /* names its command and folder */
+    GPid pid;     /* 0 when it is known only from a command */
+    GStrv words;  /* its command; the first is an absolute path */
+    char *folder; /* where it runs */
+    GStrv environment;
+    bool is_unheard; /* its output goes where we cannot read it */
+
+    char *target; /* the program that runs the inputs */
+    char *output; /* what the paths of its findings start with */
+    Claim claim;
+};
+
+/* NULL when the command is no fuzzer's. */
+Fuzzer *fuzzer_new(const char *const *words, const char *folder, GStrv environment);
+Fuzzer *fuzzer_of_process(GPid pid);
+void fuzzer_free(Fuzzer *fuzzer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fuzzer, fuzzer_free)
+
+/* One line. For a file that outlasts the run, `is_stored` keeps only the variables that a replay
+ * needs, since an environment can hold secrets. */
+char *fuzzer_to_text(const Fuzzer *fuzzer, bool is_stored);
+/* NULL when it is malformed, or its program is no fuzzer any more. */
+Fuzzer *fuzzer_from_text(const char *text);
+
+/* An empty list of Fuzzer. */
+GPtrArray *fuzzers_new(void);
+/* A list with the one that this command will start, if it can be told. */
+GPtrArray *fuzzers_of_command(const char *const *command, GStrv environment);
+void fuzzers_mend_output(const GPtrArray *fuzzers);
+/* Takes over `fuzzer`. It replaces one of the same command that no longer runs. */
+void fuzzers_add(GPtrArray *fuzzers, Fuzzer *fuzzer);
+/* NULL when there is none. */
+const Fuzzer *fuzzers_find(const GPtrArray *fuzzers, const char *key);

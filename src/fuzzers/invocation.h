@@ -1,0 +1,47 @@
+/* How to run a target on one input, as a fuzzer ran it. */
+#pragma once
+
+#include "base/error.h"
+
+/* Stands for the input's path in a target's words. */
+#define INPUT_MARK "@@"
+
+typedef struct {
+    GPtrArray *words; /* without INPUT_MARK or `fixed_path`, the input is on standard input */
+    char *folder;
+    GStrv environment;
+    char *input_name;  /* what the input's file must be called; NULL for any name */
+    char *fixed_path;  /* the one place where the target looks for it, or NULL */
+    guint64 memory_mb; /* the limit of its address space, or 0 */
+} Invocation;
+
+Invocation *invocation_new(const char *folder, GStrv environment);
+void invocation_free(Invocation *invocation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Invocation, invocation_free)
+
+/* Where to put the input, given a folder of our own. */
+char *invocation_input_path(const Invocation *invocation, const char *scratch);
+bool invocation_reads_stdin(const Invocation *invocation);
+/* The words for an input at `path`. */
+GStrv invocation_argv(const Invocation *invocation, const char *path);
+/* Makes every sanitizer print each stack to standard error, and leave symbolizing to us. */
+void invocation_ask_for_reports(Invocation *invocation);
+/* Adds options after those that a variable such as ASAN_OPTIONS has. */
+void invocation_add_options(Invocation *invocation, const char *variable, const char *options);
+/* Sets the limits in a child, before it becomes the target. */
+void invocation_apply_limits(const Invocation *invocation);
+
+/* Stands for the input's path in a shell's command. */
+#define INPUT_VARIABLE "\"$input\""
+/* A line for a shell that does the same, for a person to run. */
+char *invocation_shell_command(const Invocation *invocation);
+/* Such a line for the input at `path`. */
+char *invocation_command_for(const char *shell_command, const char *path);
+/* `word` as a shell reads it back, in quotes only where needed. */
+char *shell_word(const char *word);
+
+/* The settings that a target's run can depend on: those that differ from ours, and the loader's and
+ * sanitizers'. With `and_fuzzers` the fuzzers' own too. Never one that is named like a secret. */
+GStrv environment_needed(GStrv environment, bool and_fuzzers);
+/* Takes over `environment`, and returns it with each NAME=VALUE of `settings` set. */
+GStrv environment_with(GStrv environment, GStrv settings);

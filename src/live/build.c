@@ -1,0 +1,138 @@
+#include "live/build.h"
+
+#include "base/files.h"
+#include "base/table.h"
+#include "base/text.h"
+#include "binary/elf_file.h"
+#include "binary/probes.h"
+#include "live/folder.h"
+
+#define COLUMNS "digest path"
+
+typedef struct {
+    GHashTable *digests;
+    GPtrArray *paths;
+} Build;
+
+static void build_clear(Build *build)
+{
+    g_hash_table_unref(build->digests);
+    g_ptr_array_unref(build->paths);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Build, build_clear)
+
+static bool load_build(const char *path, Build *build, GError **error)
+{
+    *build = (Build){.digests = string_map_new(NULL), .paths = strings_new()};
+    if (!file_size(path))
+        return true;
+
+    int columns[2];
+    g_autoptr(TableReader) table = table_open(path, "digest", error);
+    if (!table || !table_require(table, COLUMNS, columns, error))
+        return false;
+
+    while (table_next(table, error)) {
+        g_hash_table_add(build->digests, g_strdup(table_text(table, columns[0])));
+        strings_add(build->paths, table_text(table, columns[1]));
+    }
+    return !table_failed(table);
+}
+
+/* An update of the system's libraries is no new build. */
+static bool is_of_system(const char *path)
+{
+    return (g_str_has_prefix(path, "/usr/lib") || g_str_has_prefix(path, "/lib")) &&
+           g_strrstr(path_name(path), ".so");
+}
+
+bool build_note(const char *folder, GHashTable *binaries, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, BINARIES_FILE, NULL);
+    g_auto(Build) build;
+    if (!load_build(path, &build, error))
+        return false;
+
+    g_autoptr(GString) rows = g_string_new(NULL);
+    g_autoptr(GPtrArray) sorted = string_map_keys(binaries);
+    for (guint i = 0; i < sorted->len; i++) {
+        const char *binary = sorted->pdata[i];
+        g_autofree char *digest = is_of_system(binary) ? NULL : elf_file_digest(binary);
+        if (!digest || strings_find(build.paths, binary) >= 0)
+            continue;
+
+        if (!rows->len && !file_size(path))
+            table_put_header(rows, COLUMNS);
+        table_put_text(rows, digest);
+        table_put_text(rows, binary);
+        table_end_row(rows);
+    }
+    return !rows->len || file_append(path, rows->str, error);
+}
+
+bool build_was_replaced(const char *folder, const char *binary)
+{
+    g_autofree char *path = g_build_filename(folder, BINARIES_FILE, NULL);
+    g_autofree char *digest = elf_file_digest(binary);
+    g_auto(Build) build;
+
+    return load_build(path, &build, NULL) && digest && strings_find(build.paths, binary) >= 0 &&
+           !g_hash_table_contains(build.digests, digest);
+}
+
+static GHashTable *names_and_lines(const Census *census)
+{
+    GHashTable *set = string_map_new(NULL);
+    for (guint i = 0; i < census->probes->len; i++) {
+        const Probe *probe = census->probes->pdata[i];
+        g_hash_table_add(set, g_strdup_printf("%s:%u", probe->function, probe->line));
+    }
+    return set;
+}
+
+/* Version 1 kept no digests, so only a function that is new or has moved shows a change. */
+static bool has_unrecorded_function(const char *target, const Census *recorded)
+{
+    g_autoptr(Census) probes = census_new();
+    binary_read(target, probes, NULL, NULL);
+    g_autoptr(GHashTable) before = names_and_lines(recorded);
+    g_autoptr(GHashTable) now = names_and_lines(probes);
+
+    g_autoptr(GPtrArray) functions = string_map_keys(now);
+    for (guint i = 0; i < functions->len; i++)
+        if (!g_hash_table_contains(before, functions->pdata[i]))
+            return true;
+    return false;
+}
+
+static const char *changed_binary(const Build *build, const char *target)
+{
+    g_autofree char *target_digest = target ? elf_file_digest(target) : NULL;
+    if (target_digest && !g_hash_table_contains(build->digests, target_digest))
+        return target;
+
+    /* A binary that is gone has only moved, if the target is known to be the same. */
+    for (guint i = 0; i < build->paths->len; i++) {
+        g_autofree char *digest = elf_file_digest(build->paths->pdata[i]);
+        if (digest ? !g_hash_table_contains(build->digests, digest) : !target)
+            return build->paths->pdata[i];
+    }
+    return NULL;
+}
+
+bool build_compare(const char *folder, const char *target, const Census *recorded, char **changed,
+                   GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, BINARIES_FILE, NULL);
+    g_auto(Build) build;
+    *changed = NULL;
+    if (!load_build(path, &build, error))
+        return false;
+
+    if (build.paths->len)
+        *changed = g_strdup(changed_binary(&build, target));
+    else if (target && recorded->probes->len && has_unrecorded_function(target, recorded))
+        *changed = g_strdup(target);
+    return true;
+}

@@ -1,0 +1,14 @@
+/* Which build a campaign's record is of. binaries.csv has a digest of each target and library. */
+#pragma once
+
+#include "program/census.h"
+
+/* Adds those of a set of paths that are not the system's, and not listed yet. */
+bool build_note(const char *folder, GHashTable *paths, GError **error);
+
+/* Is the file at this path listed, with another digest than it has now? */
+bool build_was_replaced(const char *folder, const char *binary);
+/* Sets `changed` to the path of a binary that is not the one recorded, or to NULL. `target` is NULL
+ * when the command does not show it. `recorded` has the functions of the record. */
+bool build_compare(const char *folder, const char *target, const Census *recorded, char **changed,
+                   GError **error);

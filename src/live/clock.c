@@ -1,0 +1,40 @@
+#include "live/clock.h"
+
+#include <math.h>
+
+/* After a longer step we were frozen ourselves, and do not know what happened. */
+#define LONGEST_STEP_S 0.5
+/* A harness may wait this long for a file or a timer, and still be running. */
+#define LONGEST_QUIET_S 1.0
+
+void run_clock_advance(RunClock *clock, double now_s, Pulse pulse)
+{
+    double step_s = now_s - clock->last_s;
+    if (step_s > LONGEST_STEP_S)
+        step_s = CLOCK_TICK_S;
+
+    bool has_new_inputs = pulse.inputs > clock->last.inputs;
+    bool has_worked = has_new_inputs || pulse.cpu_s > clock->last.cpu_s;
+    clock->idle_s = has_new_inputs ? 0 : clock->idle_s + step_s;
+    clock->last_s = now_s;
+    clock->last = pulse;
+
+    if (pulse.is_paused || !(pulse.inputs > 0)) {
+        clock->quiet_s = INFINITY;
+        return;
+    }
+    if (!has_worked) {
+        clock->quiet_s += step_s;
+        return;
+    }
+
+    if (clock->quiet_s <= LONGEST_QUIET_S)
+        clock->age_s += clock->quiet_s;
+    clock->age_s += step_s;
+    clock->quiet_s = 0;
+}
+
+double run_clock_age_s(const RunClock *clock)
+{
+    return round(clock->age_s * 1e3) / 1e3;
+}

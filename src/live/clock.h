@@ -1,0 +1,25 @@
+/* A campaign's age: the time in which its fuzzer was seen to run. */
+#pragma once
+
+#include "base/error.h"
+
+/* The clock must be advanced about this often. */
+#define CLOCK_TICK_S 0.1
+
+/* The fuzzer's signs of life at one moment. */
+typedef struct {
+    double inputs, cpu_s; /* so far */
+    bool is_paused;
+} Pulse;
+
+typedef struct {
+    double age_s;
+    double idle_s;  /* since the last input, or the start */
+    double quiet_s; /* without a sign of life, and not yet counted */
+    double last_s;
+    Pulse last;
+} RunClock;
+
+void run_clock_advance(RunClock *clock, double now_s, Pulse pulse);
+/* To the millisecond, as the files hold it. */
+double run_clock_age_s(const RunClock *clock);

@@ -1,0 +1,110 @@
+#include "live/counts.h"
+
+#include "base/files.h"
+
+#define SUFFIX ".counts"
+
+struct Counts {
+    char *path;
+    Census *earlier; /* of this place's earlier runs */
+    Census *others, *total;
+    GString *others_state; /* the names and times of their files, as they were read */
+};
+
+Counts *counts_open(const char *instance, GError **error)
+{
+    Counts *counts = g_new(Counts, 1);
+    *counts = (Counts){.path = g_strconcat(instance, SUFFIX, NULL),
+                       .earlier = census_new(),
+                       .others = census_new(),
+                       .total = census_new(),
+                       .others_state = g_string_new(NULL)};
+
+    if (!file_size(counts->path) || census_add_table(counts->earlier, counts->path, error))
+        return counts;
+    counts_free(counts);
+    return NULL;
+}
+
+void counts_free(Counts *counts)
+{
+    if (!counts)
+        return;
+    census_free(counts->earlier);
+    census_free(counts->others);
+    census_free(counts->total);
+    g_string_free(counts->others_state, true);
+    g_free(counts->path);
+    g_free(counts);
+}
+
+bool counts_publish(const Counts *counts, const Census *run, GError **error)
+{
+    g_autoptr(Census) sum = census_new();
+    census_add_counts(sum, counts->earlier);
+    census_add_counts(sum, run);
+
+    g_autoptr(GString) table = census_table(sum);
+    return file_write(counts->path, table, error);
+}
+
+static bool read_others(Counts *counts, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(counts->path);
+    g_autoptr(GPtrArray) paths = folder_glob(folder, "*" SUFFIX);
+    g_autoptr(GString) state = g_string_new(NULL);
+
+    for (guint i = paths->len; i-- > 0;) {
+        const char *path = paths->pdata[i];
+        if (g_str_equal(path_name(path), path_name(counts->path)) || !file_size(path))
+            g_ptr_array_remove_index(paths, i);
+        else
+            g_string_append_printf(state, "%s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT "\n", path,
+                                   file_written_ns(path), file_size(path));
+    }
+    if (g_string_equal(state, counts->others_state))
+        return true;
+
+    g_string_assign(counts->others_state, state->str);
+    census_clear_counts(counts->others);
+    for (guint i = 0; i < paths->len; i++)
+        if (!census_add_table(counts->others, paths->pdata[i], error))
+            return false;
+    return true;
+}
+
+const Census *counts_total(Counts *counts, const Census *run, GError **error)
+{
+    if (!read_others(counts, error))
+        return NULL;
+
+    census_clear_counts(counts->total);
+    census_add_counts(counts->total, counts->others);
+    census_add_counts(counts->total, counts->earlier);
+    census_add_counts(counts->total, run);
+    return counts->total;
+}
+
+static guint64 shortfall(guint64 wanted, guint64 had)
+{
+    return wanted > had ? wanted - had : 0;
+}
+
+bool counts_make_up(Counts *counts, const Census *run, const Census *recorded, GError **error)
+{
+    const Census *total = counts_total(counts, run, error);
+    if (!total)
+        return false;
+
+    counts->earlier->inputs += shortfall(recorded->inputs, total->inputs);
+    counts->earlier->cpu_s += MAX(recorded->cpu_s - total->cpu_s, 0);
+    for (guint i = 0; i < recorded->probes->len; i++) {
+        const Probe *wanted = recorded->probes->pdata[i];
+        const Probe *had = census_find(total, wanted->file, wanted->function, 0);
+        guint64 missing = shortfall(wanted->inputs, had ? had->inputs : 0);
+        if (missing)
+            census_add(counts->earlier, wanted->file, wanted->function, wanted->line, 0)->inputs +=
+                missing;
+    }
+    return true;
+}

@@ -1,0 +1,17 @@
+/* How many inputs reached each function, over all runs and instances of a campaign. Each place in
+ * the team has a file with the counts of all runs that held it. */
+#pragma once
+
+#include "program/census.h"
+
+typedef struct Counts Counts;
+
+Counts *counts_open(const char *instance, GError **error);
+void counts_free(Counts *counts);
+
+/* `run` has the counts of this run. */
+bool counts_publish(const Counts *counts, const Census *run, GError **error);
+/* Valid until the next call. */
+const Census *counts_total(Counts *counts, const Census *run, GError **error);
+/* Takes on what the record has and the files lack, as after a leader was killed. */
+bool counts_make_up(Counts *counts, const Census *run, const Census *recorded, GError **error);

@@ -1,0 +1,51 @@
+/* All that a campaign does to processes, behind a table, so that a test can stand in for them.
+ * No operation waits. */
+#pragma once
+
+#include "live/clock.h"
+#include "program/census.h"
+#include "triage/finding.h"
+
+typedef struct Engine Engine;
+
+typedef enum {
+    REPLAYS_IDLE,
+    REPLAYS_BUSY,
+    REPLAYS_HELD /* they would disturb the fuzzer */
+} ReplayState;
+
+/* An `instance` is a path without a suffix, such as "campaign/instances/1". */
+typedef struct {
+    /* Starts to clear up after a killed instance, and to save what that one had not. */
+    bool (*recover)(Engine *engine, const char *instance, GError **error);
+    /* Starts the fuzzer. Its findings appear in the instance's journal. */
+    bool (*start)(Engine *engine, const char *instance, bool is_resumed, GError **error);
+    /* `is_running` turns false once nothing is left of either. */
+    bool (*poll)(Engine *engine, bool *is_running, GError **error);
+    void (*stop)(Engine *engine);
+
+    Pulse (*pulse)(Engine *engine);
+    /* Since the start. */
+    const Census *(*counts)(Engine *engine);
+    /* Adds the paths of the targets and of their libraries to a set. */
+    void (*list_binaries)(Engine *engine, GHashTable *paths);
+
+    /* The outcome appears in the instance's journal. */
+    bool (*replay)(Engine *engine, const char *instance, const Finding *finding, GError **error);
+    bool (*poll_replays)(Engine *engine, ReplayState *state, GError **error);
+
+    /* Waits until nothing of it is left. */
+    void (*free)(Engine *engine);
+} EngineKind;
+
+struct Engine {
+    const EngineKind *kind;
+    GPtrArray *fuzzers;  /* as far as they are known */
+    GStrv environment;   /* for the command */
+    const char *scratch; /* a folder for this run */
+    char *log;           /* of the command's output; NULL before the start */
+    int status;          /* the command's, once it has ended */
+};
+
+/* The engine that runs a command. Writes nothing into `campaign` until it is started. */
+Engine *engine_of_command(const char *const *command, const char *campaign, GError **error);

@@ -1,0 +1,15 @@
+/* The parts of a campaign's folder, as a whole. */
+#pragma once
+
+#include "base/error.h"
+
+#define BUILDS_FOLDER "builds"
+#define BINARIES_FILE "binaries.csv"
+
+/* Fails if going on in this folder would lose or mix up anything. Writes nothing. */
+bool folder_check_parts(const char *folder, GError **error);
+
+/* Moves the record to builds/N, so that a new one can begin. Returns that path. */
+char *folder_archive(const char *folder, GError **error);
+/* Was such a move cut off? Archiving again completes it. */
+bool folder_is_half_archived(const char *folder);

@@ -1,0 +1,11 @@
+/* What is checked and settled in a campaign's folder before anything fuzzes. */
+#pragma once
+
+#include "live/options.h"
+
+/* Reads the folder as a run would, and fails where that would. Writes nothing. */
+bool opening_check(const RunOptions *options, GError **error);
+
+/* For the first instance to enter. If the target was rebuilt, it moves the old record aside. It
+ * shares the bugs of earlier runs with the team. `target` may be NULL. */
+bool opening_settle(const RunOptions *options, const char *target, GError **error);

@@ -1,0 +1,56 @@
+#include "live/options.h"
+
+#include "campaign/discover.h"
+
+#include <math.h>
+
+#define SHORTEST_DEFAULT_STALL_S 5
+#define LONGEST_DEFAULT_STALL_S 600
+#define SHORTEST_DEFAULT_START_S 10
+
+void options_tell(const RunOptions *options, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+
+    if (options->on_message)
+        options->on_message(text, options->data);
+}
+
+bool options_criterion(const RunOptions *options, Criterion *criterion, GError **error)
+{
+    g_autoptr(Source) names = source_of_own_trial(options->folder, error);
+    if (!names)
+        return false;
+
+    *criterion = (Criterion){0};
+    if (options->rule)
+        *criterion =
+            *rule_criterion(options->rule, options->subject ? options->subject : names->subject);
+    return criterion->measure != MEASURE_VULNERABLE || options->predictions ||
+           fail(error, "the measure vulnerable needs --predictions");
+}
+
+double options_stall_s(const RunOptions *options, const Criterion *criterion, bool has_begun)
+{
+    if (!isnan(options->stall_s))
+        return options->stall_s;
+
+    double window_s = criterion->window_s > 0 ? criterion->window_s : INFINITY;
+    double shortest_s = has_begun ? SHORTEST_DEFAULT_STALL_S : SHORTEST_DEFAULT_START_S;
+    double stall_s = CLAMP(MIN(window_s, options->max_time_s), shortest_s, LONGEST_DEFAULT_STALL_S);
+    return MAX(stall_s, MIN(2 * options->sample_s, options->max_time_s));
+}
+
+json_t *options_settings(const RunOptions *options, const Criterion *criterion)
+{
+    g_autofree char *text = options->rule ? criterion_text(criterion) : g_strdup("none");
+    double min_time_s = isnan(options->min_time_s) ? criterion->window_s : options->min_time_s;
+
+    return json_pack("{so so so ss so*}", "min_time_s", json_from_number(min_time_s), "min_inputs",
+                     json_from_number(options->min_inputs), "sample_s",
+                     json_from_number(options->sample_s), "criterion", text, "subject",
+                     options->subject ? json_from_text(options->subject) : NULL);
+}

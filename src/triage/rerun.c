@@ -1,0 +1,120 @@
+#include "triage/rerun.h"
+
+#include "base/files.h"
+#include "base/input.h"
+#include "base/text.h"
+#include "binary/tracee.h"
+#include "binary/unwind.h"
+#include "crash/excerpt.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define KEPT_OUTPUT_BYTES ((size_t)1 << 20)
+
+typedef struct {
+    const Invocation *invocation;
+    const char *input_path;
+    GStrv argv;
+    double limit_s;
+    bool is_silent;
+} Rerun;
+
+static void prepare_target(void *data)
+{
+    const Rerun *rerun = data;
+    int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
+    int input = invocation_reads_stdin(rerun->invocation)
+                    ? open(rerun->input_path, O_RDONLY | O_CLOEXEC)
+                    : nowhere;
+
+    dup2(rerun->is_silent ? nowhere : STDOUT_FILENO, STDERR_FILENO);
+    dup2(nowhere, STDOUT_FILENO);
+    dup2(input, STDIN_FILENO);
+    invocation_apply_limits(rerun->invocation);
+}
+
+static char *excerpt_of(const GString *output)
+{
+    g_autoptr(Input) input = input_of_text("the target's output", output->str, output->len);
+    g_autoptr(GPtrArray) lines = input_lines(input, NULL);
+    return lines ? crash_excerpt(lines) : NULL;
+}
+
+/* Runs it again under ptrace, to see where the signal struck. */
+static void add_traced_stack(Rerun rerun, int fatal_signal, GString *report)
+{
+    rerun.is_silent = true;
+    Tracee tracee = {.child = {.prepare = prepare_target, .prepare_data = &rerun}};
+    if (!tracee_start(&tracee, (const char **)rerun.argv, rerun.invocation->folder,
+                      rerun.invocation->environment, NULL))
+        return;
+
+    gint64 deadline = deadline_after(rerun.limit_s);
+    size_t stack_start = report->len;
+    for (int signal = 0; tracee_run(&tracee, signal, deadline) == TRACEE_SIGNALLED;
+         signal = tracee.signal) {
+        if (tracee.signal != fatal_signal)
+            continue;
+        g_string_truncate(report, stack_start);
+        unwind_thread(tracee.child.pid, tracee.thread, report);
+    }
+    tracee_stop(&tracee);
+}
+
+static char *report_of_signal(const Rerun *rerun, int signal, const GString *output)
+{
+    GString *report = g_string_new(NULL);
+
+    g_string_append(report, output->str + MAX(output->len, 2000) - 2000);
+    g_string_append_printf(report, "\n==0==ERROR: vpfuzz: %s ended the process\n",
+                           sigabbrev_np(signal));
+    add_traced_stack(*rerun, signal, report);
+    return g_string_free(report, false);
+}
+
+/* Other signals come from outside. */
+static bool is_fault(int signal)
+{
+    const char *name = sigabbrev_np(signal);
+    return name && text_in(name, "ABRT BUS FPE ILL SEGV SYS TRAP");
+}
+
+static RerunEnd run_and_judge(const Rerun *rerun, char **report)
+{
+    const Invocation *invocation = rerun->invocation;
+    Child child = {.prepare = prepare_target, .prepare_data = (void *)rerun};
+    if (!child_start(&child, (const char **)rerun->argv, invocation->folder,
+                     invocation->environment, NULL))
+        return RERUN_CLEAN;
+
+    g_autoptr(GString) output = g_string_new(NULL);
+    bool has_ended =
+        child_read_tail(&child, output, KEPT_OUTPUT_BYTES, deadline_after(rerun->limit_s));
+    int status = child_stop(&child);
+    if (!has_ended)
+        return RERUN_TIMED_OUT;
+    if (status == 0)
+        return RERUN_CLEAN;
+
+    *report = excerpt_of(output);
+    if (!*report && WIFSIGNALED(status) && is_fault(WTERMSIG(status)))
+        *report = report_of_signal(rerun, WTERMSIG(status), output);
+    return *report ? RERUN_CRASHED : RERUN_CLEAN;
+}
+
+RerunEnd rerun_input(const Invocation *invocation, const GString *input, const char *scratch,
+                     double limit_s, char **report)
+{
+    g_autofree char *path = invocation_input_path(invocation, scratch);
+    g_auto(GStrv) argv = invocation_argv(invocation, path);
+    Rerun rerun = {.invocation = invocation, .input_path = path, .argv = argv, .limit_s = limit_s};
+
+    *report = NULL;
+    if (!file_overwrite(path, input->str, input->len, NULL))
+        return RERUN_CLEAN;
+    return run_and_judge(&rerun, report);
+}

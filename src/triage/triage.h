@@ -1,0 +1,26 @@
+/* One instance's view of a campaign's findings, and its backlog of those to replay. */
+#pragma once
+
+#include "triage/journal.h"
+#include "triage/ledger.h"
+
+typedef struct {
+    Ledger *ledger;
+    JournalReader *reader;
+    char *instance;
+    size_t own_inputs; /* how often the instance's journal has named a failing input */
+    GQueue backlog;    /* of the ledger's findings */
+    GHashTable *tries; /* by report: a list of the findings that were replayed for it */
+} Triage;
+
+/* Writes nothing. `instance` is NULL for one who only reads. */
+Triage *triage_open(const char *campaign, const char *instance, GError **error);
+void triage_free(Triage *triage);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Triage, triage_free)
+
+/* Brings the journals' news into the ledger, at this age. The instance's own join its backlog. */
+void triage_gather(Triage *triage, double time_s);
+/* Adds to the backlog what earlier runs left. */
+void triage_adopt_pending(Triage *triage);
+/* Sets `next` to the finding to replay now, or to NULL. */
+bool triage_next(Triage *triage, const Finding **next, GError **error);

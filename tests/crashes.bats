@@ -1,0 +1,141 @@
+#!/usr/bin/env bats
+# No crash is lost, and each is replayed as its fuzzer ran it.
+load helpers
+load fuzzing
+
+ON_X='if (n && d[0] == 88) boom();'
+
+# program BODY COMPILER_FLAGS...: ./toy for AFL++, with a crashing seed beside a harmless one.
+program() {
+    write toy.c '#include <stdio.h>' '#include <stdlib.h>' '#include <string.h>' "$BOOM" "int main(int c, char **v) { $1 return 0; }"
+    vpfuzz cc afl-clang-fast -g "${@:2}" toy.c -o toy
+    write seeds/a a
+    write seeds/x X
+}
+
+# The listed command must show the bug again, from any folder.
+command_repeats() {
+    local command
+    command=$(field 'bug_list[0].command')
+    run ! bash -c "cd /; $command"
+    said "$1"
+}
+
+@test "a crash that needs earlier inputs keeps its input and the fuzzer's report, with or without a symbolizer" {
+    libfuzzer 'int calls;' 'if (++calls == 500) boom();'
+    for symbolize in 1 0; do
+        run -0 env ASAN_OPTIONS=symbolize=$symbolize vpfuzz run -o c$symbolize -- ./toy
+        said "It did not repeat"
+        same "$(field 'bug_list[] | .function, .line, .repeats' c$symbolize)" boom 4 no
+        test -f "c$symbolize/$(field 'bug_list[0].input' c$symbolize)"
+    done
+}
+
+@test "a replay has the harness's arguments, and the script's environment and folder" {
+    libfuzzer 'int LLVMFuzzerInitialize(int *c, char ***v) {
+        if (strcmp((*v)[1], "--codec=a b") || !getenv("MODE") || access("table", R_OK)) abort();
+        return 0; }' "$ON_X"
+    write "it's here/table" 1
+    # shellcheck disable=SC2016
+    vpfuzz run -o c -- sh -c 'cd "$0" && MODE=1 ../toy "--codec=a b" 2>/dev/null' "it's here" || true
+    same "$(field 'bug_list[] | .function, .repeats')" boom yes
+    command_repeats heap-buffer-overflow
+}
+
+@test "AFL++'s replay has the input's name, the target's environment, and a stack without a sanitizer" {
+    program 'if (strstr(v[1], ".tile") && getenv("MODE") && fgetc(fopen(v[1], "r")) == 88) *(volatile int *)8 = 0;'
+    AFL_TARGET_ENV=MODE=1 vpfuzz run -o c --max-time 1s -- afl-fuzz -m 400 -e tile -i seeds -o out -- ./toy @@
+    same "$(field 'bug_list[] | .kind, .function, .line, .repeats')" SEGV main 5 yes
+    holds "$(field functions_covered) > 0"
+    nothing_is_left
+}
+
+@test "a target that reads one fixed file is replayed once the fuzzer has stopped" {
+    program 'if (fgetc(fopen("fixed", "r")) == 88) boom();' -fsanitize=address
+    ASAN_OPTIONS=abort_on_error=1:symbolize=0:detect_leaks=0 vpfuzz run -o c --max-time 1s -- afl-fuzz -f fixed -i seeds -o out -- ./toy
+    same "$(field 'bug_list[] | .function, .repeats')" boom yes
+    command_repeats heap-buffer-overflow
+}
+
+@test "a crash belongs to the run that made it, wherever its file lies and however old that is" {
+    libfuzzer '' "$ON_X"
+    write corpus/x X
+    write "crash-$(printf '%040d' 1)" "X of another run"
+    mkdir elsewhere
+    vpfuzz run -o first -- ./toy corpus
+    vpfuzz run -o again -- ./toy corpus
+    vpfuzz run -o exact -- ./toy -exact_artifact_path=found.bin corpus
+    vpfuzz run -o moved -- sh -c './toy -artifact_prefix=elsewhere/ corpus; rm elsewhere/*'
+    vpfuzz run -o unwritten -- ./toy -exact_artifact_path=/nowhere/x corpus
+    for campaign in first again exact moved unwritten; do
+        same "$(field 'crashes, .bugs' $campaign)" 1 1
+        same "$(cat $campaign/inputs/*)" X
+    done
+}
+
+@test "a neighbour's file in the same folder is not this run's crash" {
+    libfuzzer '' ''
+    start -- ./toy -fork=1
+    write "crash-$(printf '%040d' 1)" "of a neighbour"
+    until_true 20 test -d c/unclaimed
+    kill "$supervisor"
+    wait "$supervisor"
+    same "$(field 'crashes, .unclaimed')" 0 1
+}
+
+@test "a crash in the harness's set-up is kept, though it has no input" {
+    libfuzzer 'int LLVMFuzzerInitialize(int *c, char ***v) { boom(); return 0; }' ''
+    run -3 vpfuzz run -o c --fail-on crash -- ./toy
+    same "$(field 'bug_list[] | .function, .input')" boom null
+}
+
+@test "a backlog is counted whole, holds up no stop, and is replayed by the next run" {
+    harness '' 'if (n > 3 && !memcmp(d, "slow", 4) && !access("slowly", R_OK)) sleep(20); if (n > 3 && !memcmp(d, "slow", 4) && !access("armed", R_OK)) boom();'
+    vpfuzz cc afl-clang-fast -g -fsanitize=address,fuzzer toy.c -o toy
+    touch slowly
+    start -- afl-fuzz -i seeds -o out -- ./toy
+    for i in $(seq 100 129); do write "out/default/crashes/id:000$i,sig:06" "slow$i"; done
+    kill "$supervisor"
+    wait "$supervisor"
+    same "$(field 'crashes, .pending')" 30 30
+    nothing_is_left
+
+    mv slowly armed
+    run -3 vpfuzz run -o c --max-time 0.1s --fail-on new -- afl-fuzz -i seeds -o out -- ./toy
+    same "$(field 'crashes, .pending, .bugs')" 30 0 1
+}
+
+@test "--fail-on new fails for a bug that no earlier run and no --known campaign had" {
+    libfuzzer '' "$ON_X"
+    run -3 vpfuzz run -o nights/1 --fail-on new -- ./toy
+    said "Bug 1 (new): heap-buffer-overflow in boom at $PWD/toy.c:4"
+    run -0 vpfuzz run -o nights/2 --fail-on new --known nights/1 -- ./toy
+    said "Bug 1 (known)"
+    run -0 vpfuzz run -o nights/1 --fail-on new -- ./toy
+    run -3 vpfuzz run -o nights/3 --fail-on "new, CRASH" --known nights -- ./toy
+    same "$(field 'new_bugs, .bug_list[0].new' nights/3)" 0 false
+    run -0 vpfuzz status nights/3
+    said "Repeat it: "
+
+    fails_with 1 "holds no campaign" vpfuzz run -o d --known seeds -- ./toy
+    fails_with 2 "--fail-on" vpfuzz run -o d --fail-on bug -- ./toy
+    test ! -e d
+}
+
+@test "timeouts and lack of memory are kept and counted apart" {
+    libfuzzer '' 'while (n && d[0] == 72) usleep(1000); if (n && d[0] == 77) { void *volatile p = malloc(1u << 30); }'
+    write hangs/h H
+    write large/m M
+    run -3 vpfuzz run -o c --fail-on timeout -- ./toy -timeout=1 hangs
+    same "$(field 'crashes, .timeouts, .ooms')" 0 1 0
+    run -0 vpfuzz run -o d --fail-on crash,new,timeout -- ./toy -malloc_limit_mb=100 large
+    same "$(field 'crashes, .timeouts, .ooms' d)" 0 0 1
+    same "$(cat "d/ooms/$(columns d/ooms.csv input)")" M
+    run -3 vpfuzz run -o e --fail-on oom -- ./toy -malloc_limit_mb=100 large
+}
+
+@test "status 3 wins over a failure" {
+    libfuzzer '' "$ON_X"
+    run -3 vpfuzz run -o c --fail-on crash --stall 2s -- sh -c './toy; sleep 60'
+    said stalled
+}

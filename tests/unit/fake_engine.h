@@ -1,0 +1,145 @@
+/* An engine without processes. The test moves its fuzzer on, and what that finds is saved as a
+ * keeper would save it. */
+#pragma once
+
+#include "base/files.h"
+#include "base/text.h"
+#include "live/engine.h"
+#include "triage/collector.h"
+#include "triage/journal.h"
+#include "triage/store.h"
+
+typedef struct {
+    Engine engine;
+    const char *campaign;
+    Census *census;
+    Collector *collector; /* NULL while the fuzzer does not run */
+    char *crash_folder;
+    bool is_paused, is_stopping;
+    Finding *replayed;
+    char *instance;
+    int replay_polls, polls_a_replay;
+} FakeEngine;
+
+static bool fake_recover(Engine *engine, const char *instance, GError **error)
+{
+    g_autoptr(Collector) heir = collector_inherit(((FakeEngine *)engine)->campaign, instance);
+    return collector_finish(heir, error);
+}
+
+/* It passes for AFL++, with an output folder for each place in the team. */
+static bool fake_start(Engine *engine, const char *instance, bool is_resumed G_GNUC_UNUSED,
+                       GError **error)
+{
+    FakeEngine *fake = (FakeEngine *)engine;
+    const char *words[] = {"afl-fuzz",          "-o", "out",    "-S",
+                           path_name(instance), "--", "target", NULL};
+    Fuzzer *fuzzer = fuzzer_new(words, fake->campaign, (char *[]){NULL});
+
+    fake->crash_folder = g_build_filename(fuzzer->output, "crashes", NULL);
+    fake->collector = collector_new(fake->campaign, instance, "", error);
+    return collector_add_fuzzer(fake->collector, fuzzer, error);
+}
+
+static bool fake_poll(Engine *engine, bool *is_running, GError **error)
+{
+    FakeEngine *fake = (FakeEngine *)engine;
+    if (fake->collector && fake->is_stopping) {
+        g_assert_true(collector_finish(fake->collector, error));
+        g_clear_pointer(&fake->collector, collector_free);
+    }
+    *is_running = fake->collector != NULL;
+    return true;
+}
+
+static void fake_stop(Engine *engine)
+{
+    ((FakeEngine *)engine)->is_stopping = true;
+}
+
+static Pulse fake_pulse(Engine *engine)
+{
+    const FakeEngine *fake = (FakeEngine *)engine;
+    return (Pulse){
+        .inputs = fake->census->inputs, .cpu_s = fake->census->cpu_s, .is_paused = fake->is_paused};
+}
+
+static const Census *fake_counts(Engine *engine)
+{
+    return ((FakeEngine *)engine)->census;
+}
+
+static void fake_list_binaries(Engine *engine G_GNUC_UNUSED, GHashTable *paths G_GNUC_UNUSED)
+{
+}
+
+static bool fake_replay(Engine *engine, const char *instance, const Finding *finding,
+                        GError **error G_GNUC_UNUSED)
+{
+    FakeEngine *fake = (FakeEngine *)engine;
+    fake->replayed = finding_copy(finding);
+    fake->replay_polls = fake->polls_a_replay;
+    text_set(&fake->instance, instance);
+    return true;
+}
+
+/* The first digit of a crash's id names its bug, and one in four does not repeat. */
+static bool fake_poll_replays(Engine *engine, ReplayState *state, GError **error)
+{
+    FakeEngine *fake = (FakeEngine *)engine;
+    *state = fake->replayed && fake->replay_polls-- > 0 ? REPLAYS_BUSY : REPLAYS_IDLE;
+    if (!fake->replayed || *state == REPLAYS_BUSY)
+        return true;
+
+    g_autoptr(Finding) finding = g_steal_pointer(&fake->replayed);
+    g_autofree char *report = g_strdup_printf(
+        "==1==ERROR: AddressSanitizer: SEGV on address 0x0\n    #0 0x1 in bug_%c a.c:1\n",
+        *finding->id);
+    finding->repeat = *finding->id < '4' ? REPEAT_NO : REPEAT_YES;
+    if (finding->repeat == REPEAT_YES)
+        g_assert_true(store_report(fake->campaign, finding, report, error));
+    return journal_append(fake->instance, finding, error);
+}
+
+/* As if every process were killed: nothing more is saved. */
+static void fake_free(Engine *engine)
+{
+    FakeEngine *fake = (FakeEngine *)engine;
+    collector_free(fake->collector);
+    finding_free(fake->replayed);
+    census_free(fake->census);
+    g_ptr_array_unref(engine->fuzzers);
+    g_free(fake->crash_folder);
+    g_free(fake->instance);
+    g_free(fake);
+}
+
+static FakeEngine *fake_engine_new(const char *campaign, size_t functions)
+{
+    static const EngineKind kind = {.recover = fake_recover,
+                                    .start = fake_start,
+                                    .poll = fake_poll,
+                                    .stop = fake_stop,
+                                    .pulse = fake_pulse,
+                                    .counts = fake_counts,
+                                    .list_binaries = fake_list_binaries,
+                                    .replay = fake_replay,
+                                    .poll_replays = fake_poll_replays,
+                                    .free = fake_free};
+    FakeEngine *fake = g_new(FakeEngine, 1);
+    *fake = (FakeEngine){.engine = {.kind = &kind, .fuzzers = fuzzers_new()},
+                         .campaign = campaign,
+                         .census = census_new()};
+
+    for (size_t i = 0; i < functions; i++) {
+        g_autofree char *file = g_strdup_printf("/src/project/lib/module_%zu.c", i / 25);
+        g_autofree char *name = g_strdup_printf("project_function_%zu", i);
+        census_add(fake->census, file, name, i % 25 * 40 + 1, 0);
+    }
+    return fake;
+}
+
+static inline Probe *fake_function(const FakeEngine *fake, size_t number)
+{
+    return fake->census->probes->pdata[number];
+}
