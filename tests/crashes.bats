@@ -66,7 +66,7 @@ command_repeats() {
     vpfuzz run -o again -- ./toy corpus
     vpfuzz run -o exact -- ./toy -exact_artifact_path=found.bin corpus
     vpfuzz run -o moved -- sh -c './toy -artifact_prefix=elsewhere/ corpus; rm elsewhere/*'
-    vpfuzz run -o unwritten -- ./toy -exact_artifact_path=/nowhere/x corpus
+    vpfuzz run -o unwritten -- ./toy -exact_artifact_path=elsewhere corpus
     for campaign in first again exact moved unwritten; do
         same "$(field 'crashes, .bugs' $campaign)" 1 1
         same "$(cat $campaign/inputs/*)" X

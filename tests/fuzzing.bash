@@ -38,7 +38,7 @@ has_inputs() {
 
 # The ids of this test's processes with that name.
 processes() {
-    for pid in $(pgrep -x "$1"); do
+    for pid in $(pgrep -x "$1" 2>/dev/null); do
         [[ $(readlink "/proc/$pid/cwd") != "$PWD" ]] || echo "$pid"
     done
 }

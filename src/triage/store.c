@@ -95,6 +95,12 @@ bool store_pending_report(const char *campaign, const Finding *finding, const ch
     return write_text(campaign, name, report, error);
 }
 
+bool store_has_pending_report(const char *campaign, const Finding *finding)
+{
+    g_autofree char *name = pending_name(finding);
+    return file_exists_below(campaign, name);
+}
+
 GString *store_read_pending_report(const char *campaign, const Finding *finding)
 {
     g_autofree char *name = pending_name(finding);

@@ -20,6 +20,7 @@ bool store_report(const char *campaign, Finding *finding, const char *report, GE
 /* A fuzzer's own report waits here until it is symbolized. */
 bool store_pending_report(const char *campaign, const Finding *finding, const char *report,
                           GError **error);
+bool store_has_pending_report(const char *campaign, const Finding *finding);
 /* NULL when there is none. */
 GString *store_read_pending_report(const char *campaign, const Finding *finding);
 void store_drop_pending_report(const char *campaign, const Finding *finding);

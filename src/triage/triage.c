@@ -32,12 +32,30 @@ void triage_free(Triage *triage)
     g_free(triage);
 }
 
+/* An outcome can lie in a journal that is read before the one that names its input. */
+static void note_entries(Ledger *ledger, const GPtrArray *entries, double time_s)
+{
+    for (guint i = 0; i < entries->len; i++)
+        if (((Finding *)entries->pdata[i])->repeat == REPEAT_PENDING)
+            ledger_note(ledger, entries->pdata[i], time_s);
+
+    for (guint i = 0; i < entries->len; i++)
+        if (((Finding *)entries->pdata[i])->repeat != REPEAT_PENDING)
+            ledger_note(ledger, entries->pdata[i], time_s);
+
+    /* The fuzzer's report can come after a replay that gave none. */
+    for (guint i = 0; i < entries->len; i++) {
+        const Finding *entry = entries->pdata[i];
+        if (entry->repeat == REPEAT_PENDING && store_has_pending_report(ledger->campaign, entry))
+            ledger_note(ledger, entry, time_s);
+    }
+}
+
 void triage_gather(Triage *triage, double time_s)
 {
     g_autoptr(GPtrArray) own = g_ptr_array_new();
     g_autoptr(GPtrArray) entries = journal_read(triage->reader, triage->instance, own);
-    for (guint i = 0; i < entries->len; i++)
-        ledger_note(triage->ledger, entries->pdata[i], time_s);
+    note_entries(triage->ledger, entries, time_s);
 
     for (guint i = 0; i < own->len; i++) {
         const Finding *entry = own->pdata[i];

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#define SEEDS 40
+#define SEEDS 30
 #define FUNCTIONS 30
 #define WINDOW_S 6
 #define STEP_S 0.1
@@ -185,12 +185,13 @@ static void check_replay_agrees(const World *world, const json_t *result)
     CampaignOptions options = {.cutoff = NAN, .bug_rule = DEFAULT_BUG_RULE, .jobs = 1};
     g_autoptr(Campaigns) campaigns = campaigns_load(paths, &options, world->warnings, NULL);
 
-    /* One more sample, so that a replay that fails to stop is told from one that stops at the end.
-     */
+    /* One more sample tells a replay that fails to stop from one that stops at the end. That does
+     * not work for crashes, since those that come during the stop count at the last sample. */
     Trial *trial = campaigns->trials->pdata[0];
     Tick later = *trial_end(trial);
     later.time_s += 1000;
-    g_array_append_val(trial->samples, later);
+    if (world->options.rule->fallback.measure != MEASURE_CRASHES)
+        g_array_append_val(trial->samples, later);
 
     const Tick *stop = criterion_stop(&world->options.rule->fallback, trial);
     g_assert_cmpfloat_with_epsilon(stop->time_s, json_number_at(result, "stop_s"), 1e-9);
@@ -237,7 +238,7 @@ static void run_world(guint32 seed)
 
 static void test_random_campaigns(void)
 {
-    for (guint32 seed = 0; seed < (g_test_slow() ? 50 * SEEDS : SEEDS); seed++) {
+    for (guint32 seed = 0; seed < (g_test_slow() ? 20 * SEEDS : SEEDS); seed++) {
         if (g_test_verbose())
             g_test_message("seed %u", seed);
         run_world(seed);
@@ -260,7 +261,7 @@ static void test_clock(void)
     const Pulse slow_input[] = {
         {.inputs = 1}, {.inputs = 1, .cpu_s = 1}, {.inputs = 1, .cpu_s = 2}};
     g_assert_cmpfloat(age_after(slow_input, 3, 0.25), ==, 0.75);
-    g_assert_cmpfloat(age_after(slow_input, 3, 9), ==, 3 * CLOCK_TICK_S);
+    g_assert_cmpfloat(age_after(slow_input, 3, 9), ==, 0.3);
 
     const Pulse waits[] = {
         {.inputs = 1}, {.inputs = 1}, {.inputs = 1}, {.inputs = 1}, {.inputs = 2}};

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #define FOUND_STATUS 3
-#define LAST_LINES 40
+#define LAST_LINES 60
 
 bool fail_on_parse(const char *list, unsigned *fail_on, GError **error)
 {
@@ -47,7 +47,8 @@ static char *last_words(const char *log)
 
     const char *found = lines->pdata[lines->len - 1];
     for (guint i = MAX(lines->len, LAST_LINES) - LAST_LINES; i < lines->len; i++)
-        if (strstr(lines->pdata[i], "ABORT :") || strstr(lines->pdata[i], "ERROR"))
+        if (strstr(lines->pdata[i], "ABORT :") || strstr(lines->pdata[i], "ERROR") ||
+            strstr(lines->pdata[i], "SUMMARY: "))
             found = lines->pdata[i];
     return text_without_colours(found);
 }
