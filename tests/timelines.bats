@@ -48,6 +48,8 @@ fuzzbench() {
     same "$(stop_and_length out)" 1200,3605
     echo '1800, 0, 1%, 0, 9' >>out/plot_data
     fails_with 1 "plot_data:4: mixes dates" stopsim replay out
+    write out/plot_data "$PLOT_HEADER" '1620000600000, 0, 1%, 0, 9'
+    fails_with 1 "not milliseconds" stopsim replay out
 }
 
 @test "the day between two runs of AFL is no flat day" {

@@ -9,6 +9,7 @@
 
 /* Before 3.10c there is no count of edges, only the share of a map of this size that is in use. */
 #define CLASSIC_MAP_SIZE 65536
+#define LATEST_DATE_S 1e11
 
 enum {
     TIME,
@@ -113,6 +114,8 @@ static bool read_rows(GArray *rows, TableReader *table, const char *path, GPtrAr
         if (!read_tick(table, columns, edges, &tick, error))
             return false;
 
+        if (tick.time_s > LATEST_DATE_S)
+            return table_bad_cell(table, columns[TIME], "seconds, not milliseconds", error);
         if (rows->len && is_date(&tick) != is_date(&g_array_index(rows, Tick, 0)))
             return fail(error,
                         "%s:%zu: mixes dates with times since the start, as when another version "

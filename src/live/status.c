@@ -100,9 +100,13 @@ bool status_finish(json_t *status, const Record *record, const char *reason, GEr
 }
 
 /* The folder may have moved, be of version 1, or have findings that came after its status. */
-static void update_verdict(json_t *status, const char *folder)
+static void update_verdict(json_t *status, const char *folder, GPtrArray *warnings)
 {
-    g_autoptr(Triage) triage = triage_open(folder, NULL, NULL);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Triage) triage = triage_open(folder, NULL, &error);
+    if (!triage)
+        warning_add(warnings, "%s; the findings are shown as they were last recorded",
+                    error->message);
     if (!triage || !file_exists_below(folder, CRASHES_FILE))
         return;
 
@@ -117,7 +121,7 @@ static void update_verdict(json_t *status, const char *folder)
     verdict_add(status, triage->ledger, known);
 }
 
-json_t *status_load(const char *folder, GError **error)
+json_t *status_load(const char *folder, GPtrArray *warnings, GError **error)
 {
     if (!settings_exist(folder))
         return fail_null(error, "%s: is no campaign folder of vpfuzz; it has no " SETTINGS_FILE,
@@ -134,6 +138,6 @@ json_t *status_load(const char *folder, GError **error)
         state = team_is_at_work(folder) ? "running" : "killed";
     json_object_set_new(status, "state", json_string(state));
     json_object_update_missing_new(status, json_pack("{sn sn}", "cpu_s", "edges"));
-    update_verdict(status, folder);
+    update_verdict(status, folder, warnings);
     return status;
 }

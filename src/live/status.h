@@ -11,4 +11,4 @@ bool status_finish(json_t *status, const Record *record, const char *reason, GEr
 bool status_write(const json_t *status, const char *folder, const char *name, GError **error);
 /* With "state": running, ended, or killed when nothing records it and it has no result. The
  * findings are as they stand now. */
-json_t *status_load(const char *folder, GError **error);
+json_t *status_load(const char *folder, GPtrArray *warnings, GError **error);

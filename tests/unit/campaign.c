@@ -153,7 +153,7 @@ static json_t *run_undisturbed(World *world)
         campaign_step(instance->campaign, world->now_s);
     }
     campaign_free(instance->campaign);
-    return status_load(world->options.folder, NULL);
+    return status_load(world->options.folder, world->warnings, NULL);
 }
 
 static void check_no_crash_is_lost(const World *world, const json_t *result)
@@ -225,7 +225,7 @@ static void run_world(guint32 seed)
                                .stall_s = 10,
                                .min_inputs = seed % 5 ? 0 : 900}};
     run_until_saturated(&world, 1 + seed % MAX_INSTANCES);
-    g_autoptr(json_t) first = status_load(scratch->path, NULL);
+    g_autoptr(json_t) first = status_load(scratch->path, warnings, NULL);
     if (rule->fallback.measure == MEASURE_FUNCTIONS)
         check_a_window_was_run(&world, first);
 

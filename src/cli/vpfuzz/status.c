@@ -95,7 +95,7 @@ bool run_status(Cli *cli, GError **error)
                                     G_OPTION_ENTRY_NULL};
     g_autoptr(json_t) status =
         cli_parse(cli, &(Syntax){options, .min_operands = 1, .max_operands = 1}, error)
-            ? status_load(cli->operands->pdata[0], error)
+            ? status_load(cli->operands->pdata[0], cli->warnings, error)
             : NULL;
     if (!status)
         return false;
