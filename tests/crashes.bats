@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154
 # No crash is lost, and each is replayed as its fuzzer ran it.
 load helpers
 load fuzzing

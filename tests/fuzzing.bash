@@ -85,7 +85,7 @@ field() {
 # start OPTION... -- COMMAND...: runs in the background into c, until an input is sampled.
 start() {
     vpfuzz run -o c --sample 0.5s "$@" >run.log 2>&1 3>&- &
-    supervisor=$!
+    export supervisor=$!
     until_true 30 has_inputs c
 }
 

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154
 # Killing, pausing, rebuilding and resuming destroy nothing, and fake no saturation.
 load helpers
 load fuzzing

@@ -24,8 +24,8 @@ fuzzbench() {
 }
 
 @test "a mark that could stand for decimals or thousands is refused, under any separator" {
-    for separator in ';' , '\t'; do
-        for mark in . ,; do
+    for separator in ';' ',' '\t'; do
+        for mark in . ','; do
             fuzzbench "$separator" "\"1${mark}800\"" 960 "\"2${mark}700\"" 970
             fails_with 1 "d.csv:3: column 'time' holds '1${mark}800'" stopsim replay d.csv
         done

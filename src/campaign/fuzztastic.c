@@ -61,8 +61,9 @@ static bool add_report(Reading *r, const char *place, double time_s, GError **er
     const char *changes = r->report.changes;
     for (guint64 block, inputs; coverage_report_next_change(&changes, &block, &inputs);) {
         if (block >= r->n_blocks)
-            return fail(error, "%s: names a block that %s lacks; are they of different builds?",
-                        place, r->blocks->path);
+            return fail(error,
+                        "%s: names an unknown block; is its list of blocks of another build?",
+                        place);
         r->first_covered_s[block] = MIN(r->first_covered_s[block], times[inputs > 0]);
     }
 
