@@ -1,6 +1,6 @@
 # make            build into build/bin; installs nothing
 # make demo       set up, build, and run the main job on stb
-# make fuzz-demo  set up, build, and fuzz stb until it saturates; FUZZER=libfuzzer in place of AFL++
+# make fuzz-demo  set up, build, and fuzz stb until it saturates; FUZZER=libfuzzer or honggfuzz in place of AFL++
 # make test       set up, build, and run all tests; SANITIZE=1 runs them under ASan and UBSan
 # make fuzz       fuzz our own parsers, FUZZ_SECONDS each
 # make install    honours PREFIX and DESTDIR
@@ -8,7 +8,7 @@ VERSION = 0.1.0
 PREFIX ?= /usr/local
 CLANG_VERSION ?= 19
 CLANG_PREFIX ?= /usr/lib/llvm-$(CLANG_VERSION)
-# The fuzzer's clang: Debian 12's AFL++ is built on 14.
+# Whose C headers the compiler wrapper is built with. It loads any version from 14 on.
 LLVM_VERSION ?= 14
 LLVM_PREFIX ?= /usr/lib/llvm-$(LLVM_VERSION)
 STB_INCLUDE ?= /usr/include/stb
@@ -28,11 +28,11 @@ PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -Isrc -ffp-contract=off -DHAVE_INLINE \
     $(patsubst -I%,-isystem%,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null)) \
     -isystem$(CLANG_PREFIX)/include -DGREENFUZZ_VERSION='"$(VERSION)"' \
     -DCLANG_VERSION='"$(CLANG_VERSION)"' -DMULTIARCH='"$(shell $(CC) -print-multiarch 2>/dev/null)"' \
-    -isystem$(LLVM_PREFIX)/include -DLLVM_VERSION='"$(LLVM_VERSION)"' -DLLVM_PREFIX='"$(LLVM_PREFIX)"' \
+    -isystem$(LLVM_PREFIX)/include -DLLVM_PREFIX='"$(LLVM_PREFIX)"' \
     -DCLANG_RESOURCE_DIR='"$(CLANG_PREFIX)/lib/clang/$(CLANG_VERSION)"'
-# Each command loads only the libraries that it calls: stopsim and vppredict never load LLVM.
+# Each command loads only the libraries that it calls.
 PROJECT_LIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lcsv -lsvm -lm \
-    -L$(CLANG_PREFIX)/lib -lclang -L$(LLVM_PREFIX)/lib -lLLVM-$(LLVM_VERSION) -l:libstdc++.so.6
+    -L$(CLANG_PREFIX)/lib -lclang -ldl -l:libstdc++.so.6
 
 SOURCES = $(wildcard src/*/*.c src/cli/*/*.c)
 UNIT_SOURCES = $(wildcard tests/unit/*.c)
@@ -118,7 +118,7 @@ demo:
 fuzz-demo:
 	@scripts/packages install build demo fuzzers
 	@$(MAKE) --no-print-directory $(JOBS) all
-	@STB_INCLUDE=$(STB_INCLUDE) LLVM_VERSION=$(LLVM_VERSION) scripts/fuzz-demo $(BUILD) $(FUZZER)
+	@STB_INCLUDE=$(STB_INCLUDE) CLANG_VERSION=$(CLANG_VERSION) scripts/fuzz-demo $(BUILD) $(FUZZER)
 
 models: all
 	scripts/train-models $(BUILD)/bin

@@ -12,19 +12,25 @@ stb_set_up() {
     cp "$STB_SOURCE"/seeds/* /usr/share/fonts/truetype/katex/KaTeX_Size3-Regular.ttf seeds
 }
 
-# stb_build aflpp|libfuzzer OUTPUT [WRAPPER...]
+# stb_build aflpp|libfuzzer|honggfuzz OUTPUT [WRAPPER...]
 stb_build() {
-    local compiler=afl-clang-fast
-    [[ $1 == aflpp ]] || compiler=clang-${LLVM_VERSION:-14}
-    "${@:3}" "$compiler" -g -O2 -fsanitize=address,fuzzer stb/harness.c -lm -o "$2"
+    local compiler=afl-clang-fast sanitizers=address,fuzzer
+    if [[ $1 == libfuzzer ]]; then
+        compiler=clang-${CLANG_VERSION:-19}
+    elif [[ $1 == honggfuzz ]]; then
+        compiler=hfuzz-clang sanitizers=address
+    fi
+    "${@:3}" "$compiler" -g -O2 -fsanitize=$sanitizers stb/harness.c -lm -o "$2"
 }
 
-# stb_command aflpp|libfuzzer TARGET OUTPUT_DIR: sets the array `fuzzer`.
+# stb_command aflpp|libfuzzer|honggfuzz TARGET OUTPUT_DIR: sets the array `fuzzer`.
+# shellcheck disable=SC2034
 stb_command() {
     mkdir -p "$3"
-    # shellcheck disable=SC2034
     if [[ $1 == aflpp ]]; then
         fuzzer=(afl-fuzz -i seeds -o "$3" -t 500 -- "$2")
+    elif [[ $1 == honggfuzz ]]; then
+        fuzzer=(honggfuzz -n 1 -i seeds -o "$3/corpus" -W "$3" -- "$2")
     else
         mkdir -p "$3/corpus"
         # Without -fork and -ignore_crashes, libFuzzer ends at its first crash.

@@ -158,10 +158,9 @@ reason() {
     nothing_is_left
 }
 
-@test "a target without probes, a fuzzer that refuses, and predictions of another program are errors" {
+@test "a missing target, a fuzzer that refuses, and predictions of another program are errors" {
     toy afl-clang-fast
-    afl-clang-fast -fsanitize=fuzzer toy.c -o plain
-    fails_with 1 "has no probes" vpfuzz run -o c -- afl-fuzz -i seeds -o out -- ./plain
+    fails_with 1 "No such file" vpfuzz run -o c -- afl-fuzz -i seeds -o out -- ./plain
     fails_with 1 "Unable to open" vpfuzz run -o d -- afl-fuzz -i nowhere -o out -- ./toy
     write predictions.csv file,function,prob_vuln,flagged b.c,other,0.9,1
     fails_with 1 "names none" vpfuzz run -o e -- "${AFL[@]}"

@@ -145,8 +145,7 @@ bool child_read_tail(Child *child, GString *text, size_t kept, gint64 deadline)
     return wait_for_exit(child->pid, deadline);
 }
 
-/* The first line that speaks of an error, else the last line. */
-static char *complaint(char *text)
+char *process_complaint(char *text)
 {
     const char *at = strcasestr(g_strchomp(text), "error");
     if (!at)
@@ -179,7 +178,7 @@ GString *process_run(const char *const *argv, const char *folder, double limit_s
         return fail_null(error, "%s was ended by a signal: %s", argv[0],
                          g_strsignal(WTERMSIG(status)));
     if (status != 0) {
-        g_autofree char *line = complaint(messages->len ? messages->str : output->str);
+        g_autofree char *line = process_complaint(messages->len ? messages->str : output->str);
         return fail_null(error, "%s exited with status %d: %s", argv[0], WEXITSTATUS(status), line);
     }
     return g_steal_pointer(&output);

@@ -31,6 +31,9 @@ int child_stop(Child *child);
  * an error that quotes what the command complained of. */
 GString *process_run(const char *const *argv, const char *folder, double limit_s, GError **error);
 
+/* Of a command's messages, the first line that speaks of an error, else the last line. */
+char *process_complaint(char *text);
+
 /* The absolute path of the program that a command's first word names when run in `folder`. */
 char *program_path(const char *word, const char *folder, GStrv environment);
 /* As a shell gives it: 128 and the signal for a process that was killed. */

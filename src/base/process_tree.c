@@ -3,7 +3,10 @@
 #include "base/files.h"
 #include "base/text.h"
 
+#include <fcntl.h>
+#include <inttypes.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -158,14 +161,66 @@ char *process_link(GPid pid, const char *name)
     return g_file_read_link(path, NULL);
 }
 
-void process_add_mapped_code(GPid pid, GHashTable *paths)
+bool process_has_open(GPid pid, const char *path)
+{
+    g_autofree char *real = path_resolve(path, NULL);
+    g_autofree char *folder = g_strdup_printf("/proc/%d/fd", pid);
+    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
+
+    for (const char *number; files && (number = g_dir_read_name(files));) {
+        g_autofree char *name = g_strconcat("fd/", number, NULL);
+        g_autofree char *open_path = process_link(pid, name);
+        if (g_strcmp0(open_path, real) == 0)
+            return true;
+    }
+    return false;
+}
+
+int process_file_flags(GPid pid, int file)
+{
+    g_autofree char *name = g_strdup_printf("fdinfo/%d", file);
+    g_autoptr(GString) text = read_entry(pid, name);
+    const char *flags = text ? strstr(text->str, "flags:") : NULL;
+    return flags ? (int)g_ascii_strtoull(flags + strlen("flags:"), NULL, 8) : 0;
+}
+
+static void mapped_code_clear(void *code)
+{
+    g_free(((MappedCode *)code)->path);
+}
+
+GArray *process_mapped_code(GPid pid)
 {
     g_autoptr(GString) text = read_entry(pid, "maps");
     g_auto(GStrv) lines = g_strsplit(text ? text->str : "", "\n", -1);
+    GArray *mapped = g_array_new(false, false, sizeof(MappedCode));
+    g_array_set_clear_func(mapped, mapped_code_clear);
 
     for (char **line = lines; *line; line++) {
         const char *path = strchr(*line, '/');
-        if (path && g_strstr_len(*line, path - *line, " r-xp "))
-            g_hash_table_add(paths, g_strdup(path));
+        MappedCode code;
+        if (!path || sscanf(*line, "%" SCNx64 "-%" SCNx64 " r-xp %" SCNx64 " %*s %" SCNu64,
+                            &code.start, &code.end, &code.offset, &code.inode) != 4)
+            continue;
+
+        code.path = g_strdup(path);
+        g_array_append_val(mapped, code);
     }
+    return mapped;
+}
+
+int memory_open(GPid pid, bool is_for_writing)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/mem", pid);
+    return open(path, (is_for_writing ? O_RDWR : O_RDONLY) | O_CLOEXEC);
+}
+
+bool memory_read(int memory, guint64 address, void *bytes, size_t size)
+{
+    return pread(memory, bytes, size, (off_t)address) == (ssize_t)size;
+}
+
+bool memory_write(int memory, guint64 address, const void *bytes, size_t size)
+{
+    return pwrite(memory, bytes, size, (off_t)address) == (ssize_t)size;
 }

@@ -21,5 +21,19 @@ double process_tree_cpu_s(GPid pid, bool and_own);
 GStrv process_strings(GPid pid, const char *name);
 /* Where /proc/PID/`name` points, or NULL. */
 char *process_link(GPid pid, const char *name);
-/* Adds the paths of the program and libraries that it runs to a set of strings. */
-void process_add_mapped_code(GPid pid, GHashTable *paths);
+bool process_has_open(GPid pid, const char *path);
+/* Those with which it opened a file, such as O_APPEND. */
+int process_file_flags(GPid pid, int file);
+
+typedef struct {
+    guint64 start, end, offset, inode;
+    char *path;
+} MappedCode;
+
+/* The MappedCode of the program and libraries that it runs. */
+GArray *process_mapped_code(GPid pid);
+
+/* A file that is the memory of a descendant; -1 where that is forbidden. */
+int memory_open(GPid pid, bool is_for_writing);
+bool memory_read(int memory, guint64 address, void *bytes, size_t size);
+bool memory_write(int memory, guint64 address, const void *bytes, size_t size);

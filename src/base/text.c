@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 
@@ -43,6 +44,17 @@ char *strings_summary(const GPtrArray *strings, size_t shown)
 GHashTable *string_map_new(GDestroyNotify free_value)
 {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_value);
+}
+
+static gboolean is_named(void *key, void *value G_GNUC_UNUSED, void *wanted)
+{
+    return g_ascii_strcasecmp(key, wanted) == 0;
+}
+
+void *string_map_find(GHashTable *map, const char *key)
+{
+    void *value = g_hash_table_lookup(map, key);
+    return value ? value : g_hash_table_find(map, is_named, (void *)key);
 }
 
 size_t string_number(GHashTable *numbers, const char *text)
@@ -98,6 +110,14 @@ bool text_in(const char *word, const char *words)
         return false;
     for (const char *at = words; (at = strstr(at, word)); at++)
         if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+            return true;
+    return false;
+}
+
+bool text_matches_any(const char *text, const char *const *patterns)
+{
+    for (; *patterns; patterns++)
+        if (fnmatch(*patterns, text, 0) == 0)
             return true;
     return false;
 }

@@ -13,6 +13,8 @@ int strings_find(const GPtrArray *strings, const char *text);
 char *strings_summary(const GPtrArray *strings, size_t shown);
 /* A hash table that owns its string keys. */
 GHashTable *string_map_new(GDestroyNotify free_value);
+/* The value of that key, or else of one that differs only in letter case; or NULL. */
+void *string_map_find(GHashTable *map, const char *key);
 /* Numbers distinct strings from 0, in order of first appearance. `numbers` is a string map. */
 size_t string_number(GHashTable *numbers, const char *text);
 /* The keys of a string map, copied and sorted. */
@@ -25,6 +27,8 @@ GPtrArray *tally_ranking(GHashTable *tally);
 
 /* Is `word` one of the blank-separated `words`? */
 bool text_in(const char *word, const char *words);
+/* Does it match one of these shell patterns? They end in NULL. */
+bool text_matches_any(const char *text, const char *const *patterns);
 /* Replaces control characters, so that a name from a file cannot steer a terminal. */
 char *text_printable(const char *text);
 /* Without a terminal's escape sequences, and without blanks at the end. */

@@ -30,11 +30,16 @@ bool tracee_start(Tracee *tracee, const char *const *argv, const char *folder, G
     tracee->thread = tracee->child.pid;
     if (waitpid(tracee->thread, &status, 0) < 0 || !WIFSTOPPED(status)) {
         tracee_stop(tracee);
-        return fail(error, "%s: cannot be traced, since ptrace is forbidden here", argv[0]);
+        return fail(error,
+                    "%s: cannot be traced, since ptrace is forbidden here; allow it (in Docker, "
+                    "--cap-add SYS_PTRACE), or build with CC=\"vpfuzz cc COMPILER\"",
+                    argv[0]);
     }
 
-    ptrace(PTRACE_SETOPTIONS, tracee->thread, NULL,
-           PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL);
+    long options = PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL;
+    if (tracee->follows_all)
+        options |= PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK;
+    ptrace(PTRACE_SETOPTIONS, tracee->thread, NULL, options);
     return true;
 }
 
@@ -71,6 +76,11 @@ TraceeEvent tracee_run(Tracee *tracee, int signal, gint64 deadline)
         }
         if (!WIFSTOPPED(status))
             continue;
+
+        if (tracee->follows_all && status >> 16 == PTRACE_EVENT_EXEC) {
+            tracee->thread = thread;
+            return TRACEE_EXECUTED;
+        }
 
         /* A new thread starts with SIGSTOP, and its parent reports it as an event. */
         if (status >> 16 || WSTOPSIG(status) == SIGSTOP) {

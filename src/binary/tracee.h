@@ -5,13 +5,15 @@
 
 typedef struct {
     Child child;
-    GPid thread; /* that is stopped */
-    int signal;  /* that stopped it */
-    int status;  /* the wait status, once the child has ended */
+    bool follows_all; /* traces the processes that it starts too, and tells of each exec */
+    GPid thread;      /* that is stopped */
+    int signal;       /* that stopped it */
+    int status;       /* the wait status, once the child has ended */
 } Tracee;
 
 typedef enum {
     TRACEE_SIGNALLED,
+    TRACEE_EXECUTED,
     TRACEE_ENDED,
     TRACEE_TIMED_OUT
 } TraceeEvent;

@@ -27,9 +27,7 @@ static void read_all_but_coverage(size_t index, size_t worker G_GNUC_UNUSED, voi
     const Source *source = job->source;
     switch (source->kind) {
     case SOURCE_FUZZTASTIC: {
-        g_ptr_array_add(job->trials, trial_new(source->subject, source->fuzzer, source->trial));
-        ((Trial *)job->trials->pdata[0])->min_time_s = source->min_time_s;
-        ((Trial *)job->trials->pdata[0])->min_inputs = source->min_inputs;
+        g_ptr_array_add(job->trials, source_new_trial(source));
         if (!source->is_own || target_hits_load(job->trials->pdata[0], source->folder, &job->error))
             crash_list_load(job->trials->pdata[0], source->folder, job->options->bug_rule,
                             job->warnings, &job->error);
@@ -73,10 +71,10 @@ static const Flagging *join_predictions(Campaigns *campaigns, const Job *job,
     const CampaignOptions *options = job->options;
     const char *subject = job->source->subject;
     size_t bug_functions = 0;
-    double cutoff =
-        options->cutoff_from_bugs
-            ? flagging_cutoff_from_bugs(campaigns->trials, predictions, subject, &bug_functions)
-            : options->cutoff;
+    const double *own = options->cutoffs ? string_map_find(options->cutoffs, subject) : NULL;
+    double cutoff = own ? *own : options->cutoff;
+    if (options->cutoff_from_bugs)
+        cutoff = flagging_cutoff_from_bugs(campaigns->trials, predictions, subject, &bug_functions);
     if (options->cutoff_from_bugs && !bug_functions)
         return fail_null(
             error, "--cutoff bugs: no crash of %s has a frame that %s names; give a number instead",

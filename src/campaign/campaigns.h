@@ -7,6 +7,7 @@
 typedef struct {
     const Predictions *predictions; /* may be NULL */
     double cutoff;                  /* NaN takes the predictions' own flags */
+    GHashTable *cutoffs;            /* subject -> double, in place of `cutoff`; may be NULL */
     bool cutoff_from_bugs;
     BugRule bug_rule;
     size_t jobs;

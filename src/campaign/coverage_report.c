@@ -73,7 +73,7 @@ static bool read_list(CoverageReport *report, const char *key, const char *start
 /* Only the time must be a number, since other tools may use the other keys in their own way. */
 static bool read_figure(CoverageReport *report, const char *key, const char *start, const char *end)
 {
-    if (!text_in(key, "\"elapsed_time\" \"inputs\" \"cpu_s\""))
+    if (!text_in(key, "\"elapsed_time\" \"inputs\" \"cpu_s\" \"edges\""))
         return true;
 
     g_autofree char *text = g_strndup(start, end - start);
@@ -85,6 +85,8 @@ static bool read_figure(CoverageReport *report, const char *key, const char *sta
         report->inputs = number;
     else if (g_str_equal(key, "\"cpu_s\""))
         report->cpu_s = number;
+    else if (g_str_equal(key, "\"edges\""))
+        report->edges = number;
     else
         report->elapsed_s = number;
     return true;
@@ -95,6 +97,7 @@ ReportState coverage_report_scan(CoverageReport *report, const char *text, size_
     *report = (CoverageReport){.elapsed_s = NAN,
                                .inputs = NAN,
                                .cpu_s = NAN,
+                               .edges = NAN,
                                .covered = report->covered,
                                .capacity = report->capacity};
 

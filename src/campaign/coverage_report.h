@@ -5,8 +5,8 @@
 #include "base/error.h"
 
 typedef struct {
-    double elapsed_s;     /* NaN in the format of 2022, where the file's name gives the time */
-    double inputs, cpu_s; /* NaN unless vpfuzz wrote it */
+    double elapsed_s; /* NaN in the format of 2022, where the file's name gives the time */
+    double inputs, cpu_s, edges; /* NaN unless vpfuzz wrote it */
     /* Where its list starts in the scanned text. vpfuzz can write "changes", pairs of a block and
      * its new count, in place of all the counts. The other is NULL. */
     const char *counts, *changes;

@@ -31,6 +31,20 @@ void source_free(Source *source)
     g_free(source);
 }
 
+Trial *source_new_trial(const Source *source)
+{
+    Trial *trial = trial_new(source->subject, source->fuzzer, source->trial);
+    trial->min_time_s = source->min_time_s;
+    trial->min_inputs = source->min_inputs;
+    trial->is_own = source->is_own;
+
+    if (!source->is_own)
+        trial->unit = UNIT_BLOCKS;
+    else
+        trial->unit = source->counts_edges ? UNIT_EDGES : UNIT_FUNCTIONS;
+    return trial;
+}
+
 static GPtrArray *list_names(const char *folder, GError **error)
 {
     g_autoptr(GDir) dir = g_dir_open(folder, 0, error);
@@ -98,6 +112,7 @@ Source *source_of_own_trial(const char *folder, GError **error)
                        folder_glob(folder, COVERAGE_FILE "{.xz,.gz,}"),
                        .blocks_path = g_build_filename(folder, BLOCKS_FILE, NULL),
                        .is_own = true,
+                       .counts_edges = settings_count_edges(settings),
                        .min_time_s = json_number_at(settings, "min_time_s"),
                        .min_inputs = json_number_at(settings, "min_inputs")};
     g_autofree char *absolute = g_canonicalize_filename(folder, NULL);

@@ -1,7 +1,7 @@
 /* Finds recorded campaigns below a path, by their content. */
 #pragma once
 
-#include "base/error.h"
+#include "campaign/trial.h"
 
 typedef enum {
     SOURCE_FUZZTASTIC,
@@ -18,9 +18,12 @@ typedef struct {
     char *subject, *fuzzer, *trial;
     char *blocks_path; /* NULL when no metadata was found */
     bool is_own;       /* written by vpfuzz: its blocks can grow, and it may hold its predictions */
+    bool counts_edges; /* its coverage does, where a sample has them */
     double min_time_s, min_inputs;
 } Source;
 
+/* With the source's names and settings, and no samples. */
+Trial *source_new_trial(const Source *source);
 /* The trial in a folder that vpfuzz writes, whether or not it has samples yet. */
 Source *source_of_own_trial(const char *folder, GError **error);
 void source_free(Source *source);

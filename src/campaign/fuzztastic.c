@@ -70,6 +70,8 @@ static bool add_report(Reading *r, const char *place, double time_s, GError **er
     Tick tick = tick_at(time_s);
     tick.inputs = r->report.inputs;
     tick.cpu_s = r->report.cpu_s;
+    if (r->trial->unit == UNIT_EDGES)
+        tick.values[MEASURE_COVERAGE] = r->report.edges;
     g_array_append_val(r->trial->samples, tick);
     return true;
 }
@@ -147,9 +149,18 @@ static void fill_measure(Trial *trial, Measure measure, const double *first_s, c
 
 static void fill_measures(const Reading *r, const bool *flagged)
 {
-    fill_measure(r->trial, MEASURE_COVERAGE, r->first_covered_s, NULL, r->n_blocks);
+    Trial *trial = r->trial;
+    if (trial->is_own && !r->n_blocks)
+        return;
+
+    /* Ours has one block for each function, and those stand in if the fuzzer told no edges. */
+    if (trial->unit == UNIT_EDGES && isnan(trial_end(trial)->values[MEASURE_COVERAGE]))
+        trial->unit = UNIT_FUNCTIONS;
+    if (trial->unit != UNIT_EDGES)
+        fill_measure(trial, MEASURE_COVERAGE, r->first_covered_s, NULL, r->n_blocks);
     if (!r->blocks)
         return;
+
     size_t count = r->blocks->functions->len;
     g_autofree double *first_s = g_new(double, count + 1);
     for (size_t i = 0; i <= count; i++)

@@ -67,7 +67,9 @@ static Trial *find_or_add_trial(Reading *r, GPtrArray *trials)
     g_autofree char *identity = g_strjoin("\n", subject, fuzzer, name, NULL);
     Trial *trial = g_hash_table_lookup(r->by_identity, identity);
     if (!trial) {
-        g_ptr_array_add(trials, trial = trial_new(subject, fuzzer, name));
+        trial = trial_new(subject, fuzzer, name);
+        trial->unit = UNIT_BLOCKS;
+        g_ptr_array_add(trials, trial);
         g_hash_table_insert(r->by_identity, g_steal_pointer(&identity), trial);
     }
     return trial;

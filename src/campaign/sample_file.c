@@ -10,8 +10,10 @@
 Sample *sample_new(void)
 {
     Sample *sample = g_new(Sample, 1);
-    *sample =
-        (Sample){.inputs = NAN, .cpu_s = NAN, .counts = g_array_new(false, true, sizeof(guint64))};
+    *sample = (Sample){.inputs = NAN,
+                       .cpu_s = NAN,
+                       .edges = NAN,
+                       .counts = g_array_new(false, true, sizeof(guint64))};
     return sample;
 }
 
@@ -37,6 +39,8 @@ static void put_head(GString *out, const Sample *sample, const char *list)
         g_string_append_printf(out, ", \"inputs\": %.0f", sample->inputs);
     if (!isnan(sample->cpu_s))
         g_string_append_printf(out, ", \"cpu_s\": %.2f", sample->cpu_s);
+    if (sample->edges > 0)
+        g_string_append_printf(out, ", \"edges\": %.0f", sample->edges);
     g_string_append_printf(out, ", \"%s\": [", list);
 }
 
@@ -91,6 +95,7 @@ static void apply_report(const CoverageReport *report, size_t blocks, Sample *sa
     sample->time_s = report->elapsed_s;
     sample->inputs = report->inputs;
     sample->cpu_s = report->cpu_s;
+    sample->edges = report->edges;
 }
 
 static bool read_lines(Input *input, size_t blocks, Sample *sample, SampleVisitor visit, void *data,

@@ -6,8 +6,8 @@
 
 /* A sample, with the count of each function in the order of blocks.json. */
 typedef struct {
-    double time_s, inputs, cpu_s; /* the last two are NaN when unknown */
-    GArray *counts;               /* guint64 */
+    double time_s, inputs, cpu_s, edges; /* the last three are NaN when unknown */
+    GArray *counts;                      /* guint64 */
 } Sample;
 
 Sample *sample_new(void);

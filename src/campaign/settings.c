@@ -5,7 +5,17 @@
 
 json_t *settings_new(void)
 {
-    return json_pack("{sssi}", "format", FORMAT, "version", VERSION);
+    return json_pack("{ss si ss}", "format", FORMAT, "version", VERSION, "coverage_unit", "edges");
+}
+
+void settings_upgrade(json_t *settings)
+{
+    json_object_set_new(settings, "version", json_integer(VERSION));
+}
+
+bool settings_count_edges(const json_t *settings)
+{
+    return g_str_equal(json_text_at(settings, "coverage_unit"), "edges");
 }
 
 bool settings_exist(const char *folder)

@@ -13,8 +13,14 @@
 #define RESULT_FILE "result.json"
 #define REPORTS_FOLDER "crashes"
 #define INPUTS_FOLDER "inputs"
+#define CORPUS_FOLDER "corpus"
 #define INSTANCES_FOLDER "instances"
 
+/* Those of a campaign that begins now. */
 json_t *settings_new(void);
+/* Those of an older campaign, to go on with it. */
+void settings_upgrade(json_t *settings);
+/* A campaign that began by counting functions as its coverage keeps doing so. */
+bool settings_count_edges(const json_t *settings);
 bool settings_exist(const char *folder);
 json_t *settings_load(const char *folder, GError **error);

@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+const char *const unit_names[N_UNITS] = {"edges", "blocks", "functions"};
 const char *const measure_names[N_MEASURES] = {"crashes", "functions", "vulnerable", "coverage"};
 
 bool measure_from_name(const char *name, Measure *measure)

@@ -16,6 +16,16 @@ typedef enum {
 extern const char *const measure_names[N_MEASURES];
 bool measure_from_name(const char *name, Measure *measure);
 
+/* What the measure coverage counts. */
+typedef enum {
+    UNIT_EDGES,
+    UNIT_BLOCKS,
+    UNIT_FUNCTIONS,
+    N_UNITS
+} CoverageUnit;
+
+extern const char *const unit_names[N_UNITS];
+
 /* One sample of the timeline. Values are cumulative; NaN for what is not known. */
 typedef struct {
     double time_s;
@@ -36,6 +46,8 @@ typedef struct {
     GArray *samples; /* Tick; in order of time once finished */
     GArray *crashes; /* RecordedCrash, or NULL when crashes are not recorded one by one */
     double min_time_s, min_inputs;
+    CoverageUnit unit;
+    bool is_own;             /* recorded by vpfuzz */
     double subject_bugs;     /* all that are known in the subject, where the data says; else NaN */
     GHashTable *target_hits; /* a tally by "file:line:block"; NULL unless targets were recorded */
     double inputs;           /* that ran while they were */

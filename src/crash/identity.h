@@ -4,6 +4,7 @@
 #include "crash/report.h"
 
 #define DEFAULT_BUG_FRAMES 3
+#define MAX_BUG_FRAMES 100
 
 /* Green Fuzzing compares 3 frames; SASTFuzz the kind and 5 frames. */
 typedef struct {

@@ -5,7 +5,6 @@
 #include "base/files.h"
 #include "base/text.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 /* No project may define these. */
@@ -87,17 +86,9 @@ static const char *const runtime_modules[] = {
 static const char glibc_folders[] = "assert csu debug elf libio malloc misc nptl posix signal "
                                     "stdio-common stdlib string sysdeps wcsmbs";
 
-static bool matches_any(const char *text, const char *const *patterns)
-{
-    for (; *patterns; patterns++)
-        if (fnmatch(*patterns, text, 0) == 0)
-            return true;
-    return false;
-}
-
 static bool has_runtime_name(const Frame *frame)
 {
-    return matches_any(frame->function, runtime_names) || text_in(frame->function, libc_names);
+    return text_matches_any(frame->function, runtime_names) || text_in(frame->function, libc_names);
 }
 
 static bool is_in_glibc(const Frame *frame)
@@ -126,9 +117,9 @@ static bool says_nothing(const char *file)
 
 bool frame_is_runtime(const Frame *frame)
 {
-    if (matches_any(frame->function, reserved_names) ||
-        matches_any(path_name(frame->module), runtime_modules) ||
-        matches_any(frame->file, runtime_files) || is_in_glibc(frame))
+    if (text_matches_any(frame->function, reserved_names) ||
+        text_matches_any(path_name(frame->module), runtime_modules) ||
+        text_matches_any(frame->file, runtime_files) || is_in_glibc(frame))
         return true;
 
     return says_nothing(frame->file) && has_runtime_name(frame);
@@ -139,5 +130,5 @@ bool frame_is_sanitizer_exit(const Frame *frame)
     static const char *const names[] = {"__sanitizer::Die",     "__sanitizer::Abort",
                                         "__ubsan_handle_*",     "__ubsan::ScopedReport::*",
                                         "__tsan::OutputReport", NULL};
-    return matches_any(frame->function, names);
+    return text_matches_any(frame->function, names);
 }

@@ -5,6 +5,7 @@
 #include "binary/elf_file.h"
 #include "fuzzers/fuzzer.h"
 
+#include <math.h>
 #include <signal.h>
 #include <string.h>
 
@@ -12,7 +13,7 @@
 #define DRIVER_TEXT "This binary is built for afl++"
 
 typedef struct {
-    const char *output, *instance, *extension, *file, *memory;
+    const char *input, *output, *instance, *extension, *file, *memory;
     GPtrArray *sanitized; /* SAND's further builds of the target, from -w */
     char **target;
 } Options;
@@ -26,7 +27,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
 
 static void take_option(Options *options, char flag, const char *value)
 {
-    if (flag == 'o')
+    if (flag == 'i')
+        options->input = value;
+    else if (flag == 'o')
         options->output = value;
     else if (flag == 'M' || flag == 'S')
         options->instance = value;
@@ -225,6 +228,65 @@ static void stop(const Fuzzer *fuzzer, bool is_running)
         kill(fuzzer->pid, SIGTERM);
 }
 
+/* NaN unless `text` has `name`, and after that a colon and a number. */
+static double number_after(const char *text, const char *name)
+{
+    const char *at = strstr(text, name);
+    const char *colon = at ? strchr(at, ':') : NULL;
+    return colon ? g_ascii_strtod(colon + 1, NULL) : NAN;
+}
+
+static void take_progress(Tally *tally, double inputs, double edges)
+{
+    if (inputs > (double)tally->inputs) {
+        tally->inputs = (guint64)inputs;
+        tally->edge_reports++;
+    }
+    tally->edges = fmax(tally->edges, edges);
+}
+
+static void hear_progress(const char *line, Tally *tally)
+{
+    if (g_str_has_prefix(line, "fuzzing."))
+        take_progress(tally, number_after(line, ".execs_done"), number_after(line, ".edges_found"));
+}
+
+/* Its files are a minute behind, and StatsD a second. A user's own server is left alone. */
+static GStrv use_statsd(GStrv environment, unsigned port)
+{
+    if (g_environ_getenv(environment, "AFL_STATSD"))
+        return environment;
+
+    g_autofree char *port_setting = g_strdup_printf("AFL_STATSD_PORT=%u", port);
+    return environment_with(
+        environment, (char *[]){"AFL_STATSD=1", "AFL_STATSD_HOST=127.0.0.1", port_setting, NULL});
+}
+
+static GString *read_stats(const Fuzzer *fuzzer)
+{
+    g_autofree char *path = g_build_filename(fuzzer->output, "fuzzer_stats", NULL);
+    GString *stats = file_read(path, NULL);
+    return stats ? stats : g_string_new(NULL);
+}
+
+/* A file with another process's id is of an earlier run. */
+static void read_progress(const Fuzzer *fuzzer, Tally *tally)
+{
+    g_autoptr(GString) stats = read_stats(fuzzer);
+    if (number_after(stats->str, "\nfuzzer_pid") == fuzzer->pid)
+        take_progress(tally, number_after(stats->str, "\nexecs_done"),
+                      number_after(stats->str, "\nedges_found"));
+}
+
+static guint64 earlier_inputs(const Fuzzer *fuzzer)
+{
+    g_auto(Options) options = read_options(fuzzer->words);
+    g_autoptr(GString) stats = read_stats(fuzzer);
+    bool resumes = g_strcmp0(options.input, "-") == 0 ||
+                   g_environ_getenv(fuzzer->environment, "AFL_AUTORESUME");
+    return resumes ? (guint64)fmax(number_after(stats->str, "\nexecs_done"), 0) : 0;
+}
+
 const FuzzerKind aflpp_kind = {
     .name = "aflpp",
     .recognise = recognise,
@@ -236,4 +298,8 @@ const FuzzerKind aflpp_kind = {
     .mend_output = mend_output,
     .stop = stop,
     .resume_variable = "AFL_AUTORESUME",
+    .hear_progress = hear_progress,
+    .use_statsd = use_statsd,
+    .read_progress = read_progress,
+    .earlier_inputs = earlier_inputs,
 };

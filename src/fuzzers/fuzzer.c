@@ -11,7 +11,7 @@
  */
 #define TEXT_TYPE "(ibbayaayaay)"
 
-const FuzzerKind *const fuzzer_kinds[] = {&aflpp_kind, &libfuzzer_kind, NULL};
+const FuzzerKind *const fuzzer_kinds[] = {&aflpp_kind, &honggfuzz_kind, &libfuzzer_kind, NULL};
 
 void announcement_clear(Announcement *announcement)
 {
@@ -128,6 +128,22 @@ GPtrArray *fuzzers_of_command(const char *const *command, GStrv environment)
             g_ptr_array_add(fuzzers, fuzzer);
     }
     return fuzzers;
+}
+
+GStrv fuzzer_complete_command(const Fuzzer *fuzzer, const char *const *command,
+                              const CommandPlaces *places)
+{
+    guint wrapping = g_strv_length((char **)command) - g_strv_length(fuzzer->words);
+    GPtrArray *words = g_ptr_array_new();
+    for (const char *const *word = command + wrapping; *word; word++)
+        strings_add(words, *word);
+    if (fuzzer->kind->complete_command)
+        fuzzer->kind->complete_command(fuzzer, places, words);
+
+    for (guint i = 0; i < wrapping; i++)
+        g_ptr_array_insert(words, (gint)i, g_strdup(command[i]));
+    g_ptr_array_add(words, NULL);
+    return (GStrv)g_ptr_array_free(words, false);
 }
 
 void fuzzers_mend_output(const GPtrArray *fuzzers)

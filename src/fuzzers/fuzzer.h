@@ -32,10 +32,26 @@ typedef enum {
     CLAIM_REPEATING  /* its output names most, and the others must repeat on its target */
 } Claim;
 
+/* What one log, file or process has said of a fuzzer's progress. */
+typedef struct {
+    guint64 inputs;
+    guint64 earlier_inputs; /* of runs before this one in the same log */
+    double edges;
+    guint64 edge_reports; /* of a fuzzer that does not tell new edges at once; else 0 */
+} Tally;
+
+/* Where a fuzzer may write what its command does not ask for. */
+typedef struct {
+    const char *stats;
+    const char *corpus; /* NULL when nothing needs one */
+} CommandPlaces;
+
 typedef struct {
     const char *name;
     /* From `words` and `folder`, sets `target`, `output` and `claim`; false for another program. */
     bool (*recognise)(Fuzzer *fuzzer);
+    /* Adds to a copy of its `words` what we need to measure it; may be NULL. */
+    void (*complete_command)(const Fuzzer *fuzzer, const CommandPlaces *places, GPtrArray *words);
     /* The paths of the inputs of that class that lie where it saves them. */
     GPtrArray *(*list_findings)(const Fuzzer *fuzzer, FindingClass class);
     GPtrArray *(*list_corpus)(const Fuzzer *fuzzer);
@@ -53,9 +69,24 @@ typedef struct {
     void (*stop)(const Fuzzer *fuzzer, bool is_running);
     /* Set for every run but a campaign's first; may be NULL. */
     const char *resume_variable;
+
+    /* Takes in a line of output, of a log or of a StatsD message, if that tells of its progress. */
+    void (*hear_progress)(const char *line, Tally *tally);
+    /* Each of the other ways to learn of it may be NULL. */
+    GPtrArray *(*list_progress_logs)(const Fuzzer *fuzzer);
+    GStrv (*use_statsd)(GStrv environment, unsigned port);
+    /* From a file that it rewrites, and that counts the `earlier_inputs` of resumed runs too. */
+    void (*read_progress)(const Fuzzer *fuzzer, Tally *tally);
+    guint64 (*earlier_inputs)(const Fuzzer *fuzzer);
+    /* A pointer in the target, and how far behind what it points at the inputs are counted. */
+    const char *counter_symbol;
+    size_t counter_offset;
+    /* For each of these inputs, the edges that it and those before it reach; may be NULL. */
+    size_t *(*count_edges)(const Fuzzer *fuzzer, const GPtrArray *paths, const char *scratch,
+                           double limit_s);
 } FuzzerKind;
 
-extern const FuzzerKind aflpp_kind, libfuzzer_kind;
+extern const FuzzerKind aflpp_kind, libfuzzer_kind, honggfuzz_kind;
 /* Ends in NULL. */
 extern const FuzzerKind *const fuzzer_kinds[];
 
@@ -71,6 +102,7 @@ struct Fuzzer {
     char *target; /* the program that runs the inputs */
     char *output; /* what the paths of its findings start with */
     Claim claim;
+    bool saves_no_corpus;
 };
 
 /* NULL when the command is no fuzzer's. */
@@ -89,6 +121,9 @@ Fuzzer *fuzzer_from_text(const char *text);
 GPtrArray *fuzzers_new(void);
 /* A list with the one that this command will start, if it can be told. */
 GPtrArray *fuzzers_of_command(const char *const *command, GStrv environment);
+/* `command` starts `fuzzer`, perhaps behind wrappers. Returns it with what we need added. */
+GStrv fuzzer_complete_command(const Fuzzer *fuzzer, const char *const *command,
+                              const CommandPlaces *places);
 void fuzzers_mend_output(const GPtrArray *fuzzers);
 /* Takes over `fuzzer`. It replaces one of the same command that no longer runs. */
 void fuzzers_add(GPtrArray *fuzzers, Fuzzer *fuzzer);

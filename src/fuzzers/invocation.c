@@ -3,8 +3,10 @@
 #include "base/text.h"
 #include "runtime/layout.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #define SHELL_SAFE G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=.,:/@%"
 
@@ -81,10 +83,16 @@ void invocation_ask_for_reports(Invocation *invocation)
     invocation_add_options(invocation, "UBSAN_OPTIONS", "print_stacktrace=1");
 }
 
-void invocation_apply_limits(const Invocation *invocation)
+void invocation_prepare_child(const Invocation *invocation, const char *input_path, bool is_silent)
 {
-    rlim_t bytes = invocation->memory_mb << 20;
+    int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
+    int input =
+        invocation_reads_stdin(invocation) ? open(input_path, O_RDONLY | O_CLOEXEC) : nowhere;
+    dup2(is_silent ? nowhere : STDOUT_FILENO, STDERR_FILENO);
+    dup2(nowhere, STDOUT_FILENO);
+    dup2(input, STDIN_FILENO);
 
+    rlim_t bytes = invocation->memory_mb << 20;
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     if (bytes)
         setrlimit(RLIMIT_AS, &(struct rlimit){.rlim_cur = bytes, .rlim_max = bytes});

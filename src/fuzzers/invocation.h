@@ -28,8 +28,9 @@ GStrv invocation_argv(const Invocation *invocation, const char *path);
 void invocation_ask_for_reports(Invocation *invocation);
 /* Adds options after those that a variable such as ASAN_OPTIONS has. */
 void invocation_add_options(Invocation *invocation, const char *variable, const char *options);
-/* Sets the limits in a child, before it becomes the target. */
-void invocation_apply_limits(const Invocation *invocation);
+/* Sets a child's limits and standard files, before it becomes the target. Unless it `is_silent`,
+ * its messages go where its output went. */
+void invocation_prepare_child(const Invocation *invocation, const char *input_path, bool is_silent);
 
 /* Stands for the input's path in a shell's command. */
 #define INPUT_VARIABLE "\"$input\""

@@ -1,12 +1,15 @@
 /* libFuzzer. It is part of the target, saves findings into a folder that others may share, and
  * prints a report and the file's name for each. */
 #include "base/files.h"
+#include "base/follow.h"
+#include "base/process.h"
 #include "base/process_tree.h"
 #include "base/text.h"
 #include "binary/elf_file.h"
 #include "crash/excerpt.h"
 #include "fuzzers/fuzzer.h"
 
+#include <math.h>
 #include <signal.h>
 #include <string.h>
 
@@ -42,6 +45,26 @@ static char *in_folder(const Fuzzer *fuzzer, const char *path)
     return *path == '/' ? g_strdup(path) : g_strconcat(fuzzer->folder, "/", path, NULL);
 }
 
+/* The first folder is the one that it adds to. */
+static GPtrArray *corpus_folders(const Fuzzer *fuzzer)
+{
+    GPtrArray *folders = strings_new();
+
+    for (char **word = fuzzer->words + 1; *word && !g_str_equal(*word, LAST_FLAG); word++) {
+        g_autofree char *path = in_folder(fuzzer, *word);
+        if (**word != '-' && g_file_test(path, G_FILE_TEST_IS_DIR))
+            strings_add(folders, path);
+    }
+    return folders;
+}
+
+static GPtrArray *list_in_fork_folder(const Fuzzer *fuzzer, const char *pattern)
+{
+    const char *temporary = g_environ_getenv(fuzzer->environment, "TMPDIR");
+    g_autofree char *below = g_strdup_printf("libFuzzerTemp*Fork%d.dir/%s", fuzzer->pid, pattern);
+    return folder_glob(temporary ? temporary : "/tmp", below);
+}
+
 static bool recognise(Fuzzer *fuzzer)
 {
     /* In one piece, the text would make our own programs pass for fuzzers. */
@@ -59,7 +82,23 @@ static bool recognise(Fuzzer *fuzzer)
     bool has_silent_workers =
         has_workers(fuzzer, "fork") || has_workers(fuzzer, "jobs") || has_workers(fuzzer, "merge");
     fuzzer->claim = has_silent_workers ? CLAIM_REPEATING : CLAIM_ANNOUNCED;
+
+    g_autoptr(GPtrArray) folders = corpus_folders(fuzzer);
+    fuzzer->saves_no_corpus = folders->len == 0;
     return true;
+}
+
+/* With a word that is no flag, it has a corpus, or runs single files. */
+static void complete_command(const Fuzzer *fuzzer G_GNUC_UNUSED, const CommandPlaces *places,
+                             GPtrArray *words)
+{
+    guint end = 1;
+    for (; end < words->len && !g_str_equal(words->pdata[end], LAST_FLAG); end++)
+        if (*(char *)words->pdata[end] != '-')
+            return;
+
+    if (places->corpus && g_mkdir_with_parents(places->corpus, 0777) == 0)
+        g_ptr_array_insert(words, (gint)end, g_strdup(places->corpus));
 }
 
 static GPtrArray *list_findings(const Fuzzer *fuzzer, FindingClass class)
@@ -74,23 +113,11 @@ static GPtrArray *list_findings(const Fuzzer *fuzzer, FindingClass class)
     return class == FINDING_CRASH ? prefix_glob(fuzzer->output, "") : strings_new();
 }
 
-/* The first folder is the one that it adds to. */
-static GPtrArray *corpus_folders(const Fuzzer *fuzzer)
-{
-    GPtrArray *folders = strings_new();
-
-    for (char **word = fuzzer->words + 1; *word && !g_str_equal(*word, LAST_FLAG); word++) {
-        g_autofree char *path = in_folder(fuzzer, *word);
-        if (**word != '-' && g_file_test(path, G_FILE_TEST_IS_DIR))
-            strings_add(folders, path);
-    }
-    return folders;
-}
-
+/* In fork mode, new inputs reach the corpus only when their job ends. */
 static GPtrArray *list_corpus(const Fuzzer *fuzzer)
 {
     g_autoptr(GPtrArray) folders = corpus_folders(fuzzer);
-    GPtrArray *paths = strings_new();
+    GPtrArray *paths = list_in_fork_folder(fuzzer, "C*/*");
 
     for (guint i = 0; i < folders->len; i++) {
         GPtrArray *files = path_files(folders->pdata[i], NULL);
@@ -145,13 +172,6 @@ static char *locate(const Fuzzer *fuzzer, const char *name)
 {
     g_autofree char *path = in_folder(fuzzer, name);
     return g_str_has_prefix(path, fuzzer->output) ? g_steal_pointer(&path) : NULL;
-}
-
-static GPtrArray *list_in_fork_folder(const Fuzzer *fuzzer, const char *pattern)
-{
-    const char *temporary = g_environ_getenv(fuzzer->environment, "TMPDIR");
-    g_autofree char *below = g_strdup_printf("libFuzzerTemp*Fork%d.dir/%s", fuzzer->pid, pattern);
-    return folder_glob(temporary ? temporary : "/tmp", below);
 }
 
 static GPtrArray *list_logs(const Fuzzer *fuzzer)
@@ -227,9 +247,88 @@ static void stop(const Fuzzer *fuzzer, bool is_running)
     }
 }
 
+/* "#12 NEW cov: 34", at each new edge. Fork mode has "#12: cov: 34" after each job, and quotes the
+ * lines of jobs that failed. */
+static void hear_progress(const char *line, Tally *tally)
+{
+    bool is_forking = tally->edge_reports > 0;
+    if (strstr(line, "INFO: Seed: ") && !is_forking) {
+        tally->earlier_inputs += tally->inputs;
+        tally->inputs = 0;
+    }
+
+    const char *coverage = strstr(line, " cov: ");
+    const char *count = coverage ? g_strrstr_len(line, coverage - line, "#") : NULL;
+    if (!count)
+        return;
+
+    char *after;
+    guint64 inputs = g_ascii_strtoull(count + 1, &after, 10);
+    if (is_forking && *after != ':')
+        return;
+    tally->inputs = MAX(tally->inputs, inputs);
+    tally->edges = MAX(tally->edges, g_ascii_strtod(coverage + strlen(" cov: "), NULL));
+    tally->edge_reports += *after == ':';
+}
+
+/* The worker of a merge runs the inputs that its control file lists, and adds a line "COV 3 17 20"
+ * with the new edges of input 3. Started again after a crash, it goes on with the next input. */
+static void run_merge_worker(const Fuzzer *fuzzer, const char *control, size_t inputs,
+                             double limit_s)
+{
+    g_autoptr(Invocation) run = invocation(fuzzer, 0);
+    int place = strings_find(run->words, INPUT_MARK);
+    g_ptr_array_remove_index(run->words, place);
+    g_ptr_array_insert(run->words, place, g_strdup("-merge_inner=1"));
+    g_ptr_array_insert(run->words, place, g_strconcat("-merge_control_file=", control, NULL));
+    g_ptr_array_insert(run->words, place, g_strconcat("-artifact_prefix=", control, NULL));
+    g_ptr_array_insert(run->words, place, g_strdup_printf("-timeout=%.0f", ceil(limit_s)));
+    invocation_ask_for_reports(run);
+    g_auto(GStrv) argv = invocation_argv(run, "");
+
+    for (gint64 size_before = 0; file_size(control) > size_before;) {
+        size_before = file_size(control);
+        Child child = {0};
+        g_autoptr(GString) ignored = g_string_new(NULL);
+        if (child_start(&child, (const char **)argv, run->folder, run->environment, NULL))
+            child_read_tail(&child, ignored, 1, deadline_after(60 + (double)inputs * limit_s));
+        if (child_stop(&child) == 0)
+            return;
+    }
+}
+
+static size_t *count_edges(const Fuzzer *fuzzer, const GPtrArray *paths, const char *scratch,
+                           double limit_s)
+{
+    g_autofree char *control = g_build_filename(scratch, "merge", NULL);
+    g_autoptr(GString) list = g_string_new(NULL);
+    g_string_printf(list, "%u\n0\n", paths->len);
+    for (guint i = 0; i < paths->len; i++)
+        g_string_append_printf(list, "%s\n",
+                               strchr(paths->pdata[i], '\n') ? control : (char *)paths->pdata[i]);
+    if (file_write(control, list, NULL))
+        run_merge_worker(fuzzer, control, paths->len, limit_s);
+
+    size_t *edges = g_new0(size_t, paths->len + 1);
+    g_autoptr(GHashTable) seen = string_map_new(NULL);
+    g_autoptr(Follower) results = follower_new(control, (gint64)list->len);
+    for (const char *line; (line = follower_line(results));) {
+        g_auto(GStrv) words = g_strsplit(g_str_has_prefix(line, "COV ") ? line + 4 : "", " ", -1);
+        for (char **word = words; *word && word[1]; word++)
+            string_number(seen, word[1]);
+        if (*words)
+            edges[MIN(g_ascii_strtoull(*words, NULL, 10), paths->len)] = g_hash_table_size(seen);
+    }
+
+    for (guint i = 1; i < paths->len; i++)
+        edges[i] = MAX(edges[i], edges[i - 1]);
+    return edges;
+}
+
 const FuzzerKind libfuzzer_kind = {
     .name = "libfuzzer",
     .recognise = recognise,
+    .complete_command = complete_command,
     .list_findings = list_findings,
     .list_corpus = list_corpus,
     .hear = hear,
@@ -237,4 +336,9 @@ const FuzzerKind libfuzzer_kind = {
     .list_logs = list_logs,
     .invocation = invocation,
     .stop = stop,
+    .hear_progress = hear_progress,
+    /* fuzzer::F->TotalNumberOfRuns, since its output is silent while it finds nothing. */
+    .counter_symbol = "_ZN6fuzzerL1FE",
+    .counter_offset = 40,
+    .count_edges = count_edges,
 };

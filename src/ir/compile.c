@@ -1,163 +1,188 @@
+/* Only the bare command can say what the bare command would. So both halves run in silence, and
+ * whenever they would have printed anything, failed, or had a flag that we do not know, the command
+ * as typed runs first. Its status, messages and side files are what the user gets. */
 #include "ir/compile.h"
 
 #include "base/files.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "ir/command.h"
 #include "ir/instrument.h"
+#include "ir/llvm.h"
 
+#include <fcntl.h>
+#include <signal.h>
 #include <string.h>
-#include <sys/wait.h>
+#include <unistd.h>
 
 #define RUNTIME_OBJECT "../../lib/greenfuzz/runtime.o"
-#define MAX_RESPONSE_FILES 64
-#define TAKE_A_VALUE                                                                               \
-    "-o -x -D -U -I -L -l -u -z -T -B -F -e -MF -MT -MQ -MJ -include -include-pch -imacros "       \
-    "-isystem -iquote -idirafter -iprefix "                                                        \
-    "-isysroot --sysroot -target -arch -rpath -mllvm --param -Xclang -Xlinker -Xassembler "        \
-    "-Xpreprocessor --serialize-diagnostics"
-#define MAKE_NO_CODE "-E -M -MM -fsyntax-only -### --analyze --precompile"
-#define LINK_NO_PROGRAM "-c -S -shared -r -nostdlib"
-
-typedef enum {
-    WORD_FLAG,
-    WORD_OUTPUT,
-    WORD_SOURCE,
-    WORD_OTHER_INPUT
-} WordKind;
+#define EXPORTS                                                                                    \
+    "-Wl,--export-dynamic-symbol=__vpfuzz_register,--export-dynamic-symbol=__vpfuzz_input_done"
 
 typedef struct {
-    GPtrArray *words; /* response files opened */
-    WordKind *kinds;
-    const char **languages; /* what -x says at each word */
-    const char *output;
-    size_t sources, other_inputs;
-} Invocation;
+    const CompilerCommand *command;
+    const char *scratch;
+    char *stdin_copy; /* when a source is read from standard input */
+    char *log;        /* of the silent steps */
+} Compilation;
 
-static GPtrArray *open_response_files(const char *const *command)
-{
-    GPtrArray *words = strings_new();
-    for (; *command; command++)
-        strings_add(words, *command);
-    for (guint i = 1, opened = 0; i < words->len && opened < MAX_RESPONSE_FILES; i++) {
-        const char *word = words->pdata[i];
-        g_autofree char *text = NULL;
-        g_auto(GStrv) inner = NULL;
-        /* A long list of objects is there because it does not fit a command line. */
-        if (*word != '@' || !g_file_get_contents(word + 1, &text, NULL, NULL) ||
-            strlen(text) > 100000 || !g_shell_parse_argv(text, NULL, &inner, NULL))
-            continue;
-        g_ptr_array_remove_index(words, i);
-        for (guint j = 0; inner[j]; j++)
-            g_ptr_array_insert(words, (gint)(i + j), g_strdup(inner[j]));
-        opened++, i--;
-    }
-    return words;
-}
+typedef struct {
+    const char *input, *log; /* NULL leaves ours */
+} Streams;
 
-static WordKind input_kind(const char *word, const char *language)
+static void redirect(void *data)
 {
-    const char *dot = strrchr(word, '.');
-    bool is_source = g_str_equal(language, "none")
-                         ? dot && text_in(dot + 1, "c i cc cp cpp cxx c++ C CC CPP ii")
-                         : text_in(language, "c c++ cpp-output c++-cpp-output");
-    return is_source ? WORD_SOURCE : WORD_OTHER_INPUT;
-}
+    const Streams *streams = data;
+    signal(SIGPIPE, SIG_DFL);
+    signal(SIGXFSZ, SIG_DFL);
 
-static void classify(Invocation *call)
-{
-    const char *language = "none";
-    for (guint i = 1; i < call->words->len; i++) {
-        const char *word = call->words->pdata[i];
-        bool takes_value = text_in(word, TAKE_A_VALUE) && i + 1 < call->words->len;
-        if (word[0] != '-' || !word[1]) {
-            call->kinds[i] = input_kind(word, call->languages[i] = language);
-            bool is_header = strstr(language, "header") || g_str_has_suffix(word, ".h") ||
-                             g_str_has_suffix(word, ".hpp");
-            call->sources += call->kinds[i] == WORD_SOURCE;
-            call->other_inputs += call->kinds[i] != WORD_SOURCE && !is_header;
-            continue;
-        }
-        const char *value = takes_value ? call->words->pdata[i + 1] : word + 2;
-        if (word[1] == 'x')
-            language = value;
-        if (word[1] == 'o')
-            call->output = value, call->kinds[i] = call->kinds[i + takes_value] = WORD_OUTPUT;
-        i += takes_value;
+    if (streams->input)
+        dup2(open(streams->input, O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    if (streams->log) {
+        dup2(open(streams->log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600), STDOUT_FILENO);
+        dup2(STDOUT_FILENO, STDERR_FILENO);
     }
 }
 
-/* One of the blank-separated `flags`; one that ends in * stands for all that start so. */
-static bool has_flag(const Invocation *call, const char *flags)
+static bool run(const char *const *argv, Streams streams, int *status, GError **error)
 {
-    g_auto(GStrv) patterns = g_strsplit(flags, " ", -1);
-    for (guint i = 1; i < call->words->len; i++)
-        for (char **pattern = patterns; *pattern; pattern++)
-            if (g_pattern_match_simple(*pattern, call->words->pdata[i]))
-                return true;
-    return false;
-}
-
-static void add_words(GPtrArray *argv, const char *const *words)
-{
-    for (; *words; words++)
-        strings_add(argv, *words);
-}
-
-static bool run(GPtrArray *argv, int *status, GError **error)
-{
-    g_ptr_array_add(argv, NULL);
-    if (!g_spawn_sync(NULL, (char **)argv->pdata, NULL,
-                      G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN |
-                          G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
-                      NULL, NULL, NULL, NULL, status, error))
+    GSpawnFlags flags =
+        G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
+    if (!g_spawn_sync(NULL, (char **)argv, NULL, flags, redirect, &streams, NULL, NULL, status,
+                      error))
         return false;
-    *status = WIFEXITED(*status) ? WEXITSTATUS(*status) : 1;
+
+    *status = process_exit_status(*status);
     return true;
+}
+
+static bool run_bare(const Compilation *c, int *status, GError **error)
+{
+    return run(c->command->typed, (Streams){.input = c->stdin_copy}, status, error);
+}
+
+/* Returns whether it succeeded. Its output is added to the log. */
+static bool run_silently(const Compilation *c, GStrvBuilder *words)
+{
+    g_auto(GStrv) argv = g_strv_builder_end(words);
+    int status;
+    return run((const char **)argv, (Streams){.input = c->stdin_copy, .log = c->log}, &status,
+               NULL) &&
+           status == 0;
 }
 
 static char *with_extension(const char *path, const char *extension)
 {
     const char *dot = strrchr(path_name(path), '.');
-    return g_strdup_printf("%.*s%s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path,
-                           extension);
+    size_t kept = dot ? (size_t)(dot - path) : strlen(path);
+    return g_strdup_printf("%.*s%s", (int)kept, path, extension);
 }
 
-static void add_line_tables(const Invocation *call, GPtrArray *argv)
+/* The name stays, since the compiler names its output after it. */
+static char *bitcode_path(const Compilation *c, size_t source)
 {
-    if (!has_flag(call, "-g -g1 -g2 -g3 -ggdb* -gdwarf*") || has_flag(call, "-g0 -ggdb0"))
-        strings_add(argv, "-gline-tables-only");
+    g_autofree char *name =
+        with_extension(path_name(command_word(c->command, source)->text), ".bc");
+    return g_strdup_printf("%s/%zu/%s", c->scratch, source, name);
+}
+
+static void add_input(GStrvBuilder *words, const char *path, const char *language,
+                      const char **language_so_far)
+{
+    if (!g_str_equal(language, *language_so_far))
+        g_strv_builder_add_many(words, "-x", language, NULL);
+    *language_so_far = language;
+
+    g_autofree char *unlike_a_flag = g_strconcat(*path == '-' && path[1] ? "./" : "", path, NULL);
+    g_strv_builder_add(words, unlike_a_flag);
+}
+
+static void add_line_tables(const CompilerCommand *command, GStrvBuilder *words)
+{
+    if (!command_has(command, "-g -g[1-3] -ggdb* -gdwarf*") || command_has(command, "-g0 -ggdb0"))
+        g_strv_builder_add(words, "-gline-tables-only");
+}
+
+/* The list must name the real output. */
+static void add_dependency_names(const CompilerCommand *command, const Word *source,
+                                 GStrvBuilder *words)
+{
+    g_autofree char *object =
+        command->output ? g_strdup(command->output) : with_extension(path_name(source->text), ".o");
+    g_autofree char *list = with_extension(object, ".d");
+
+    if (command_has(command, "-MD -MMD") && !command_has(command, "-MF*"))
+        g_strv_builder_add_many(words, "-MF", list, NULL);
+    if (command_has(command, "-MD -MMD -Wp,-MD,* -Wp,-MMD,*") && !command_has(command, "-MT* -MQ*"))
+        g_strv_builder_add_many(words, "-MQ", object, NULL);
+}
+
+/* The words that the driver would give its compiler proper for the source of this number. */
+static GStrv frontend_words(const CompilerCommand *command, size_t number)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, command->typed[0], "-###", NULL);
+    g_strv_builder_addv(builder, (const char **)command->typed + 1);
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+
+    g_autofree char *ignored = NULL;
+    g_autofree char *jobs = NULL;
+    g_spawn_sync(NULL, argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &ignored, &jobs, NULL, NULL);
+    g_auto(GStrv) lines = g_strsplit(jobs ? jobs : "", "\n", -1);
+
+    GStrv words = NULL;
+    for (char **line = lines; *line; line++)
+        if (strstr(*line, "\"-cc1\"") && strstr(*line, "\"-coverage-") && number-- == 0)
+            g_shell_parse_argv(*line, NULL, &words, NULL);
+    return words;
+}
+
+/* The names of gcov's files go into the bitcode, and would be made from that file's name. */
+static void add_gcov_names(const CompilerCommand *command, size_t number, GStrvBuilder *words)
+{
+    if (!command_has(command, "--coverage -coverage -ftest-coverage -fprofile-arcs"))
+        return;
+
+    /* Up to clang 16, a command that also links gives no names. */
+    g_auto(GStrv) frontend = frontend_words(command, number);
+    if (!frontend)
+        g_strv_builder_add_many(words, "-Xclang", "-coverage-notes-file", "-Xclang", "", "-Xclang",
+                                "-coverage-data-file", "-Xclang", "", NULL);
+
+    for (char **word = frontend; word && *word; word++) {
+        if (!g_str_has_prefix(*word, "-coverage-notes-file") &&
+            !g_str_has_prefix(*word, "-coverage-data-file"))
+            continue;
+        g_strv_builder_add_many(words, "-Xclang", *word, NULL);
+        if (!strchr(*word, '=') && word[1])
+            g_strv_builder_add_many(words, "-Xclang", word[1], NULL);
+    }
 }
 
 /* The fuzzer's compiler makes the bitcode too, since it adds macros and flags of its own. */
-static bool make_bitcode(const Invocation *call, guint source, const char *bitcode, int *status,
-                         GError **error)
+static bool make_bitcode(const Compilation *c, size_t index, size_t number, const char *bitcode)
 {
-    g_autoptr(GPtrArray) argv = strings_new();
-    for (guint i = 0; i < call->words->len; i++)
-        if (i == source ||
-            (call->kinds[i] == WORD_FLAG && !text_in(call->words->pdata[i], "-c -S")))
-            strings_add(argv, call->words->pdata[i]);
-    /* The list of dependencies must name the real output. */
-    g_autofree char *object = call->output
-                                  ? g_strdup(call->output)
-                                  : with_extension(path_name(call->words->pdata[source]), ".o");
-    g_autofree char *list = with_extension(object, ".d");
-    if (has_flag(call, "-MD -MMD") && !has_flag(call, "-MF*"))
-        add_words(argv, (const char *[]){"-MF", list, NULL});
-    if (has_flag(call, "-MD -MMD -Wp,-MD,* -Wp,-MMD,*") && !has_flag(call, "-MT* -MQ*"))
-        add_words(argv, (const char *[]){"-MQ", object, NULL});
-    add_line_tables(call, argv);
-    add_words(argv, (const char *[]){"-Qunused-arguments", "-c", "-emit-llvm", "-Xclang",
-                                     "-disable-llvm-passes", "-o", bitcode, NULL});
-    return run(argv, status, error);
-}
+    const CompilerCommand *command = c->command;
+    const Word *source = command_word(command, index);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
 
-static void add_runtime(GPtrArray *argv)
-{
-    add_words(argv, (const char *[]){"-Wl,--export-dynamic-symbol=__vpfuzz_register,--export-"
-                                     "dynamic-symbol=__vpfuzz_input_done",
-                                     "-x", "none", NULL});
-    g_ptr_array_add(argv, bundled_path(RUNTIME_OBJECT));
+    g_strv_builder_add(words, command->typed[0]);
+    for (guint i = 0; i < command->words->len; i++) {
+        const Word *word = command_word(command, i);
+        if (word->kind == WORD_FLAG &&
+            (word->is_value || !text_in(word->text, "-c -S --compile --assemble")))
+            g_strv_builder_add(words, word->text);
+    }
+
+    add_dependency_names(command, source, words);
+    add_gcov_names(command, number, words);
+    add_line_tables(command, words);
+    if (!command_has(command, "-c"))
+        g_strv_builder_add(words, "-Qunused-arguments");
+    g_strv_builder_add_many(words, "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o",
+                            bitcode, NULL);
+    add_input(words, source->text, source->language, &(const char *){"none"});
+    return run_silently(c, words);
 }
 
 static bool choose_blocks(BlockChoice *choice, GError **error)
@@ -165,76 +190,125 @@ static bool choose_blocks(BlockChoice *choice, GError **error)
     const char *targets = g_getenv(ENV_TARGETS);
     if (!targets || !*targets)
         return true;
-    g_autofree char *list = g_strconcat(targets, PROBE_LIST_SUFFIX, NULL);
     if (!g_file_test(targets, G_FILE_TEST_EXISTS))
         return fail(error,
                     ENV_TARGETS
                     "=%s: no such file; builds change folders, so give its absolute path",
                     targets);
+
+    g_autofree char *list = g_strconcat(targets, PROBE_LIST_SUFFIX, NULL);
     choice->all = !g_file_test(list, G_FILE_TEST_EXISTS);
     return choice->all || census_add_table(choice->listed, list, error);
 }
 
-static bool compile(const Invocation *call, const char *scratch, int *status, GError **error)
+/* The first half. `is_made` turns false when the compiler fails. */
+static bool make_probed_bitcode(const Compilation *c, bool *is_made, GError **error)
 {
     g_autoptr(Census) listed = census_new();
-    BlockChoice choice = {false, listed};
-    if (call->sources && !choose_blocks(&choice, error))
+    BlockChoice choice = {.listed = listed};
+    if (!choose_blocks(&choice, error) || !llvm_load_for(c->command->typed[0], error))
         return false;
-    g_autoptr(GPtrArray) argv = strings_new();
-    for (guint i = 0; i < call->words->len; i++) {
-        if (call->kinds[i] != WORD_SOURCE) {
-            strings_add(argv, call->words->pdata[i]);
+
+    for (size_t i = 0, number = 0; *is_made && i < c->command->words->len; i++) {
+        if (command_word(c->command, i)->kind != WORD_SOURCE)
             continue;
-        }
-        /* The name stays, since the compiler names its output after it. */
-        g_autofree char *name = with_extension(path_name(call->words->pdata[i]), ".bc");
-        g_autofree char *folder = g_strdup_printf("%s/%u", scratch, i),
-                        *bitcode = g_build_filename(folder, name, NULL);
+
+        g_autofree char *bitcode = bitcode_path(c, i);
+        g_autofree char *folder = g_path_get_dirname(bitcode);
         g_mkdir_with_parents(folder, 0700);
-        if (!make_bitcode(call, i, bitcode, status, error) ||
-            (!*status && !instrument_file(bitcode, &choice, error)))
+        *is_made = make_bitcode(c, i, number++, bitcode);
+        if (*is_made && !instrument_file(bitcode, &choice, error))
             return false;
-        if (*status)
-            return true;
-        add_words(argv, (const char *[]){"-x", "ir", bitcode, "-x", call->languages[i], NULL});
     }
-    if (call->sources)
-        add_line_tables(call, argv);
-    if (!has_flag(call, LINK_NO_PROGRAM))
-        add_runtime(argv);
-    if (call->sources)
-        strings_add(argv, "-Qunused-arguments");
-    return run(argv, status, error);
+    return true;
 }
 
-/* Asked only after a failure, since it costs a process. */
-static void blame_version(const Invocation *call, GError **error)
+/* The second half: the command as typed, with bitcode in place of each source. */
+static bool finish_with_probes(const Compilation *c)
 {
-    const char *compiler = call->words->pdata[0];
-    g_autoptr(GString) version =
-        process_run((const char *[]){compiler, "--version", NULL}, NULL, 30, NULL);
-    if (!version || strstr(version->str, "clang version " LLVM_VERSION "."))
-        return;
-    g_clear_error(error);
-    error_set(error, GREENFUZZ_ERROR,
-              "%s is not clang " LLVM_VERSION
-              " (%.*s), and bitcode does not cross versions; use clang-" LLVM_VERSION
-              " or an afl-clang-fast built on it, or build greenfuzz with make LLVM_VERSION=N",
-              compiler, (int)strcspn(version->str, "\n"), version->str);
+    const CompilerCommand *command = c->command;
+    const char *language = "none";
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+
+    g_strv_builder_add(words, command->typed[0]);
+    for (guint i = 0; i < command->words->len; i++) {
+        const Word *word = command_word(command, i);
+        g_autofree char *bitcode = word->kind == WORD_SOURCE ? bitcode_path(c, i) : NULL;
+        if (bitcode)
+            add_input(words, bitcode, "ir", &language);
+        else if (word->kind == WORD_OTHER_INPUT)
+            add_input(words, word->text, word->language, &language);
+        else if (word->kind == WORD_FLAG || word->kind == WORD_OUTPUT)
+            g_strv_builder_add(words, word->text);
+    }
+
+    g_autofree char *runtime = bundled_path(RUNTIME_OBJECT);
+    if (command_links_program(command))
+        g_strv_builder_add_many(words, EXPORTS, "-Xlinker", runtime, NULL);
+    if (command->sources) {
+        add_line_tables(command, words);
+        g_strv_builder_add(words, "-Qunused-arguments");
+    }
+    return run_silently(c, words);
 }
 
-bool compile_with_probes(const char *const *command, int *status, GError **error)
+static bool copy_stdin(Compilation *c, GError **error)
 {
-    g_autoptr(GPtrArray) words = open_response_files(command);
-    g_autofree WordKind *kinds = g_new0(WordKind, words->len);
-    g_autofree const char **languages = g_new0(const char *, words->len);
-    Invocation call = {words, kinds, languages, NULL, 0, 0};
-    classify(&call);
-    if (has_flag(&call, MAKE_NO_CODE) || call.sources + call.other_inputs == 0)
-        return run(words, status, error);
+    for (guint i = 0; i < c->command->words->len; i++) {
+        const Word *word = command_word(c->command, i);
+        if (!word->language || !g_str_equal(word->text, "-"))
+            continue;
+
+        g_autoptr(GString) source = file_read("/dev/stdin", error);
+        c->stdin_copy = g_build_filename(c->scratch, "stdin", NULL);
+        return source && file_overwrite(c->stdin_copy, source->str, source->len, error);
+    }
+    return true;
+}
+
+/* What the bare command made may have been removed by the half that failed. */
+static bool go_without_probes(Compilation *c, int *status, GPtrArray *warnings, GError **error)
+{
+    g_autoptr(GString) log = file_read(c->log, NULL);
+    g_autofree char *complaint = process_complaint(log ? log->str : (char[]){""});
+    const char *output = c->command->output;
+
+    warning_add(warnings, "%s is built without probes, since with them: %s",
+                output ? output : "the output", complaint);
+    return run(c->command->typed, (Streams){.input = c->stdin_copy, .log = c->log}, status, error);
+}
+
+static bool compile(Compilation *c, int *status, GPtrArray *warnings, GError **error)
+{
+    bool is_made = true;
+    if (!copy_stdin(c, error) || (c->command->sources && !make_probed_bitcode(c, &is_made, error)))
+        return false;
+
+    *status = 0;
+    bool is_uneventful = is_made && !file_size(c->log) && command_is_plain(c->command);
+    if (is_uneventful && finish_with_probes(c) && !file_size(c->log))
+        return true;
+
+    if (!run_bare(c, status, error))
+        return false;
+    if (*status != 0 || (is_made && finish_with_probes(c)))
+        return true;
+    return go_without_probes(c, status, warnings, error);
+}
+
+bool compile_with_probes(const char *const *typed, int *status, GPtrArray *warnings, GError **error)
+{
+    g_autoptr(CompilerCommand) command = command_parse(typed);
+    if (!command_makes_code(command) || (!command->sources && !command_links_program(command)))
+        return run(typed, (Streams){0}, status, error);
+
     g_autoptr(Scratch) scratch = scratch_new(error);
-    if (scratch && (!compile(&call, scratch->path, status, error) || *status) && call.sources)
-        blame_version(&call, error);
-    return !*error;
+    if (!scratch)
+        return false;
+
+    g_autofree char *log = g_build_filename(scratch->path, "log", NULL);
+    Compilation c = {.command = command, .scratch = scratch->path, .log = log};
+    bool is_done = compile(&c, status, warnings, error);
+    g_free(c.stdin_copy);
+    return is_done;
 }

@@ -9,4 +9,5 @@
 #define PROBE_LIST_SUFFIX ".probes"
 
 /* `status` is the compiler's own, after it has said what is wrong. */
-bool compile_with_probes(const char *const *command, int *status, GError **error);
+bool compile_with_probes(const char *const *command, int *status, GPtrArray *warnings,
+                         GError **error);

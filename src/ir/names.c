@@ -6,7 +6,7 @@
 
 const char *value_symbol(LLVMValueRef value)
 {
-    return LLVMGetValueName2(value, &(size_t){0});
+    return llvm.GetValueName2(value, &(size_t){0});
 }
 
 char *value_source_name(LLVMValueRef function)
@@ -17,8 +17,8 @@ char *value_source_name(LLVMValueRef function)
 static char *source_file(LLVMValueRef value)
 {
     unsigned name_length = 0, folder_length = 0;
-    const char *name = LLVMGetDebugLocFilename(value, &name_length),
-               *folder = LLVMGetDebugLocDirectory(value, &folder_length);
+    const char *name = llvm.GetDebugLocFilename(value, &name_length),
+               *folder = llvm.GetDebugLocDirectory(value, &folder_length);
     if (!name_length)
         return NULL;
     g_autofree char *file = g_strndup(name, name_length),
@@ -29,10 +29,11 @@ static char *source_file(LLVMValueRef value)
 
 char *function_own_file(LLVMValueRef function)
 {
-    if (LLVMIsDeclaration(function) || LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage ||
-        !LLVMGetDebugLocLine(function) ||
-        LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                                    LLVMGetEnumAttributeKindForName("naked", 5)))
+    if (llvm.IsDeclaration(function) ||
+        llvm.GetLinkage(function) == LLVMAvailableExternallyLinkage ||
+        !llvm.GetDebugLocLine(function) ||
+        llvm.GetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                                     llvm.GetEnumAttributeKindForName("naked", 5)))
         return NULL;
     g_autofree char *file = source_file(function);
     return file && !strstr(file, "/include/c++/") ? g_steal_pointer(&file) : NULL;

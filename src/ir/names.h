@@ -1,8 +1,7 @@
 /* What the source calls a function of the IR. */
 #pragma once
 
-#include <glib.h>
-#include <llvm-c/Core.h>
+#include "ir/llvm.h"
 
 const char *value_symbol(LLVMValueRef value);
 /* Demangled. */

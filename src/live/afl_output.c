@@ -57,7 +57,7 @@ static double count_seeds(const Instance *instance)
            afl_stat(instance->folder, "corpus_imported");
 }
 
-static void add_inputs(AflOutput *output, const Instance *instance, const char *pattern,
+static void add_inputs(History *output, const Instance *instance, const char *pattern,
                        SavedInput like)
 {
     g_autoptr(GPtrArray) paths = folder_glob(instance->folder, pattern);
@@ -77,13 +77,40 @@ static void add_inputs(AflOutput *output, const Instance *instance, const char *
     }
 }
 
+static void add_edges(History *output, const Instance *instance, GPtrArray *warnings)
+{
+    g_autoptr(GPtrArray) files = folder_glob(instance->folder, "plot_data");
+    g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func((GDestroyNotify)trial_free);
+    g_autoptr(GError) error = NULL;
+    Source source = {.folder = (char *)instance->folder, .files = files};
+    if (!files->len)
+        return;
+    if (!plot_data_load(&source, DEFAULT_BUG_RULE, trials, warnings, &error)) {
+        warning_add(warnings, "%s; its edges are left out", error->message);
+        return;
+    }
+
+    const Trial *trial = trials->pdata[0];
+    for (guint i = 0; i < trial->samples->len; i++) {
+        EdgeCount count = {.time_s = instance->offset_s + trial_sample(trial, i)->time_s,
+                           .edges = trial_sample(trial, i)->values[MEASURE_COVERAGE]};
+        g_array_append_val(output->edges, count);
+    }
+
+    /* A short run leaves no row. */
+    EdgeCount last = {.time_s = instance->offset_s + instance->run_time_s,
+                      .edges = afl_stat(instance->folder, "edges_found")};
+    if (last.time_s >= 0 && last.edges > 0)
+        g_array_append_val(output->edges, last);
+}
+
 static double start_of(const char *instance)
 {
     return afl_stat(instance, "last_update") - afl_stat(instance, "run_time");
 }
 
 /* Each instance has a clock of its own. */
-static void add_instances(AflOutput *output)
+static void add_instances(History *output, GPtrArray *warnings)
 {
     double first_start = NAN;
     for (guint i = 0; i < output->instances->len; i++)
@@ -101,51 +128,47 @@ static void add_instances(AflOutput *output)
                    (SavedInput){.is_finding = true, .class = FINDING_CRASH});
         add_inputs(output, &instance, "hangs*" INPUT_NAMES,
                    (SavedInput){.is_finding = true, .class = FINDING_TIMEOUT});
+        add_edges(output, &instance, warnings);
         output->length_s = fmax(output->length_s, instance.offset_s + instance.run_time_s);
     }
 }
 
-static void saved_input_clear(void *input)
+static GPtrArray *list_queues(const char *folder)
 {
-    g_free(((SavedInput *)input)->path);
+    return folder_glob(folder, "{queue,*/queue}");
 }
 
-AflOutput *afl_output_load(const char *folder, GError **error)
+bool afl_output_recognise(const char *folder)
 {
-    g_autoptr(GPtrArray) queues = folder_glob(folder, "{queue,*/queue}");
-    if (!queues->len)
-        return fail_null(error, "%s: is no output folder of AFL++; it has no queue/", folder);
+    g_autoptr(GPtrArray) queues = list_queues(folder);
+    return queues->len > 0;
+}
 
-    g_autoptr(AflOutput) output = g_new(AflOutput, 1);
-    *output = (AflOutput){.instances = strings_new(),
-                          .inputs = g_array_new(false, false, sizeof(SavedInput))};
-    g_array_set_clear_func(output->inputs, saved_input_clear);
+History *afl_output_load(const char *folder, GPtrArray *warnings)
+{
+    g_autoptr(GPtrArray) queues = list_queues(folder);
+    History *output = history_new();
     for (guint i = 0; i < queues->len; i++)
         g_ptr_array_add(output->instances, g_path_get_dirname(queues->pdata[i]));
 
-    add_instances(output);
+    add_instances(output, warnings);
     g_array_sort(output->inputs, tick_compare);
+    g_array_sort(output->edges, tick_compare);
 
     double last_s = NAN;
     for (guint i = 0; i < output->inputs->len; i++)
         if (isfinite(g_array_index(output->inputs, SavedInput, i).time_s))
             last_s = g_array_index(output->inputs, SavedInput, i).time_s;
-    if (isnan(last_s))
-        return fail_null(error,
-                         "%s: no input's name holds a time; AFL++ writes those, and AFL does not",
-                         folder);
 
-    output->length_s = MAX(MAX(output->length_s, ceil(last_s)), 1);
-    return g_steal_pointer(&output);
-}
-
-void afl_output_free(AflOutput *output)
-{
-    if (!output)
-        return;
-    g_ptr_array_unref(output->instances);
-    g_array_unref(output->inputs);
-    g_free(output);
+    if (isnan(last_s)) {
+        warning_add(warnings,
+                    "%s: no input's name holds a time, so there is no timeline; the coverage is "
+                    "that of all of them, in one sample",
+                    folder);
+        output->length_s = 1;
+    }
+    output->length_s = fmax(fmax(output->length_s, ceil(last_s)), 1);
+    return output;
 }
 
 /* Only the input's name is taken from the campaign's command, never a place to write to. */
@@ -159,12 +182,13 @@ static void add_naming_options(GStrvBuilder *words, const char *instance, bool n
             g_strv_builder_add_many(words, *word, word[1], NULL);
 }
 
-Fuzzer *afl_output_fuzzer(const AflOutput *output, const char *const *target)
+Fuzzer *afl_output_fuzzer(const History *output, const char *const *target)
 {
     g_autofree char *joined = g_strjoinv(" ", (char **)target);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "afl-fuzz", "-o", output->instances->pdata[0], NULL);
-    add_naming_options(builder, output->instances->pdata[0], strstr(joined, INPUT_MARK));
+    g_strv_builder_add_many(builder, "afl-fuzz", "-o", ".", NULL);
+    if (output->instances->len)
+        add_naming_options(builder, output->instances->pdata[0], strstr(joined, INPUT_MARK));
     g_strv_builder_add(builder, "--");
     g_strv_builder_addv(builder, (const char **)target);
 

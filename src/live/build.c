@@ -71,6 +71,26 @@ bool build_note(const char *folder, GHashTable *binaries, GError **error)
     return !rows->len || file_append(path, rows->str, error);
 }
 
+void build_check_probes(GHashTable *binaries, const Census *run, GPtrArray *warnings)
+{
+    g_autoptr(GPtrArray) sorted = string_map_keys(binaries);
+
+    for (guint i = 0; i < sorted->len; i++) {
+        const char *binary = sorted->pdata[i];
+        g_autoptr(Census) own = census_new();
+        if (binary_has_runtime(binary) || !binary_read(binary, own, NULL, NULL) ||
+            !own->probes->len)
+            continue;
+
+        const Probe *first = own->probes->pdata[0];
+        if (!census_find(run, first->file, first->function, first->block))
+            warning_add(warnings,
+                        "%s: its probes count nothing, since the program hides our runtime; let "
+                        "its version script export __vpfuzz_register and __vpfuzz_input_done",
+                        binary);
+    }
+}
+
 bool build_was_replaced(const char *folder, const char *binary)
 {
     g_autofree char *path = g_build_filename(folder, BINARIES_FILE, NULL);

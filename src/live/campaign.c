@@ -19,6 +19,7 @@
 #define BUSY_DELAY_S 0.005
 #define SAVE_EVERY_S 1.0
 #define LAST_REPLAYS_S 8
+#define LAST_COUNTS_S 120
 #define DOOR_PATIENCE_S 60
 
 typedef enum {
@@ -26,6 +27,7 @@ typedef enum {
     PHASE_RECOVERING, /* after killed runs */
     PHASE_FUZZING,
     PHASE_STOPPING,
+    PHASE_COUNTING, /* what the last inputs reached */
     PHASE_REPLAYING,
     PHASE_LEAVING,
     PHASE_ENDED
@@ -33,6 +35,7 @@ typedef enum {
 
 struct Campaign {
     const RunOptions *options;
+    GPtrArray *warnings;
     Criterion criterion;
     Engine *engine;
     Director *director; /* NULL without targets */
@@ -47,7 +50,10 @@ struct Campaign {
     Phase phase;
     RunClock clock;
     double now_s, phase_start_s, next_look_s, next_saving_s;
-    bool is_busy;            /* wants the next step soon */
+    bool is_busy;       /* wants the next step soon */
+    bool has_begun;     /* an input has run */
+    bool awaits_counts; /* for the sample that is due */
+    bool lacks_functions;
     size_t noted_probes;     /* how many the run had when its binaries were listed */
     size_t earlier_findings; /* of this place in the team */
 
@@ -78,6 +84,8 @@ static double age_s(const Campaign *c)
 static json_t *current_status(const Campaign *c)
 {
     json_t *status = lead_status(c->lead, run_counts(c), c->known);
+    if (c->engine->missing)
+        json_object_set_new(status, "missing", json_from_text(c->engine->missing));
     if (c->director)
         director_add_status(c->director, run_counts(c), status);
     return status;
@@ -98,7 +106,7 @@ static bool publish_status(Campaign *c, GError **error)
 static void gather_findings(Campaign *c)
 {
     double time_s = 0;
-    if (c->lead && (c->is_over || c->phase > PHASE_STOPPING))
+    if (c->lead && (c->is_over || c->phase > PHASE_COUNTING))
         time_s = record_length_s(c->lead->record);
     else if (c->lead)
         time_s = lead_time_s(c->lead, age_s(c));
@@ -140,6 +148,8 @@ static bool note_binaries(Campaign *c, GError **error)
 {
     g_autoptr(GHashTable) paths = string_map_new(NULL);
     c->engine->kind->list_binaries(c->engine, paths);
+    if (c->noted_probes)
+        build_check_probes(paths, run_counts(c), c->warnings);
     return build_note(c->options->folder, paths, error);
 }
 
@@ -273,15 +283,49 @@ static bool direct(Campaign *c, GError **error)
     return director_steer(c->director, c->engine->fuzzers, c->now_s, &c->is_busy, error);
 }
 
+/* Without functions, a criterion that watches them would never be met. */
+static bool check_functions(Campaign *c, GError **error)
+{
+    if (!c->engine->missing || c->lacks_functions)
+        return true;
+
+    c->lacks_functions = true;
+    bool switches = criterion_switch_to_edges(&c->criterion);
+    warning_add(c->warnings, "functions cannot be measured%s. %s",
+                switches ? ", so edges decide when to stop" : "", c->engine->missing);
+    options_tell(c->options, "Going on with edges");
+    return !switches || !c->lead || lead_change_criterion(c->lead, &c->criterion, error);
+}
+
+/* A sample must not miss what inputs before it reached. */
+static bool counts_are_in(Campaign *c)
+{
+    if (!c->awaits_counts)
+        c->engine->kind->ask_for_counts(c->engine);
+    c->awaits_counts = !c->engine->kind->has_counted(c->engine);
+    return !c->awaits_counts;
+}
+
 static bool look_as_leader(Campaign *c, GError **error)
 {
     gather_findings(c);
-    if (!lead_sample_is_due(c->lead, age_s(c))) {
+    bool is_due = lead_sample_is_due(c->lead, age_s(c));
+    bool can_sample = is_due && counts_are_in(c);
+
+    /* The last sample can wait until the fuzzer has stopped. */
+    if (!can_sample && age_s(c) >= c->options->max_time_s) {
+        c->reason = "max_time";
+        return team_announce_end(c->team, c->reason, error);
+    }
+    if (!can_sample) {
         bool has_news = c->triage->ledger->has_changed && c->now_s >= c->next_saving_s;
         return !has_news || publish_status(c, error);
     }
 
-    if (!lead_sample(c->lead, age_s(c), run_counts(c), false, error))
+    if (c->clock.last.is_coarse && c->options->min_inputs > 0 && !c->lead->is_coarse)
+        warning_add(c->warnings, "this fuzzer counts its inputs only now and then, so --min-inputs "
+                                 "can keep it going until --max-time");
+    if (!check_functions(c, error) || !lead_sample(c->lead, &c->clock, run_counts(c), false, error))
         return false;
     c->reason = lead_reason(c->lead);
     c->is_over = c->reason != NULL;
@@ -306,14 +350,24 @@ static bool look_as_follower(Campaign *c, GError **error)
     if (c->now_s < c->next_saving_s)
         return true;
     c->next_saving_s = c->now_s + c->options->sample_s / 3;
+    c->engine->kind->ask_for_counts(c->engine);
     return counts_publish(c->counts, run_counts(c), error);
 }
 
 /* Predictions for another program are better refused now than after a sample's time. */
 static bool learn_new_code(Campaign *c, GError **error)
 {
+    if (!c->clock.last.signs)
+        return true;
+    if (!c->has_begun)
+        c->engine->kind->ask_for_counts(c->engine);
+    c->has_begun = true;
+
+    bool has_counted = c->engine->kind->has_counted(c->engine);
     const Census *run = run_counts(c);
-    if (!run->inputs || run->probes->len == c->noted_probes)
+    if (!check_functions(c, error))
+        return false;
+    if (!has_counted || run->probes->len == c->noted_probes)
         return true;
 
     c->noted_probes = run->probes->len;
@@ -338,8 +392,7 @@ static bool look(Campaign *c, GError **error)
     if (!learn_new_code(c, error) ||
         !(c->lead ? look_as_leader(c, error) : look_as_follower(c, error)))
         return false;
-    if (!c->reason &&
-        c->clock.idle_s >= options_stall_s(c->options, &c->criterion, pulse.inputs > 0))
+    if (!c->reason && c->clock.idle_s >= options_stall_s(c->options, &c->criterion, c->has_begun))
         c->reason = "stalled";
     return true;
 }
@@ -360,7 +413,7 @@ static bool take_last_sample(Campaign *c, GError **error)
 {
     gather_findings(c);
     return !c->lead || c->is_over || c->error ||
-           lead_sample(c->lead, age_s(c), run_counts(c), true, error);
+           lead_sample(c->lead, &c->clock, run_counts(c), true, error);
 }
 
 static bool wait_for_stop(Campaign *c, GError **error)
@@ -371,8 +424,26 @@ static bool wait_for_stop(Campaign *c, GError **error)
     if (is_running)
         return is_fine;
 
-    is_fine =
-        is_fine && take_last_sample(c, error) && note_binaries(c, error) && end_interval(c, error);
+    c->awaits_counts = false;
+    enter_phase(c, is_fine ? PHASE_COUNTING : PHASE_REPLAYING);
+    return is_fine;
+}
+
+static bool wait_for_counts(Campaign *c, GError **error)
+{
+    bool is_settled = (c->is_over && c->lead) || c->error;
+    double patience_s = c->is_interrupted ? LAST_REPLAYS_S : LAST_COUNTS_S;
+
+    c->is_busy = true;
+    if (!is_settled && !counts_are_in(c)) {
+        if (c->now_s < c->phase_start_s + patience_s)
+            return true;
+        warning_add(c->warnings, "the corpus is not all replayed, so more functions may be covered "
+                                 "than shown; going on with the campaign counts them");
+    }
+
+    bool is_fine = check_functions(c, error) && take_last_sample(c, error) &&
+                   note_binaries(c, error) && end_interval(c, error);
     enter_phase(c, PHASE_REPLAYING);
     return is_fine;
 }
@@ -452,6 +523,8 @@ static bool work(Campaign *c, GError **error)
         return fuzz(c, error);
     case PHASE_STOPPING:
         return wait_for_stop(c, error);
+    case PHASE_COUNTING:
+        return wait_for_counts(c, error);
     case PHASE_REPLAYING:
         return replay_rest(c, error);
     case PHASE_LEAVING:
@@ -539,6 +612,7 @@ Campaign *campaign_new(const RunOptions *options, Engine *engine, GPtrArray *war
 {
     g_autoptr(Campaign) c = g_new(Campaign, 1);
     *c = (Campaign){.options = options,
+                    .warnings = warnings,
                     .engine = engine,
                     .known = string_map_new(NULL),
                     .next_look_s = -INFINITY,

@@ -13,13 +13,18 @@ void run_clock_advance(RunClock *clock, double now_s, Pulse pulse)
     if (step_s > LONGEST_STEP_S)
         step_s = CLOCK_TICK_S;
 
-    bool has_new_inputs = pulse.inputs > clock->last.inputs;
-    bool has_worked = has_new_inputs || pulse.cpu_s > clock->last.cpu_s;
+    bool has_begun = pulse.signs > 0;
+    bool has_used_cpu = pulse.cpu_s > clock->last.cpu_s;
+    bool has_new_inputs =
+        pulse.signs > clock->last.signs || (pulse.is_coarse && has_begun && has_used_cpu);
+    bool has_worked = has_new_inputs || has_used_cpu;
+
+    clock->steps_with_inputs += has_new_inputs;
     clock->idle_s = has_new_inputs ? 0 : clock->idle_s + step_s;
     clock->last_s = now_s;
     clock->last = pulse;
 
-    if (pulse.is_paused || !(pulse.inputs > 0)) {
+    if (pulse.is_paused || !has_begun) {
         clock->quiet_s = INFINITY;
         return;
     }

@@ -8,8 +8,11 @@
 
 /* The fuzzer's signs of life at one moment. */
 typedef struct {
-    double inputs, cpu_s; /* so far */
+    double signs; /* grows whenever it is seen to have run inputs */
+    double cpu_s;
     bool is_paused;
+    bool is_coarse;    /* it counts its inputs only now and then, so CPU time must stand in */
+    guint64 edge_news; /* grows whenever its edges are known to be up to date */
 } Pulse;
 
 typedef struct {
@@ -17,6 +20,7 @@ typedef struct {
     double idle_s;  /* since the last input, or the start */
     double quiet_s; /* without a sign of life, and not yet counted */
     double last_s;
+    guint64 steps_with_inputs;
     Pulse last;
 } RunClock;
 

@@ -98,6 +98,7 @@ bool counts_make_up(Counts *counts, const Census *run, const Census *recorded, G
 
     counts->earlier->inputs += shortfall(recorded->inputs, total->inputs);
     counts->earlier->cpu_s += MAX(recorded->cpu_s - total->cpu_s, 0);
+    counts->earlier->edges = MAX(counts->earlier->edges, recorded->edges);
     for (guint i = 0; i < recorded->probes->len; i++) {
         const Probe *wanted = recorded->probes->pdata[i];
         const Probe *had = census_find(total, wanted->file, wanted->function, 0);

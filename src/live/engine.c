@@ -5,8 +5,11 @@
 #include "base/process_tree.h"
 #include "base/text.h"
 #include "binary/probes.h"
+#include "campaign/settings.h"
 #include "cover/probe_map.h"
+#include "fuzzers/progress.h"
 #include "live/keeper.h"
+#include "live/surveyor.h"
 #include "runtime/layout.h"
 #include "triage/examiner.h"
 #include "triage/store.h"
@@ -17,6 +20,8 @@ typedef struct {
     char *campaign, *instance, *marker;
     Scratch *scratch;
     ProbeMap *map;
+    Tracker *tracker;
+    Surveyor *surveyor; /* NULL until a target without probes is seen */
     Keeper keeper;
     Follower *found;    /* the fuzzers that the keeper has seen */
     bool holds_replays; /* a fuzzer needs the one file that its target reads */
@@ -51,6 +56,27 @@ static void prepare_resume(Engine *engine)
     fuzzers_mend_output(engine->fuzzers);
 }
 
+static void complete_command(CommandEngine *e)
+{
+    GPtrArray *fuzzers = e->engine.fuzzers;
+    if (!fuzzers->len)
+        return;
+
+    const Fuzzer *fuzzer = fuzzers->pdata[0];
+    g_autofree char *stats = g_strconcat(e->instance, ".stats", NULL);
+    g_autofree char *corpus = g_build_filename(e->campaign, CORPUS_FOLDER, NULL);
+    g_autofree char *absolute_stats = g_canonicalize_filename(stats, NULL);
+    g_autofree char *absolute_corpus = g_canonicalize_filename(corpus, NULL);
+    CommandPlaces places = {.stats = absolute_stats,
+                            .corpus = binary_has_runtime(fuzzer->target) ? NULL : absolute_corpus};
+
+    g_auto(GStrv) typed = e->command;
+    e->command = fuzzer_complete_command(fuzzer, (const char **)typed, &places);
+    g_ptr_array_set_size(fuzzers, 0);
+    g_ptr_array_extend_and_steal(
+        fuzzers, fuzzers_of_command((const char **)e->command, e->engine.environment));
+}
+
 static bool start(Engine *engine, const char *instance, bool is_resumed, GError **error)
 {
     CommandEngine *e = (CommandEngine *)engine;
@@ -59,6 +85,10 @@ static bool start(Engine *engine, const char *instance, bool is_resumed, GError 
 
     e->instance = g_strdup(instance);
     engine->log = keeper_log_path(e->campaign, instance);
+    complete_command(e);
+    engine->environment =
+        tracker_begin(e->tracker, engine->log, engine->fuzzers, engine->environment);
+
     KeeperOptions options = keeper_options(e, instance);
     return keeper_start(&e->keeper, &options, error);
 }
@@ -72,6 +102,8 @@ static void learn_fuzzers(CommandEngine *e)
 
         g_autoptr(Invocation) invocation = fuzzer->kind->invocation(fuzzer, 0);
         e->holds_replays |= invocation->fixed_path != NULL;
+        if (!e->surveyor && !binary_has_runtime(fuzzer->target))
+            e->surveyor = surveyor_new(e->campaign, e->engine.scratch);
         fuzzers_add(e->engine.fuzzers, fuzzer);
     }
 }
@@ -83,6 +115,8 @@ static bool poll_keeper(Engine *engine, bool *is_running, GError **error)
     learn_fuzzers(e);
 
     *is_running = state == KEEPER_RUNNING;
+    if (e->instance)
+        tracker_update(e->tracker, engine->fuzzers, !*is_running);
     if (e->instance && !engine->status)
         engine->status = e->keeper.status;
     if (state == KEEPER_KILLED && e->instance) {
@@ -97,9 +131,25 @@ static void stop(Engine *engine)
     keeper_release(&((CommandEngine *)engine)->keeper);
 }
 
+/* Probes count every input. The fuzzer's own word is for targets without them. */
+static Progress progress_of(const CommandEngine *e)
+{
+    Progress progress = tracker_progress(e->tracker);
+    guint64 probed = probe_map_inputs(e->map);
+    if (!e->surveyor && (probed || e->engine.fuzzers->len)) {
+        progress.inputs = progress.signs = 0;
+        progress.is_coarse = false;
+    }
+
+    progress.inputs = MAX(progress.inputs, probed);
+    progress.signs += probed;
+    return progress;
+}
+
 static Pulse pulse(Engine *engine)
 {
-    Pulse pulse = {.inputs = probe_map_inputs(((CommandEngine *)engine)->map)};
+    Progress progress = progress_of((CommandEngine *)engine);
+    Pulse pulse = {.signs = (double)progress.signs, .edge_news = progress.edge_news};
     size_t alive = 0, stopped = 0;
 
     for (guint i = 0; i < engine->fuzzers->len; i++) {
@@ -111,6 +161,7 @@ static Pulse pulse(Engine *engine)
         pulse.cpu_s += process_tree_cpu_s(pid, true);
     }
 
+    pulse.is_coarse = progress.is_coarse;
     pulse.is_paused = alive && stopped == alive;
     return pulse;
 }
@@ -119,9 +170,38 @@ static const Census *counts(Engine *engine)
 {
     CommandEngine *e = (CommandEngine *)engine;
     Census *census = probe_map_read(e->map);
+    Progress progress = progress_of(e);
+
+    census->inputs = progress.inputs;
+    census->edges = progress.edges;
     if (e->instance)
         census->cpu_s = MAX(census->cpu_s, keeper_cpu_s(&e->keeper));
     return census;
+}
+
+static void ask_for_counts(Engine *engine)
+{
+    CommandEngine *e = (CommandEngine *)engine;
+    if (e->surveyor)
+        surveyor_ask(e->surveyor);
+}
+
+static bool has_counted(Engine *engine)
+{
+    CommandEngine *e = (CommandEngine *)engine;
+    if (!e->surveyor)
+        return true;
+
+    bool is_done = surveyor_poll(e->surveyor, probe_map_read(e->map));
+    engine->missing = surveyor_failure(e->surveyor);
+    return is_done;
+}
+
+static void add_mapped_code(GPid pid, GHashTable *paths)
+{
+    g_autoptr(GArray) mapped = process_mapped_code(pid);
+    for (guint i = 0; i < mapped->len; i++)
+        g_hash_table_add(paths, g_strdup(g_array_index(mapped, MappedCode, i).path));
 }
 
 static void list_binaries(Engine *engine, GHashTable *paths)
@@ -138,7 +218,7 @@ static void list_binaries(Engine *engine, GHashTable *paths)
         for (guint j = 0; j < pids->len; j++) {
             g_autofree char *program = process_link(g_array_index(pids, GPid, j), "exe");
             if (g_strcmp0(program, target) == 0)
-                process_add_mapped_code(g_array_index(pids, GPid, j), paths);
+                add_mapped_code(g_array_index(pids, GPid, j), paths);
         }
     }
 }
@@ -183,7 +263,9 @@ static void free_engine(Engine *engine)
 {
     CommandEngine *e = (CommandEngine *)engine;
     examiner_free(e->examiner);
+    surveyor_free(e->surveyor);
     keeper_finish(&e->keeper);
+    tracker_free(e->tracker);
     follower_free(e->found);
     probe_map_free(e->map);
     scratch_free(e->scratch);
@@ -205,6 +287,8 @@ static const EngineKind command_kind = {
     .stop = stop,
     .pulse = pulse,
     .counts = counts,
+    .ask_for_counts = ask_for_counts,
+    .has_counted = has_counted,
     .list_binaries = list_binaries,
     .replay = replay,
     .poll_replays = poll_replays,
@@ -218,9 +302,8 @@ static bool check_command(const char *const *command, const GPtrArray *fuzzers, 
         return fail(error, "%s: no such program", command[0]);
 
     const Fuzzer *fuzzer = fuzzers->len ? fuzzers->pdata[0] : NULL;
-    g_autoptr(Census) probes = census_new();
-    return !fuzzer || binary_has_runtime(fuzzer->target) ||
-           binary_read(fuzzer->target, probes, NULL, error);
+    return !fuzzer || g_file_test(fuzzer->target, G_FILE_TEST_EXISTS) ||
+           fail(error, "%s: No such file or directory", fuzzer->target);
 }
 
 static bool prepare_scratch(CommandEngine *e, GError **error)
@@ -247,6 +330,7 @@ Engine *engine_of_command(const char *const *command, const char *campaign, GErr
     *e = (CommandEngine){.engine = {.kind = &command_kind, .environment = g_get_environ()},
                          .command = g_strdupv((char **)command),
                          .campaign = g_strdup(campaign),
+                         .tracker = tracker_new(),
                          .keeper = KEEPER_NONE};
     e->engine.fuzzers = fuzzers_of_command(command, e->engine.environment);
 

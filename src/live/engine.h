@@ -27,6 +27,9 @@ typedef struct {
     Pulse (*pulse)(Engine *engine);
     /* Since the start. */
     const Census *(*counts)(Engine *engine);
+    /* Functions of a target without probes are counted only when asked for. */
+    void (*ask_for_counts)(Engine *engine);
+    bool (*has_counted)(Engine *engine);
     /* Adds the paths of the targets and of their libraries to a set. */
     void (*list_binaries)(Engine *engine, GHashTable *paths);
 
@@ -44,6 +47,7 @@ struct Engine {
     GStrv environment;   /* for the command */
     const char *scratch; /* a folder for this run */
     char *log;           /* of the command's output; NULL before the start */
+    const char *missing; /* why functions cannot be counted, and what would help; or NULL */
     int status;          /* the command's, once it has ended */
 };
 

@@ -4,8 +4,9 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "binary/probes.h"
-#include "cover/replayer.h"
+#include "cover/survey.h"
 #include "live/afl_output.h"
+#include "live/corpus_folder.h"
 #include "triage/examine.h"
 #include "triage/store.h"
 
@@ -19,7 +20,9 @@ typedef struct {
     ImportTally *tally;
     GPtrArray *fuzzers; /* the one */
     Examining examining;
-    Replayer *replayer;
+    Replayer *replayer; /* for a target with probes */
+    Survey *survey;     /* for any other, until it fails */
+    GError *survey_failure;
     Census *total;
     GHashTable *seen; /* ids of the queue's inputs */
 } Importing;
@@ -51,17 +54,31 @@ static GStrv target_words(const char *const *command)
     return g_strv_builder_end(words);
 }
 
-static bool add_coverage(Importing *im, const SavedInput *saved, const GString *input,
-                         GError **error)
+/* A libFuzzer program needs no @@. Any other is run as AFL++ would. */
+static Fuzzer *fuzzer_of_target(const History *history, const char *const *command)
 {
-    ReplayEnd end;
-    if (!replayer_run(im->replayer, input, &end, error))
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (const char *const *word = command; *word; word++)
+        if (!g_str_equal(*word, INPUT_MARK))
+            g_strv_builder_add(builder, *word);
+
+    g_auto(GStrv) unmarked = g_strv_builder_end(builder);
+    g_auto(GStrv) environment = g_get_environ();
+    g_autofree char *folder = path_resolve(".", NULL);
+    Fuzzer *own = fuzzer_new((const char **)unmarked, folder, environment);
+    if (own)
+        return own;
+
+    g_auto(GStrv) target = target_words(command);
+    return afl_output_fuzzer(history, (const char **)target);
+}
+
+static bool run_with_probes(Importing *im, const GString *input, ReplayEnd *end, GError **error)
+{
+    if (!replayer_run(im->replayer, input, end, error))
         return false;
-    if (end == REPLAY_TIMED_OUT && !saved->is_finding)
-        strings_add(im->tally->timed_out, saved->path);
 
     const Census *run = replayer_census(im->replayer);
-    im->total->inputs++;
     for (guint i = 0; i < run->probes->len; i++) {
         const Probe *probe = run->probes->pdata[i];
 
@@ -70,6 +87,21 @@ static bool add_coverage(Importing *im, const SavedInput *saved, const GString *
             census_add(im->total, probe->file, probe->function, probe->line, probe->block);
         ((Probe *)im->total->probes->pdata[i])->inputs += probe->inputs > 0;
     }
+    return true;
+}
+
+static bool add_coverage(Importing *im, const SavedInput *saved, const GString *input,
+                         GError **error)
+{
+    ReplayEnd end = REPLAY_ENDED;
+    if (im->replayer && !run_with_probes(im, input, &end, error))
+        return false;
+    if (im->survey && !survey_run(im->survey, input, saved->is_finding, &end, &im->survey_failure))
+        g_clear_pointer(&im->survey, survey_free);
+
+    im->total->inputs++;
+    if (end == REPLAY_TIMED_OUT && !saved->is_finding)
+        strings_add(im->tally->timed_out, saved->path);
     return true;
 }
 
@@ -115,10 +147,11 @@ static bool add_input(Importing *im, const SavedInput *saved, double time_s, GEr
     return true;
 }
 
-static bool add_samples(Importing *im, const AflOutput *output, double sample_s, Record *record,
+static bool add_samples(Importing *im, const History *output, double sample_s, Record *record,
                         GError **error)
 {
     const SavedInput *next = (SavedInput *)output->inputs->data, *end = next + output->inputs->len;
+    const EdgeCount *count = (EdgeCount *)output->edges->data, *last = count + output->edges->len;
     double length_s = output->length_s;
 
     for (size_t sample = 1; record_length_s(record) < length_s; sample++) {
@@ -127,6 +160,9 @@ static bool add_samples(Importing *im, const AflOutput *output, double sample_s,
             if (!add_input(im, next, MIN(next->time_s, length_s), error))
                 return false;
 
+        for (; count < last && MIN(count->time_s, length_s) <= time_s; count++)
+            im->total->edges = fmax(im->total->edges, count->edges);
+
         if (!record_add_sample(record, time_s, im->total, im->ledger, error) ||
             !record_write_sample(record, time_s == length_s, error))
             return false;
@@ -134,25 +170,62 @@ static bool add_samples(Importing *im, const AflOutput *output, double sample_s,
     return ledger_save(im->ledger, error);
 }
 
-bool import_afl(const ImportOptions *options, Record *record, Ledger *ledger, ImportTally *tally,
-                GError **error)
+static bool start_target(Importing *im, const Fuzzer *fuzzer, const ImportOptions *options,
+                         GError **error)
 {
-    g_autoptr(AflOutput) output = afl_output_load(options->output, error);
-    if (!output)
-        return false;
-    if (output->length_s / options->sample_s > MAX_SAMPLES)
-        return fail(error, "%s: lasted %g s, which makes over %d samples; pass a longer --sample",
-                    options->output, output->length_s, MAX_SAMPLES);
-    tally->instances = output->instances->len;
+    if (!g_file_test(fuzzer->target, G_FILE_TEST_IS_EXECUTABLE))
+        return fail(error, "%s: no such program", options->command[0]);
 
-    g_auto(GStrv) target = target_words(options->command);
-    g_autoptr(GPtrArray) fuzzers = fuzzers_new();
-    Fuzzer *fuzzer = afl_output_fuzzer(output, (const char **)target);
-    g_ptr_array_add(fuzzers, fuzzer);
-    g_autoptr(Replayer) replayer = replayer_new(fuzzer->kind->invocation(fuzzer, 0),
-                                                options->scratch, options->limit_s, error);
-    if (!replayer)
+    Invocation *invocation = fuzzer->kind->invocation(fuzzer, 0);
+    if (binary_has_runtime(fuzzer->target))
+        im->replayer = replayer_new(invocation, options->scratch, options->limit_s, error);
+    else
+        im->survey = survey_new(invocation, options->scratch, options->limit_s, im->total);
+    return im->replayer || im->survey;
+}
+
+static bool check_coverage(const Importing *im, GError **error)
+{
+    if (!im->survey_failure)
+        return true;
+    if (!im->total->edges)
+        return fail(error, "neither functions nor edges can be measured. %s",
+                    im->survey_failure->message);
+
+    warning_add(im->tally->warnings, "functions cannot be measured, so there are only edges. %s",
+                im->survey_failure->message);
+    return true;
+}
+
+static History *load_history(const ImportOptions *options, GPtrArray *warnings, GError **error)
+{
+    g_autoptr(History) history = afl_output_recognise(options->output)
+                                     ? afl_output_load(options->output, warnings)
+                                     : corpus_folder_load(options->output, warnings, error);
+    if (!history)
+        return NULL;
+    if (!history->inputs->len)
+        return fail_null(error, "%s: its queue holds no inputs", options->output);
+    if (history->length_s / options->sample_s > MAX_SAMPLES)
+        return fail_null(error,
+                         "%s: lasted %g s, which makes over %d samples; pass a longer --sample",
+                         options->output, history->length_s, MAX_SAMPLES);
+    return g_steal_pointer(&history);
+}
+
+bool import_folder(const ImportOptions *options, Record *record, Ledger *ledger, ImportTally *tally,
+                   GError **error)
+{
+    g_autoptr(History) history = load_history(options, tally->warnings, error);
+    if (!history)
         return false;
+    tally->instances = history->instances->len;
+
+    g_autoptr(GPtrArray) fuzzers = fuzzers_new();
+    Fuzzer *fuzzer = fuzzer_of_target(history, options->command);
+    g_ptr_array_add(fuzzers, fuzzer);
+    if (!history->edges->len)
+        corpus_folder_count_edges(history, fuzzer, options->scratch, options->limit_s);
 
     /* Saved inputs say nothing of the time that the fuzzer spent. */
     g_autoptr(Census) total = census_new();
@@ -160,15 +233,21 @@ bool import_afl(const ImportOptions *options, Record *record, Ledger *ledger, Im
 
     g_autoptr(Symbolizer) symbolizer = symbolizer_new();
     g_autoptr(GHashTable) seen = string_map_new(NULL);
-    Importing importing = {.ledger = ledger,
-                           .tally = tally,
-                           .fuzzers = fuzzers,
-                           .examining = {.campaign = record->folder,
-                                         .scratch = options->scratch,
-                                         .limit_s = options->limit_s,
-                                         .symbolizer = symbolizer},
-                           .replayer = replayer,
-                           .total = total,
-                           .seen = seen};
-    return add_samples(&importing, output, options->sample_s, record, error);
+    Importing im = {.ledger = ledger,
+                    .tally = tally,
+                    .fuzzers = fuzzers,
+                    .examining = {.campaign = record->folder,
+                                  .scratch = options->scratch,
+                                  .limit_s = options->limit_s,
+                                  .symbolizer = symbolizer},
+                    .total = total,
+                    .seen = seen};
+    bool is_done = start_target(&im, fuzzer, options, error) &&
+                   add_samples(&im, history, options->sample_s, record, error) &&
+                   check_coverage(&im, error);
+
+    replayer_free(im.replayer);
+    survey_free(im.survey);
+    g_clear_error(&im.survey_failure);
+    return is_done;
 }

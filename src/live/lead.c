@@ -13,10 +13,14 @@
 Lead *lead_new(const RunOptions *options, const Criterion *criterion, Ledger *ledger,
                Counts *counts, const Census *run, GError **error)
 {
+    RecordOptions recording = {.subject = options->subject,
+                               .predictions = options->predictions,
+                               .cutoff = options_cutoff(options),
+                               .bug_rule =
+                                   options->rule ? options->rule->bug_rule : DEFAULT_BUG_RULE};
     g_autoptr(Lead) lead = g_new(Lead, 1);
     *lead = (Lead){.options = options,
-                   .record = record_load(options->folder, options->subject, options->predictions,
-                                         ledger, error),
+                   .record = record_load(options->folder, recording, ledger, error),
                    .ledger = ledger,
                    .counts = counts,
                    .stopper = {.criterion = *criterion}};
@@ -39,6 +43,13 @@ void lead_free(Lead *lead)
         return;
     record_free(lead->record);
     g_free(lead);
+}
+
+bool lead_change_criterion(Lead *lead, const Criterion *criterion, GError **error)
+{
+    g_autoptr(json_t) settings = options_settings(lead->options, criterion);
+    lead->stopper = (Stopper){.criterion = *criterion};
+    return record_begin(lead->record, settings, error);
 }
 
 const char *lead_reason(const Lead *lead)
@@ -74,14 +85,28 @@ double lead_time_s(const Lead *lead, double age_s)
     return MAX(age_s, to_moment(record_length_s(lead->record) + MOMENT_S));
 }
 
-/* Flat coverage means nothing while no input runs, so there is no sample then. */
-bool lead_sample(Lead *lead, double age_s, const Census *run, bool is_last, GError **error)
+/* Flat coverage means nothing while no input runs, or while the fuzzer keeps its edges to itself.
+ */
+static bool has_news(const Lead *lead, const RunClock *clock, const Census *total, bool is_last)
 {
-    double time_s = lead_time_s(lead, age_s);
+    bool has_run = total->inputs > lead->record->functions->inputs ||
+                   clock->steps_with_inputs > lead->steps_with_inputs;
+    bool waits_for_edges = total->edges > 0 && clock->last.edge_news == lead->edge_news &&
+                           criterion_uses_edges(&lead->stopper.criterion, lead->record->trial);
+    return has_run && (is_last || !waits_for_edges);
+}
+
+bool lead_sample(Lead *lead, const RunClock *clock, const Census *run, bool is_last, GError **error)
+{
+    double time_s = lead_time_s(lead, run_clock_age_s(clock));
     const Census *total = counts_total(lead->counts, run, error);
     lead->looked_s = time_s;
-    if (!total || total->inputs <= lead->record->functions->inputs)
+    if (!total || !has_news(lead, clock, total, is_last || lead_reason(lead)))
         return total != NULL;
+
+    lead->steps_with_inputs = clock->steps_with_inputs;
+    lead->edge_news = clock->last.edge_news;
+    lead->is_coarse = clock->last.is_coarse;
 
     /* The crashes that a sample counts must be in their table first. */
     if (lead->ledger->has_changed && !ledger_save(lead->ledger, error))
@@ -103,5 +128,7 @@ json_t *lead_status(const Lead *lead, const Census *run, GHashTable *known)
     const Census *total = counts_total(lead->counts, run, NULL);
     if (total)
         json_object_set_new(status, "cpu_s", json_from_number(round(total->cpu_s * 100) / 100));
+    if (total && lead->is_coarse)
+        json_object_set_new(status, "inputs", json_from_number((double)total->inputs));
     return status;
 }

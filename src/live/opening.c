@@ -19,7 +19,7 @@ bool opening_check(const RunOptions *options, GError **error)
 
     g_autoptr(Ledger) ledger = ledger_load(options->folder, error);
     g_autoptr(Record) record =
-        ledger ? record_load(options->folder, NULL, NULL, ledger, error) : NULL;
+        ledger ? record_load(options->folder, PLAIN_RECORD, ledger, error) : NULL;
     return record != NULL;
 }
 
@@ -27,7 +27,7 @@ static bool archive_if_rebuilt(const RunOptions *options, const char *target, GE
 {
     g_autoptr(Triage) triage = triage_open(options->folder, NULL, error);
     g_autoptr(Record) record =
-        triage ? record_load(options->folder, NULL, NULL, triage->ledger, error) : NULL;
+        triage ? record_load(options->folder, PLAIN_RECORD, triage->ledger, error) : NULL;
     g_autofree char *changed = NULL;
     if (!record || !build_compare(options->folder, target, record->functions, &changed, error))
         return false;

@@ -19,16 +19,27 @@ void options_tell(const RunOptions *options, const char *format, ...)
         options->on_message(text, options->data);
 }
 
-bool options_criterion(const RunOptions *options, Criterion *criterion, GError **error)
+static char *subject_of(const RunOptions *options, GError **error)
 {
     g_autoptr(Source) names = source_of_own_trial(options->folder, error);
     if (!names)
+        return NULL;
+    return g_strdup(options->subject ? options->subject : names->subject);
+}
+
+double options_cutoff(const RunOptions *options)
+{
+    g_autofree char *subject = options->rule ? subject_of(options, NULL) : NULL;
+    return subject ? rule_cutoff(options->rule, subject) : NAN;
+}
+
+bool options_criterion(const RunOptions *options, Criterion *criterion, GError **error)
+{
+    g_autofree char *subject = subject_of(options, error);
+    if (!subject)
         return false;
 
-    *criterion = (Criterion){0};
-    if (options->rule)
-        *criterion =
-            *rule_criterion(options->rule, options->subject ? options->subject : names->subject);
+    *criterion = options->rule ? *rule_criterion(options->rule, subject) : (Criterion){0};
     return criterion->measure != MEASURE_VULNERABLE || options->predictions ||
            fail(error, "the measure vulnerable needs --predictions");
 }

@@ -25,6 +25,8 @@ typedef struct {
 void options_tell(const RunOptions *options, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* All parts are off without a rule. */
 bool options_criterion(const RunOptions *options, Criterion *criterion, GError **error);
+/* The rule's for this subject; NaN takes the predictions' own flags. */
+double options_cutoff(const RunOptions *options);
 /* How long the fuzzer may run no input. */
 double options_stall_s(const RunOptions *options, const Criterion *criterion, bool has_begun);
 /* What campaign.json keeps of them. */

@@ -5,8 +5,6 @@
 #include "campaign/discover.h"
 #include "campaign/fuzztastic.h"
 
-#include <math.h>
-
 /* Up to these, every sample is written whole. */
 #define MAX_FUNCTIONS_WHOLE 1000
 #define MAX_BYTES_WHOLE ((gint64)16 << 20)
@@ -18,21 +16,28 @@ static char *record_path(const Record *record, const char *name)
 
 static bool join_predictions(Record *record, const Blocks *blocks, GError **error)
 {
-    if (!record->predictions || !blocks->functions->len)
+    if (!record->options.predictions || !blocks->functions->len)
         return true;
 
     g_clear_pointer(&record->flagging, flagging_free);
-    record->flagging =
-        flagging_new(blocks, record->predictions, record->trial->subject, NAN, error);
+    record->flagging = flagging_new(blocks, record->options.predictions, record->trial->subject,
+                                    record->options.cutoff, error);
     if (!record->flagging)
         return false;
     return record->flagging->flagged ||
            fail(error, "%s: flags none of the target's functions; lower the cutoff of vppredict",
-                record->predictions->path);
+                record->options.predictions->path);
 }
 
-static void add_crashes(Trial *trial, const Ledger *ledger)
+static char *bug_key(const Record *record, const Ledger *ledger, const Finding *finding)
 {
+    const Crash *crash = ledger_crash(ledger, finding);
+    return crash ? crash_bug_key(crash, record->options.bug_rule) : NULL;
+}
+
+static void add_crashes(const Record *record, const Ledger *ledger)
+{
+    Trial *trial = record->trial;
     trial_record_crashes(trial);
 
     for (guint i = 0; i < ledger->findings->len; i++) {
@@ -40,14 +45,14 @@ static void add_crashes(Trial *trial, const Ledger *ledger)
         if (finding->class == FINDING_CRASH && finding->is_claimed)
             trial_add_crash(trial, (RecordedCrash){.time_s = finding->time_s,
                                                    .report_s = finding->report_s,
-                                                   .bug = ledger_bug_id(ledger, finding)});
+                                                   .bug = bug_key(record, ledger, finding)});
     }
 }
 
-static void count_crashes(Tick *tick, const Ledger *ledger)
+static void count_crashes(const Record *record, Tick *tick, const Ledger *ledger)
 {
     tick->values[MEASURE_CRASHES] = ledger_count(ledger, FINDING_CRASH, tick->time_s);
-    tick->bugs = ledger_count_bugs(ledger, tick->time_s);
+    tick->bugs = ledger_count_bugs(ledger, record->options.bug_rule, tick->time_s);
 }
 
 /* Through the reader that replay uses. */
@@ -57,14 +62,14 @@ static bool load_timeline(Record *record, const GPtrArray *files, const Blocks *
     g_autoptr(GPtrArray) cut_lines = strings_new();
     GArray *samples = record->trial->samples;
 
-    add_crashes(record->trial, ledger);
+    add_crashes(record, ledger);
     if (!fuzztastic_load(record->trial, files, blocks,
                          record->flagging ? record->flagging->is_flagged : NULL, cut_lines, error))
         return false;
 
     /* The reader counts later crashes at the last sample, which will not stay the last. */
     if (samples->len)
-        count_crashes(&g_array_index(samples, Tick, samples->len - 1), ledger);
+        count_crashes(record, &g_array_index(samples, Tick, samples->len - 1), ledger);
     return true;
 }
 
@@ -78,6 +83,7 @@ static bool load_counts(Record *record, const GPtrArray *files, GError **error)
     for (guint i = 0; i < functions->probes->len; i++)
         ((Probe *)functions->probes->pdata[i])->inputs = g_array_index(last->counts, guint64, i);
     functions->inputs = (guint64)fmax(last->inputs, 0);
+    functions->edges = fmax(last->edges, 0);
     /* Version 1 has no CPU time, so its part counts as one core's. */
     functions->cpu_s = isnan(last->cpu_s) ? last->time_s : last->cpu_s;
     return true;
@@ -103,20 +109,22 @@ static bool load_samples(Record *record, const Source *source, const Ledger *led
                                    load_counts(record, source->files, error));
 }
 
-Record *record_load(const char *folder, const char *subject, const Predictions *predictions,
-                    const Ledger *ledger, GError **error)
+Record *record_load(const char *folder, RecordOptions options, const Ledger *ledger, GError **error)
 {
     g_autoptr(Source) source = source_of_own_trial(folder, error);
     if (!source)
         return NULL;
 
+    if (options.subject)
+        text_set(&source->subject, options.subject);
+
     g_autoptr(Record) record = g_new(Record, 1);
-    *record = (Record){
-        .folder = g_strdup(folder),
-        .trial = trial_new(subject ? subject : source->subject, source->fuzzer, source->trial),
-        .functions = census_new(),
-        .predictions = predictions,
-        .written = sample_new()};
+    *record = (Record){.folder = g_strdup(folder),
+                       .options = options,
+                       .counts_edges = source->counts_edges,
+                       .trial = source_new_trial(source),
+                       .functions = census_new(),
+                       .written = sample_new()};
     return load_samples(record, source, ledger, error) ? g_steal_pointer(&record) : NULL;
 }
 
@@ -135,11 +143,11 @@ void record_free(Record *record)
 static bool save_settings(Record *record, json_t *added, GError **error)
 {
     g_autoptr(json_t) settings =
-        settings_exist(record->folder) ? settings_load(record->folder, error) : json_object();
+        settings_exist(record->folder) ? settings_load(record->folder, error) : settings_new();
     if (!settings)
         return false;
 
-    json_object_update_new(settings, settings_new());
+    settings_upgrade(settings);
     json_object_update(settings, added);
     record->trial->min_time_s = json_number_at(settings, "min_time_s");
     record->trial->min_inputs = json_number_at(settings, "min_inputs");
@@ -152,7 +160,7 @@ static bool save_settings(Record *record, json_t *added, GError **error)
 static bool copy_predictions(const Record *record, GError **error)
 {
     g_autofree char *path = record_path(record, PREDICTIONS_FILE);
-    g_autoptr(GString) table = file_read(record->predictions->path, error);
+    g_autoptr(GString) table = file_read(record->options.predictions->path, error);
     g_autoptr(GString) earlier = file_read(path, NULL);
     if (!table || (earlier && g_string_equal(earlier, table)))
         return table != NULL;
@@ -185,7 +193,7 @@ bool record_begin(Record *record, json_t *settings, GError **error)
 {
     if (!save_settings(record, settings, error))
         return false;
-    if (record->predictions && !copy_predictions(record, error))
+    if (record->options.predictions && !copy_predictions(record, error))
         return false;
 
     g_autofree char *coverage = record_path(record, COVERAGE_FILE);
@@ -211,12 +219,25 @@ bool record_learn_functions(Record *record, const Census *census, GError **error
 
     if (!save_blocks(record, error))
         return false;
-    if (!record->predictions)
+    if (!record->options.predictions)
         return true;
 
     g_autofree char *path = record_path(record, BLOCKS_FILE);
     g_autoptr(Blocks) blocks = blocks_load(path, error);
     return blocks && join_predictions(record, blocks, error);
+}
+
+static void count_coverage(Record *record, Tick *tick, size_t covered, size_t flagged_covered)
+{
+    if (record->functions->probes->len)
+        tick->values[MEASURE_FUNCTIONS] = (double)covered;
+    if (record->flagging)
+        tick->values[MEASURE_VULNERABLE] = (double)flagged_covered;
+
+    bool has_edges = record->counts_edges && record->functions->edges > 0;
+    record->trial->unit = has_edges ? UNIT_EDGES : UNIT_FUNCTIONS;
+    tick->values[MEASURE_COVERAGE] =
+        has_edges ? record->functions->edges : tick->values[MEASURE_FUNCTIONS];
 }
 
 bool record_add_sample(Record *record, double time_s, const Census *census, const Ledger *ledger,
@@ -229,6 +250,7 @@ bool record_add_sample(Record *record, double time_s, const Census *census, cons
     size_t covered = 0, flagged_covered = 0;
     functions->inputs = census->inputs;
     functions->cpu_s = census->cpu_s;
+    functions->edges = MAX(functions->edges, census->edges);
     for (guint i = 0; i < functions->probes->len; i++) {
         Probe *function = functions->probes->pdata[i];
         const Probe *counted = census_find(census, function->file, function->function, 0);
@@ -238,14 +260,11 @@ bool record_add_sample(Record *record, double time_s, const Census *census, cons
             function->inputs > 0 && record->flagging && record->flagging->is_flagged[i];
     }
 
-    Tick tick = {
-        .time_s = time_s,
-        .values = {[MEASURE_FUNCTIONS] = covered,
-                   [MEASURE_COVERAGE] = covered,
-                   [MEASURE_VULNERABLE] = record->predictions ? (double)flagged_covered : NAN},
-        .inputs = census->inputs,
-        .cpu_s = round(census->cpu_s * 100) / 100};
-    count_crashes(&tick, ledger);
+    Tick tick = tick_at(time_s);
+    tick.inputs = (double)census->inputs;
+    tick.cpu_s = round(census->cpu_s * 100) / 100;
+    count_coverage(record, &tick, covered, flagged_covered);
+    count_crashes(record, &tick, ledger);
     g_array_append_val(record->trial->samples, tick);
     return true;
 }
@@ -257,6 +276,7 @@ static Sample *last_sample(const Record *record)
     sample->time_s = tick->time_s;
     sample->inputs = tick->inputs;
     sample->cpu_s = tick->cpu_s;
+    sample->edges = record->functions->edges;
 
     for (guint i = 0; i < record->functions->probes->len; i++)
         g_array_append_val(sample->counts, ((Probe *)record->functions->probes->pdata[i])->inputs);

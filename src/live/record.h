@@ -8,18 +8,30 @@
 #include "program/census.h"
 #include "triage/ledger.h"
 
+#include <math.h>
+
+typedef struct {
+    const char *subject;            /* NULL names it after the folder */
+    const Predictions *predictions; /* may be NULL */
+    double cutoff;                  /* NaN takes the predictions' own flags */
+    BugRule bug_rule;
+} RecordOptions;
+
+#define PLAIN_RECORD ((RecordOptions){.cutoff = NAN, .bug_rule = DEFAULT_BUG_RULE})
+
 typedef struct {
     char *folder;
+    RecordOptions options;
+    bool counts_edges;
     Trial *trial;
-    Census *functions; /* in the order of blocks.json, with the counts of the last sample */
-    const Predictions *predictions;
+    Census *functions;  /* in the order of blocks.json, with the counts of the last sample */
     Flagging *flagging; /* NULL without predictions, or while no function is known */
     Sample *written;    /* the counts as a reader of the file has them */
 } Record;
 
-/* Reads what the folder holds, and writes nothing. `subject` and `predictions` may be NULL. */
-Record *record_load(const char *folder, const char *subject, const Predictions *predictions,
-                    const Ledger *ledger, GError **error);
+/* Reads what the folder holds, and writes nothing. */
+Record *record_load(const char *folder, RecordOptions options, const Ledger *ledger,
+                    GError **error);
 void record_free(Record *record);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_free)
 

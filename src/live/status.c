@@ -35,7 +35,8 @@ static json_t *list_unreached(const Record *record)
     json_t *list = json_array();
     if (!record->flagging)
         return list;
-    const SubjectPredictions *own = predictions_for(record->predictions, record->trial->subject);
+    const SubjectPredictions *own =
+        predictions_for(record->options.predictions, record->trial->subject);
     g_autofree guint8 *is_linked = g_new0(guint8, own->rows->len),
                       *is_reached = g_new0(guint8, own->rows->len);
     for (guint i = 0; i < record->functions->probes->len; i++) {
@@ -67,15 +68,16 @@ json_t *status_new(const Record *record, const Stopper *stopper, double sample_s
     const struct {
         const char *key;
         double value;
-    } figures[] = {{"elapsed_s", now.time_s},
-                   {"inputs", record->functions->inputs},
-                   {"functions", record->functions->probes->len},
-                   {"functions_covered", now.values[MEASURE_FUNCTIONS]},
-                   {"flagged", record->flagging ? (double)record->flagging->flagged : NAN},
-                   {"flagged_covered", record->flagging ? now.values[MEASURE_VULNERABLE] : NAN},
-                   {"window_left_s", stopper ? seconds_left(record, *stopper, sample_s) : NAN},
-                   {"cpu_s", record->functions->cpu_s},
-                   {"edges", NAN}};
+    } figures[] = {
+        {"elapsed_s", now.time_s},
+        {"inputs", record->functions->inputs},
+        {"functions", record->functions->probes->len},
+        {"functions_covered", fmax(now.values[MEASURE_FUNCTIONS], 0)},
+        {"flagged", record->flagging ? (double)record->flagging->flagged : NAN},
+        {"flagged_covered", record->flagging ? fmax(now.values[MEASURE_VULNERABLE], 0) : NAN},
+        {"window_left_s", stopper ? seconds_left(record, *stopper, sample_s) : NAN},
+        {"cpu_s", record->functions->cpu_s},
+        {"edges", record->functions->edges > 0 ? record->functions->edges : NAN}};
 
     json_t *status = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)

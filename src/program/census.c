@@ -85,6 +85,7 @@ void census_clear_counts(Census *census)
 {
     census->inputs = 0;
     census->cpu_s = 0;
+    census->edges = 0;
     for (guint i = 0; i < census->probes->len; i++)
         ((Probe *)census->probes->pdata[i])->inputs = 0;
 }
@@ -93,6 +94,7 @@ void census_add_counts(Census *sum, const Census *added)
 {
     sum->inputs += added->inputs;
     sum->cpu_s += added->cpu_s;
+    sum->edges = MAX(sum->edges, added->edges);
 
     for (guint i = 0; i < added->probes->len; i++) {
         const Probe *probe = added->probes->pdata[i];
@@ -105,14 +107,14 @@ void census_add_counts(Census *sum, const Census *added)
 GString *census_table(const Census *census)
 {
     GString *out = g_string_new(NULL);
-    table_put_header(out, COLUMNS " cpu_s");
-    g_string_append_printf(out, ",,0,0,%" G_GUINT64_FORMAT ",%.2f\n", census->inputs,
-                           census->cpu_s);
+    table_put_header(out, COLUMNS " cpu_s edges");
+    g_string_append_printf(out, ",,0,0,%" G_GUINT64_FORMAT ",%.2f,%.0f\n", census->inputs,
+                           census->cpu_s, census->edges);
     for (guint i = 0; i < census->probes->len; i++) {
         const Probe *probe = census->probes->pdata[i];
         table_put_text(out, probe->file);
         table_put_text(out, probe->function);
-        g_string_append_printf(out, "%u,%u,%" G_GUINT64_FORMAT ",\n", probe->line, probe->block,
+        g_string_append_printf(out, "%u,%u,%" G_GUINT64_FORMAT ",,\n", probe->line, probe->block,
                                probe->inputs);
     }
     return out;
@@ -125,11 +127,12 @@ bool census_add_table(Census *census, const char *path, GError **error)
     if (!table || !table_require(table, COLUMNS, columns, error))
         return false;
     while (table_next(table, error)) {
-        double line, block, inputs, cpu_s;
+        double line, block, inputs, cpu_s, edges;
         if (!table_amount(table, columns[2], &line, error) ||
             !table_amount(table, columns[3], &block, error) ||
             !table_amount(table, columns[4], &inputs, error) ||
-            !table_number(table, table_column(table, "cpu_s"), &cpu_s, error))
+            !table_number(table, table_column(table, "cpu_s"), &cpu_s, error) ||
+            !table_number(table, table_column(table, "edges"), &edges, error))
             return false;
         const char *function = table_text(table, columns[1]);
         guint64 *count = *function ? &census_add(census, table_text(table, columns[0]), function,
@@ -139,6 +142,8 @@ bool census_add_table(Census *census, const char *path, GError **error)
         *count += (guint64)MIN(inputs, 1e18);
         if (cpu_s > 0)
             census->cpu_s += cpu_s;
+        if (edges > census->edges)
+            census->edges = edges;
     }
     return !table_failed(table);
 }

@@ -19,6 +19,7 @@ typedef struct {
     GHashTable *known;
     guint64 inputs; /* all that ran */
     double cpu_s;   /* that they took */
+    double edges;   /* as the fuzzer counts them; 0 when unknown */
 } Census;
 
 Census *census_new(void);
@@ -33,6 +34,7 @@ Probe *census_add(Census *census, const char *file, const char *function, guint3
 /* Adds the bytes of a PROBES_VARIANT, and returns its probes in order, borrowed. */
 GPtrArray *census_add_list(Census *census, const void *list, size_t size);
 void census_clear_counts(Census *census);
+/* Edges cannot be added, so the larger number stays. */
 void census_add_counts(Census *sum, const Census *added);
 
 GString *census_table(const Census *census);

@@ -32,14 +32,51 @@ static bool is_worthless(const BugRate *rate, const Tick *now, const Tick *last_
     return level < 0;
 }
 
+static Measure coverage_measure(const Criterion *c, const Trial *trial)
+{
+    bool by_functions = c->by_functions == FUNCTIONS_EVERYWHERE ||
+                        (c->by_functions == FUNCTIONS_IN_OWN_TRIALS && trial->is_own);
+    return by_functions ? MEASURE_FUNCTIONS : MEASURE_COVERAGE;
+}
+
+Measure criterion_measure(const Criterion *c, const Trial *trial)
+{
+    return c->measure == MEASURE_COVERAGE ? coverage_measure(c, trial) : c->measure;
+}
+
+static bool uses_coverage(const Criterion *c)
+{
+    return c->measure == MEASURE_COVERAGE || c->floor_window_s > 0;
+}
+
+bool criterion_uses_edges(const Criterion *c, const Trial *trial)
+{
+    return uses_coverage(c) && coverage_measure(c, trial) == MEASURE_COVERAGE &&
+           trial->unit == UNIT_EDGES;
+}
+
+bool criterion_switch_to_edges(Criterion *c)
+{
+    bool names_functions = c->measure == MEASURE_FUNCTIONS || c->measure == MEASURE_VULNERABLE;
+    bool means_functions = uses_coverage(c) && c->by_functions != FUNCTIONS_NOWHERE;
+
+    if (names_functions)
+        c->measure = MEASURE_COVERAGE;
+    c->by_functions = FUNCTIONS_NOWHERE;
+    return names_functions || means_functions;
+}
+
 static bool judge(Stopper *stopper, const Trial *trial, const Tick *now)
 {
     const Criterion *c = &stopper->criterion;
-    if (now->values[c->measure] > trial_sample(trial, stopper->last_gain)->values[c->measure])
+    Measure measure = criterion_measure(c, trial);
+    if (now->values[measure] > trial_sample(trial, stopper->last_gain)->values[measure])
         stopper->last_gain = stopper->next;
+
     if (c->floor_window_s > 0 && !stopper->floor_passed) {
-        Measure coverage =
-            isnan(now->values[MEASURE_COVERAGE]) ? MEASURE_FUNCTIONS : MEASURE_COVERAGE;
+        Measure coverage = coverage_measure(c, trial);
+        if (isnan(now->values[coverage]))
+            coverage = coverage == MEASURE_COVERAGE ? MEASURE_FUNCTIONS : MEASURE_COVERAGE;
         stopper->floor_passed =
             is_saturated(trial, now, coverage, c->floor_window_s, 0, &stopper->in_floor_window);
         if (!stopper->floor_passed)
@@ -52,7 +89,7 @@ static bool judge(Stopper *stopper, const Trial *trial, const Tick *now)
     bool has_run_enough = !(inputs_since_gain < trial->min_inputs);
     return (c->budget_s > 0 && now->time_s + TIME_SLACK_S >= c->budget_s) ||
            (c->window_s > 0 && has_run_enough &&
-            is_saturated(trial, now, c->measure, c->window_s, c->epsilon, &stopper->in_window)) ||
+            is_saturated(trial, now, measure, c->window_s, c->epsilon, &stopper->in_window)) ||
            (c->rate.unit_s > 0 &&
             is_worthless(&c->rate, now, trial_sample(trial, stopper->last_gain)));
 }

@@ -17,6 +17,14 @@ typedef struct {
     double level, slopes[N_RATE_TERMS];
 } BugRate;
 
+/* Where a rule's "coverage" means functions. Rules of version 1 date from when vpfuzz had no edges.
+ */
+typedef enum {
+    FUNCTIONS_NOWHERE,
+    FUNCTIONS_IN_OWN_TRIALS,
+    FUNCTIONS_EVERYWHERE
+} CoverageByFunctions;
+
 /* Green Fuzzing, Definition 3, and what tuned rules add to it. Each part is off at 0. */
 typedef struct {
     Measure measure;
@@ -24,6 +32,7 @@ typedef struct {
     double budget_s;       /* stop at this age even without saturation */
     double floor_window_s; /* never stop before coverage has saturated over this window */
     BugRate rate;          /* stop once it is not worth fuzzing for */
+    CoverageByFunctions by_functions;
 } Criterion;
 
 typedef struct {
@@ -33,6 +42,12 @@ typedef struct {
     size_t last_gain;                  /* the sample at which the measure last grew */
     bool floor_passed, stopped;
 } Stopper;
+
+/* The measure that it really watches in this trial. */
+Measure criterion_measure(const Criterion *criterion, const Trial *trial);
+bool criterion_uses_edges(const Criterion *criterion, const Trial *trial);
+/* Makes it watch edges wherever it watched functions. False if it watched none. */
+bool criterion_switch_to_edges(Criterion *criterion);
 
 /* Judges the samples that are new since the last call; true once it is time to stop. */
 bool stopper_advance(Stopper *stopper, const Trial *trial);

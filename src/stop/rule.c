@@ -6,7 +6,7 @@
 #include <math.h>
 
 #define FORMAT "greenfuzz rule"
-#define VERSION 1
+#define VERSION 2
 
 static const struct {
     const char *key;
@@ -27,7 +27,11 @@ static const struct {
 Rule *rule_new(double keep)
 {
     Rule *rule = g_new(Rule, 1);
-    *rule = (Rule){.keep = keep, .subjects = string_map_new(g_free)};
+    *rule = (Rule){.keep = keep,
+                   .subjects = string_map_new(g_free),
+                   .cutoff = NAN,
+                   .cutoffs = string_map_new(g_free),
+                   .bug_rule = DEFAULT_BUG_RULE};
     return rule;
 }
 
@@ -36,19 +40,20 @@ void rule_free(Rule *rule)
     if (!rule)
         return;
     g_hash_table_unref(rule->subjects);
+    g_hash_table_unref(rule->cutoffs);
     g_free(rule);
-}
-
-static gboolean is_named(void *name, void *criterion G_GNUC_UNUSED, void *wanted)
-{
-    return g_ascii_strcasecmp(name, wanted) == 0;
 }
 
 const Criterion *rule_criterion(const Rule *rule, const char *subject)
 {
-    const Criterion *own = g_hash_table_lookup(rule->subjects, subject);
-    own = own ? own : g_hash_table_find(rule->subjects, is_named, (void *)subject);
+    const Criterion *own = string_map_find(rule->subjects, subject);
     return own ? own : &rule->fallback;
+}
+
+double rule_cutoff(const Rule *rule, const char *subject)
+{
+    const double *own = string_map_find(rule->cutoffs, subject);
+    return own ? *own : rule->cutoff;
 }
 
 static json_t *criterion_to_json(const Criterion *criterion)
@@ -68,12 +73,17 @@ GString *rule_to_json(const Rule *rule)
     g_autoptr(GPtrArray) names = string_map_keys(rule->subjects);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *name = g_utf8_make_valid(names->pdata[i], -1);
-        json_object_set_new(subjects, name,
-                            criterion_to_json(rule_criterion(rule, names->pdata[i])));
+        json_t *criterion = criterion_to_json(rule_criterion(rule, names->pdata[i]));
+        if (g_hash_table_contains(rule->cutoffs, names->pdata[i]))
+            json_object_set_new(criterion, "cutoff", json_real(rule_cutoff(rule, names->pdata[i])));
+        json_object_set_new(subjects, name, criterion);
     }
-    g_autoptr(json_t) document =
-        json_pack("{ss si sf so so}", "format", FORMAT, "version", VERSION, "keep", rule->keep,
-                  "default", criterion_to_json(&rule->fallback), "subjects", subjects);
+
+    g_autoptr(json_t) document = json_pack(
+        "{ss si sf ss so si sb so so}", "format", FORMAT, "version", VERSION, "keep", rule->keep,
+        "coverage_unit", unit_names[rule->unit], "cutoff", json_from_number(rule->cutoff), "frames",
+        (int)rule->bug_rule.frames, "by_kind", rule->bug_rule.by_kind, "default",
+        criterion_to_json(&rule->fallback), "subjects", subjects);
     return json_to_text(document, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
 }
 
@@ -97,25 +107,78 @@ static bool criterion_from_json(const json_t *object, const char *path, const ch
                 name);
 }
 
+static bool read_cutoff(const json_t *object, const char *path, double *cutoff, GError **error)
+{
+    const json_t *value = json_at(object, "cutoff");
+    *cutoff = json_is_number(value) ? json_number_value(value) : NAN;
+    return !value || json_is_null(value) || (*cutoff >= 0 && *cutoff <= 1) ||
+           fail(error, "%s: \"cutoff\" must be a number from 0 to 1, or null", path);
+}
+
+static bool read_counting(const json_t *document, const char *path, Rule *rule, GError **error)
+{
+    const char *unit = json_text_at(document, "coverage_unit");
+    for (CoverageUnit known = 0; known < N_UNITS; known++) {
+        if (g_ascii_strcasecmp(unit, unit_names[known]) == 0) {
+            rule->unit = known;
+            rule->knows_unit = true;
+        }
+    }
+    if (!rule->knows_unit && json_number_at(document, "version") > 1)
+        return fail(error, "%s: \"coverage_unit\" must be edges, blocks or functions", path);
+
+    const json_t *frames = json_at(document, "frames");
+    if (frames && !(json_number_value(frames) >= 1 && json_number_value(frames) <= MAX_BUG_FRAMES))
+        return fail(error, "%s: \"frames\" must be a number from 1 to %d", path, MAX_BUG_FRAMES);
+    if (frames)
+        rule->bug_rule.frames = (size_t)json_number_value(frames);
+
+    rule->bug_rule.by_kind = json_is_true(json_at(document, "by_kind"));
+    return read_cutoff(document, path, &rule->cutoff, error);
+}
+
+static CoverageByFunctions coverage_by_functions(const Rule *rule)
+{
+    if (!rule->knows_unit)
+        return FUNCTIONS_IN_OWN_TRIALS;
+    return rule->unit == UNIT_FUNCTIONS ? FUNCTIONS_EVERYWHERE : FUNCTIONS_NOWHERE;
+}
+
+static bool read_subject(const json_t *object, const char *path, const char *name, Rule *rule,
+                         GError **error)
+{
+    Criterion criterion;
+    double cutoff;
+    if (!criterion_from_json(object, path, name, &criterion, error) ||
+        !read_cutoff(object, path, &cutoff, error))
+        return false;
+
+    criterion.by_functions = coverage_by_functions(rule);
+    g_hash_table_insert(rule->subjects, g_strdup(name), g_memdup2(&criterion, sizeof criterion));
+    if (!isnan(cutoff))
+        g_hash_table_insert(rule->cutoffs, g_strdup(name), g_memdup2(&cutoff, sizeof cutoff));
+    return true;
+}
+
 Rule *rule_load(const char *path, GError **error)
 {
     g_autoptr(json_t) document = json_read_file(path, error);
     if (!document || !json_check_format(document, path, FORMAT, VERSION, error))
         return NULL;
+
     g_autoptr(Rule) rule = rule_new(json_number_at(document, "keep"));
-    if (!criterion_from_json(json_at(document, "default"), path, "default", &rule->fallback, error))
+    if (!read_counting(document, path, rule, error) ||
+        !criterion_from_json(json_at(document, "default"), path, "default", &rule->fallback, error))
         return NULL;
+    rule->fallback.by_functions = coverage_by_functions(rule);
+
     json_t *subjects = json_at(document, "subjects");
     if (subjects && !json_is_object(subjects))
         return fail_null(error, "%s: \"subjects\" must be an object with a criterion for each name",
                          path);
-    for (void *at = json_object_iter(subjects); at; at = json_object_iter_next(subjects, at)) {
-        Criterion *criterion = g_new(Criterion, 1);
-        g_hash_table_insert(rule->subjects, g_strdup(json_object_iter_key(at)), criterion);
-        if (!criterion_from_json(json_object_iter_value(at), path, json_object_iter_key(at),
-                                 criterion, error))
+    for (void *at = json_object_iter(subjects); at; at = json_object_iter_next(subjects, at))
+        if (!read_subject(json_object_iter_value(at), path, json_object_iter_key(at), rule, error))
             return NULL;
-    }
     return g_steal_pointer(&rule);
 }
 

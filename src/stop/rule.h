@@ -1,12 +1,20 @@
 /* rule.json: a criterion for each subject that was tuned on, and one for all others. */
 #pragma once
 
+#include "crash/identity.h"
 #include "stop/criterion.h"
 
 typedef struct {
     double keep;          /* what it was tuned for */
     Criterion fallback;   /* for unseen subjects */
     GHashTable *subjects; /* name -> Criterion */
+
+    /* How the trials that it was tuned on were counted. */
+    bool knows_unit; /* version 1 does not */
+    CoverageUnit unit;
+    double cutoff;       /* NaN for the predictions' own flags */
+    GHashTable *cutoffs; /* name -> double, where a subject had its own */
+    BugRule bug_rule;
 } Rule;
 
 Rule *rule_new(double keep);
@@ -15,6 +23,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rule, rule_free)
 
 /* Names are compared in any letter case when none is the same exactly. */
 const Criterion *rule_criterion(const Rule *rule, const char *subject);
+double rule_cutoff(const Rule *rule, const char *subject);
 
 GString *rule_to_json(const Rule *rule);
 Rule *rule_load(const char *path, GError **error);

@@ -1,19 +1,14 @@
 #include "triage/examiner.h"
 
 #include "base/files.h"
-#include "base/process.h"
-#include "base/process_tree.h"
+#include "base/helper.h"
 #include "base/text.h"
 #include "triage/examine.h"
 #include "triage/journal.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 /* What OSS-Fuzz allows one input. */
 #define REPLAY_LIMIT_S 25
@@ -22,8 +17,7 @@
 
 struct Examiner {
     char *campaign, *instance, *scratch, *request_path;
-    GPid worker;
-    int channel;
+    Helper worker;
     Finding *current; /* NULL while it is idle */
 };
 
@@ -37,26 +31,11 @@ Examiner *examiner_new(const char *campaign, const char *instance, const char *s
     return examiner;
 }
 
-static void stop_worker(Examiner *examiner)
-{
-    if (!examiner->worker)
-        return;
-
-    kill(examiner->worker, SIGSTOP);
-    g_autoptr(GArray) below = process_descendants(examiner->worker);
-    processes_signal(below, SIGKILL);
-    kill(examiner->worker, SIGKILL);
-    waitpid(examiner->worker, NULL, 0);
-
-    close(examiner->channel);
-    examiner->worker = 0;
-}
-
 void examiner_free(Examiner *examiner)
 {
     if (!examiner)
         return;
-    stop_worker(examiner);
+    helper_stop(&examiner->worker);
     finding_free(examiner->current);
     g_free(examiner->campaign);
     g_free(examiner->instance);
@@ -83,10 +62,9 @@ static bool serve_request(const Examining *examining, const char *path, GError *
     return examine_finding(examining, finding, fuzzers, error);
 }
 
-G_GNUC_NORETURN static void serve(const Examiner *examiner, int channel)
+static void serve(int channel, void *data)
 {
-    setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    const Examiner *examiner = data;
     g_mkdir_with_parents(examiner->scratch, 0700);
     Examining examining = {.campaign = examiner->campaign,
                            .instance = examiner->instance,
@@ -101,28 +79,6 @@ G_GNUC_NORETURN static void serve(const Examiner *examiner, int channel)
                                  : error->message;
         send(channel, answer, strlen(answer), MSG_NOSIGNAL);
     }
-    _exit(0);
-}
-
-static bool start_worker(Examiner *examiner, GError **error)
-{
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
-        return fail(error, "cannot start a process: %s", g_strerror(errno));
-
-    GPid worker = process_fork("greenfuzz-rerun", &ends[1], 1);
-    if (worker == 0)
-        serve(examiner, ends[1]);
-    int cause = errno;
-    close(ends[1]);
-    if (worker < 0) {
-        close(ends[0]);
-        return fail(error, "cannot start a process: %s", g_strerror(cause));
-    }
-
-    examiner->worker = worker;
-    examiner->channel = ends[0];
-    return true;
 }
 
 bool examiner_begin(Examiner *examiner, const Finding *finding, const GPtrArray *fuzzers,
@@ -137,11 +93,12 @@ bool examiner_begin(Examiner *examiner, const Finding *finding, const GPtrArray 
 
     if (!file_overwrite(examiner->request_path, request->str, request->len, error))
         return false;
-    if (!examiner->worker && !start_worker(examiner, error))
+    if (!examiner->worker.pid &&
+        !helper_start(&examiner->worker, "greenfuzz-rerun", serve, examiner, error))
         return false;
 
     examiner->current = finding_copy(finding);
-    send(examiner->channel, "r", 1, MSG_NOSIGNAL);
+    send(examiner->worker.channel, "r", 1, MSG_NOSIGNAL);
     return true;
 }
 
@@ -152,7 +109,7 @@ bool examiner_poll(Examiner *examiner, bool *is_busy, GError **error)
     if (!examiner->current)
         return true;
 
-    ssize_t length = recv(examiner->channel, answer, sizeof answer - 1, MSG_DONTWAIT);
+    ssize_t length = recv(examiner->worker.channel, answer, sizeof answer - 1, MSG_DONTWAIT);
     *is_busy = length < 0 && errno == EAGAIN;
     if (*is_busy)
         return true;
@@ -160,6 +117,6 @@ bool examiner_poll(Examiner *examiner, bool *is_busy, GError **error)
     /* A worker that was killed leaves its finding pending, for the next run. */
     g_clear_pointer(&examiner->current, finding_free);
     if (length <= 0)
-        stop_worker(examiner);
+        helper_stop(&examiner->worker);
     return length <= 0 || g_str_equal(answer, ANSWER_DONE) || fail(error, "%s", answer);
 }

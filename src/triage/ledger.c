@@ -3,7 +3,6 @@
 #include "base/files.h"
 #include "base/table.h"
 #include "base/text.h"
-#include "crash/identity.h"
 
 #include <math.h>
 #include <string.h>
@@ -211,7 +210,7 @@ size_t ledger_count(const Ledger *ledger, FindingClass class, double time_s)
     return count;
 }
 
-size_t ledger_count_bugs(const Ledger *ledger, double time_s)
+size_t ledger_count_bugs(const Ledger *ledger, BugRule rule, double time_s)
 {
     g_autoptr(GHashTable) reports = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) bugs = string_map_new(NULL);
@@ -220,7 +219,7 @@ size_t ledger_count_bugs(const Ledger *ledger, double time_s)
         const Finding *finding = ledger->findings->pdata[i];
         if (ledger_crash(ledger, finding) && finding->report_s <= time_s &&
             g_hash_table_add(reports, finding->report))
-            g_hash_table_add(bugs, ledger_bug_id(ledger, finding));
+            g_hash_table_add(bugs, crash_bug_key(ledger_crash(ledger, finding), rule));
     }
     return g_hash_table_size(bugs);
 }

@@ -1,7 +1,7 @@
 /* All findings of a campaign: crashes.csv, timeouts.csv and ooms.csv, and what the journals add. */
 #pragma once
 
-#include "crash/report.h"
+#include "crash/identity.h"
 #include "triage/finding.h"
 
 typedef struct {
@@ -30,4 +30,4 @@ char *ledger_bug_id(const Ledger *ledger, const Finding *finding);
 
 /* The claimed findings, and the bugs, that were known by that age. */
 size_t ledger_count(const Ledger *ledger, FindingClass class, double time_s);
-size_t ledger_count_bugs(const Ledger *ledger, double time_s);
+size_t ledger_count_bugs(const Ledger *ledger, BugRule rule, double time_s);

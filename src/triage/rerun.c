@@ -7,11 +7,9 @@
 #include "binary/unwind.h"
 #include "crash/excerpt.h"
 
-#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #define KEPT_OUTPUT_BYTES ((size_t)1 << 20)
 
@@ -26,15 +24,7 @@ typedef struct {
 static void prepare_target(void *data)
 {
     const Rerun *rerun = data;
-    int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
-    int input = invocation_reads_stdin(rerun->invocation)
-                    ? open(rerun->input_path, O_RDONLY | O_CLOEXEC)
-                    : nowhere;
-
-    dup2(rerun->is_silent ? nowhere : STDOUT_FILENO, STDERR_FILENO);
-    dup2(nowhere, STDOUT_FILENO);
-    dup2(input, STDIN_FILENO);
-    invocation_apply_limits(rerun->invocation);
+    invocation_prepare_child(rerun->invocation, rerun->input_path, rerun->is_silent);
 }
 
 static char *excerpt_of(const GString *output)

@@ -40,6 +40,7 @@ static void start(World *world, Instance *instance)
 {
     g_autoptr(GError) error = NULL;
     *instance = (Instance){.fake = fake_engine_new(world->options.folder, FUNCTIONS)};
+    instance->fake->polls_a_count = g_rand_int_range(world->random, 0, 4);
     instance->fake->polls_a_replay = g_rand_int_range(world->random, 0, 30);
     instance->campaign =
         campaign_new(&world->options, &instance->fake->engine, world->warnings, &error);
@@ -255,20 +256,18 @@ static double age_after(const Pulse *pulses, size_t count, double step_s)
 
 static void test_clock(void)
 {
-    const Pulse slow_start[] = {{.cpu_s = 1}, {.cpu_s = 2}, {.inputs = 1, .cpu_s = 3}};
+    const Pulse slow_start[] = {{.cpu_s = 1}, {.cpu_s = 2}, {.signs = 1, .cpu_s = 3}};
     g_assert_cmpfloat(age_after(slow_start, 3, 0.25), ==, 0.25);
 
-    const Pulse slow_input[] = {
-        {.inputs = 1}, {.inputs = 1, .cpu_s = 1}, {.inputs = 1, .cpu_s = 2}};
+    const Pulse slow_input[] = {{.signs = 1}, {.signs = 1, .cpu_s = 1}, {.signs = 1, .cpu_s = 2}};
     g_assert_cmpfloat(age_after(slow_input, 3, 0.25), ==, 0.75);
     g_assert_cmpfloat(age_after(slow_input, 3, 9), ==, 0.3);
 
-    const Pulse waits[] = {
-        {.inputs = 1}, {.inputs = 1}, {.inputs = 1}, {.inputs = 1}, {.inputs = 2}};
+    const Pulse waits[] = {{.signs = 1}, {.signs = 1}, {.signs = 1}, {.signs = 1}, {.signs = 2}};
     g_assert_cmpfloat(age_after(waits, 5, 0.25), ==, 1.25);
     g_assert_cmpfloat(age_after(waits, 5, 0.5), ==, 1);
 
-    const Pulse stopped[] = {{.inputs = 1}, {.inputs = 2, .is_paused = true}, {.inputs = 3}};
+    const Pulse stopped[] = {{.signs = 1}, {.signs = 2, .is_paused = true}, {.signs = 3}};
     g_assert_cmpfloat(age_after(stopped, 3, 0.25), ==, 0.5);
 }
 

@@ -19,6 +19,7 @@ typedef struct {
     Finding *replayed;
     char *instance;
     int replay_polls, polls_a_replay;
+    int count_polls, polls_a_count;
 } FakeEngine;
 
 static bool fake_recover(Engine *engine, const char *instance, GError **error)
@@ -61,12 +62,23 @@ static Pulse fake_pulse(Engine *engine)
 {
     const FakeEngine *fake = (FakeEngine *)engine;
     return (Pulse){
-        .inputs = fake->census->inputs, .cpu_s = fake->census->cpu_s, .is_paused = fake->is_paused};
+        .signs = fake->census->inputs, .cpu_s = fake->census->cpu_s, .is_paused = fake->is_paused};
 }
 
 static const Census *fake_counts(Engine *engine)
 {
     return ((FakeEngine *)engine)->census;
+}
+
+static void fake_ask_for_counts(Engine *engine)
+{
+    FakeEngine *fake = (FakeEngine *)engine;
+    fake->count_polls = fake->polls_a_count;
+}
+
+static bool fake_has_counted(Engine *engine)
+{
+    return ((FakeEngine *)engine)->count_polls-- <= 0;
 }
 
 static void fake_list_binaries(Engine *engine G_GNUC_UNUSED, GHashTable *paths G_GNUC_UNUSED)
@@ -122,6 +134,8 @@ static FakeEngine *fake_engine_new(const char *campaign, size_t functions)
                                     .stop = fake_stop,
                                     .pulse = fake_pulse,
                                     .counts = fake_counts,
+                                    .ask_for_counts = fake_ask_for_counts,
+                                    .has_counted = fake_has_counted,
                                     .list_binaries = fake_list_binaries,
                                     .replay = fake_replay,
                                     .poll_replays = fake_poll_replays,

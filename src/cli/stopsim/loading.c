@@ -2,12 +2,11 @@
 
 #include <math.h>
 
-#define MAX_FRAMES 100
-
 bool loading_bug_rule(const LoadingOptions *o, BugRule *rule, GError **error)
 {
-    *rule = (BugRule){DEFAULT_BUG_FRAMES, o->by_kind};
-    return cli_count("--frames", o->frames, 1, MAX_FRAMES, &rule->frames, error);
+    *rule = o->rule ? o->rule->bug_rule : DEFAULT_BUG_RULE;
+    rule->by_kind |= o->by_kind;
+    return cli_count("--frames", o->frames, 1, MAX_BUG_FRAMES, &rule->frames, error);
 }
 
 TimeUnit time_unit_for(const GPtrArray *trials)
@@ -94,6 +93,11 @@ Campaigns *loading_read(Cli *cli, const GPtrArray *paths, const LoadingOptions *
     if (!loading_bug_rule(o, &options.bug_rule, error) ||
         !cli_share("--cutoff", options.cutoff_from_bugs ? NULL : o->cutoff, &options.cutoff, error))
         return NULL;
+    if (o->rule && !o->cutoff) {
+        options.cutoff = o->rule->cutoff;
+        options.cutoffs = o->rule->cutoffs;
+    }
+
     const char *path = predictions_path(o->predictions);
     if (o->cutoff && !path) {
         error_set(error, G_OPTION_ERROR, "--cutoff needs --predictions");

@@ -3,10 +3,12 @@
 
 #include "campaign/campaigns.h"
 #include "cli/cli.h"
+#include "stop/rule.h"
 
 typedef struct {
     char *predictions, *cutoff, *frames;
     gboolean by_kind;
+    const Rule *rule; /* gives what the options leave open; may be NULL */
 } LoadingOptions;
 
 #define BUG_RULE_OPTIONS(o)                                                                        \

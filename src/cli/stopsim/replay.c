@@ -39,13 +39,15 @@ static bool add_rule(Cli *cli, Replay *replay, const Rule *rule, const char *pat
     for (guint i = 0; i < replay->trials->len; i++) {
         const Trial *trial = replay->trials->pdata[i];
         const Criterion *criterion = rule_criterion(rule, trial->subject);
-        if (!trial_has(trial, criterion->measure))
+        Measure measure = criterion_measure(criterion, trial);
+        if (measure == MEASURE_COVERAGE && rule->knows_unit && rule->unit != trial->unit)
+            warning_add(cli->warnings, "%s: was tuned on %s, and is applied to the %s of %s", path,
+                        unit_names[rule->unit], unit_names[trial->unit], trial->subject);
+        if (!trial_has(trial, measure))
             return fail(error, "%s: needs the measure %s, which %s/%s/%s lacks%s", path,
-                        measure_names[criterion->measure], trial->subject, trial->fuzzer,
-                        trial->name,
-                        criterion->measure == MEASURE_VULNERABLE
-                            ? "; pass --predictions"
-                            : "; tune a rule on campaigns of this kind");
+                        measure_names[measure], trial->subject, trial->fuzzer, trial->name,
+                        measure == MEASURE_VULNERABLE ? "; pass --predictions"
+                                                      : "; tune a rule on campaigns of this kind");
         if (criterion == &rule->fallback &&
             (!unseen->len || !g_str_equal(unseen->pdata[unseen->len - 1], trial->subject)))
             strings_add(unseen, trial->subject);
@@ -124,6 +126,7 @@ bool run_replay(Cli *cli, GError **error)
         !cli_share("--keep", o.keep, &keep, error))
         return false;
     g_autoptr(Rule) rule = o.rule ? rule_load(o.rule, error) : NULL;
+    o.loading.rule = rule;
     g_autoptr(Campaigns) campaigns =
         !o.rule || rule ? loading_read(cli, cli->operands, &o.loading, error) : NULL;
     if (!campaigns)

@@ -71,6 +71,28 @@ static void show_rule(Cli *cli, const GPtrArray *trials, const Rule *rule,
                 "With one trial, nothing can be held out: record more before you trust this rule.");
 }
 
+/* A subject that was never seen gets the lowest cutoff of those that were. */
+static bool note_counting(Cli *cli, Rule *rule, const GPtrArray *trials, const Campaigns *campaigns,
+                          const LoadingOptions *loading, GError **error)
+{
+    rule->unit = ((Trial *)trials->pdata[0])->unit;
+    for (guint i = 1; i < trials->len; i++) {
+        const Trial *trial = trials->pdata[i];
+        if (trial->unit != rule->unit && trial_has(trial, MEASURE_COVERAGE))
+            warning_add(cli->warnings, "some trials count %s as coverage and others %s",
+                        unit_names[rule->unit], unit_names[trial->unit]);
+    }
+
+    for (guint i = 0; i < campaigns->flaggings->len; i++) {
+        const Flagging *flagging = campaigns->flaggings->pdata[i];
+        rule->cutoff = fmin(rule->cutoff, flagging->cutoff);
+        if (flagging->bug_functions)
+            g_hash_table_insert(rule->cutoffs, g_strdup(flagging->subject),
+                                g_memdup2(&flagging->cutoff, sizeof(double)));
+    }
+    return loading_bug_rule(loading, &rule->bug_rule, error);
+}
+
 bool run_tune(Cli *cli, GError **error)
 {
     LoadingOptions loading = {0};
@@ -112,7 +134,8 @@ bool run_tune(Cli *cli, GError **error)
         return fail(
             error, "%s: the trials have no measure in common; tune on campaigns of one kind", path);
     g_autoptr(Rule) rule = tune_rule(trials, &options);
-    if (!cli_write(cli, cli->output, rule_to_json(rule), error))
+    if (!note_counting(cli, rule, trials, campaigns, &loading, error) ||
+        !cli_write(cli, cli->output, rule_to_json(rule), error))
         return false;
     show_rule(cli, trials, rule, &options);
     return true;

@@ -19,20 +19,23 @@ static bool import_into(Cli *cli, const char *folder, const ImportOptions *optio
         json_pack("{so so*}", "sample_s", json_from_number(options->sample_s), "subject",
                   subject ? json_from_text(subject) : NULL);
     g_autoptr(Ledger) ledger = ledger_load(folder, error);
-    g_autoptr(Record) record = ledger ? record_load(folder, subject, NULL, ledger, error) : NULL;
+    RecordOptions recording = PLAIN_RECORD;
+    recording.subject = subject;
+    g_autoptr(Record) record = ledger ? record_load(folder, recording, ledger, error) : NULL;
     g_autoptr(GPtrArray) not_reproduced = strings_new();
     g_autoptr(GPtrArray) timed_out = strings_new();
-    ImportTally tally = {.not_reproduced = not_reproduced, .timed_out = timed_out};
+    ImportTally tally = {
+        .not_reproduced = not_reproduced, .timed_out = timed_out, .warnings = cli->warnings};
     if (!record || !record_begin(record, settings, error) ||
-        !import_afl(options, record, ledger, &tally, error))
+        !import_folder(options, record, ledger, &tally, error))
         return false;
 
-    cli_say(cli,
-            "Read %s: instances: %zu; distinct queue entries: %zu, crashes: %zu, of which %u do "
-            "not reproduce",
-            options->output, tally.instances, tally.inputs, tally.crashes, not_reproduced->len);
+    g_autofree char *instances = g_strdup_printf("instances: %zu; ", tally.instances);
+    cli_say(cli, "Read %s: %sdistinct inputs: %zu, crashes: %zu, of which %u do not reproduce",
+            options->output, tally.instances ? instances : "", tally.inputs, tally.crashes,
+            not_reproduced->len);
     list_paths(cli, "Does not reproduce:", not_reproduced);
-    list_paths(cli, "Timed out, and adds no coverage:", timed_out);
+    list_paths(cli, "Timed out:", timed_out);
 
     g_autofree char *target = g_canonicalize_filename(cli->output, NULL);
     if (g_rename(folder, target) != 0)

@@ -7,22 +7,23 @@ bool run_cc(Cli *cli, GError **error)
     if (!*cli->typed || **cli->typed == '-')
         return cli_parse(cli, &(Syntax){0}, error) &&
                misuse(error, "name the compiler, as in: vpfuzz cc afl-clang-fast -c a.c");
-    return compile_with_probes((const char **)cli->typed, &cli->status, error);
+    return compile_with_probes((const char **)cli->typed, &cli->status, cli->warnings, error);
 }
 
 int main(int argc, char **argv)
 {
     static const Command commands[] = {
         {"run", "-o CAMPAIGN_DIR -- FUZZER_COMMAND...",
-         "Run AFL++ or libFuzzer, record its coverage, and stop it when that saturates.",
+         "Run AFL++, libFuzzer or honggfuzz, record its coverage, and stop it when that saturates.",
          "vpfuzz run -o campaign --window 2h -- afl-fuzz -i seeds -o out -- ./target", run_run},
         {"cc", "COMPILER ARGS...",
-         "Compile and link with probes; use it as CC=\"vpfuzz cc afl-clang-fast\".",
+         "Add probes, for exact counts and for directing; use it as CC=\"vpfuzz cc "
+         "afl-clang-fast\".",
          "vpfuzz cc afl-clang-fast -fsanitize=address,fuzzer harness.c -o target", run_cc},
         {"status", "CAMPAIGN_DIR", "Show how a campaign stands.", "vpfuzz status campaign --json",
          run_status},
-        {"import", "FUZZER_OUTPUT -o CAMPAIGN_DIR -- TARGET_COMMAND...",
-         "Turn a finished AFL++ output folder into a campaign folder.",
+        {"import", "FOLDER -o CAMPAIGN_DIR -- TARGET_COMMAND...",
+         "Turn AFL++'s output, or any corpus folder, into a campaign folder.",
          "vpfuzz import out -o imported -- ./target @@", run_import},
         {"targets", "BINARY",
          "Map findings, predictions or a crash to the blocks that vpfuzz run --targets steers at.",

@@ -61,19 +61,19 @@ static bool check_inputs_ran(const json_t *result, GError **error)
         return true;
 
     if (g_str_equal(reason, "stalled"))
-        return fail(error,
-                    "no input reached a probe; is the target built with vpfuzz cc? If it starts "
-                    "slowly, pass a longer --stall. See %s",
-                    log);
+        return fail(
+            error,
+            "no input was seen to run. Does the command start AFL++, libFuzzer or honggfuzz, or a "
+            "program built with vpfuzz cc? If it starts slowly, pass a longer --stall. See %s",
+            log);
 
-    /* A crash can end the first input before its probes are counted. */
+    /* A crash can end the first input before it is counted. */
     if (json_is_true(json_at(result, "has_own_findings")))
         return true;
 
     g_autofree char *words = last_words(log);
     return fail(error,
-                "the fuzzer ended with status %.0f before an input reached a probe; is the target "
-                "built with vpfuzz cc? %s says: %s",
+                "the fuzzer ended with status %.0f before an input was seen to run; %s says: %s",
                 json_number_at(result, "fuzzer_status"), log, words);
 }
 

@@ -25,8 +25,8 @@ static bool parse_options(Cli *cli, Options *o, RunOptions *run, GError **error)
         OPTION_TEXT("epsilon", &o->epsilon, "N",
                     "How much it may grow and still count as flat (default: 0)"),
         OPTION_TEXT("measure", &o->measure, "NAME",
-                    "crashes, functions or vulnerable (default: vulnerable with predictions, else "
-                    "functions)"),
+                    "crashes, functions, vulnerable, or coverage for edges (default: vulnerable "
+                    "with predictions, else functions)"),
         OPTION_TEXT("rule", &o->rule, "FILE", "Stop by a rule from stopsim tune instead"),
         OPTION_TEXT("subject", &o->subject, "NAME",
                     "The program's name, in the rule and the record (default: from "
@@ -104,7 +104,8 @@ static Rule *rule_of_window(const Options *o, bool has_predictions, GError **err
 {
     g_autoptr(Rule) rule = rule_new(0);
     size_t measure = has_predictions ? MEASURE_VULNERABLE : MEASURE_FUNCTIONS;
-    if (!cli_choice("--measure", o->measure, "crashes functions vulnerable", &measure, error) ||
+    if (!cli_choice("--measure", o->measure, "crashes functions vulnerable coverage", &measure,
+                    error) ||
         !cli_span("--window", o->window, &rule->fallback.window_s, error) ||
         !cli_amount("--epsilon", o->epsilon, &rule->fallback.epsilon, error))
         return NULL;

@@ -13,9 +13,13 @@ static bool is_known(const json_t *status, const char *key)
 char *status_line(const json_t *status)
 {
     GString *line = g_string_new(duration_text(json_number_at(status, "elapsed_s")).text);
-    g_string_append_printf(
-        line, ": %.0f inputs; covered %.0f of %.0f functions", json_number_at(status, "inputs"),
-        json_number_at(status, "functions_covered"), json_number_at(status, "functions"));
+    g_string_append_printf(line, ": %.0f inputs", json_number_at(status, "inputs"));
+    if (is_known(status, "edges"))
+        g_string_append_printf(line, "; %.0f edges", json_number_at(status, "edges"));
+    if (json_number_at(status, "functions") > 0)
+        g_string_append_printf(line, "; covered %.0f of %.0f functions",
+                               json_number_at(status, "functions_covered"),
+                               json_number_at(status, "functions"));
     if (is_known(status, "flagged"))
         g_string_append_printf(line, ", %.0f of %.0f flagged",
                                json_number_at(status, "flagged_covered"),
@@ -108,6 +112,8 @@ bool run_status(Cli *cli, GError **error)
             : g_str_equal(state, "killed") ? "; run the same command to resume"
                                            : "",
             reason);
+    if (*json_text_at(status, "missing"))
+        cli_say(cli, "Functions cannot be measured. %s", json_text_at(status, "missing"));
     status_show(cli, status, cli->operands->pdata[0]);
     return true;
 }

@@ -1,0 +1,18 @@
+/* Finds the functions that inputs reach in a binary without probes, by running them under
+ * breakpoints. It tells whether a function was reached, not how often. */
+#pragma once
+
+#include "cover/replayer.h"
+
+typedef struct Survey Survey;
+
+/* Takes over `invocation`. Functions are added to `functions`, with 1 input once they are reached.
+ */
+Survey *survey_new(Invocation *invocation, const char *scratch, double limit_s, Census *functions);
+void survey_free(Survey *survey);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
+
+/* Waits for the input's end. One that `is_crash` gets a process to itself. It fails when this
+ * target cannot be surveyed, and the error says what is missing and how to get it. */
+bool survey_run(Survey *survey, const GString *input, bool is_crash, ReplayEnd *end,
+                GError **error);

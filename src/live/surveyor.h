@@ -1,0 +1,18 @@
+/* A process that replays new corpus entries and crashes under breakpoints, whenever it is asked. */
+#pragma once
+
+#include "program/census.h"
+
+typedef struct Surveyor Surveyor;
+
+/* It works for the fuzzers that the keeper lists in `scratch`, and whose targets have no probes. */
+Surveyor *surveyor_new(const char *campaign, const char *scratch);
+void surveyor_free(Surveyor *surveyor);
+
+/* Neither of these waits. */
+void surveyor_ask(Surveyor *surveyor);
+/* Adds what it has found to `functions`. Returns whether all that it was asked is answered. */
+bool surveyor_poll(Surveyor *surveyor, Census *functions);
+
+/* Why it has given up, and what would help; or NULL. */
+const char *surveyor_failure(const Surveyor *surveyor);
