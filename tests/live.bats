@@ -151,7 +151,7 @@ reason() {
     write out/a/crashes/id:000000,sig:06,src:000000,time:38000,execs:9 harmless
     run -0 vpfuzz import out -o c --sample 10s --timeout 1s -- ./toy
     said "Does not reproduce: out/a/crashes/id:000000"
-    said "Timed out, and adds no coverage: out/a/queue/id:000002"
+    said "Timed out: out/a/queue/id:000002"
     same "$(jq -c '[.elapsed_time, ([.coverage[] | select(. > 0)] | length)]' c/coverage.jsonl)" "[10,3]" "[20,4]" "[30,5]" "[38,5]"
     same "$(columns c/crashes.csv time_s)" 12.000 38.000
     fails_with 1 "is not empty" vpfuzz import out -o c -- ./toy

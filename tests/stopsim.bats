@@ -138,7 +138,7 @@ stop_of() {
 }
 
 @test "a rule of a newer version, or one that never stops, is refused" {
-    write rule.json '{"format": "greenfuzz rule", "version": 2}'
+    write rule.json '{"format": "greenfuzz rule", "version": 3}'
     fails_with 1 version stopsim replay "$CAMPAIGN" --rule rule.json
     write rule.json '{"format": "greenfuzz rule", "version": 1, "default": {"measure": "coverage"}}'
     fails_with 1 "never stop" stopsim replay "$CAMPAIGN" --rule rule.json

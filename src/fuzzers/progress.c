@@ -2,7 +2,6 @@
 
 #include "base/files.h"
 #include "base/follow.h"
-#include "base/process.h"
 #include "base/process_tree.h"
 #include "base/text.h"
 #include "fuzzers/counter.h"
@@ -11,7 +10,7 @@
 #include <fcntl.h>
 #include <string.h>
 
-#define SEARCH_EVERY_S 0.5
+#define UPDATES_A_SEARCH 4
 
 /* Sources of one channel speak of different inputs, and those of different channels of the same. */
 typedef enum {
@@ -35,7 +34,7 @@ struct Tracker {
     guint64 ended[N_CHANNELS]; /* the inputs of sources that are gone */
     Statsd *statsd;            /* may be NULL */
     CounterPlaces *places;
-    gint64 next_search;
+    size_t updates;
     Progress progress;
 };
 
@@ -216,9 +215,7 @@ static void add_up(Tracker *t, bool drops_ended)
 
 void tracker_update(Tracker *t, const GPtrArray *fuzzers, bool is_last)
 {
-    bool searches = is_last || !t->progress.signs || g_get_monotonic_time() >= t->next_search;
-    if (searches)
-        t->next_search = deadline_after(SEARCH_EVERY_S);
+    bool searches = is_last || !t->progress.signs || ++t->updates % UPDATES_A_SEARCH == 0;
 
     for (guint i = 0; searches && i < fuzzers->len; i++) {
         search_sources(t, fuzzers->pdata[i]);

@@ -49,7 +49,7 @@ struct Campaign {
 
     Phase phase;
     RunClock clock;
-    double now_s, phase_start_s, next_look_s, next_saving_s;
+    double now_s, phase_start_s, next_look_s, next_saving_s, next_learning_s;
     bool is_busy;       /* wants the next step soon */
     bool has_begun;     /* an input has run */
     bool awaits_counts; /* for the sample that is due */
@@ -364,15 +364,27 @@ static bool learn_new_code(Campaign *c, GError **error)
     c->has_begun = true;
 
     bool has_counted = c->engine->kind->has_counted(c->engine);
-    const Census *run = run_counts(c);
     if (!check_functions(c, error))
         return false;
-    if (!has_counted || run->probes->len == c->noted_probes)
+    if (!has_counted || c->now_s < c->next_learning_s)
+        return true;
+
+    const Census *run = run_counts(c);
+    if (c->noted_probes || c->lacks_functions)
+        c->next_learning_s = c->now_s + 10 * c->clock.tick_s;
+    if (run->probes->len == c->noted_probes)
         return true;
 
     c->noted_probes = run->probes->len;
     return note_binaries(c, error) &&
            (!c->lead || record_learn_functions(c->lead->record, run, error));
+}
+
+/* Looking costs CPU time, so it grows rarer as the run goes on. */
+static double tick_s(const Campaign *c)
+{
+    double tick_s = CLAMP((c->now_s - c->phase_start_s) / 100, CLOCK_TICK_S, CLOCK_LONGEST_TICK_S);
+    return MIN(tick_s, c->options->sample_s / 4);
 }
 
 static bool look(Campaign *c, GError **error)
@@ -383,7 +395,8 @@ static bool look(Campaign *c, GError **error)
 
     Pulse pulse = c->engine->kind->pulse(c->engine);
     run_clock_advance(&c->clock, c->now_s, pulse);
-    c->next_look_s = c->now_s + MIN(CLOCK_TICK_S, c->options->sample_s / 4);
+    c->clock.tick_s = tick_s(c);
+    c->next_look_s = c->now_s + c->clock.tick_s;
     if (!is_running) {
         c->reason = "fuzzer_exited";
         return true;

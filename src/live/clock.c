@@ -2,15 +2,15 @@
 
 #include <math.h>
 
-/* After a longer step we were frozen ourselves, and do not know what happened. */
-#define LONGEST_STEP_S 0.5
+/* If a step is later, we were frozen ourselves, and do not know what happened. */
+#define LONGEST_DELAY_S 0.4
 /* A harness may wait this long for a file or a timer, and still be running. */
 #define LONGEST_QUIET_S 1.0
 
 void run_clock_advance(RunClock *clock, double now_s, Pulse pulse)
 {
     double step_s = now_s - clock->last_s;
-    if (step_s > LONGEST_STEP_S)
+    if (step_s > MAX(clock->tick_s, CLOCK_TICK_S) + LONGEST_DELAY_S)
         step_s = CLOCK_TICK_S;
 
     bool has_begun = pulse.signs > 0;

@@ -3,8 +3,9 @@
 
 #include "base/error.h"
 
-/* The clock must be advanced about this often. */
+/* The clock must be advanced about this often: at first, and once the fuzzer has settled. */
 #define CLOCK_TICK_S 0.1
+#define CLOCK_LONGEST_TICK_S 0.5
 
 /* The fuzzer's signs of life at one moment. */
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
     double idle_s;  /* since the last input, or the start */
     double quiet_s; /* without a sign of life, and not yet counted */
     double last_s;
+    double tick_s; /* after which the next step is meant to come */
     guint64 steps_with_inputs;
     Pulse last;
 } RunClock;

@@ -21,7 +21,13 @@
 /* A fuzzer that crashes at once lives for little longer than this. */
 #define SHORT_ROUND_MS 10
 #define ROUND_MS 50
+#define LONG_ROUND_MS 500
+/* After output, a fuzzer may have started a worker whose log must be opened before it is gone. */
+#define ALERT_S 0.1
 #define LOOK_EVERY_S 0.25
+#define LONGEST_LOOK_EVERY_S 1.0
+/* Looking costs CPU time, so the pause between looks grows to this share of a fuzzer's age. */
+#define PAUSE_SHARE 0.02
 
 typedef struct {
     const KeeperOptions *options;
@@ -33,6 +39,8 @@ typedef struct {
     GPid command; /* 0 once it has ended */
     int status;
     gint64 next_look;
+    gint64 steady_since; /* when a fuzzer last came or went */
+    size_t running;
     GError *error; /* the first; the command is stopped all the same */
 } Keeping;
 
@@ -61,13 +69,24 @@ static bool any_member_is_left(const Keeping *k)
     return members->len > 0;
 }
 
-static bool any_fuzzer_runs(const Keeping *k)
+static size_t count_running(const Keeping *k)
 {
     const GPtrArray *fuzzers = collector_fuzzers(k->collector);
+    size_t running = 0;
     for (guint i = 0; i < fuzzers->len; i++)
-        if (process_is_alive(((Fuzzer *)fuzzers->pdata[i])->pid))
-            return true;
-    return false;
+        running += process_is_alive(((Fuzzer *)fuzzers->pdata[i])->pid);
+    return running;
+}
+
+static bool any_fuzzer_runs(const Keeping *k)
+{
+    return count_running(k) > 0;
+}
+
+static double pause_s(const Keeping *k, double shortest_s, double longest_s)
+{
+    double steady_s = (double)(g_get_monotonic_time() - k->steady_since) / G_USEC_PER_SEC;
+    return k->running ? CLAMP(PAUSE_SHARE * steady_s, shortest_s, longest_s) : shortest_s;
 }
 
 static bool command_runs(const Keeping *k)
@@ -101,7 +120,8 @@ static void keep_findings(Keeping *k)
 
     if (output_read(k->output, &error) && g_get_monotonic_time() >= k->next_look) {
         collector_look(k->collector, &has_more, &error);
-        k->next_look = deadline_after(has_more ? 0 : LOOK_EVERY_S);
+        k->next_look =
+            deadline_after(has_more ? 0 : pause_s(k, LOOK_EVERY_S, LONGEST_LOOK_EVERY_S));
     }
     note_error(k, error);
 }
@@ -217,20 +237,36 @@ static void prepare_command(void *data G_GNUC_UNUSED)
     prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
+static double round_s(Keeping *k)
+{
+    size_t running = count_running(k);
+    if (running != k->running)
+        k->steady_since = g_get_monotonic_time();
+    k->running = running;
+
+    return running ? pause_s(k, ROUND_MS / 1e3, LONG_ROUND_MS / 1e3) : SHORT_ROUND_MS / 1e3;
+}
+
 /* Returns whether it was asked to stop. */
 static bool watch(Keeping *k, int output, int leash)
 {
-    for (gint64 next_search = 0; k->command && !k->error; reap(k)) {
-        int round_ms = any_fuzzer_runs(k) ? ROUND_MS : SHORT_ROUND_MS;
-        if (g_get_monotonic_time() >= next_search) {
+    gint64 next_search = 0, alert_until = 0;
+
+    for (; k->command && !k->error; reap(k)) {
+        double wait_s = round_s(k);
+        if (!k->running || g_get_monotonic_time() >= next_search) {
             find_fuzzers(k);
-            next_search = deadline_after(round_ms / 1e3);
+            next_search = deadline_after(wait_s);
         }
         keep_findings(k);
 
+        if (g_get_monotonic_time() < alert_until)
+            wait_s = MIN(wait_s, ROUND_MS / 1e3);
         struct pollfd pipes[] = {{.fd = leash, .events = POLLIN}, {.fd = output, .events = POLLIN}};
-        if (poll(pipes, G_N_ELEMENTS(pipes), round_ms) > 0 && pipes[0].revents)
+        if (poll(pipes, G_N_ELEMENTS(pipes), (int)(wait_s * 1e3)) > 0 && pipes[0].revents)
             return true;
+        if (pipes[1].revents)
+            alert_until = deadline_after(ALERT_S);
     }
     return false;
 }

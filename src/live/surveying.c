@@ -18,6 +18,7 @@
 #define INPUT_LIMIT_S 5
 /* After a longer pass, the fuzzer has saved enough for another. */
 #define SHORT_PASS_S 0.2
+#define FEW_CRASHES 30
 #define TELL_EVERY_S 1
 /* File times come from a coarser clock. */
 #define CLOCK_SLACK_NS 100000000
@@ -105,6 +106,25 @@ static bool run_file(Surveying *s, const Target *target, const char *path, bool 
     return run_input(s, target, input, is_crash, error);
 }
 
+/* Each needs a process of its own, and most repeat an earlier one. So once there are many, only
+ * those are run that a report is named after, since their stack was new. */
+static bool run_crashes(Surveying *s, const Target *target, GError **error)
+{
+    g_autoptr(GPtrArray) paths = folder_glob(s->places->campaign, INPUTS_FOLDER "/*");
+
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        g_autofree char *report = g_strdup_printf(REPORTS_FOLDER "/%s.txt", path_name(path));
+        if (paths->len > FEW_CRASHES && !file_exists_below(s->places->campaign, report))
+            continue;
+
+        bool is_of_this_run = file_written_ns(path) + CLOCK_SLACK_NS >= s->places->start_ns;
+        if (is_of_this_run && !run_file(s, target, path, true, error))
+            return false;
+    }
+    return true;
+}
+
 static bool add_target(Surveying *s, const Fuzzer *fuzzer, GError **error)
 {
     if (binary_has_runtime(fuzzer->target)) {
@@ -148,12 +168,7 @@ static bool survey_fuzzer(Surveying *s, const Fuzzer *fuzzer, GError **error)
     if (!corpus->len && !run_input(s, target, line_end, false, error))
         return false;
 
-    g_autoptr(GPtrArray) crashes = folder_glob(s->places->campaign, INPUTS_FOLDER "/*");
-    for (guint i = 0; i < crashes->len; i++)
-        if (file_written_ns(crashes->pdata[i]) + CLOCK_SLACK_NS >= s->places->start_ns &&
-            !run_file(s, target, crashes->pdata[i], true, error))
-            return false;
-    return true;
+    return run_crashes(s, target, error);
 }
 
 static bool make_pass(Surveying *s, GError **error)

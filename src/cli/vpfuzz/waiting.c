@@ -4,7 +4,7 @@
 #include <signal.h>
 #include <time.h>
 
-#define LONGEST_PAUSE_S 0.25
+#define LONGEST_PAUSE_S 0.5
 
 static volatile sig_atomic_t is_interrupted;
 
