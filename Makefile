@@ -121,6 +121,7 @@ fuzz-demo:
 	@STB_INCLUDE=$(STB_INCLUDE) CLANG_VERSION=$(CLANG_VERSION) scripts/fuzz-demo $(BUILD) $(FUZZER)
 
 models: all
+	scripts/train-forecast $(BUILD)/bin
 	scripts/train-models $(BUILD)/bin
 
 install: all
@@ -141,7 +142,7 @@ TEST_SOURCES = $(UNIT_SOURCES) $(wildcard tests/fuzz/*.c eval/*.c)
 C_FILES = $(SOURCES) $(TEST_SOURCES) $(wildcard src/*/*.h src/cli/*/*.h tests/unit/*.h datasets/*/*.c)
 SCRIPTS = .ci/run tests/run $(filter-out %.md %.R %.c %__pycache__,$(wildcard scripts/* eval/* examples/*))
 SHELL_SCRIPTS = $(shell grep -lE '^#(!.*| shellcheck shell=)bash' $(SCRIPTS)) $(wildcard tests/*.bats tests/*.bash)
-PYTHON_SCRIPTS = $(shell grep -l '^#!.*python' $(SCRIPTS)) eval/common.py
+PYTHON_SCRIPTS = $(shell grep -l '^#!.*python' $(SCRIPTS)) $(wildcard eval/*.py)
 
 format:
 	@clang-format -i $(C_FILES)

@@ -4,7 +4,7 @@ load fuzzing
 
 # In an order in which each makes the next one's input.
 COMMANDS=("vpfeat features" "vpfeat extract" "vpfeat findings" "vpfuzz cc" "vpfuzz targets" "vpfuzz run" "vpfuzz status" "vpfuzz import"
-    "vpfeat label" "stopsim dedup" "stopsim replay" "stopsim tune" "stopsim compare" "stopsim export" vptrain vppredict)
+    "vpfeat label" "stopsim dedup" "stopsim replay" "stopsim forecast" "stopsim fit" "stopsim tune" "stopsim compare" "stopsim export" vptrain vppredict)
 
 @test "each help ends with an example, which works" {
     toy_source

@@ -39,6 +39,9 @@ static void read_all_but_coverage(size_t index, size_t worker G_GNUC_UNUSED, voi
     case SOURCE_FUZZBENCH:
         fuzzbench_load(source, job->trials, job->warnings, &job->error);
         break;
+    case SOURCE_MAGMA:
+        magma_load(source, job->trials, &job->error);
+        break;
     case SOURCE_PLOT_DATA:
         plot_data_load(source, job->options->bug_rule, job->trials, job->warnings, &job->error);
     }

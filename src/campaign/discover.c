@@ -6,6 +6,7 @@
 #include "campaign/coverage_report.h"
 #include "campaign/fuzztastic.h"
 #include "campaign/settings.h"
+#include "campaign/tables.h"
 
 #include <string.h>
 
@@ -36,6 +37,7 @@ Trial *source_new_trial(const Source *source)
     Trial *trial = trial_new(source->subject, source->fuzzer, source->trial);
     trial->min_time_s = source->min_time_s;
     trial->min_inputs = source->min_inputs;
+    trial->planned_s = source->planned_s;
     trial->is_own = source->is_own;
 
     if (!source->is_own)
@@ -112,6 +114,7 @@ Source *source_of_own_trial(const char *folder, GError **error)
                        folder_glob(folder, COVERAGE_FILE "{.xz,.gz,}"),
                        .blocks_path = g_build_filename(folder, BLOCKS_FILE, NULL),
                        .is_own = true,
+                       .planned_s = settings_planned_s(settings),
                        .counts_edges = settings_count_edges(settings),
                        .min_time_s = json_number_at(settings, "min_time_s"),
                        .min_inputs = json_number_at(settings, "min_inputs")};
@@ -145,6 +148,8 @@ static bool recognise(const Input *input, SourceKind *kind)
     size_t length;
     if (coverage_report_recognise(input_head(input, &length)))
         *kind = SOURCE_FUZZTASTIC;
+    else if (magma_recognise(input))
+        *kind = SOURCE_MAGMA;
     else if (table_has_header(input, "n_fct_src_cov"))
         *kind = SOURCE_GREEN_TABLE;
     else if (table_has_header(input, "edges_covered"))
@@ -244,7 +249,7 @@ static bool search_path(Search *search, const char *path, GError **error)
             return false;
     return found || fail(error,
                          "%s: holds no recorded campaign; expected FuzzTastic's reports, AFL's "
-                         "plot_data, FuzzBench's data.csv or "
+                         "plot_data, FuzzBench's data.csv, Magma's results or "
                          "Green Fuzzing's fuzzer_cov_data.csv",
                          path);
 }

@@ -7,7 +7,8 @@ typedef enum {
     SOURCE_FUZZTASTIC,
     SOURCE_GREEN_TABLE,
     SOURCE_FUZZBENCH,
-    SOURCE_PLOT_DATA
+    SOURCE_PLOT_DATA,
+    SOURCE_MAGMA
 } SourceKind;
 
 typedef struct {
@@ -19,7 +20,7 @@ typedef struct {
     char *blocks_path; /* NULL when no metadata was found */
     bool is_own;       /* written by vpfuzz: its blocks can grow, and it may hold its predictions */
     bool counts_edges; /* its coverage does, where a sample has them */
-    double min_time_s, min_inputs;
+    double min_time_s, min_inputs, planned_s;
 } Source;
 
 /* With the source's names and settings, and no samples. */

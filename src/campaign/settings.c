@@ -18,6 +18,15 @@ bool settings_count_edges(const json_t *settings)
     return g_str_equal(json_text_at(settings, "coverage_unit"), "edges");
 }
 
+double settings_planned_s(const json_t *settings)
+{
+    const char *criterion = json_text_at(settings, "criterion");
+    if (!*criterion || g_str_equal(criterion, "none"))
+        return 0;
+    return json_at(settings, "max_time_s") ? json_number_at(settings, "max_time_s")
+                                           : DEFAULT_MAX_TIME_S;
+}
+
 bool settings_exist(const char *folder)
 {
     g_autofree char *path = g_build_filename(folder, SETTINGS_FILE, NULL);

@@ -3,6 +3,8 @@
 
 #include "base/json.h"
 
+#define DEFAULT_MAX_TIME_S (24 * 3600.0)
+
 #define SETTINGS_FILE "campaign.json"
 #define BLOCKS_FILE "blocks.json"
 #define COVERAGE_FILE "coverage.jsonl"
@@ -22,5 +24,7 @@ json_t *settings_new(void);
 void settings_upgrade(json_t *settings);
 /* A campaign that began by counting functions as its coverage keeps doing so. */
 bool settings_count_edges(const json_t *settings);
+/* The --max-time of a campaign that had a criterion; else 0. */
+double settings_planned_s(const json_t *settings);
 bool settings_exist(const char *folder);
 json_t *settings_load(const char *folder, GError **error);

@@ -38,6 +38,25 @@ void trial_free(Trial *trial)
     g_free(trial);
 }
 
+size_t trial_recorded(const Trial *trial)
+{
+    return trial->recorded ? trial->recorded : trial->samples->len;
+}
+
+Trial *trial_copy_recorded(const Trial *trial)
+{
+    Trial *copy = trial_new(trial->subject, trial->fuzzer, trial->name);
+
+    g_array_append_vals(copy->samples, trial->samples->data, trial_recorded(trial));
+    copy->min_time_s = trial->min_time_s;
+    copy->min_inputs = trial->min_inputs;
+    copy->planned_s = trial->planned_s;
+    copy->unit = trial->unit;
+    copy->is_own = trial->is_own;
+    copy->subject_bugs = trial->subject_bugs;
+    return copy;
+}
+
 bool names_a_trial(const char *subject, const char *fuzzer, const char *name)
 {
     const char *parts[] = {subject, fuzzer, name};

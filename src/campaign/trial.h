@@ -46,6 +46,8 @@ typedef struct {
     GArray *samples; /* Tick; in order of time once finished */
     GArray *crashes; /* RecordedCrash, or NULL when crashes are not recorded one by one */
     double min_time_s, min_inputs;
+    double planned_s; /* how long it would have run had nothing stopped it early; or 0 */
+    size_t recorded;  /* the samples after so many are estimates; 0 when none is */
     CoverageUnit unit;
     bool is_own;             /* recorded by vpfuzz */
     double subject_bugs;     /* all that are known in the subject, where the data says; else NaN */
@@ -55,6 +57,9 @@ typedef struct {
 
 Trial *trial_new(const char *subject, const char *fuzzer, const char *name);
 void trial_free(Trial *trial);
+/* With its recorded samples, and without its list of crashes. */
+Trial *trial_copy_recorded(const Trial *trial);
+size_t trial_recorded(const Trial *trial);
 
 /* False for a table's row of totals, which says so, or names neither fuzzer nor trial. */
 bool names_a_trial(const char *subject, const char *fuzzer, const char *name);

@@ -173,12 +173,12 @@ static void enter(Campaign *c)
 static void tell_start(const Campaign *c)
 {
     const RunOptions *o = c->options;
-    g_autofree char *criterion = o->rule ? criterion_text(&c->criterion) : NULL;
+    g_autofree char *criterion = options_stop_early(o) ? criterion_text(&c->criterion) : NULL;
 
     if (c->is_over)
         options_tell(o,
-                     "%s has reached its end already; to go on, pass a longer --window, --min-time "
-                     "or --max-time",
+                     "%s has reached its end already; to go on, pass a longer --window, --worth, "
+                     "--min-time or --max-time",
                      o->folder);
     else if (!c->lead)
         options_tell(o, "Joining the campaign that runs in %s", o->folder);

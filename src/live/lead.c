@@ -55,7 +55,7 @@ bool lead_change_criterion(Lead *lead, const Criterion *criterion, GError **erro
 const char *lead_reason(const Lead *lead)
 {
     if (lead->stopper.stopped)
-        return "saturated";
+        return lead->stopper.is_not_worth_it ? "not_worth_it" : "saturated";
     return lead->looked_s >= lead->options->max_time_s ? "max_time" : NULL;
 }
 
@@ -121,8 +121,10 @@ bool lead_sample(Lead *lead, const RunClock *clock, const Census *run, bool is_l
 json_t *lead_status(const Lead *lead, const Census *run, GHashTable *known)
 {
     const RunOptions *options = lead->options;
-    json_t *status =
-        status_new(lead->record, options->rule ? &lead->stopper : NULL, options->sample_s);
+    json_t *status = status_new(lead->record, options_stop_early(options) ? &lead->stopper : NULL,
+                                options->sample_s);
+    if (options->forecaster)
+        status_add_forecast(status, lead->record, options->forecaster);
     verdict_add(status, lead->ledger, known);
 
     const Census *total = counts_total(lead->counts, run, NULL);

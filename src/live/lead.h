@@ -26,7 +26,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lead, lead_free)
 /* Judges the record anew, and goes on by this criterion. */
 bool lead_change_criterion(Lead *lead, const Criterion *criterion, GError **error);
 
-/* "saturated" or "max_time" when the campaign has reached its end; else NULL. */
+/* "saturated", "not_worth_it" or "max_time" when the campaign has reached its end; else NULL. */
 const char *lead_reason(const Lead *lead);
 bool lead_sample_is_due(const Lead *lead, double age_s);
 /* The time at which to note what is found now: that of the sample that is due, or else one after

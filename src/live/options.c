@@ -19,6 +19,11 @@ void options_tell(const RunOptions *options, const char *format, ...)
         options->on_message(text, options->data);
 }
 
+bool options_stop_early(const RunOptions *options)
+{
+    return options->rule || options->worth_s > 0;
+}
+
 static char *subject_of(const RunOptions *options, GError **error)
 {
     g_autoptr(Source) names = source_of_own_trial(options->folder, error);
@@ -40,6 +45,8 @@ bool options_criterion(const RunOptions *options, Criterion *criterion, GError *
         return false;
 
     *criterion = options->rule ? *rule_criterion(options->rule, subject) : (Criterion){0};
+    criterion->worth_s = options->worth_s;
+    criterion->forecaster = options->forecaster;
     return criterion->measure != MEASURE_VULNERABLE || options->predictions ||
            fail(error, "the measure vulnerable needs --predictions");
 }
@@ -57,10 +64,12 @@ double options_stall_s(const RunOptions *options, const Criterion *criterion, bo
 
 json_t *options_settings(const RunOptions *options, const Criterion *criterion)
 {
-    g_autofree char *text = options->rule ? criterion_text(criterion) : g_strdup("none");
+    g_autofree char *text =
+        options_stop_early(options) ? criterion_text(criterion) : g_strdup("none");
     double min_time_s = isnan(options->min_time_s) ? criterion->window_s : options->min_time_s;
 
-    return json_pack("{so so so ss so*}", "min_time_s", json_from_number(min_time_s), "min_inputs",
+    return json_pack("{so so so so ss so*}", "max_time_s", json_from_number(options->max_time_s),
+                     "min_time_s", json_from_number(min_time_s), "min_inputs",
                      json_from_number(options->min_inputs), "sample_s",
                      json_from_number(options->sample_s), "criterion", text, "subject",
                      options->subject ? json_from_text(options->subject) : NULL);

@@ -9,7 +9,9 @@ typedef struct {
     const char *folder;
     const char *subject;            /* NULL names it after the folder */
     const Predictions *predictions; /* may be NULL */
-    const Rule *rule;               /* NULL only records */
+    const Rule *rule;               /* may be NULL */
+    const Forecaster *forecaster;   /* may be NULL, unless there is a worth */
+    double worth_s;                 /* 0 for none */
     double sample_s, max_time_s;
     double min_time_s, stall_s; /* NaN for their defaults */
     double min_inputs;
@@ -23,7 +25,8 @@ typedef struct {
 } RunOptions;
 
 void options_tell(const RunOptions *options, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* All parts are off without a rule. */
+/* Without a rule or a worth, it only records. */
+bool options_stop_early(const RunOptions *options);
 bool options_criterion(const RunOptions *options, Criterion *criterion, GError **error);
 /* The rule's for this subject; NaN takes the predictions' own flags. */
 double options_cutoff(const RunOptions *options);

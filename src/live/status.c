@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "forecast/forecast_file.h"
 #include "live/team.h"
 #include "stats/summary.h"
 #include "triage/triage.h"
@@ -19,10 +20,12 @@ static double seconds_left(const Record *record, Stopper stopper, double sample_
     guint length = trial->samples->len;
     Tick tick = length ? *trial_end(trial) : (Tick){0};
     double inputs_a_sample = length ? tick.inputs / tick.time_s * sample_s : NAN;
+    double cpu_a_sample_s = length ? tick.cpu_s / tick.time_s * sample_s : sample_s;
 
     while (!stopper_advance(&stopper, trial) && trial->samples->len < length + MAX_SAMPLES_AHEAD) {
         tick.time_s += sample_s;
         tick.inputs += inputs_a_sample;
+        tick.cpu_s += cpu_a_sample_s;
         g_array_append_val(trial->samples, tick);
     }
     g_array_set_size(trial->samples, length);
@@ -86,6 +89,24 @@ json_t *status_new(const Record *record, const Stopper *stopper, double sample_s
     return status;
 }
 
+void status_add_forecast(json_t *status, const Record *record, const Forecaster *forecaster)
+{
+    json_object_set_new(status, "forecast", forecast_to_status(forecaster, record->trial));
+}
+
+/* Campaigns of format version 1 have none. */
+static void add_missing_forecast(json_t *status, const char *folder)
+{
+    if (json_at(status, "forecast"))
+        return;
+
+    Forecaster forecaster;
+    g_autoptr(Ledger) ledger = ledger_load(folder, NULL);
+    g_autoptr(Record) record = ledger ? record_load(folder, PLAIN_RECORD, ledger, NULL) : NULL;
+    if (record && forecaster_load(NULL, &forecaster, NULL))
+        status_add_forecast(status, record, &forecaster);
+}
+
 bool status_write(const json_t *status, const char *folder, const char *name, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -139,7 +160,8 @@ json_t *status_load(const char *folder, GPtrArray *warnings, GError **error)
     if (!has_ended)
         state = team_is_at_work(folder) ? "running" : "killed";
     json_object_set_new(status, "state", json_string(state));
-    json_object_update_missing_new(status, json_pack("{sn sn}", "cpu_s", "edges"));
+    add_missing_forecast(status, folder);
+    json_object_update_missing_new(status, json_pack("{sn sn sn}", "cpu_s", "edges", "forecast"));
     update_verdict(status, folder, warnings);
     return status;
 }

@@ -6,6 +6,7 @@
 
 /* Its coverage; verdict_add gives the rest. `stopper` may be NULL. */
 json_t *status_new(const Record *record, const Stopper *stopper, double sample_s);
+void status_add_forecast(json_t *status, const Record *record, const Forecaster *forecaster);
 /* Adds the reason and the time, and writes both files. */
 bool status_finish(json_t *status, const Record *record, const char *reason, GError **error);
 bool status_write(const json_t *status, const char *folder, const char *name, GError **error);

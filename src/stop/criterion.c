@@ -5,6 +5,14 @@
 /* Times with fractions do not subtract exactly. */
 #define TIME_SLACK_S 1e-6
 
+/* MEASURE_BUGS is none of a trial's measures, since a crash must be replayed to be a bug. */
+#define MEASURE_BUGS N_MEASURES
+
+static double value_at(const Tick *tick, Measure measure)
+{
+    return measure == MEASURE_BUGS ? tick->bugs : tick->values[measure];
+}
+
 /* Compares with the latest sample at or before the window's start; time 0 is no sample. */
 static bool is_saturated(const Trial *trial, const Tick *now, Measure measure, double window_s,
                          double epsilon, size_t *before)
@@ -13,7 +21,7 @@ static bool is_saturated(const Trial *trial, const Tick *now, Measure measure, d
            trial_sample(trial, *before)->time_s <= now->time_s - window_s + TIME_SLACK_S)
         ++*before;
     return *before > 0 &&
-           now->values[measure] - trial_sample(trial, *before - 1)->values[measure] <= epsilon;
+           value_at(now, measure) - value_at(trial_sample(trial, *before - 1), measure) <= epsilon;
 }
 
 void rate_terms(const Tick *now, const Tick *last_gain, double unit_s, double terms[N_RATE_TERMS])
@@ -49,6 +57,17 @@ static bool uses_coverage(const Criterion *c)
     return c->measure == MEASURE_COVERAGE || c->floor_window_s > 0;
 }
 
+bool criterion_applies(const Criterion *c, const Trial *trial)
+{
+    if (c->worth_s > 0)
+        return past_is_known(trial);
+    if (c->watches_bugs)
+        return trial_knows_bugs(trial);
+
+    bool is_only_budget = c->window_s == 0 && c->rate.unit_s == 0;
+    return is_only_budget || trial_has(trial, criterion_measure(c, trial));
+}
+
 bool criterion_uses_edges(const Criterion *c, const Trial *trial)
 {
     return uses_coverage(c) && coverage_measure(c, trial) == MEASURE_COVERAGE &&
@@ -69,9 +88,11 @@ bool criterion_switch_to_edges(Criterion *c)
 static bool judge(Stopper *stopper, const Trial *trial, const Tick *now)
 {
     const Criterion *c = &stopper->criterion;
-    Measure measure = criterion_measure(c, trial);
-    if (now->values[measure] > trial_sample(trial, stopper->last_gain)->values[measure])
+    Measure measure = c->watches_bugs ? MEASURE_BUGS : criterion_measure(c, trial);
+    if (value_at(now, measure) > value_at(trial_sample(trial, stopper->last_gain), measure))
         stopper->last_gain = stopper->next;
+    if (c->worth_s > 0)
+        past_advance(&stopper->past, trial);
 
     if (c->floor_window_s > 0 && !stopper->floor_passed) {
         Measure coverage = coverage_measure(c, trial);
@@ -84,6 +105,11 @@ static bool judge(Stopper *stopper, const Trial *trial, const Tick *now)
     }
     if (now->time_s + TIME_SLACK_S < trial->min_time_s)
         return false;
+
+    stopper->is_not_worth_it =
+        c->worth_s > 0 && forecast_says_stop(c->forecaster, &stopper->past, c->worth_s);
+    if (stopper->is_not_worth_it)
+        return true;
 
     double inputs_since_gain = now->inputs - trial_sample(trial, stopper->last_gain)->inputs;
     bool has_run_enough = !(inputs_since_gain < trial->min_inputs);

@@ -1,7 +1,7 @@
 /* When to stop: one incremental state machine, for a recorded timeline and a growing one alike. */
 #pragma once
 
-#include "campaign/trial.h"
+#include "forecast/forecast.h"
 
 enum {
     TERM_AGE,
@@ -33,6 +33,9 @@ typedef struct {
     double floor_window_s; /* never stop before coverage has saturated over this window */
     BugRate rate;          /* stop once it is not worth fuzzing for */
     CoverageByFunctions by_functions;
+    bool watches_bugs; /* in place of the measure */
+    double worth_s;    /* stop once `forecaster` expects the next bug to cost more CPU time */
+    const Forecaster *forecaster;
 } Criterion;
 
 typedef struct {
@@ -40,11 +43,15 @@ typedef struct {
     size_t next; /* the first sample not yet judged; once stopped, the last judged */
     size_t in_window, in_floor_window; /* how many samples lie at or before each window's start */
     size_t last_gain;                  /* the sample at which the measure last grew */
+    Past past;
     bool floor_passed, stopped;
+    bool is_not_worth_it; /* the forecast stopped it */
 } Stopper;
 
 /* The measure that it really watches in this trial. */
 Measure criterion_measure(const Criterion *criterion, const Trial *trial);
+/* Does the trial record what it needs? */
+bool criterion_applies(const Criterion *criterion, const Trial *trial);
 bool criterion_uses_edges(const Criterion *criterion, const Trial *trial);
 /* Makes it watch edges wherever it watched functions. False if it watched none. */
 bool criterion_switch_to_edges(Criterion *criterion);

@@ -10,9 +10,13 @@
 #define N_SETTINGS 128
 #define N_RESAMPLES 400
 #define KEPT_SLACK 1e-9
+/* In lengths of a trial. */
+#define LEAST_WORTH 0.002
+#define MOST_WORTH 200.0
 
 enum {
-    FAMILY_BUDGET = N_MEASURES,
+    FAMILY_FORECAST = N_MEASURES,
+    FAMILY_BUDGET,
     FAMILY_HINDSIGHT,
     N_FAMILIES
 };
@@ -28,8 +32,7 @@ typedef struct {
 typedef struct {
     const GPtrArray *trials;
     Family *families;
-    double epsilon;
-    bool with_intervals;
+    const CurveOptions *options;
 } Comparison;
 
 /* The best place to stop, knowing the whole timeline, when a bug is worth `worth_s` of fuzzing. */
@@ -42,18 +45,38 @@ static const Tick *hindsight_stop(const Trial *trial, double worth_s)
     return best;
 }
 
-static void fill_family(Family *family, const GPtrArray *trials, double epsilon)
+static const char *family_label(int kind)
+{
+    static const char *const others[] = {"forecast", "budget", "hindsight"};
+    return kind < N_MEASURES ? measure_names[kind] : others[kind - N_MEASURES];
+}
+
+/* Denser at the short end, where most bugs are found. */
+static double family_setting(int kind, size_t step, double length_s)
+{
+    double share = (step + 1.0) / N_SETTINGS;
+    if (kind == FAMILY_FORECAST)
+        return length_s * LEAST_WORTH * pow(MOST_WORTH / LEAST_WORTH, share);
+    return length_s * pow(share, 1.5);
+}
+
+static Criterion family_criterion(int kind, double setting, const CurveOptions *options)
+{
+    if (kind == FAMILY_FORECAST)
+        return (Criterion){.worth_s = setting, .forecaster = options->forecaster};
+    if (kind < N_MEASURES)
+        return (Criterion){.measure = kind, .window_s = setting, .epsilon = options->epsilon};
+    return (Criterion){.budget_s = setting};
+}
+
+static void fill_family(Family *family, const GPtrArray *trials, const CurveOptions *options)
 {
     double length_s = trials_longest_s(trials);
     family->times = g_new(float, (size_t)N_SETTINGS * trials->len);
     family->bugs = g_new(float, (size_t)N_SETTINGS * trials->len);
     for (size_t s = 0; s < N_SETTINGS; s++) {
-        /* Denser at the short end, where most bugs are found. */
-        double setting = family->settings[s] = length_s * pow((s + 1.0) / N_SETTINGS, 1.5);
-        Criterion criterion =
-            family->kind < N_MEASURES
-                ? (Criterion){.measure = family->kind, .window_s = setting, .epsilon = epsilon}
-                : (Criterion){.budget_s = setting};
+        double setting = family->settings[s] = family_setting(family->kind, s, length_s);
+        Criterion criterion = family_criterion(family->kind, setting, options);
         for (guint t = 0; t < trials->len; t++) {
             const Tick *stop = family->kind == FAMILY_HINDSIGHT
                                    ? hindsight_stop(trials->pdata[t], setting)
@@ -124,17 +147,15 @@ static void trace_curve(size_t index, size_t worker G_GNUC_UNUSED, void *data)
 {
     const Comparison *c = data;
     Family *family = &c->families[index];
-    fill_family(family, c->trials, c->epsilon);
+    fill_family(family, c->trials, c->options);
     g_autofree double *weights = g_new(double, c->trials->len);
     for (guint t = 0; t < c->trials->len; t++)
         weights[t] = 1;
-    *family->curve = (Curve){family->kind < N_MEASURES       ? measure_names[family->kind]
-                             : family->kind == FAMILY_BUDGET ? "budget"
-                                                             : "hindsight",
+    *family->curve = (Curve){.label = family_label(family->kind),
                              .points = family_points(family, c->trials, weights)};
     for (size_t k = 0; k < N_KEEP_STEPS; k++)
         family->curve->low_s[k] = family->curve->high_s[k] = NAN;
-    if (c->with_intervals)
+    if (c->options->with_intervals)
         find_intervals(family, c->trials, weights);
     g_free(family->times);
     g_free(family->bugs);
@@ -145,7 +166,7 @@ static void curve_clear(void *curve)
     g_array_unref(((Curve *)curve)->points);
 }
 
-GArray *curves_new(const GPtrArray *all_trials, double epsilon, bool with_intervals, size_t jobs)
+GArray *curves_new(const GPtrArray *all_trials, const CurveOptions *options)
 {
     GArray *curves = g_array_sized_new(false, true, sizeof(Curve), N_FAMILIES);
     g_array_set_clear_func(curves, curve_clear);
@@ -156,12 +177,15 @@ GArray *curves_new(const GPtrArray *all_trials, double epsilon, bool with_interv
     for (int kind = 0; kind < N_FAMILIES; kind++) {
         if (kind < N_MEASURES && trials_having(trials, 0, trials->len, kind) < trials->len)
             continue;
+        if (kind == FAMILY_FORECAST && !options->forecaster)
+            continue;
+
         families[curves->len] =
             (Family){.kind = kind, .curve = &g_array_index(curves, Curve, curves->len)};
         g_array_set_size(curves, curves->len + 1);
     }
-    parallel_for("Tracing curves", curves->len, jobs, trace_curve,
-                 &(Comparison){trials, families, epsilon, with_intervals});
+    parallel_for("Tracing curves", curves->len, options->jobs, trace_curve,
+                 &(Comparison){.trials = trials, .families = families, .options = options});
     return curves;
 }
 
@@ -189,10 +213,21 @@ CostPoint cost_of_stops(const GPtrArray *trials, const Tick *const *stops)
     for (guint i = 0; i < trials->len; i++) {
         if (!trial_knows_bugs(trials->pdata[i]))
             continue;
-        summary_add(&time_s, stops[i]->time_s);
-        bugs += isnan(stops[i]->bugs) ? 0 : stops[i]->bugs;
+
+        const Tick *stop = stops[i] ? stops[i] : trial_end(trials->pdata[i]);
+        summary_add(&time_s, stop->time_s);
+        bugs += fmax(stop->bugs, 0);
     }
     return (CostPoint){summary_mean(&time_s), bugs / trials_bugs(trials, 0, trials->len), NAN};
+}
+
+double cpu_saved_s(const GPtrArray *trials, const Tick *const *stops)
+{
+    double saved_s = 0;
+    for (guint i = 0; i < trials->len; i++)
+        if (stops[i])
+            saved_s += tick_age_s(trial_end(trials->pdata[i])) - tick_age_s(stops[i]);
+    return saved_s;
 }
 
 GString *curves_table(const GArray *curves)

@@ -13,24 +13,33 @@ enum {
 typedef struct {
     double mean_s;  /* of a trial */
     double kept;    /* the share of all trials' bugs together */
-    double setting; /* the window or budget */
+    double setting; /* the window, worth or budget */
 } CostPoint;
 
 typedef struct {
-    const char *label; /* a measure's name, "budget" or "hindsight" */
+    const char *label; /* a measure's name, "forecast", "budget" or "hindsight" */
     GArray *points;    /* CostPoint: each keeps more than the one before, and costs more */
     /* The 95% interval of the time that keeps 1% to 100%; NaN when trials cannot be resampled. */
     double low_s[N_KEEP_STEPS], high_s[N_KEEP_STEPS];
 } Curve;
 
-/* A curve for each measure that all the trials with known bugs have, then the budget's, then
- * hindsight's. Empty when no trial is known to have found a bug. */
-GArray *curves_new(const GPtrArray *trials, double epsilon, bool with_intervals, size_t jobs);
+typedef struct {
+    double epsilon;
+    bool with_intervals;
+    const Forecaster *forecaster; /* may be NULL */
+    size_t jobs;
+} CurveOptions;
+
+/* A curve for each measure that all the trials with known bugs have, then the forecast's, the
+ * budget's and hindsight's. Empty when no trial is known to have found a bug. */
+GArray *curves_new(const GPtrArray *trials, const CurveOptions *options);
 const Curve *curves_budget(const GArray *curves);
 /* The least time that keeps this share, between the neighbouring points. Its setting is that of
  * the dearer neighbour. */
 CostPoint curve_at(const Curve *curve, double kept);
 /* Where `stops`, one for each trial, would lie on a curve. */
 CostPoint cost_of_stops(const GPtrArray *trials, const Tick *const *stops);
+/* Of all trials together, against running to their ends. A stop may be NULL. */
+double cpu_saved_s(const GPtrArray *trials, const Tick *const *stops);
 /* curves.csv */
 GString *curves_table(const GArray *curves);

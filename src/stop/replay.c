@@ -24,8 +24,9 @@ static void add_strategy(Replay *replay, Strategy strategy)
     strategy.stops = g_new0(const Tick *, replay->trials->len);
     for (guint i = 0; i < replay->trials->len; i++) {
         const Criterion *criterion = criterion_for(&strategy, i);
-        if (trial_has(replay->trials->pdata[i], criterion->measure))
-            strategy.stops[i] = criterion_stop(criterion, replay->trials->pdata[i]);
+        const Trial *trial = replay->trials->pdata[i];
+        if (criterion_applies(criterion, trial))
+            strategy.stops[i] = criterion_stop(criterion, trial);
         applies |= strategy.stops[i] != NULL;
     }
     if (applies)
@@ -49,6 +50,17 @@ Replay *replay_new(const GPtrArray *trials, const GArray *windows, const GArray 
                              (Strategy){.label = measure_names[measure], .criterion = criterion});
             }
     return replay;
+}
+
+void replay_add(Replay *replay, const char *label, Criterion criterion)
+{
+    add_strategy(replay, (Strategy){.label = label, .criterion = criterion});
+}
+
+double strategy_setting_s(const Strategy *strategy)
+{
+    const Criterion *c = &strategy->criterion;
+    return c->window_s + c->worth_s + c->budget_s;
 }
 
 void replay_add_rule(Replay *replay, Criterion *by_trial)
@@ -83,7 +95,8 @@ GString *replay_table(const Replay *replay)
             table_put_text(out, trial->fuzzer);
             table_put_text(out, trial->name);
             table_put_text(out, strategy->label);
-            const double numbers[] = {criterion_for(strategy, t)->window_s,
+            const double numbers[] = {strategy->by_trial ? strategy->by_trial[t].window_s
+                                                         : strategy_setting_s(strategy),
                                       criterion_for(strategy, t)->epsilon,
                                       stop->time_s,
                                       trial_end(trial)->time_s,
@@ -102,7 +115,8 @@ static const Strategy *find_baseline(const Replay *replay, const Strategy *strat
     Measure measure = baseline == AGAINST_CRASHES ? MEASURE_CRASHES : MEASURE_FUNCTIONS;
     for (guint i = 0; i < replay->strategies->len; i++) {
         const Strategy *other = &g_array_index(replay->strategies, Strategy, i);
-        if (other != strategy && other->criterion.measure == measure &&
+        if (other != strategy && other->criterion.window_s > 0 && !other->criterion.watches_bugs &&
+            other->criterion.measure == measure &&
             other->criterion.window_s == strategy->criterion.window_s &&
             other->criterion.epsilon == strategy->criterion.epsilon)
             return other;
@@ -145,7 +159,7 @@ static void put_tradeoffs(GString *out, const Replay *replay, const char *subjec
             table_put_text(out, subject);
             table_put_text(out, fuzzer);
             table_put_text(out, strategy->label);
-            table_put_number(out, strategy->criterion.window_s);
+            table_put_number(out, strategy_setting_s(strategy));
             table_put_number(out, strategy->criterion.epsilon);
             table_put_text(out, baseline_names[baseline]);
             const double numbers[] = {t.saved_s.count,

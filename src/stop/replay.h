@@ -4,9 +4,9 @@
 #include "stats/summary.h"
 #include "stop/criterion.h"
 
-/* One measure at one window and epsilon, or a tuned rule. */
+/* One measure at one window and epsilon, the forecast at one worth, or a tuned rule. */
 typedef struct {
-    const char *label; /* the measure's name, or "rule" */
+    const char *label; /* the measure's name, "bugs", "budget", "forecast" or "rule" */
     Criterion criterion;
     Criterion *by_trial; /* a rule's criteria; else NULL */
     const Tick **stops;  /* for each trial; NULL where it lacks the measure */
@@ -19,10 +19,15 @@ typedef struct {
 
 /* `windows` and `epsilons` are arrays of double. Measures that no trial has are left out. */
 Replay *replay_new(const GPtrArray *trials, const GArray *windows, const GArray *epsilons);
+/* `criterion` has one of a window, a worth and a budget. */
+void replay_add(Replay *replay, const char *label, Criterion criterion);
 /* Takes over `by_trial`. */
 void replay_add_rule(Replay *replay, Criterion *by_trial);
 void replay_free(Replay *replay);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Replay, replay_free)
+
+/* Its window, worth or budget; NaN for a rule. */
+double strategy_setting_s(const Strategy *strategy);
 
 /* stops.csv */
 GString *replay_table(const Replay *replay);

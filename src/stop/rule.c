@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "stop/completion.h"
 
 #include <math.h>
 
@@ -31,6 +32,7 @@ Rule *rule_new(double keep)
                    .subjects = string_map_new(g_free),
                    .cutoff = NAN,
                    .cutoffs = string_map_new(g_free),
+                   .laws = string_map_new(g_free),
                    .bug_rule = DEFAULT_BUG_RULE};
     return rule;
 }
@@ -41,6 +43,7 @@ void rule_free(Rule *rule)
         return;
     g_hash_table_unref(rule->subjects);
     g_hash_table_unref(rule->cutoffs);
+    g_hash_table_unref(rule->laws);
     g_free(rule);
 }
 
@@ -76,6 +79,13 @@ GString *rule_to_json(const Rule *rule)
         json_t *criterion = criterion_to_json(rule_criterion(rule, names->pdata[i]));
         if (g_hash_table_contains(rule->cutoffs, names->pdata[i]))
             json_object_set_new(criterion, "cutoff", json_real(rule_cutoff(rule, names->pdata[i])));
+
+        const PowerLaw *law = g_hash_table_lookup(rule->laws, names->pdata[i]);
+        if (law)
+            json_object_set_new(criterion, "bugs_an_hour",
+                                json_pack("{so so}", "at_one_hour",
+                                          json_from_number(law->at_one_hour), "power",
+                                          json_from_number(law->power)));
         json_object_set_new(subjects, name, criterion);
     }
 
@@ -194,6 +204,9 @@ char *criterion_text(const Criterion *c)
     if (c->budget_s > 0)
         g_string_append_printf(text, "%sat %s", text->len ? ", or " : "",
                                duration_text(c->budget_s).text);
+    if (c->worth_s > 0)
+        g_string_append_printf(text, "%sthe next bug is expected to cost over %s of CPU time",
+                               text->len ? ", or " : "", duration_text(c->worth_s).text);
     if (c->floor_window_s > 0)
         g_string_append_printf(text, "; not before coverage is flat for %s",
                                duration_text(c->floor_window_s).text);

@@ -15,6 +15,8 @@ typedef struct {
     double cutoff;       /* NaN for the predictions' own flags */
     GHashTable *cutoffs; /* name -> double, where a subject had its own */
     BugRule bug_rule;
+
+    GHashTable *laws; /* name -> PowerLaw; written for people to read, and not read back */
 } Rule;
 
 Rule *rule_new(double keep);

@@ -6,7 +6,8 @@
 typedef enum {
     RULE_BEST,
     RULE_WINDOW,
-    RULE_RATE
+    RULE_RATE,
+    RULE_BUDGET
 } RuleKind;
 
 typedef struct {
@@ -18,6 +19,17 @@ typedef struct {
 
 /* `trials` are sorted, know their bugs, and have a measure in common. */
 Rule *tune_rule(const GPtrArray *trials, const TuneOptions *options);
-/* Deals the trials into two halves, tunes on each, and returns where each trial stops under the
- * rule of the other half. NULL with fewer than two trials. */
-const Tick **tune_held_out(const GPtrArray *trials, const TuneOptions *options);
+/* Where each trial stops under the rule. */
+const Tick **tune_stops(const GPtrArray *trials, const Rule *rule);
+
+/* Every other trial, from the first (0) or the second (1). The list borrows them. */
+GPtrArray *tune_half(const GPtrArray *trials, size_t half);
+/* Tunes on each half, and returns where each trial stops under the rule of the other. The two lists
+ * have the same trials, as the even and the odd half would measure them. NULL with fewer than two.
+ */
+const Tick **tune_held_out(const GPtrArray *for_even, const GPtrArray *for_odd,
+                           const TuneOptions *options);
+
+/* The baseline of a rule that knows each subject: the mean time in which a budget for each keeps
+ * this share of the bugs. */
+double tune_budgets_time_s(const GPtrArray *trials, double kept, bool is_held_out, size_t jobs);

@@ -1,14 +1,11 @@
 /* A Poisson regression of new bugs between samples. Age and flatness act alike in all subjects, so
  * that they are learnt from all; each subject has its own level, and its own slope for the bugs
  * found so far, since some run out of bugs and some do not. */
+#include "stats/poisson.h"
 #include "stop/tune_kinds.h"
 
-#include <gsl/gsl_linalg.h>
 #include <math.h>
 
-#define RIDGE 1.0
-#define MAX_STEPS 50
-#define CONVERGED 1e-4
 #define BISECTIONS 24
 #define UNITS_A_CAMPAIGN 100
 /* In the logarithm of a rate: wider than any that a fit gives. */
@@ -21,83 +18,42 @@ enum {
     N_SHARED,
     OWN_LEVEL = 0,
     OWN_BUGS,
-    N_OWN,
-    N_ACTIVE = N_SHARED + N_OWN
+    N_OWN
 };
 
-/* From one sample to the next. */
-typedef struct {
-    size_t subject;
-    double terms[N_RATE_TERMS], length, new_bugs;
-} Interval;
+/* A row for each step from one recorded sample to the next. */
+static void add_intervals(GArray *rows, const Trial *trial, size_t subject, Measure measure,
+                          double unit_s)
+{
+    const Tick *last_gain = trial_sample(trial, 0);
+    const Tick *last = trial_sample(trial, trial_recorded(trial) - 1);
+    size_t own = N_SHARED + N_OWN * subject;
+
+    for (const Tick *now = last_gain; now < last; now++) {
+        if (now->values[measure] > last_gain->values[measure])
+            last_gain = now;
+
+        double terms[N_RATE_TERMS];
+        rate_terms(now, last_gain, unit_s, terms);
+        PoissonRow row = {
+            .columns = {SHARED_LEVEL, SHARED_AGE, SHARED_FLAT, own + OWN_LEVEL, own + OWN_BUGS},
+            .values = {1, terms[TERM_AGE], terms[TERM_FLAT], 1, terms[TERM_BUGS]},
+            .exposure = (now[1].time_s - now->time_s) / unit_s,
+            .count = fmax(now[1].bugs, 0) - fmax(now->bugs, 0)};
+        g_array_append_val(rows, row);
+    }
+}
 
 static GArray *list_intervals(const GPtrArray *trials, Measure measure, double unit_s)
 {
-    GArray *intervals = g_array_new(false, false, sizeof(Interval));
+    GArray *rows = g_array_new(false, false, sizeof(PoissonRow));
+
     for (size_t first = 0, count, subject = 0; first < trials->len; first += count, subject++) {
         count = trials_group_size(trials, first, false);
-        for (size_t i = first; i < first + count; i++) {
-            const Tick *last_gain = trial_sample(trials->pdata[i], 0);
-            for (const Tick *now = last_gain; now < trial_end(trials->pdata[i]); now++) {
-                last_gain = now->values[measure] > last_gain->values[measure] ? now : last_gain;
-                Interval interval = {subject, .length = (now[1].time_s - now->time_s) / unit_s,
-                                     .new_bugs = fmax(now[1].bugs, 0) - fmax(now->bugs, 0)};
-                rate_terms(now, last_gain, unit_s, interval.terms);
-                g_array_append_val(intervals, interval);
-            }
-        }
+        for (size_t i = first; i < first + count; i++)
+            add_intervals(rows, trials->pdata[i], subject, measure, unit_s);
     }
-    return intervals;
-}
-
-/* Returns the log-likelihood at `weights`. */
-static double derivatives(const GArray *intervals, const double *weights, gsl_vector *gradient,
-                          gsl_matrix *hessian)
-{
-    double likelihood = 0;
-    gsl_matrix_set_identity(hessian);
-    gsl_matrix_scale(hessian, RIDGE);
-    for (size_t i = 0; i < gradient->size; i++)
-        gradient->data[i] = -RIDGE * weights[i];
-    for (const Interval *at = (Interval *)intervals->data, *end = at + intervals->len; at < end;
-         at++) {
-        size_t own = N_SHARED + N_OWN * at->subject;
-        const size_t columns[N_ACTIVE] = {SHARED_LEVEL, SHARED_AGE, SHARED_FLAT, own + OWN_LEVEL,
-                                          own + OWN_BUGS};
-        const double values[N_ACTIVE] = {1, at->terms[TERM_AGE], at->terms[TERM_FLAT], 1,
-                                         at->terms[TERM_BUGS]};
-        double log_rate = 0;
-        for (size_t i = 0; i < N_ACTIVE; i++)
-            log_rate += weights[columns[i]] * values[i];
-        double expected = exp(MIN(log_rate, LEVEL_RANGE / 2)) * at->length;
-        likelihood += at->new_bugs * log_rate - expected;
-        for (size_t i = 0; i < N_ACTIVE; i++) {
-            gradient->data[columns[i]] += (at->new_bugs - expected) * values[i];
-            for (size_t j = 0; j <= i; j++)
-                hessian->data[columns[i] * hessian->tda + columns[j]] +=
-                    expected * values[i] * values[j];
-        }
-    }
-    return likelihood;
-}
-
-/* Newton's method, with steps of at most 1. */
-static double fit(const GArray *intervals, double *weights, size_t count)
-{
-    gsl_vector *step = gsl_vector_alloc(count);
-    gsl_matrix *hessian = gsl_matrix_alloc(count, count);
-    double likelihood = 0, largest = 1;
-    for (int i = 0; i < MAX_STEPS && largest > CONVERGED; i++) {
-        likelihood = derivatives(intervals, weights, step, hessian);
-        if (gsl_linalg_cholesky_decomp1(hessian) || gsl_linalg_cholesky_svx(hessian, step))
-            break;
-        largest = MAX(gsl_vector_max(step), -gsl_vector_min(step));
-        for (size_t j = 0; j < count; j++)
-            weights[j] += step->data[j] / MAX(largest, 1);
-    }
-    gsl_matrix_free(hessian);
-    gsl_vector_free(step);
-    return likelihood;
+    return rows;
 }
 
 static Criterion *own_criterion(Rule *rule, const Trial *trial)
@@ -115,7 +71,7 @@ static void fit_rates(Rule *rule, const GPtrArray *trials)
             continue;
         g_autoptr(GArray) intervals = list_intervals(trials, measure, unit_s);
         g_autofree double *weights = g_new0(double, n_weights);
-        double likelihood = fit(intervals, weights, n_weights);
+        double likelihood = poisson_fit(intervals, weights, n_weights);
         if (!(likelihood > best))
             continue;
         best = likelihood;

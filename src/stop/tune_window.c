@@ -13,6 +13,7 @@
 #define MAX_EPSILON 2
 #define WINDOW_RATIO 1.25
 #define BUDGET_RATIO 1.4
+#define LONE_BUDGET_RATIO 1.05
 #define FINEST_SHARE (1.0 / 200)
 #define BISECTIONS 60
 
@@ -33,6 +34,7 @@ typedef struct {
 typedef struct {
     const GPtrArray *trials;
     GArray *groups; /* the default's comes first */
+    bool has_only_budgets;
 } Tuning;
 
 /* Growing multiples of the sampling interval, the last of them the whole length. */
@@ -49,6 +51,9 @@ static GArray *saturations(const Tuning *tuning, const Group *group, const GArra
                            double floor_window_s)
 {
     GArray *criteria = g_array_new(false, false, sizeof(Criterion));
+    if (tuning->has_only_budgets)
+        return g_array_append_vals(criteria, &(Criterion){0}, 1);
+
     for (int epsilon = 0; epsilon <= MAX_EPSILON; epsilon++)
         for (Measure measure = N_MEASURES; measure-- > 0;) {
             if (trials_having(tuning->trials, group->first, group->count, measure) < group->count)
@@ -63,7 +68,7 @@ static GArray *saturations(const Tuning *tuning, const Group *group, const GArra
 }
 
 /* A criterion with a budget stops at the earlier of its saturation and the budget alone, so each of
- * the two is replayed once and not once for every pair. The first budget is none. */
+ * the two is replayed once and not once for every pair. */
 static void add_trial(const Trial *trial, const GArray *criteria, const GArray *budgets,
                       Candidate *candidates)
 {
@@ -104,8 +109,11 @@ static void find_frontier(size_t index, size_t worker G_GNUC_UNUSED, void *data)
     bool needs_floor =
         index == 0 || group->bugs < MAX(FEW_BUGS_IN_ALL, FEW_BUGS_A_TRIAL * group->count);
     g_autoptr(GArray) windows = durations(interval_s, length_s, WINDOW_RATIO);
-    g_autoptr(GArray) budgets = durations(interval_s, length_s, BUDGET_RATIO);
-    g_array_prepend_vals(g_array_set_size(budgets, budgets->len - 1), &(double){0}, 1);
+    g_autoptr(GArray) budgets = durations(
+        interval_s, length_s, tuning->has_only_budgets ? LONE_BUDGET_RATIO : BUDGET_RATIO);
+    if (!tuning->has_only_budgets)
+        g_array_prepend_vals(g_array_set_size(budgets, budgets->len - 1), &(double){0}, 1);
+
     g_autoptr(GArray) criteria =
         saturations(tuning, group, windows, needs_floor ? length_s * FLOOR_SHARE : 0);
     g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Candidate));
@@ -191,7 +199,9 @@ Rule *tune_windows(const GPtrArray *trials, const TuneOptions *options)
                             1);
     }
     parallel_for("Tuning subjects", list->len, options->jobs, find_frontier,
-                 &(Tuning){trials, list});
+                 &(Tuning){.trials = trials,
+                           .groups = list,
+                           .has_only_budgets = options->kind == RULE_BUDGET});
     Group *groups = (Group *)list->data;
     for (guint i = 0; i < list->len; i++)
         groups[i].chosen = cheapest_keeping(&groups[i], options->keep * groups[i].bugs);

@@ -3,6 +3,8 @@
 #include "cli/cli.h"
 
 bool run_replay(Cli *cli, GError **error);
+bool run_forecast(Cli *cli, GError **error);
+bool run_fit(Cli *cli, GError **error);
 bool run_tune(Cli *cli, GError **error);
 bool run_compare(Cli *cli, GError **error);
 bool run_dedup(Cli *cli, GError **error);

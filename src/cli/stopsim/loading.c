@@ -112,6 +112,28 @@ Campaigns *loading_read(Cli *cli, const GPtrArray *paths, const LoadingOptions *
         return NULL;
     describe_trials(cli, paths, campaigns->trials);
     describe_flaggings(cli, campaigns, path);
-    describe_measures(cli, campaigns->trials, predictions);
+    if (!o->needs_only_bugs)
+        describe_measures(cli, campaigns->trials, predictions);
     return campaigns;
+}
+
+/* A subject without a crash among them gets all its functions flagged. */
+Campaigns *loading_read_again(Cli *cli, const LoadingOptions *o, const GPtrArray *seen,
+                              GError **error)
+{
+    g_autoptr(Predictions) predictions = predictions_load(predictions_path(o->predictions), error);
+    g_autoptr(GHashTable) cutoffs = string_map_new(g_free);
+    CampaignOptions options = {.predictions = predictions, .cutoffs = cutoffs, .jobs = cli->jobs};
+    if (!predictions || !loading_bug_rule(o, &options.bug_rule, error))
+        return NULL;
+
+    for (size_t i = 0; i < seen->len; i += trials_group_size(seen, i, false)) {
+        const char *subject = ((Trial *)seen->pdata[i])->subject;
+        double cutoff =
+            fmax(flagging_cutoff_from_bugs(seen, predictions, subject, &(size_t){0}), 0);
+        g_hash_table_insert(cutoffs, g_strdup(subject), g_memdup2(&cutoff, sizeof cutoff));
+    }
+
+    g_autoptr(GPtrArray) told_before = strings_new();
+    return campaigns_load(cli->operands, &options, told_before, error);
 }

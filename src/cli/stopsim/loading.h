@@ -9,6 +9,7 @@ typedef struct {
     char *predictions, *cutoff, *frames;
     gboolean by_kind;
     const Rule *rule; /* gives what the options leave open; may be NULL */
+    bool needs_only_bugs;
 } LoadingOptions;
 
 #define BUG_RULE_OPTIONS(o)                                                                        \
@@ -28,6 +29,10 @@ bool loading_bug_rule(const LoadingOptions *options, BugRule *rule, GError **err
 /* Reads the campaigns below `paths`, and says what they hold and lack. */
 Campaigns *loading_read(Cli *cli, const GPtrArray *paths, const LoadingOptions *options,
                         GError **error);
+
+/* Reads the command's operands in silence, with the cutoffs that the bugs of `seen` alone give. */
+Campaigns *loading_read_again(Cli *cli, const LoadingOptions *options, const GPtrArray *seen,
+                              GError **error);
 
 /* Hours, or a smaller unit for short campaigns. */
 typedef struct {

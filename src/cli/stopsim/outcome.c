@@ -1,6 +1,10 @@
 #include "cli/stopsim/outcome.h"
 
+#include "stop/tune.h"
+
 #include <math.h>
+
+#define MAX_SENTENCES 8
 
 static void add_spread(Grid *grid, const Summary *summary, double unit, int decimals,
                        const char *unknown)
@@ -26,7 +30,7 @@ Grid *outcome_tradeoff_grid(const Outcome *o, size_t first, size_t count)
             continue;
         grid_add(grid, "%s", strategy->label);
         grid_add(grid, "%s",
-                 strategy->by_trial ? "" : duration_text(strategy->criterion.window_s).text);
+                 strategy->by_trial ? "" : duration_text(strategy_setting_s(strategy)).text);
         grid_add_number(grid, strategy->criterion.epsilon,
                         fmod(strategy->criterion.epsilon, 1) > 0 ? 2 : 0, "");
         for (Baseline baseline = 0; baseline < N_BASELINES; baseline++) {
@@ -65,42 +69,113 @@ Grid *outcome_cost_grid(const Outcome *o)
     return grid;
 }
 
-char *cost_beside_budget(CostPoint cost, const GArray *curves, TimeUnit unit)
+char *cost_beside_budget(CostPoint cost, const char *budget_name, double budget_s, TimeUnit unit)
 {
-    double budget_s = curve_at(curves_budget(curves), cost.kept).mean_s;
     return g_strdup_printf(
-        "keeps %.1f%% of the bugs in %s a trial; a fixed budget needs %s for as many (ratio %.3f)",
-        100 * cost.kept, time_text(unit, cost.mean_s).text, time_text(unit, budget_s).text,
-        cost.mean_s / budget_s);
+        "keeps %.1f%% of the bugs in %s a trial; %s needs %s for as many (ratio %.3f)",
+        100 * cost.kept, time_text(unit, cost.mean_s).text, budget_name,
+        time_text(unit, budget_s).text, cost.mean_s / budget_s);
+}
+
+static void add_best_way(const Outcome *o, GPtrArray *sentences)
+{
+    const Curve *budget = curves_budget(o->curves), *best = (Curve *)o->curves->data;
+    for (const Curve *curve = best; curve < budget; curve++)
+        if (curve_at(curve, o->keep).mean_s < curve_at(best, o->keep).mean_s)
+            best = curve;
+
+    CostPoint point = curve_at(best, o->keep);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "To keep %g%% of the bugs: ", 100 * o->keep);
+    if (g_str_equal(best->label, "forecast"))
+        g_string_append_printf(text, "the forecast (worth %s), ",
+                               time_text(o->unit, point.setting).text);
+    else if (best != budget)
+        g_string_append_printf(text, "saturation of %s (window %s), ", best->label,
+                               time_text(o->unit, point.setting).text);
+    if (best != budget)
+        g_string_append_printf(text, "%s; ", time_text(o->unit, point.mean_s).text);
+
+    g_string_append_printf(text, "a fixed budget, %s. Both are set in hindsight.",
+                           time_text(o->unit, curve_at(budget, o->keep).mean_s).text);
+    g_ptr_array_add(sentences, g_string_free(text, false));
+}
+
+/* A rule that knows each subject stands beside budgets that do. */
+static char *strategy_cost(const Outcome *o, const Strategy *strategy)
+{
+    CostPoint cost = cost_of_stops(o->replay->trials, strategy->stops);
+    if (strategy != o->rule || !o->rule_knows_subjects)
+        return cost_beside_budget(cost, "a fixed budget",
+                                  curve_at(curves_budget(o->curves), cost.kept).mean_s, o->unit);
+
+    g_autoptr(GPtrArray) trials = trials_knowing_bugs(o->replay->trials);
+    return cost_beside_budget(cost, "a budget for each subject, set in hindsight,",
+                              tune_budgets_time_s(trials, cost.kept, false, o->jobs), o->unit);
+}
+
+static char *strategy_name(const Strategy *strategy)
+{
+    if (strategy->by_trial)
+        return g_strdup("This rule");
+    if (strategy->criterion.worth_s > 0)
+        return g_strdup_printf("--worth %s", duration_text(strategy->criterion.worth_s).text);
+    if (strategy->criterion.budget_s > 0)
+        return g_strdup_printf("A budget of %s", duration_text(strategy->criterion.budget_s).text);
+    return g_strdup_printf("Saturation of %s over %s", strategy->label,
+                           duration_text(strategy->criterion.window_s).text);
+}
+
+/* The user's rule or first worth; else the window that saves most and keeps enough. */
+static const Strategy *chosen_strategy(const Outcome *o)
+{
+    const GPtrArray *trials = o->replay->trials;
+    const Strategy *chosen = NULL;
+
+    for (guint i = 0; !o->rule && i < o->replay->strategies->len; i++) {
+        const Strategy *strategy = &g_array_index(o->replay->strategies, Strategy, i);
+        if (strategy->criterion.worth_s > 0)
+            return strategy;
+        if (cost_of_stops(trials, strategy->stops).kept < o->keep)
+            continue;
+        if (!chosen || cpu_saved_s(trials, strategy->stops) > cpu_saved_s(trials, chosen->stops))
+            chosen = strategy;
+    }
+    return o->rule ? o->rule : chosen;
+}
+
+static void add_saving(const Outcome *o, GPtrArray *sentences)
+{
+    const Strategy *strategy = chosen_strategy(o);
+    double saved_s = strategy ? cpu_saved_s(o->replay->trials, strategy->stops) : 0;
+    if (!(saved_s > 0))
+        return;
+
+    g_autofree char *name = strategy_name(strategy);
+    g_autofree char *saving = tariff_saving_text(o->tariff, saved_s);
+    g_ptr_array_add(sentences, g_strdup_printf("%s would have saved %s.", name, saving));
 }
 
 GPtrArray *outcome_verdict(const Outcome *o)
 {
     GPtrArray *sentences = strings_new();
-    if (!o->curves->len) {
+    if (o->curves->len)
+        add_best_way(o, sentences);
+    else
         strings_add(sentences, "No trial is known to have found a bug, so the ways of stopping "
                                "cannot be compared at equal cost.");
-        return sentences;
+
+    for (guint i = 0; o->curves->len && i < o->replay->strategies->len; i++) {
+        const Strategy *strategy = &g_array_index(o->replay->strategies, Strategy, i);
+        if (!(strategy->by_trial || strategy->criterion.worth_s > 0) ||
+            sentences->len > MAX_SENTENCES)
+            continue;
+
+        g_autofree char *name = strategy_name(strategy);
+        g_autofree char *cost = strategy_cost(o, strategy);
+        g_ptr_array_add(sentences, g_strdup_printf("%s %s.", name, cost));
     }
-    const Curve *budget = curves_budget(o->curves), *best = (Curve *)o->curves->data;
-    for (const Curve *curve = best; curve < budget; curve++)
-        if (curve_at(curve, o->keep).mean_s < curve_at(best, o->keep).mean_s)
-            best = curve;
-    CostPoint point = curve_at(best, o->keep);
-    g_autofree char *saturation =
-        best == budget ? g_strdup("")
-                       : g_strdup_printf("saturation of %s (window %s), %s; ", best->label,
-                                         time_text(o->unit, point.setting).text,
-                                         time_text(o->unit, point.mean_s).text);
-    g_ptr_array_add(
-        sentences,
-        g_strdup_printf(
-            "To keep %g%% of the bugs: %sa fixed budget, %s. Both are set in hindsight.",
-            100 * o->keep, saturation, time_text(o->unit, curve_at(budget, o->keep).mean_s).text));
-    if (o->rule) {
-        g_autofree char *cost = cost_beside_budget(cost_of_stops(o->replay->trials, o->rule->stops),
-                                                   o->curves, o->unit);
-        g_ptr_array_add(sentences, g_strdup_printf("This rule %s.", cost));
-    }
+
+    add_saving(o, sentences);
     return sentences;
 }

@@ -6,6 +6,15 @@
 #define MAX_GROUPS_CHARTED 120
 #define MAX_POINTS_A_LINE 300
 
+#define FORECAST_COLOUR (N_MEASURES + 1)
+
+static int strategy_colour(const Strategy *strategy)
+{
+    if (strategy->by_trial)
+        return N_MEASURES;
+    return strategy->criterion.worth_s > 0 ? FORECAST_COLOUR : (int)strategy->criterion.measure;
+}
+
 static void chart_curves(GString *page, const Outcome *o)
 {
     g_autofree char *x_label = g_strdup_printf("mean time of a trial (%s)", o->unit.name);
@@ -16,9 +25,10 @@ static void chart_curves(GString *page, const Outcome *o)
     for (guint i = 0; i < o->curves->len; i++) {
         const Curve *curve = &g_array_index(o->curves, Curve, i);
         Measure measure = 0;
-        int colour = measure_from_name(curve->label, &measure) ? (int)measure
-                     : curve == budget                         ? -1
-                                                               : -2;
+        int colour = curve == budget ? -1 : -2;
+        if (curve < budget)
+            colour = measure_from_name(curve->label, &measure) ? (int)measure : FORECAST_COLOUR;
+
         g_autoptr(GArray) points = points_new();
         g_autoptr(GArray) outline = points_new();
         for (guint p = 0; p < curve->points->len; p++)
@@ -70,7 +80,7 @@ static void chart_tradeoff(GString *page, const Outcome *o, Baseline baseline)
     chart_begin(&chart, page);
     for (const Strategy *strategy = first, *keyed = NULL; strategy < end; strategy++) {
         Point at = tradeoff_point(o, strategy, baseline);
-        int colour = strategy->by_trial ? N_MEASURES : (int)strategy->criterion.measure;
+        int colour = strategy_colour(strategy);
         if (isnan(at.y))
             continue;
         if (!keyed || keyed->label != strategy->label)
@@ -78,7 +88,7 @@ static void chart_tradeoff(GString *page, const Outcome *o, Baseline baseline)
         g_autofree char *tip =
             strategy->by_trial ? g_strdup("this rule")
                                : g_strdup_printf("%s, window %s, epsilon %g", strategy->label,
-                                                 duration_text(strategy->criterion.window_s).text,
+                                                 duration_text(strategy_setting_s(strategy)).text,
                                                  strategy->criterion.epsilon);
         chart_dot(&chart, colour, at, NULL, tip);
     }
@@ -124,10 +134,9 @@ static void chart_timeline(GString *page, const Outcome *o, size_t index)
         g_autofree char *tip = s->by_trial
                                    ? g_strdup("the rule stops")
                                    : g_strdup_printf("%s stops, window %s", s->label,
-                                                     duration_text(s->criterion.window_s).text);
-        chart_dot(&chart, s->by_trial ? N_MEASURES : (int)measure,
-                  timeline_point(o, trial, s->stops[index], measure), s->by_trial ? "rule" : NULL,
-                  tip);
+                                                     duration_text(strategy_setting_s(s)).text);
+        chart_dot(&chart, strategy_colour(s), timeline_point(o, trial, s->stops[index], measure),
+                  s->by_trial ? "rule" : NULL, tip);
     }
     chart_end(&chart);
 }

@@ -1,5 +1,6 @@
 #include "cli/stopsim/commands.h"
 #include "cli/stopsim/outcome.h"
+#include "forecast/forecast_file.h"
 #include "stop/rule.h"
 
 #include <math.h>
@@ -8,7 +9,9 @@
 
 typedef struct {
     LoadingOptions loading;
-    char *windows, *epsilons, *rule, *keep, *tradeoff, *curves, *html;
+    Tariff tariff;
+    gboolean by_bugs;
+    char *windows, *epsilons, *worths, *budgets, *forecast, *rule, *keep, *tradeoff, *curves, *html;
 } Options;
 
 /* Repeats are dropped. */
@@ -43,7 +46,7 @@ static bool add_rule(Cli *cli, Replay *replay, const Rule *rule, const char *pat
         if (measure == MEASURE_COVERAGE && rule->knows_unit && rule->unit != trial->unit)
             warning_add(cli->warnings, "%s: was tuned on %s, and is applied to the %s of %s", path,
                         unit_names[rule->unit], unit_names[trial->unit], trial->subject);
-        if (!trial_has(trial, measure))
+        if (!criterion_applies(criterion, trial))
             return fail(error, "%s: needs the measure %s, which %s/%s/%s lacks%s", path,
                         measure_names[measure], trial->subject, trial->fuzzer, trial->name,
                         measure == MEASURE_VULNERABLE ? "; pass --predictions"
@@ -96,10 +99,16 @@ static bool parse_options(Cli *cli, Options *o, GError **error)
                     "How long a measure must stay flat (default: 2h,4h,6h,8h)"),
         OPTION_TEXT("epsilon", &o->epsilons, "LIST",
                     "How much it may grow and still count as flat (default: 0,1,2)"),
+        OPTION_TEXT("worth", &o->worths, "LIST",
+                    "Also stop once the next bug is expected to cost more CPU time than this"),
+        FORECAST_OPTION(&o->forecast),
+        OPTION_TEXT("budget", &o->budgets, "LIST", "Also stop at these fixed times"),
+        OPTION_FLAG("by-bugs", &o->by_bugs, "Also stop after a window without a new bug"),
         OPTION_TEXT("rule", &o->rule, "FILE", "Also apply a rule from stopsim tune"),
         OPTION_TEXT("keep", &o->keep, "SHARE",
                     "The share of bugs that the summary compares at (default: 0.9)"),
         LOADING_OPTIONS(&o->loading),
+        TARIFF_OPTIONS(&o->tariff),
         OPTION_TEXT("tradeoff", &o->tradeoff, "FILE",
                     "Write the trade-off of each subject and fuzzer"),
         OPTION_TEXT("curves", &o->curves, "FILE",
@@ -114,45 +123,131 @@ static bool parse_options(Cli *cli, Options *o, GError **error)
                      error);
 }
 
-bool run_replay(Cli *cli, GError **error)
+static bool add_worths(Cli *cli, Replay *replay, const Forecaster *forecaster, const GArray *worths,
+                       GError **error)
 {
-    Options o = {0};
-    double keep = DEFAULT_KEEP;
-    g_autoptr(GArray) windows = g_array_new(false, false, sizeof(double));
-    g_autoptr(GArray) epsilons = g_array_new(false, false, sizeof(double));
-    if (!parse_options(cli, &o, error) ||
-        !parse_list("--window", o.windows ? o.windows : "2h,4h,6h,8h", true, windows, error) ||
-        !parse_list("--epsilon", o.epsilons ? o.epsilons : "0,1,2", false, epsilons, error) ||
-        !cli_share("--keep", o.keep, &keep, error))
+    guint before = replay->strategies->len;
+    for (guint i = 0; i < worths->len; i++)
+        replay_add(
+            replay, "forecast",
+            (Criterion){.worth_s = g_array_index(worths, double, i), .forecaster = forecaster});
+
+    return !worths->len || replay->strategies->len > before ||
+           fail(error, "%s: --worth needs trials that record their crashes; add a crashes.csv",
+                (char *)cli->operands->pdata[0]);
+}
+
+static bool knows_any_subject(const Rule *rule, const GPtrArray *trials)
+{
+    for (guint i = 0; rule && i < trials->len; i++)
+        if (rule_criterion(rule, ((Trial *)trials->pdata[i])->subject) != &rule->fallback)
+            return true;
+    return false;
+}
+
+typedef struct {
+    GArray *windows, *epsilons, *worths, *budgets; /* double */
+    double keep;
+    Forecaster forecaster;
+} Settings;
+
+static bool parse_settings(Options *o, Settings *s, GError **error)
+{
+    if (o->forecast && !o->worths)
+        return misuse(error, "--forecast needs --worth");
+    if (o->worths && !(parse_list("--worth", o->worths, true, s->worths, error) &&
+                       forecaster_load(o->forecast, &s->forecaster, error)))
         return false;
-    g_autoptr(Rule) rule = o.rule ? rule_load(o.rule, error) : NULL;
-    o.loading.rule = rule;
-    g_autoptr(Campaigns) campaigns =
-        !o.rule || rule ? loading_read(cli, cli->operands, &o.loading, error) : NULL;
-    if (!campaigns)
+
+    if (o->budgets && !parse_list("--budget", o->budgets, true, s->budgets, error))
         return false;
-    const GPtrArray *trials = campaigns->trials;
-    g_autoptr(Replay) replay = replay_new(trials, windows, epsilons);
-    if (rule && !add_rule(cli, replay, rule, o.rule, error))
+
+    return parse_list("--window", o->windows ? o->windows : "2h,4h,6h,8h", true, s->windows,
+                      error) &&
+           parse_list("--epsilon", o->epsilons ? o->epsilons : "0,1,2", false, s->epsilons,
+                      error) &&
+           cli_share("--keep", o->keep, &s->keep, error) && tariff_parse(&o->tariff, error);
+}
+
+static double smallest(const GArray *numbers)
+{
+    double least = INFINITY;
+    for (guint i = 0; i < numbers->len; i++)
+        least = MIN(least, g_array_index(numbers, double, i));
+    return least;
+}
+
+static void add_baselines(Replay *replay, const Options *o, const Settings *s)
+{
+    for (guint i = 0; o->by_bugs && i < s->windows->len; i++)
+        replay_add(
+            replay, "bugs",
+            (Criterion){.watches_bugs = true, .window_s = g_array_index(s->windows, double, i)});
+    for (guint i = 0; i < s->budgets->len; i++)
+        replay_add(replay, "budget", (Criterion){.budget_s = g_array_index(s->budgets, double, i)});
+}
+
+static bool replay_trials(Cli *cli, const Options *o, const Settings *s, const GPtrArray *trials,
+                          GError **error)
+{
+    const Rule *rule = o->loading.rule;
+    g_autoptr(Replay) replay = replay_new(trials, s->windows, s->epsilons);
+    add_baselines(replay, o, s);
+    if (!add_worths(cli, replay, &s->forecaster, s->worths, error) ||
+        (rule && !add_rule(cli, replay, rule, o->rule, error)))
         return false;
-    doubles_sort((double *)windows->data, windows->len);
-    doubles_sort((double *)epsilons->data, epsilons->len);
-    bool stops_any = rule || g_array_index(windows, double, 0) < trials_longest_s(trials);
+
+    bool stops_any =
+        rule || o->worths || o->budgets || smallest(s->windows) < trials_longest_s(trials);
     if (!stops_any)
         warning_add(
             cli->warnings,
             "no trial is longer than the shortest window, so none stops early; try --window %.0fs",
             ceil(trials_longest_s(trials) / 6));
-    g_autoptr(GArray) curves =
-        curves_new(trials, g_array_index(epsilons, double, 0), true, cli->jobs);
-    Outcome outcome = {
-        replay, curves,
-        rule ? &g_array_index(replay->strategies, Strategy, replay->strategies->len - 1) : NULL,
-        keep, time_unit_for(trials)};
-    if (!write_outputs(cli, &o, &outcome, error))
+
+    CurveOptions tracing = {.epsilon = smallest(s->epsilons),
+                            .with_intervals = true,
+                            .forecaster = o->worths ? &s->forecaster : NULL,
+                            .jobs = cli->jobs};
+    g_autoptr(GArray) curves = curves_new(trials, &tracing);
+    Outcome outcome = {.replay = replay,
+                       .curves = curves,
+                       .rule_knows_subjects = knows_any_subject(rule, trials),
+                       .tariff = &o->tariff,
+                       .jobs = cli->jobs,
+                       .keep = s->keep,
+                       .unit = time_unit_for(trials)};
+    if (rule)
+        outcome.rule = &g_array_index(replay->strategies, Strategy, replay->strategies->len - 1);
+    if (!write_outputs(cli, o, &outcome, error))
         return false;
+
     if (stops_any)
         show_tradeoffs(cli, &outcome);
     show_costs(cli, &outcome);
     return true;
+}
+
+bool run_replay(Cli *cli, GError **error)
+{
+    Options o = {0};
+    g_autoptr(GArray) windows = g_array_new(false, false, sizeof(double));
+    g_autoptr(GArray) epsilons = g_array_new(false, false, sizeof(double));
+    g_autoptr(GArray) worths = g_array_new(false, false, sizeof(double));
+    g_autoptr(GArray) budgets = g_array_new(false, false, sizeof(double));
+    Settings settings = {.budgets = budgets,
+                         .windows = windows,
+                         .epsilons = epsilons,
+                         .worths = worths,
+                         .keep = DEFAULT_KEEP};
+    if (!parse_options(cli, &o, error) || !parse_settings(&o, &settings, error))
+        return false;
+
+    g_autoptr(Rule) rule = o.rule ? rule_load(o.rule, error) : NULL;
+    if (o.rule && !rule)
+        return false;
+
+    o.loading.rule = rule;
+    g_autoptr(Campaigns) campaigns = loading_read(cli, cli->operands, &o.loading, error);
+    return campaigns && replay_trials(cli, &o, &settings, campaigns->trials, error);
 }

@@ -1,15 +1,26 @@
 #include "stop/tune.h"
 #include "cli/stopsim/commands.h"
 #include "cli/stopsim/outcome.h"
+#include "stop/completion.h"
 
 #include <math.h>
+
+/* A smaller gain is within chance. */
+#define USEFUL_RATIO 0.95
+
+typedef struct {
+    LoadingOptions loading;
+    TuneOptions options;
+    Tariff tariff;
+    double length_s;
+} Request;
 
 /* Of `count` trials from `first`. */
 static void add_cost(Grid *grid, const GPtrArray *trials, const Tick *const *stops, size_t first,
                      size_t count, TimeUnit unit)
 {
-    const GPtrArray part = {trials->pdata + first, count};
-    CostPoint cost = stops ? cost_of_stops(&part, stops + first) : (CostPoint){NAN, NAN, NAN};
+    const GPtrArray part = {.pdata = trials->pdata + first, .len = count};
+    CostPoint cost = stops ? cost_of_stops(&part, stops + first) : (CostPoint){.kept = NAN};
     grid_add_percent(grid, cost.kept);
     grid_add(grid, "%s", stops ? time_text(unit, cost.mean_s).text : "");
 }
@@ -19,11 +30,13 @@ static void show_subjects(Cli *cli, const GPtrArray *trials, const Rule *rule,
 {
     g_autoptr(Grid) grid = grid_new("<subject|>bugs|>kept|>in|>held out: kept|>in|<stop when");
     g_autoptr(GPtrArray) poor = strings_new();
+
     for (size_t first = 0, count; first < trials->len; first += count) {
         const char *subject = ((Trial *)trials->pdata[first])->subject;
         const Criterion *criterion = rule_criterion(rule, subject);
         g_autofree char *text = criterion_text(criterion);
         count = trials_group_size(trials, first, false);
+
         grid_add(grid, "%s", subject);
         grid_add(grid, "%.0f", trials_bugs(trials, first, count));
         add_cost(grid, trials, tuned, first, count, time_unit_for(trials));
@@ -33,7 +46,9 @@ static void show_subjects(Cli *cli, const GPtrArray *trials, const Rule *rule,
             strings_add(poor, subject);
     }
     cli_show(cli, grid);
-    g_autofree char *fallback = criterion_text(&rule->fallback), *names = strings_summary(poor, 20);
+
+    g_autofree char *fallback = criterion_text(&rule->fallback);
+    g_autofree char *names = strings_summary(poor, 20);
     cli_say(cli, "Other subjects stop when: %s", fallback);
     if (poor->len)
         cli_say(cli,
@@ -42,30 +57,47 @@ static void show_subjects(Cli *cli, const GPtrArray *trials, const Rule *rule,
                 names);
 }
 
-static void show_rule(Cli *cli, const GPtrArray *trials, const Rule *rule,
-                      const TuneOptions *options)
+static void show_held_out(Cli *cli, const GPtrArray *trials, const Tick *const *stops,
+                          const Tariff *tariff)
 {
-    g_autofree const Tick **tuned = g_new(const Tick *, trials->len);
-    for (guint i = 0; i < trials->len; i++)
-        tuned[i] = criterion_stop(rule_criterion(rule, ((Trial *)trials->pdata[i])->subject),
-                                  trials->pdata[i]);
-    g_autofree const Tick **held_out = tune_held_out(trials, options);
+    CostPoint cost = cost_of_stops(trials, stops);
+    double budgets_s = tune_budgets_time_s(trials, cost.kept, true, cli->jobs);
+    g_autofree char *text = cost_beside_budget(cost, "a budget for each subject, tuned alike,",
+                                               budgets_s, time_unit_for(trials));
+    cli_say(cli, "Tuned on half of the trials and replayed on the others, both ways round, it %s.",
+            text);
+    if (cost.mean_s > USEFUL_RATIO * budgets_s)
+        cli_say(cli, "So this rule does no better than a fixed budget. --kind budget tunes one.");
+
+    g_autofree char *saving = tariff_saving_text(tariff, cpu_saved_s(trials, stops));
+    cli_say(cli, "Against running to the end, that saves %s.", saving);
+}
+
+static void show_rule(Cli *cli, const GPtrArray *trials, const Rule *rule,
+                      const Tick *const *held_out, const Tariff *tariff)
+{
+    size_t stopped_early = completion_count(trials);
+    if (stopped_early)
+        cli_say(cli,
+                "Stopped early: %zu of %u trials. The bugs that they would have found in up to %s "
+                "are estimated from the rate until then, and are in every figure below.",
+                stopped_early, trials->len,
+                time_text(time_unit_for(trials), trials_longest_s(trials)).text);
+
+    g_autofree const Tick **tuned = tune_stops(trials, rule);
     show_subjects(cli, trials, rule, tuned, held_out);
-    g_autoptr(GArray) curves = curves_new(trials, 0, false, cli->jobs);
-    if (!curves->len) {
+    if (trials_bugs(trials, 0, trials->len) == 0) {
         cli_say(cli, "No trial found a bug, so the rule only waits for coverage to saturate.");
         return;
     }
-    g_autofree char *seen =
-        cost_beside_budget(cost_of_stops(trials, tuned), curves, time_unit_for(trials));
+
+    CostPoint cost = cost_of_stops(trials, tuned);
+    g_autofree char *seen = cost_beside_budget(
+        cost, "a budget for each subject", tune_budgets_time_s(trials, cost.kept, false, cli->jobs),
+        time_unit_for(trials));
     cli_say(cli, "On the trials it was tuned on, which flatters it, the rule %s.", seen);
-    g_autofree char *unseen = held_out ? cost_beside_budget(cost_of_stops(trials, held_out), curves,
-                                                            time_unit_for(trials))
-                                       : NULL;
-    if (unseen)
-        cli_say(cli,
-                "Tuned on half of the trials and replayed on the others, both ways round, it %s.",
-                unseen);
+    if (held_out)
+        show_held_out(cli, trials, held_out, tariff);
     else
         cli_say(cli,
                 "With one trial, nothing can be held out: record more before you trust this rule.");
@@ -93,50 +125,120 @@ static bool note_counting(Cli *cli, Rule *rule, const GPtrArray *trials, const C
     return loading_bug_rule(loading, &rule->bug_rule, error);
 }
 
-bool run_tune(Cli *cli, GError **error)
+static void note_rates(Rule *rule, const GPtrArray *trials)
 {
-    LoadingOptions loading = {0};
-    char *keep = NULL, *kind_name = NULL;
+    g_autoptr(GArray) laws = power_laws_fit(trials);
+
+    for (size_t first = 0, subject = 0; first < trials->len;
+         first += trials_group_size(trials, first, false))
+        g_hash_table_insert(rule->laws, g_strdup(((Trial *)trials->pdata[first])->subject),
+                            g_memdup2(&g_array_index(laws, PowerLaw, subject++), sizeof(PowerLaw)));
+}
+
+static GPtrArray *complete(const Campaigns *campaigns, double length_s)
+{
+    g_autoptr(GPtrArray) trials = trials_knowing_bugs(campaigns->trials);
+    completion_plan(trials, length_s);
+    return completion_apply(trials);
+}
+
+/* A cutoff from the bugs is fitted too, so each half must choose its own. */
+static GPtrArray *trials_as_half_sees_them(Cli *cli, const Request *request,
+                                           const Campaigns *campaigns, size_t half,
+                                           double *lowest_cutoff, GError **error)
+{
+    if (g_strcmp0(request->loading.cutoff, "bugs") != 0)
+        return complete(campaigns, request->length_s);
+
+    g_autoptr(GPtrArray) known = trials_knowing_bugs(campaigns->trials);
+    g_autoptr(GPtrArray) seen = tune_half(known, half);
+    g_autoptr(Campaigns) again = loading_read_again(cli, &request->loading, seen, error);
+    for (guint i = 0; again && i < again->flaggings->len; i++)
+        *lowest_cutoff = fmin(*lowest_cutoff, ((Flagging *)again->flaggings->pdata[i])->cutoff);
+    return again ? complete(again, request->length_s) : NULL;
+}
+
+static bool check_trials(const GPtrArray *trials, const char *path, GError **error)
+{
+    if (!trials->len)
+        return fail(error,
+                    "%s: the bugs of every trial are unknown, so there is nothing to tune for; add "
+                    "a crashes.csv with reports or bug ids",
+                    path);
+
+    for (Measure measure = 0; measure < N_MEASURES; measure++)
+        if (trials_having(trials, 0, trials->len, measure) == trials->len)
+            return true;
+    return fail(error, "%s: the trials have no measure in common; tune on campaigns of one kind",
+                path);
+}
+
+static bool parse_request(Cli *cli, Request *r, GError **error)
+{
+    char *keep = NULL, *kind_name = NULL, *length = NULL;
     gboolean each_subject = false;
     const GOptionEntry entries[] = {
         OPTION_TEXT("keep", &keep, "SHARE",
                     "The share of all subjects' bugs to keep (default: 0.9)"),
         OPTION_FLAG("each-subject", &each_subject, "Keep that share of each subject's bugs"),
         OPTION_TEXT("kind", &kind_name, "KIND",
-                    "window, rate for a fitted rate of new bugs, or best of the two on held-out "
-                    "trials (default: best)"),
-        LOADING_OPTIONS(&loading), G_OPTION_ENTRY_NULL};
-    if (!cli_parse(cli,
-                   &(Syntax){entries, NULL, "rule.json", "Write the rule here (default: rule.json)",
-                             1, .max_operands = G_MAXSIZE},
-                   error))
-        return false;
+                    "window, rate for a fitted rate of new bugs, best of the two on held-out "
+                    "trials, or budget (default: best)"),
+        OPTION_TEXT("length", &length, "DURATION",
+                    "How long a trial runs if nothing stops it (default: as its subject's others)"),
+        LOADING_OPTIONS(&r->loading),
+        TARIFF_OPTIONS(&r->tariff),
+        G_OPTION_ENTRY_NULL};
+    Syntax syntax = {.options = entries,
+                     .default_output = "rule.json",
+                     .output_help = "Write the rule here (default: rule.json)",
+                     .min_operands = 1,
+                     .max_operands = G_MAXSIZE};
+
     size_t kind = RULE_BEST;
-    if (!cli_choice("--kind", kind_name, "best window rate", &kind, error))
+    if (!cli_parse(cli, &syntax, error) ||
+        !cli_choice("--kind", kind_name, "best window rate budget", &kind, error))
         return false;
-    TuneOptions options = {DEFAULT_KEEP, each_subject, (RuleKind)kind, cli->jobs};
-    g_autoptr(Campaigns) campaigns = cli_share("--keep", keep, &options.keep, error)
-                                         ? loading_read(cli, cli->operands, &loading, error)
-                                         : NULL;
-    if (!campaigns)
+
+    r->options = (TuneOptions){.keep = DEFAULT_KEEP,
+                               .each_subject = each_subject,
+                               .kind = (RuleKind)kind,
+                               .jobs = cli->jobs};
+    return cli_share("--keep", keep, &r->options.keep, error) &&
+           cli_span("--length", length, &r->length_s, error) && tariff_parse(&r->tariff, error);
+}
+
+bool run_tune(Cli *cli, GError **error)
+{
+    Request request = {.length_s = NAN};
+    if (!parse_request(cli, &request, error))
         return false;
-    g_autoptr(GPtrArray) trials = trials_knowing_bugs(campaigns->trials);
-    const char *path = cli->operands->pdata[0];
-    if (!trials->len)
-        return fail(error,
-                    "%s: the bugs of every trial are unknown, so there is nothing to tune for; add "
-                    "a crashes.csv with reports or bug ids",
-                    path);
-    bool shares_measure = false;
-    for (Measure measure = 0; measure < N_MEASURES; measure++)
-        shares_measure |= trials_having(trials, 0, trials->len, measure) == trials->len;
-    if (!shares_measure)
-        return fail(
-            error, "%s: the trials have no measure in common; tune on campaigns of one kind", path);
-    g_autoptr(Rule) rule = tune_rule(trials, &options);
-    if (!note_counting(cli, rule, trials, campaigns, &loading, error) ||
+
+    g_autoptr(Campaigns) campaigns = loading_read(cli, cli->operands, &request.loading, error);
+    g_autoptr(GPtrArray) trials = campaigns ? complete(campaigns, request.length_s) : NULL;
+    if (!trials || !check_trials(trials, cli->operands->pdata[0], error))
+        return false;
+
+    g_autoptr(Rule) rule = tune_rule(trials, &request.options);
+    note_rates(rule, trials);
+    if (!note_counting(cli, rule, trials, campaigns, &request.loading, error) ||
         !cli_write(cli, cli->output, rule_to_json(rule), error))
         return false;
-    show_rule(cli, trials, rule, &options);
+
+    double cutoffs[2] = {NAN, NAN};
+    g_autoptr(GPtrArray) for_even =
+        trials_as_half_sees_them(cli, &request, campaigns, 0, &cutoffs[0], error);
+    g_autoptr(GPtrArray) for_odd =
+        for_even ? trials_as_half_sees_them(cli, &request, campaigns, 1, &cutoffs[1], error) : NULL;
+    if (!for_odd)
+        return false;
+
+    g_autofree const Tick **held_out = tune_held_out(for_even, for_odd, &request.options);
+    show_rule(cli, trials, rule, held_out, &request.tariff);
+    if (held_out && !isnan(cutoffs[0]))
+        cli_say(cli,
+                "Held-out trials were scored with the cutoffs that each half chose: %g and %g at "
+                "the lowest.",
+                cutoffs[0], cutoffs[1]);
     return true;
 }

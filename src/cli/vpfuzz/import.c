@@ -1,5 +1,6 @@
 #include "live/import.h"
 #include "cli/vpfuzz/commands.h"
+#include "forecast/forecast_file.h"
 #include "live/status.h"
 #include "triage/verdict.h"
 
@@ -15,6 +16,10 @@ static void list_paths(Cli *cli, const char *before, const GPtrArray *paths)
 static bool import_into(Cli *cli, const char *folder, const ImportOptions *options,
                         const char *subject, json_t **result, GError **error)
 {
+    Forecaster forecaster;
+    if (!forecaster_load(NULL, &forecaster, error))
+        return false;
+
     g_autoptr(json_t) settings =
         json_pack("{so so*}", "sample_s", json_from_number(options->sample_s), "subject",
                   subject ? json_from_text(subject) : NULL);
@@ -45,6 +50,7 @@ static bool import_into(Cli *cli, const char *folder, const ImportOptions *optio
 
     g_autoptr(GHashTable) known = string_map_new(NULL);
     *result = status_new(record, NULL, options->sample_s);
+    status_add_forecast(*result, record, &forecaster);
     verdict_add(*result, ledger, known);
     return status_finish(*result, record, "fuzzer_exited", error);
 }

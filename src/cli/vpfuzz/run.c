@@ -1,23 +1,32 @@
 #include "base/progress.h"
+#include "campaign/settings.h"
 #include "cli/vpfuzz/commands.h"
 #include "cli/vpfuzz/outcome.h"
 #include "cli/vpfuzz/waiting.h"
+#include "cli/worth.h"
+#include "forecast/forecast_file.h"
 #include "live/campaign.h"
 #include "triage/verdict.h"
 
 #include <math.h>
 
 #define SHORTEST_SAMPLE_S 0.01
+/* A target that shows nothing is stopped after about this share of a bug's worth. */
+#define SHORTEST_SHARE_OF_WORTH 0.1
 
 typedef struct {
     char *predictions, *window, *epsilon, *measure, *rule, *sample, *min_time, *max_time, *stall,
-        *subject, *targets, *schedule, *interval, *min_inputs, *fail_on;
+        *subject, *targets, *schedule, *interval, *min_inputs, *fail_on, *worth, *forecast;
+    Tariff tariff;
     GStrv known;
 } Options;
 
 static bool parse_options(Cli *cli, Options *o, RunOptions *run, GError **error)
 {
     const GOptionEntry options[] = {
+        OPTION_TEXT("worth", &o->worth, "DURATION",
+                    "Stop once the next bug is expected to cost more CPU time than this"),
+        FORECAST_OPTION(&o->forecast),
         OPTION_TEXT("predictions", &o->predictions, "FILE",
                     "Which functions are flagged, or none (default: predictions.csv if present)"),
         OPTION_TEXT("window", &o->window, "DURATION",
@@ -55,6 +64,7 @@ static bool parse_options(Cli *cli, Options *o, RunOptions *run, GError **error)
                     "(default: dynamic)"),
         OPTION_TEXT("interval", &o->interval, "DURATION",
                     "The first interval between changes of the targets' states (default: 1h)"),
+        TARIFF_OPTIONS(&o->tariff),
         G_OPTION_ENTRY_NULL};
     if (!cli_parse(
             cli,
@@ -75,11 +85,12 @@ static bool parse_options(Cli *cli, Options *o, RunOptions *run, GError **error)
     double window_s = INFINITY;
     *run = (RunOptions){.folder = cli->output,
                         .subject = o->subject,
-                        .max_time_s = 24 * 3600,
+                        .max_time_s = DEFAULT_MAX_TIME_S,
                         .min_time_s = NAN,
                         .stall_s = NAN,
                         .known = (const char **)o->known};
     if (!cli_span("--window", o->window, &window_s, error) ||
+        !cli_span("--worth", o->worth, &run->worth_s, error) || !tariff_parse(&o->tariff, error) ||
         !cli_span("--max-time", o->max_time, &run->max_time_s, error) ||
         !cli_duration("--min-time", o->min_time, &run->min_time_s, error) ||
         !cli_amount("--min-inputs", o->min_inputs, &run->min_inputs, error) ||
@@ -94,6 +105,8 @@ static bool parse_options(Cli *cli, Options *o, RunOptions *run, GError **error)
         return false;
     run->directing = (DirectorOptions){o->targets, (Direction)direction, interval_s};
     double shorter_s = MIN(window_s, run->max_time_s);
+    if (o->worth)
+        shorter_s = MIN(shorter_s, SHORTEST_SHARE_OF_WORTH * run->worth_s);
     run->sample_s = shorter_s <= 60 ? MAX(shorter_s / 4, SHORTEST_SAMPLE_S) : 60;
     return cli_span("--sample", o->sample, &run->sample_s, error) &&
            (run->sample_s >= SHORTEST_SAMPLE_S ||
@@ -124,7 +137,23 @@ static void on_status(const json_t *status)
     progress_show(line);
 }
 
-static bool run_to_end(Cli *cli, const RunOptions *options, unsigned fail_on, GError **error)
+/* The rest of --max-time would have gone on at the same number of cores. */
+static void show_saving(Cli *cli, const json_t *result, const RunOptions *options,
+                        const Tariff *tariff)
+{
+    double stop_s = json_number_at(result, "stop_s");
+    if (!text_in(json_text_at(result, "reason"), "saturated not_worth_it") || !(stop_s > 0) ||
+        stop_s >= options->max_time_s)
+        return;
+
+    double saved_s = (options->max_time_s / stop_s - 1) * json_number_at(result, "cpu_s");
+    g_autofree char *saving = tariff_saving_text(tariff, saved_s);
+    cli_say(cli, "Against running for %s, that saves %s.", duration_text(options->max_time_s).text,
+            saving);
+}
+
+static bool run_to_end(Cli *cli, const RunOptions *options, const Tariff *tariff, unsigned fail_on,
+                       GError **error)
 {
     Engine *engine = engine_of_command((const char **)cli->passed_on, options->folder, error);
     g_autoptr(Campaign) campaign =
@@ -138,7 +167,11 @@ static bool run_to_end(Cli *cli, const RunOptions *options, unsigned fail_on, GE
             campaign_interrupt(campaign);
         pause_for(campaign_step(campaign, steady_time_s()));
     }
-    return outcome_report(cli, campaign_result(campaign), campaign_error(campaign), fail_on, error);
+    if (!outcome_report(cli, campaign_result(campaign), campaign_error(campaign), fail_on, error))
+        return false;
+
+    show_saving(cli, campaign_result(campaign), options, tariff);
+    return true;
 }
 
 bool run_run(Cli *cli, GError **error)
@@ -147,6 +180,11 @@ bool run_run(Cli *cli, GError **error)
     RunOptions run;
     unsigned fail_on = 0;
     if (!parse_options(cli, &o, &run, error) || !fail_on_parse(o.fail_on, &fail_on, error))
+        return false;
+
+    Forecaster forecaster;
+    run.forecaster = &forecaster;
+    if (!forecaster_load(o.forecast, &forecaster, error))
         return false;
 
     const char *path = predictions_path(o.predictions);
@@ -166,5 +204,5 @@ bool run_run(Cli *cli, GError **error)
     run.on_status = on_status;
     run.data = cli;
     run.needs_all_replays = fail_on & FAIL_ON_NEW;
-    return run_to_end(cli, &run, fail_on, error);
+    return run_to_end(cli, &run, &o.tariff, fail_on, error);
 }

@@ -1,5 +1,7 @@
 #include "live/status.h"
 #include "cli/vpfuzz/commands.h"
+#include "cli/worth.h"
+#include "forecast/forecast_file.h"
 
 #include <math.h>
 
@@ -81,6 +83,19 @@ static void show_unreached(Cli *cli, const json_t *status)
     cli_show(cli, grid);
 }
 
+static void show_forecast(Cli *cli, const json_t *object)
+{
+    if (!json_is_object(object))
+        return;
+
+    Forecast forecast = forecast_from_status(object);
+    g_autofree char *sentence = forecast_sentence(&forecast);
+    cli_say(cli, "%s", sentence);
+    if (*json_text_at(object, "outside"))
+        cli_say(cli, "This campaign is outside what the forecast knows: %s.",
+                json_text_at(object, "outside"));
+}
+
 void status_show(Cli *cli, const json_t *status, const char *folder)
 {
     g_autofree char *line = status_line(status);
@@ -90,6 +105,7 @@ void status_show(Cli *cli, const json_t *status, const char *folder)
         show_targets(cli, status);
     show_unreached(cli, status);
     verdict_show(cli, status, folder);
+    show_forecast(cli, json_at(status, "forecast"));
 }
 
 bool run_status(Cli *cli, GError **error)

@@ -35,14 +35,15 @@ static Model *load_model(Cli *cli, const char *given, GError **error)
     g_autofree char *path =
         is_file ? g_strdup(name) : g_strconcat(folder, "/", name, ".json.gz", NULL);
     if (!is_file && !g_file_test(path, G_FILE_TEST_EXISTS)) {
-        g_autoptr(GPtrArray) names = folder_files(folder, error);
-        for (guint i = 0; names && i < names->len; i++)
-            g_strdelimit(names->pdata[i], ".", '\0');
-        g_autofree char *list = names ? strings_summary(names, names->len) : NULL;
-        g_autofree char *hint = names ? cli_hint(name, names) : NULL;
-        return names ? fail_null(error, "%s: neither a file nor one of the bundled models %s%s",
-                                 name, list, hint)
-                     : NULL;
+        g_autoptr(GPtrArray) paths = folder_glob(folder, "*.json.gz");
+        g_autoptr(GPtrArray) names = strings_new();
+        for (guint i = 0; i < paths->len; i++)
+            strings_add(names, g_strdelimit((char *)path_name(paths->pdata[i]), ".", '\0'));
+
+        g_autofree char *list = strings_summary(names, names->len);
+        g_autofree char *hint = cli_hint(name, names);
+        return fail_null(error, "%s: neither a file nor one of the bundled models %s%s", name, list,
+                         hint);
     }
     Model *model = model_load(path, error);
     if (model)

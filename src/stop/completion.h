@@ -1,0 +1,21 @@
+/* Campaigns that were stopped early do not show the bugs that they missed. Tuning on them as they
+ * are would stop each generation sooner than the last, so they are continued by a fitted rate. */
+#pragma once
+
+#include "campaign/trial.h"
+
+/* New bugs an hour are `at_one_hour` times the age in hours to the `power`. */
+typedef struct {
+    double at_one_hour, power;
+} PowerLaw;
+
+/* One for each subject of the sorted trials, from what they recorded. */
+GArray *power_laws_fit(const GPtrArray *trials);
+
+/* Sets how long each trial would have run: `length_s`, or if that is NaN as its subject's other
+ * trials did or were meant to. */
+void completion_plan(const GPtrArray *trials, double length_s);
+/* Copies of the trials. Those that fall short of their plan go on with flat coverage, and with the
+ * bugs that their subject's law expects. */
+GPtrArray *completion_apply(const GPtrArray *trials);
+size_t completion_count(const GPtrArray *completed);

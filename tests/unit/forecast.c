@@ -1,0 +1,153 @@
+#include "forecast/fit.h"
+#include "stats/negative_binomial.h"
+#include "stats/random.h"
+#include "stop/completion.h"
+#include "stop/curves.h"
+#include "stop/tune.h"
+
+#include <gsl/gsl_randist.h>
+#include <math.h>
+
+/* Half a bug in a doubling, times the root of 0.15 plus the recent bugs. */
+static const Forecaster simple = {.with_edges = {-M_LN2, 0.5},
+                                  .without_edges = {-M_LN2, 0.5},
+                                  .size = 1,
+                                  .youngest_s = 1,
+                                  .oldest_s = 1000,
+                                  .most_bugs = 5};
+
+static void add_tick(Trial *trial, double time_s, double bugs, double edges)
+{
+    Tick tick = tick_at(time_s);
+    tick.bugs = tick.values[MEASURE_CRASHES] = bugs;
+    tick.values[MEASURE_COVERAGE] = edges;
+    g_array_append_val(trial->samples, tick);
+}
+
+static void test_worked_case(void)
+{
+    Trial *trial = trial_new("s", "f", "1");
+    add_tick(trial, 16, 1, 50);
+    add_tick(trial, 64, 3, 90);
+    add_tick(trial, 100, 3, 100);
+
+    /* One bug between the roots 0 and 4, and two between 4 and 8. */
+    Past past = past_at(trial, 100);
+    g_assert_cmpfloat_with_epsilon(past_recent_bugs(&past), (2 + 2 * 6) / 10.0, 1e-12);
+    g_assert_cmpfloat_with_epsilon(past.edge_growth, 0.1, 1e-12);
+
+    double k = 0.5 * sqrt(1.55);
+    Forecast forecast = forecast_ahead(&simple, &past, 300);
+    g_assert_cmpfloat_with_epsilon(forecast.expected_bugs, 2 * k, 1e-12);
+    g_assert_cmpfloat_with_epsilon(forecast.next_bug_s, 100 * M_LN2 / k, 1e-9);
+
+    /* With size 1 the count is geometric: it exceeds n with the chance 0.5546^(n + 1). */
+    g_assert_cmpfloat_with_epsilon(forecast.chance_of_bug, 2 * k / (1 + 2 * k), 1e-12);
+    g_assert_cmpfloat(forecast.low, ==, 0);
+    g_assert_cmpfloat(forecast.high, ==, 5);
+    g_assert_null(forecast_caveat(&simple, &past));
+    trial_free(trial);
+}
+
+static void test_age_is_cpu_time(void)
+{
+    Trial *trial = trial_new("s", "f", "1");
+    add_tick(trial, 100, 0, 10);
+    g_array_index(trial->samples, Tick, 0).cpu_s = 1600;
+
+    Past past = past_at(trial, INFINITY);
+    g_autofree char *caveat = forecast_caveat(&simple, &past);
+    g_assert_cmpfloat(past.age_s, ==, 1600);
+    g_assert_nonnull(caveat);
+    g_assert_cmpuint(past_at(trial, 1000).samples, ==, 0);
+    trial_free(trial);
+}
+
+static double stop_s(const Trial *trial, double worth_s)
+{
+    return criterion_stop(&(Criterion){.worth_s = worth_s, .forecaster = &simple}, trial)->time_s;
+}
+
+/* Without bugs the next costs 3.58 times the age. */
+static void test_stop_and_floor(void)
+{
+    Trial *flat = trial_new("s", "f", "1"), *slow = trial_new("s", "f", "2");
+    for (int time_s = 10; time_s <= 200; time_s += 10) {
+        add_tick(flat, time_s, 0, 100);
+        add_tick(slow, time_s, 0, MIN(time_s, 100));
+    }
+
+    g_assert_cmpfloat(stop_s(flat, 357), ==, 100);
+    g_assert_cmpfloat(stop_s(flat, 359), ==, 110);
+    g_assert_cmpfloat(stop_s(flat, 1), ==, 40);
+    g_assert_cmpfloat(stop_s(slow, 1), ==, 140);
+    trial_free(flat);
+    trial_free(slow);
+}
+
+/* Bugs come at `at_one_hour` times the hours to the power -0.7. With a window, each trial ends once
+ * it has found none for that long. */
+static GPtrArray *simulate(double at_one_hour, double window_s)
+{
+    GPtrArray *trials = g_ptr_array_new_with_free_func((GDestroyNotify)trial_free);
+    g_autoptr(gsl_rng) random = random_new(1, window_s > 0);
+
+    for (int i = 0; i < 300; i++) {
+        Trial *trial = trial_new("s", "f", "t");
+        double bugs = 0, last_bug_s = 0;
+        for (int time_s = 900; time_s <= 24 * 3600; time_s += 900) {
+            double mean = (pow(time_s / 3600.0, 0.3) - pow(time_s / 3600.0 - 0.25, 0.3)) / 0.3;
+            unsigned fresh = gsl_ran_poisson(random, at_one_hour * mean);
+            bugs += fresh;
+            last_bug_s = fresh ? time_s : last_bug_s;
+            add_tick(trial, time_s, bugs, NAN);
+            if (window_s > 0 && time_s - last_bug_s >= window_s)
+                break;
+        }
+        g_ptr_array_add(trials, trial);
+    }
+    return trials;
+}
+
+static void test_tune_learns_from_early_stops(void)
+{
+    g_autoptr(GPtrArray) stopped = simulate(1.5, 2 * 3600);
+    g_autoptr(GPtrArray) whole = simulate(1.5, 0);
+    g_assert_cmpfloat(trials_bugs(stopped, 0, 300), <, 0.65 * trials_bugs(whole, 0, 300));
+
+    g_autoptr(GArray) laws = power_laws_fit(stopped);
+    g_assert_cmpfloat_with_epsilon(g_array_index(laws, PowerLaw, 0).at_one_hour, 1.5, 0.1);
+    g_assert_cmpfloat_with_epsilon(g_array_index(laws, PowerLaw, 0).power, -0.7, 0.06);
+
+    completion_plan(stopped, 24 * 3600);
+    g_autoptr(Rule) rule =
+        tune_rule(stopped, &(TuneOptions){.keep = 0.9, .kind = RULE_BUDGET, .jobs = 1});
+    g_autofree const Tick **stops = tune_stops(whole, rule);
+    g_assert_cmpfloat_with_epsilon(cost_of_stops(whole, stops).kept, 0.9, 0.03);
+}
+
+/* A doubling after 4 h brings 1.5 * (8^0.3 - 4^0.3) / 0.3 bugs. */
+static void test_fit_finds_a_known_rate(void)
+{
+    g_autoptr(GPtrArray) trials = simulate(1.5, 0);
+    Forecaster forecaster;
+    double expected = 0;
+
+    g_assert_true(forecast_fit(trials, &forecaster));
+    for (guint i = 0; i < trials->len; i++) {
+        Past past = past_at(trials->pdata[i], 4 * 3600);
+        expected += forecast_bugs_a_doubling(&forecaster, &past) / trials->len;
+    }
+    g_assert_cmpfloat_with_epsilon(expected, 1.75, 0.2);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/forecast/worked-case", test_worked_case);
+    g_test_add_func("/forecast/age-is-cpu-time", test_age_is_cpu_time);
+    g_test_add_func("/forecast/stop-and-floor", test_stop_and_floor);
+    g_test_add_func("/forecast/fit-finds-a-known-rate", test_fit_finds_a_known_rate);
+    g_test_add_func("/forecast/tune-learns-from-early-stops", test_tune_learns_from_early_stops);
+    return g_test_run();
+}
