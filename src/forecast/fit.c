@@ -52,7 +52,7 @@ static void fit_rate(const GArray *stretches, Forecaster *f, bool with_edges)
 
         double terms[N_FORECAST_TERMS];
         PoissonRow row = {.exposure = stretch->doublings, .count = stretch->new_bugs};
-        forecast_terms(f, &stretch->past, terms);
+        forecast_terms(&stretch->past, terms);
         for (size_t term = 0; term < count; term++) {
             row.columns[term] = term;
             row.values[term] = terms[term];

@@ -6,21 +6,17 @@
 #include <math.h>
 
 /* These keep the logarithms finite at 0. */
-#define LEAST_RECENT_BUGS 0.15
+#define LEAST_RECENT_BUGS 0.2
 #define LEAST_EDGE_GROWTH 0.001
-#define HOUR_S 3600
 
 /* A start is not over before this many samples, or while edges come faster than this. */
 #define START_SAMPLES 4
 #define START_EDGE_GROWTH 0.05
 
-void forecast_terms(const Forecaster *f, const Past *past, double terms[N_FORECAST_TERMS])
+void forecast_terms(const Past *past, double terms[N_FORECAST_TERMS])
 {
     terms[FORECAST_LEVEL] = 1;
     terms[FORECAST_RECENT_BUGS] = log(LEAST_RECENT_BUGS + past_recent_bugs(past));
-
-    /* The age's own effect is small, and is not carried beyond the ages that were seen. */
-    terms[FORECAST_AGE] = log(CLAMP(past->age_s, f->youngest_s, f->oldest_s) / HOUR_S);
     terms[FORECAST_EDGE_GROWTH] = log1p(fmax(past->edge_growth, 0) / LEAST_EDGE_GROWTH);
 }
 
@@ -29,7 +25,7 @@ double forecast_bugs_a_doubling(const Forecaster *f, const Past *past)
     const double *weights = isnan(past->edge_growth) ? f->without_edges : f->with_edges;
     double terms[N_FORECAST_TERMS], logarithm = 0;
 
-    forecast_terms(f, past, terms);
+    forecast_terms(past, terms);
     for (size_t i = 0; i < N_FORECAST_TERMS; i++)
         logarithm += weights[i] * terms[i];
     return exp(logarithm);

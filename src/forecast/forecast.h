@@ -7,7 +7,6 @@
 enum {
     FORECAST_LEVEL,
     FORECAST_RECENT_BUGS,
-    FORECAST_AGE,
     FORECAST_EDGE_GROWTH,
     N_FORECAST_TERMS
 };
@@ -27,7 +26,8 @@ typedef struct {
     double next_bug_s; /* the CPU time that one costs now */
 } Forecast;
 
-void forecast_terms(const Forecaster *forecaster, const Past *past, double terms[N_FORECAST_TERMS]);
+/* None has a unit, so that one fit serves minutes and weeks. */
+void forecast_terms(const Past *past, double terms[N_FORECAST_TERMS]);
 double forecast_bugs_a_doubling(const Forecaster *forecaster, const Past *past);
 double forecast_next_bug_s(const Forecaster *forecaster, const Past *past);
 Forecast forecast_ahead(const Forecaster *forecaster, const Past *past, double ahead_s);

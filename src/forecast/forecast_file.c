@@ -15,8 +15,7 @@ typedef struct {
     size_t offset;
 } Field;
 
-static const char *const term_names[N_FORECAST_TERMS] = {"level", "recent_bugs", "age",
-                                                         "edge_growth"};
+static const char *const term_names[N_FORECAST_TERMS] = {"level", "recent_bugs", "edge_growth"};
 
 static const Field positive_fields[] = {{"size", offsetof(Forecaster, size)},
                                         {"youngest_s", offsetof(Forecaster, youngest_s)},

@@ -36,15 +36,21 @@ static double edge_growth(Past *past, const Trial *trial, const Tick *now)
     return 1 - trial_sample(trial, past->before_quarter - 1)->values[MEASURE_COVERAGE] / edges;
 }
 
+/* Of the ages between two samples, at any of which a bug may have come. */
+static double mean_root(double from_s, double to_s)
+{
+    double from = sqrt(from_s), to = sqrt(to_s);
+    return 2.0 / 3 * (from_s + from * to + to_s) / (from + to);
+}
+
 void past_advance(Past *past, const Trial *trial)
 {
     const Tick *now = trial_sample(trial, past->samples);
     double age_s = MAX(tick_age_s(now), past->age_s);
     double new_bugs = MAX(bugs_at(now) - past->bugs, 0);
 
-    /* They came at some time since the last sample. */
     if (new_bugs > 0)
-        past->root_sum += new_bugs * (sqrt(past->age_s) + sqrt(age_s)) / 2;
+        past->root_sum += new_bugs * mean_root(past->age_s, age_s);
     past->bugs += new_bugs;
     past->age_s = age_s;
     past->edge_growth = edge_growth(past, trial, now);

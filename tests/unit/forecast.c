@@ -8,7 +8,7 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
-/* Half a bug in a doubling, times the root of 0.15 plus the recent bugs. */
+/* Half a bug in a doubling, times the root of 0.2 plus the recent bugs. */
 static const Forecaster simple = {.with_edges = {-M_LN2, 0.5},
                                   .without_edges = {-M_LN2, 0.5},
                                   .size = 1,
@@ -31,17 +31,17 @@ static void test_worked_case(void)
     add_tick(trial, 64, 3, 90);
     add_tick(trial, 100, 3, 100);
 
-    /* One bug between the roots 0 and 4, and two between 4 and 8. */
+    /* The mean root is 8/3 between the ages 0 and 16, and 56/9 between 16 and 64. */
     Past past = past_at(trial, 100);
-    g_assert_cmpfloat_with_epsilon(past_recent_bugs(&past), (2 + 2 * 6) / 10.0, 1e-12);
+    g_assert_cmpfloat_with_epsilon(past_recent_bugs(&past), (8 / 3.0 + 2 * 56 / 9.0) / 10, 1e-12);
     g_assert_cmpfloat_with_epsilon(past.edge_growth, 0.1, 1e-12);
 
-    double k = 0.5 * sqrt(1.55);
+    double k = 0.5 * sqrt(0.2 + 136 / 90.0);
     Forecast forecast = forecast_ahead(&simple, &past, 300);
     g_assert_cmpfloat_with_epsilon(forecast.expected_bugs, 2 * k, 1e-12);
     g_assert_cmpfloat_with_epsilon(forecast.next_bug_s, 100 * M_LN2 / k, 1e-9);
 
-    /* With size 1 the count is geometric: it exceeds n with the chance 0.5546^(n + 1). */
+    /* With size 1 the count is geometric: it exceeds n with the chance 0.567^(n + 1). */
     g_assert_cmpfloat_with_epsilon(forecast.chance_of_bug, 2 * k / (1 + 2 * k), 1e-12);
     g_assert_cmpfloat(forecast.low, ==, 0);
     g_assert_cmpfloat(forecast.high, ==, 5);
@@ -68,7 +68,7 @@ static double stop_s(const Trial *trial, double worth_s)
     return criterion_stop(&(Criterion){.worth_s = worth_s, .forecaster = &simple}, trial)->time_s;
 }
 
-/* Without bugs the next costs 3.58 times the age. */
+/* Without bugs the next costs 3.0998 times the age. */
 static void test_stop_and_floor(void)
 {
     Trial *flat = trial_new("s", "f", "1"), *slow = trial_new("s", "f", "2");
@@ -77,17 +77,17 @@ static void test_stop_and_floor(void)
         add_tick(slow, time_s, 0, MIN(time_s, 100));
     }
 
-    g_assert_cmpfloat(stop_s(flat, 357), ==, 100);
-    g_assert_cmpfloat(stop_s(flat, 359), ==, 110);
+    g_assert_cmpfloat(stop_s(flat, 309), ==, 100);
+    g_assert_cmpfloat(stop_s(flat, 311), ==, 110);
     g_assert_cmpfloat(stop_s(flat, 1), ==, 40);
     g_assert_cmpfloat(stop_s(slow, 1), ==, 140);
     trial_free(flat);
     trial_free(slow);
 }
 
-/* Bugs come at `at_one_hour` times the hours to the power -0.7. With a window, each trial ends once
- * it has found none for that long. */
-static GPtrArray *simulate(double at_one_hour, double window_s)
+/* Bugs come at `at_one_hour` times the hours to the power `rise` - 1. With a window, each trial
+ * ends once it has found none for that long. */
+static GPtrArray *simulate(double at_one_hour, double rise, double window_s)
 {
     GPtrArray *trials = g_ptr_array_new_with_free_func((GDestroyNotify)trial_free);
     g_autoptr(gsl_rng) random = random_new(1, window_s > 0);
@@ -96,8 +96,8 @@ static GPtrArray *simulate(double at_one_hour, double window_s)
         Trial *trial = trial_new("s", "f", "t");
         double bugs = 0, last_bug_s = 0;
         for (int time_s = 900; time_s <= 24 * 3600; time_s += 900) {
-            double mean = (pow(time_s / 3600.0, 0.3) - pow(time_s / 3600.0 - 0.25, 0.3)) / 0.3;
-            unsigned fresh = gsl_ran_poisson(random, at_one_hour * mean);
+            double mean = (pow(time_s / 3600.0, rise) - pow(time_s / 3600.0 - 0.25, rise)) / rise;
+            unsigned fresh = gsl_ran_poisson(random, at_one_hour * MIN(mean, 2));
             bugs += fresh;
             last_bug_s = fresh ? time_s : last_bug_s;
             add_tick(trial, time_s, bugs, NAN);
@@ -111,8 +111,8 @@ static GPtrArray *simulate(double at_one_hour, double window_s)
 
 static void test_tune_learns_from_early_stops(void)
 {
-    g_autoptr(GPtrArray) stopped = simulate(1.5, 2 * 3600);
-    g_autoptr(GPtrArray) whole = simulate(1.5, 0);
+    g_autoptr(GPtrArray) stopped = simulate(1.5, 0.3, 2 * 3600);
+    g_autoptr(GPtrArray) whole = simulate(1.5, 0.3, 0);
     g_assert_cmpfloat(trials_bugs(stopped, 0, 300), <, 0.65 * trials_bugs(whole, 0, 300));
 
     g_autoptr(GArray) laws = power_laws_fit(stopped);
@@ -126,10 +126,10 @@ static void test_tune_learns_from_early_stops(void)
     g_assert_cmpfloat_with_epsilon(cost_of_stops(whole, stops).kept, 0.9, 0.03);
 }
 
-/* A doubling after 4 h brings 1.5 * (8^0.3 - 4^0.3) / 0.3 bugs. */
+/* At a rate of 1.5 / age, each doubling brings 1.5 ln 2 bugs. */
 static void test_fit_finds_a_known_rate(void)
 {
-    g_autoptr(GPtrArray) trials = simulate(1.5, 0);
+    g_autoptr(GPtrArray) trials = simulate(1.5, 0.001, 0);
     Forecaster forecaster;
     double expected = 0;
 
@@ -138,7 +138,7 @@ static void test_fit_finds_a_known_rate(void)
         Past past = past_at(trials->pdata[i], 4 * 3600);
         expected += forecast_bugs_a_doubling(&forecaster, &past) / trials->len;
     }
-    g_assert_cmpfloat_with_epsilon(expected, 1.75, 0.2);
+    g_assert_cmpfloat_with_epsilon(expected, 1.5 * M_LN2, 0.05);
 }
 
 int main(int argc, char **argv)

@@ -67,7 +67,8 @@ static void show_held_out(Cli *cli, const GPtrArray *trials, const Tick *const *
     cli_say(cli, "Tuned on half of the trials and replayed on the others, both ways round, it %s.",
             text);
     if (cost.mean_s > USEFUL_RATIO * budgets_s)
-        cli_say(cli, "So this rule does no better than a fixed budget. --kind budget tunes one.");
+        cli_say(cli, "So this rule does no better than a fixed budget, or by under 5%%. --kind "
+                     "budget tunes one.");
 
     g_autofree char *saving = tariff_saving_text(tariff, cpu_saved_s(trials, stops));
     cli_say(cli, "Against running to the end, that saves %s.", saving);
