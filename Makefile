@@ -1,6 +1,7 @@
 # make            build into build/bin; installs nothing
 # make demo       set up, build, and run the main job on stb
 # make fuzz-demo  set up, build, and fuzz stb until it saturates; FUZZER=libfuzzer or honggfuzz in place of AFL++
+# make fleet-demo set up, build, and share two CPU minutes among five stb harnesses
 # make test       set up, build, and run all tests; SANITIZE=1 runs them under ASan and UBSan
 # make fuzz       fuzz our own parsers, FUZZ_SECONDS each
 # make install    honours PREFIX and DESTDIR
@@ -44,7 +45,7 @@ SHARE = share/greenfuzz
 DATA = $(BUNDLED:%=$(SHARE)/%) lib/greenfuzz/runtime.o lib/greenfuzz/plugin.so \
     $(COMMANDS:%=share/man/man1/%.1) $(COMMANDS:%=share/bash-completion/completions/%)
 
-.PHONY: all built-tests test demo fuzz-demo fuzz install uninstall dist lint typecheck format models clean
+.PHONY: all built-tests test demo fuzz-demo fleet-demo fuzz install uninstall dist lint typecheck format models clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SECONDEXPANSION:
@@ -120,6 +121,11 @@ fuzz-demo:
 	@$(MAKE) --no-print-directory $(JOBS) all
 	@STB_INCLUDE=$(STB_INCLUDE) CLANG_VERSION=$(CLANG_VERSION) scripts/fuzz-demo $(BUILD) $(FUZZER)
 
+fleet-demo:
+	@scripts/packages install build demo fuzzers
+	@$(MAKE) --no-print-directory $(JOBS) all
+	@STB_INCLUDE=$(STB_INCLUDE) CLANG_VERSION=$(CLANG_VERSION) scripts/fleet-demo $(BUILD)
+
 models: all
 	scripts/train-forecast $(BUILD)/bin
 	scripts/train-models $(BUILD)/bin
@@ -140,7 +146,7 @@ dist:
 
 TEST_SOURCES = $(UNIT_SOURCES) $(wildcard tests/fuzz/*.c eval/*.c)
 C_FILES = $(SOURCES) $(TEST_SOURCES) $(wildcard src/*/*.h src/cli/*/*.h tests/unit/*.h datasets/*/*.c)
-SCRIPTS = .ci/run tests/run $(filter-out %.md %.R %.c %__pycache__,$(wildcard scripts/* eval/* examples/*))
+SCRIPTS = .ci/run tests/run $(filter-out %.md %.R %.c %.yml %__pycache__,$(wildcard scripts/* eval/* examples/*))
 SHELL_SCRIPTS = $(shell grep -lE '^#(!.*| shellcheck shell=)bash' $(SCRIPTS)) $(wildcard tests/*.bats tests/*.bash)
 PYTHON_SCRIPTS = $(shell grep -l '^#!.*python' $(SCRIPTS)) $(wildcard eval/*.py)
 

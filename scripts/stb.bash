@@ -38,6 +38,19 @@ stb_command() {
     fi
 }
 
+# stb_fleet FOLDER: a stock target for each of five formats, with its seeds.
+stb_fleet() {
+    local compiler=clang-${CLANG_VERSION:-19}
+    cp "$STB_SOURCE/one_format.c" stb
+    for format in png:STBI_ONLY_PNG jpg:STBI_ONLY_JPEG bmp:STBI_ONLY_BMP ttf:ONLY_FONTS ogg:ONLY_SOUND; do
+        mkdir -p "$1/${format%:*}_fuzzer_seed_corpus"
+        cp seeds/*."${format%:*}" "$1/${format%:*}_fuzzer_seed_corpus"
+        "$compiler" -g -O1 -fsanitize=address,fuzzer "-D${format#*:}" stb/one_format.c -lm -o "$1/${format%:*}_fuzzer" &
+        printf '[libfuzzer]\ntimeout = 1\n' >"$1/${format%:*}_fuzzer.options"
+    done
+    wait
+}
+
 # stb_targets BINARY: makes targets.csv from what the three analyzers flag.
 stb_targets() {
     vpfeat findings stb --analyzers all --timeout 10m --quiet

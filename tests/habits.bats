@@ -3,12 +3,15 @@ load helpers
 load fuzzing
 
 # In an order in which each makes the next one's input.
-COMMANDS=("vpfeat features" "vpfeat extract" "vpfeat findings" "vpfuzz cc" "vpfuzz targets" "vpfuzz run" "vpfuzz status" "vpfuzz import"
-    "vpfeat label" "stopsim dedup" "stopsim replay" "stopsim forecast" "stopsim fit" "stopsim tune" "stopsim compare" "stopsim export" vptrain vppredict)
+COMMANDS=("vpfeat features" "vpfeat extract" "vpfeat findings" "vpfuzz cc" "vpfuzz targets" "vpfuzz run" "vpfuzz fleet" "vpfuzz status" "vpfuzz import"
+    "vpfeat label" "stopsim dedup" "stopsim replay" "stopsim forecast" "stopsim fit" "stopsim fleet" "stopsim tune" "stopsim compare" "stopsim export" vptrain vppredict)
 
 @test "each help ends with an example, which works" {
     toy_source
-    mkdir project stb
+    mkdir project stb fuzzers campaigns
+    cp -r "$ROOT/datasets/stb-trials/stb" campaigns/one
+    cp -r campaigns/one campaigns/two
+    sed -i 's/"stb"/"two"/' campaigns/two/*/*/campaign.json
     sed 's/sink++;/char b[4]; strcpy(b, "a"); sink = b[0];/; 1s/$/\n#include <string.h>/' toy.c | tee harness.c >project/harness.c
     write crashes/1.txt '==1==ERROR: AddressSanitizer: SEGV on unknown address 0x0' '    #0 0x1 in boom /src/harness.c:7:5'
     ln -s "$CAMPAIGN" fuzztastic_data
@@ -18,7 +21,8 @@ COMMANDS=("vpfeat features" "vpfeat extract" "vpfeat findings" "vpfuzz cc" "vpfu
         read -ra example < <($command --help | grep . | tail -1)
         [[ ${example[*]} == "$command"* ]]
         [[ $command != vptrain ]] || example+=(--set "trees=10,splits=1")
-        [[ $command != "vpfuzz run" ]] || example=(timeout --preserve-status -s INT 5 "${example[@]}")
+        [[ $command != "vpfuzz fleet" ]] || cp target fuzzers
+        [[ $command != "vpfuzz run" && $command != "vpfuzz fleet" ]] || example=(timeout --preserve-status -s INT 5 "${example[@]}")
         "${example[@]}"
     done
 }

@@ -53,6 +53,9 @@ bool fuzzbench_load(const Source *source, GPtrArray *trials, GPtrArray *warnings
         if (number == trials->len)
             g_ptr_array_add(trials, trial_new(subject, fuzzer, table_text(table, columns[TRIAL])));
         Trial *trial = trials->pdata[number];
+        if (!trial->experiment)
+            trial->experiment = g_strdup(table_text(table, experiment));
+
         Tick tick = tick_at(0);
         if (!table_time(table, columns[TIME], &tick.time_s, error) ||
             !table_count(table, columns[EDGES], &tick.values[MEASURE_COVERAGE], error) ||

@@ -32,6 +32,7 @@ void trial_free(Trial *trial)
     g_free(trial->subject);
     g_free(trial->fuzzer);
     g_free(trial->name);
+    g_free(trial->experiment);
     g_array_unref(trial->samples);
     g_clear_pointer(&trial->crashes, g_array_unref);
     g_clear_pointer(&trial->target_hits, g_hash_table_unref);

@@ -43,8 +43,9 @@ typedef struct {
 
 typedef struct {
     char *subject, *fuzzer, *name;
-    GArray *samples; /* Tick; in order of time once finished */
-    GArray *crashes; /* RecordedCrash, or NULL when crashes are not recorded one by one */
+    char *experiment; /* NULL unless the data names one */
+    GArray *samples;  /* Tick; in order of time once finished */
+    GArray *crashes;  /* RecordedCrash, or NULL when crashes are not recorded one by one */
     double min_time_s, min_inputs;
     double planned_s; /* how long it would have run had nothing stopped it early; or 0 */
     size_t recorded;  /* the samples after so many are estimates; 0 when none is */

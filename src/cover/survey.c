@@ -73,6 +73,9 @@ Survey *survey_new(Invocation *invocation, const char *scratch, double limit_s, 
                   .limit_s = limit_s,
                   .functions = functions,
                   .breakpoints = breakpoints_new(functions)};
+
+    for (guint i = 0; i < functions->probes->len; i++)
+        s->has_reached_any |= ((Probe *)functions->probes->pdata[i])->inputs > 0;
     return s;
 }
 

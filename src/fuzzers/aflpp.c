@@ -80,6 +80,47 @@ static bool recognise(Fuzzer *fuzzer)
     return true;
 }
 
+static bool is_target(const char *path)
+{
+    g_autofree char *variable = g_strconcat("__AFL_", "SHM_ID", NULL);
+    g_autoptr(GBytes) code = elf_file_section(path, ".text");
+    size_t size = 0;
+    const void *bytes = code ? g_bytes_get_data(code, &size) : NULL;
+
+    /* afl-gcc puts the name among the code. */
+    return elf_file_has_text(path, variable) ||
+           (size && memmem(bytes, size, variable, strlen(variable)));
+}
+
+static GStrv launch(Launch *launch)
+{
+    /* These keep it from asking for a core to itself, or for changes to the system's settings. */
+    launch->environment = environment_with(launch->environment,
+                                           (char *[]){"AFL_NO_AFFINITY=1", "AFL_SKIP_CPUFREQ=1",
+                                                      "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1",
+                                                      "AFL_AUTORESUME=1", "AFL_FAST_CAL=1", NULL});
+    if (g_environ_getenv(launch->environment, "ASAN_OPTIONS"))
+        launch->environment = environment_add_options(launch->environment, "ASAN_OPTIONS",
+                                                      "abort_on_error=1:symbolize=0");
+
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_autofree char *instance = g_strdup_printf("slot%zu", launch->slot);
+    g_strv_builder_add_many(words, "afl-fuzz", "-i", launch->corpus, "-o", launch->work, "-S",
+                            instance, "-t", "1000+", NULL);
+    launch_add_option(launch, "dict", "-x", words);
+    launch_add_option(launch, "max_len", "-G", words);
+    g_strv_builder_add_many(words, "--", launch->target, NULL);
+    return g_strv_builder_end(words);
+}
+
+/* With a queue, it resumes and never looks at its seeds. */
+static void forget_corpus(const Fuzzer *fuzzer)
+{
+    g_autoptr(GPtrArray) paths = folder_glob(fuzzer->output, "{fuzzer_stats,queue/*,_resume/*}");
+    for (guint i = 0; i < paths->len; i++)
+        unlink(paths->pdata[i]);
+}
+
 /* Names start with id: or, under AFL_SHA1_FILENAMES, are bare hashes. */
 static GPtrArray *list_inputs(const Fuzzer *fuzzer, const char *folders)
 {
@@ -289,6 +330,9 @@ static guint64 earlier_inputs(const Fuzzer *fuzzer)
 
 const FuzzerKind aflpp_kind = {
     .name = "aflpp",
+    .is_target = is_target,
+    .launch = launch,
+    .forget_corpus = forget_corpus,
     .recognise = recognise,
     .list_findings = list_findings,
     .list_corpus = list_corpus,

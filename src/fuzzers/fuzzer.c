@@ -11,6 +11,9 @@
  */
 #define TEXT_TYPE "(ibbayaayaay)"
 
+/* What OSS-Fuzz allows one input. */
+#define USUAL_TIMEOUT_S 25
+
 const FuzzerKind *const fuzzer_kinds[] = {&aflpp_kind, &honggfuzz_kind, &libfuzzer_kind, NULL};
 
 void announcement_clear(Announcement *announcement)
@@ -20,6 +23,29 @@ void announcement_clear(Announcement *announcement)
     if (announcement->input)
         g_string_free(announcement->input, true);
     *announcement = (Announcement){0};
+}
+
+void launch_add_option(const Launch *launch, const char *name, const char *flag,
+                       GStrvBuilder *words)
+{
+    const char *value = g_hash_table_lookup(launch->options, name);
+    if (value && !g_str_equal(value, "0"))
+        g_strv_builder_add_many(words, flag, value, NULL);
+}
+
+double launch_timeout_s(const Launch *launch)
+{
+    const char *value = g_hash_table_lookup(launch->options, "timeout");
+    double timeout_s;
+    return value && text_to_number(value, &timeout_s) && timeout_s >= 1 ? timeout_s
+                                                                        : USUAL_TIMEOUT_S;
+}
+
+char *launch_findings_folder(const Launch *launch)
+{
+    char *folder = g_strdup_printf("%s/found%zu/", launch->work, launch->slot);
+    g_mkdir_with_parents(folder, 0777);
+    return folder;
 }
 
 Fuzzer *fuzzer_new(const char *const *words, const char *folder, GStrv environment)

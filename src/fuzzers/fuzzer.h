@@ -46,8 +46,25 @@ typedef struct {
     const char *corpus; /* NULL when nothing needs one */
 } CommandPlaces;
 
+/* What a fleet knows of a target that it is to fuzz. */
+typedef struct {
+    const char *target, *corpus;
+    const char *work;    /* a folder for all its instances */
+    size_t slot;         /* the number of this one */
+    GHashTable *options; /* libFuzzer's flags by name, as OSS-Fuzz gives them for every fuzzer */
+    GStrv environment;   /* may be changed */
+} Launch;
+
 typedef struct {
     const char *name;
+    /* Was this binary built for it? */
+    bool (*is_target)(const char *path);
+    /* A command that fuzzes on one core, and goes on after a crash. */
+    GStrv (*launch)(Launch *launch);
+    /* Makes that command start from the corpus folder again, if it would not; may be NULL. */
+    void (*forget_corpus)(const Fuzzer *fuzzer);
+    bool starts_with_empty_input;
+
     /* From `words` and `folder`, sets `target`, `output` and `claim`; false for another program. */
     bool (*recognise)(Fuzzer *fuzzer);
     /* Adds to a copy of its `words` what we need to measure it; may be NULL. */
@@ -104,6 +121,14 @@ struct Fuzzer {
     Claim claim;
     bool saves_no_corpus;
 };
+
+/* Adds `flag` and the value of that option, if there is one. */
+void launch_add_option(const Launch *launch, const char *name, const char *flag,
+                       GStrvBuilder *words);
+/* The time that one input may take. */
+double launch_timeout_s(const Launch *launch);
+/* A folder for the instance's findings. */
+char *launch_findings_folder(const Launch *launch);
 
 /* NULL when the command is no fuzzer's. */
 Fuzzer *fuzzer_new(const char *const *words, const char *folder, GStrv environment);

@@ -75,6 +75,26 @@ static bool recognise(Fuzzer *fuzzer)
     return true;
 }
 
+static bool is_target(const char *path)
+{
+    g_autofree char *signature = g_strconcat("LIBHFUZZ_", "module_instrument", NULL);
+    return elf_file_has_text(path, signature);
+}
+
+static GStrv launch(Launch *launch)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_autofree char *folder = launch_findings_folder(launch);
+    g_autofree char *timeout = g_strdup_printf("%.0f", launch_timeout_s(launch));
+
+    g_strv_builder_add_many(words, "honggfuzz", "-n", "1", "-s", "-T", "-t", timeout, "-i",
+                            launch->corpus, "-W", folder, NULL);
+    launch_add_option(launch, "dict", "-w", words);
+    launch_add_option(launch, "max_len", "-F", words);
+    g_strv_builder_add_many(words, "--", launch->target, NULL);
+    return g_strv_builder_end(words);
+}
+
 /* Its output counts inputs only at the end. */
 static void complete_command(const Fuzzer *fuzzer, const CommandPlaces *places, GPtrArray *words)
 {
@@ -222,6 +242,8 @@ static void stop(const Fuzzer *fuzzer, bool is_running)
 
 const FuzzerKind honggfuzz_kind = {
     .name = "honggfuzz",
+    .is_target = is_target,
+    .launch = launch,
     .recognise = recognise,
     .complete_command = complete_command,
     .list_findings = list_findings,

@@ -62,11 +62,16 @@ GStrv invocation_argv(const Invocation *invocation, const char *path)
     return argv;
 }
 
+GStrv environment_add_options(GStrv environment, const char *variable, const char *options)
+{
+    const char *before = g_environ_getenv(environment, variable);
+    g_autofree char *both = before ? g_strconcat(before, ":", options, NULL) : g_strdup(options);
+    return g_environ_setenv(environment, variable, both, true);
+}
+
 void invocation_add_options(Invocation *invocation, const char *variable, const char *options)
 {
-    const char *before = g_environ_getenv(invocation->environment, variable);
-    g_autofree char *both = before ? g_strconcat(before, ":", options, NULL) : g_strdup(options);
-    invocation->environment = g_environ_setenv(invocation->environment, variable, both, true);
+    invocation->environment = environment_add_options(invocation->environment, variable, options);
 }
 
 void invocation_ask_for_reports(Invocation *invocation)

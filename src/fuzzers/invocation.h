@@ -44,5 +44,7 @@ char *shell_word(const char *word);
 /* The settings that a target's run can depend on: those that differ from ours, and the loader's and
  * sanitizers'. With `and_fuzzers` the fuzzers' own too. Never one that is named like a secret. */
 GStrv environment_needed(GStrv environment, bool and_fuzzers);
+/* Takes over `environment`, and returns it with options after those of such a variable. */
+GStrv environment_add_options(GStrv environment, const char *variable, const char *options);
 /* Takes over `environment`, and returns it with each NAME=VALUE of `settings` set. */
 GStrv environment_with(GStrv environment, GStrv settings);

@@ -65,11 +65,38 @@ static GPtrArray *list_in_fork_folder(const Fuzzer *fuzzer, const char *pattern)
     return folder_glob(temporary ? temporary : "/tmp", below);
 }
 
-static bool recognise(Fuzzer *fuzzer)
+static bool is_target(const char *path)
 {
     /* In one piece, the text would make our own programs pass for fuzzers. */
     g_autofree char *message = g_strconcat("== ERROR: ", "libFuzzer: deadly signal", NULL);
-    if (!elf_file_has_text(fuzzer->words[0], message))
+    return elf_file_has_text(path, message);
+}
+
+/* Only in fork mode does it go on after a crash. */
+static GStrv launch(Launch *launch)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_autofree char *folder = launch_findings_folder(launch);
+    g_autofree char *prefix = g_strconcat("-artifact_prefix=", folder, NULL);
+    g_autofree char *timeout = g_strdup_printf("-timeout=%.0f", launch_timeout_s(launch));
+    g_autoptr(GPtrArray) names = string_map_keys(launch->options);
+
+    g_strv_builder_add(words, launch->target);
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        g_autofree char *flag =
+            g_strconcat("-", name, "=", g_hash_table_lookup(launch->options, name), NULL);
+        if (g_str_equal(name, "dict") || !text_in(name, "timeout " FUZZING_FLAGS))
+            g_strv_builder_add(words, flag);
+    }
+    g_strv_builder_add_many(words, "-fork=1", "-ignore_crashes=1", "-ignore_timeouts=1",
+                            "-ignore_ooms=1", timeout, prefix, launch->corpus, NULL);
+    return g_strv_builder_end(words);
+}
+
+static bool recognise(Fuzzer *fuzzer)
+{
+    if (!is_target(fuzzer->words[0]))
         return false;
 
     const char *prefix = flag_value(fuzzer, "exact_artifact_path");
@@ -327,6 +354,9 @@ static size_t *count_edges(const Fuzzer *fuzzer, const GPtrArray *paths, const c
 
 const FuzzerKind libfuzzer_kind = {
     .name = "libfuzzer",
+    .is_target = is_target,
+    .launch = launch,
+    .starts_with_empty_input = true,
     .recognise = recognise,
     .complete_command = complete_command,
     .list_findings = list_findings,

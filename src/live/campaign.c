@@ -577,11 +577,31 @@ double campaign_step(Campaign *c, double now_s)
     return c->is_busy ? BUSY_DELAY_S : MAX(delay_s, 0);
 }
 
+void campaign_stop(Campaign *c)
+{
+    if (!c->reason)
+        c->reason = "interrupted";
+}
+
 void campaign_interrupt(Campaign *c)
 {
     c->is_interrupted = true;
-    if (!c->reason)
-        c->reason = "interrupted";
+    campaign_stop(c);
+}
+
+bool campaign_is_fuzzing(const Campaign *c)
+{
+    return c->phase == PHASE_FUZZING && !c->reason;
+}
+
+json_t *campaign_glance(Campaign *c)
+{
+    const Census *run = run_counts(c);
+    json_t *status = json_pack("{sf sf sf}", "own_inputs", (double)run->inputs, "own_cpu_s",
+                               run->cpu_s, "own_edges", run->edges);
+    if (c->triage)
+        verdict_add(status, c->triage->ledger, c->known);
+    return status;
 }
 
 bool campaign_has_ended(const Campaign *c)

@@ -17,6 +17,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Campaign, campaign_free)
 double campaign_step(Campaign *campaign, double now_s);
 /* Asks it to end as "interrupted". It still needs its steps. */
 void campaign_interrupt(Campaign *campaign);
+/* The same, with all the time that its last replays need. */
+void campaign_stop(Campaign *campaign);
+bool campaign_is_fuzzing(const Campaign *campaign);
+/* Its findings as they stand, and this run's "own_inputs", "own_cpu_s" and "own_edges". */
+json_t *campaign_glance(Campaign *campaign);
 bool campaign_has_ended(const Campaign *campaign);
 
 /* Once it has ended: what result.json has, and this run's "own_inputs", "has_own_findings",

@@ -102,8 +102,8 @@ static void learn_fuzzers(CommandEngine *e)
 
         g_autoptr(Invocation) invocation = fuzzer->kind->invocation(fuzzer, 0);
         e->holds_replays |= invocation->fixed_path != NULL;
-        if (!e->surveyor && !binary_has_runtime(fuzzer->target))
-            e->surveyor = surveyor_new(e->campaign, e->engine.scratch);
+        if (!e->surveyor && e->instance && !binary_has_runtime(fuzzer->target))
+            e->surveyor = surveyor_new(e->campaign, e->instance, e->engine.scratch);
         fuzzers_add(e->engine.fuzzers, fuzzer);
     }
 }
@@ -324,10 +324,11 @@ static bool prepare_scratch(CommandEngine *e, GError **error)
     return e->map != NULL;
 }
 
-Engine *engine_of_command(const char *const *command, const char *campaign, GError **error)
+Engine *engine_of_command(const char *const *command, GStrv environment, const char *campaign,
+                          GError **error)
 {
     CommandEngine *e = g_new(CommandEngine, 1);
-    *e = (CommandEngine){.engine = {.kind = &command_kind, .environment = g_get_environ()},
+    *e = (CommandEngine){.engine = {.kind = &command_kind, .environment = g_strdupv(environment)},
                          .command = g_strdupv((char **)command),
                          .campaign = g_strdup(campaign),
                          .tracker = tracker_new(),

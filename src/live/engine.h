@@ -52,4 +52,5 @@ struct Engine {
 };
 
 /* The engine that runs a command. Writes nothing into `campaign` until it is started. */
-Engine *engine_of_command(const char *const *command, const char *campaign, GError **error);
+Engine *engine_of_command(const char *const *command, GStrv environment, const char *campaign,
+                          GError **error);

@@ -25,6 +25,7 @@
 
 typedef struct {
     Survey *survey;
+    char *name;
     GHashTable *digests; /* of the inputs that it has run */
 } Target;
 
@@ -36,8 +37,20 @@ typedef struct {
     GHashTable *sizes;   /* a tally of each file that was run: its size, plus 1 */
     Census *functions;
     GByteArray *told; /* for each function, whether it was told as reached */
+    GString *untold_inputs;
     gint64 next_telling;
 } Surveying;
+
+/* Lines of two fields name an input that was run, and its target. */
+static void recall_inputs(const Surveying *s, const char *name, Target *target)
+{
+    g_autoptr(Follower) lines = follower_new(s->places->results, 0);
+
+    for (const char *line; (line = follower_line(lines));)
+        if (strlen(line) > DIGEST_DIGITS && line[DIGEST_DIGITS] == '\t' &&
+            g_str_equal(line + DIGEST_DIGITS + 1, name))
+            g_hash_table_add(target->digests, g_strndup(line, DIGEST_DIGITS));
+}
 
 void surveying_add_result(Census *functions, const char *line)
 {
@@ -73,20 +86,30 @@ static bool tell_news(Surveying *s, GError **error)
     }
 
     s->next_telling = deadline_after(TELL_EVERY_S);
-    if (!has_reached_any)
+    if (!has_reached_any) {
         g_byte_array_set_size(s->told, 0);
-    return !has_reached_any || !lines->len || file_append(s->places->results, lines->str, error);
+        return true;
+    }
+
+    /* An input counts as run only after what it reached is written. */
+    g_string_append(lines, s->untold_inputs->str);
+    g_string_truncate(s->untold_inputs, 0);
+    return !lines->len || file_append(s->places->results, lines->str, error);
 }
 
 static bool run_input(Surveying *s, const Target *target, const GString *input, bool is_crash,
                       GError **error)
 {
-    if (!g_hash_table_add(target->digests, text_digest(input->str, input->len)))
+    g_autofree char *digest = text_digest(input->str, input->len);
+    if (!g_hash_table_add(target->digests, g_strdup(digest)))
         return true;
 
     ReplayEnd end;
-    return survey_run(target->survey, input, is_crash, &end, error) &&
-           (g_get_monotonic_time() < s->next_telling || tell_news(s, error));
+    if (!survey_run(target->survey, input, is_crash, &end, error))
+        return false;
+
+    g_string_append_printf(s->untold_inputs, "%s\t%s\n", digest, target->name);
+    return g_get_monotonic_time() < s->next_telling || tell_news(s, error);
 }
 
 /* A file that was still being written has another size at the next look. */
@@ -145,7 +168,9 @@ static bool add_target(Surveying *s, const Fuzzer *fuzzer, GError **error)
     Target *target = g_new(Target, 1);
     *target = (Target){.survey = survey_new(g_steal_pointer(&invocation), s->places->scratch,
                                             INPUT_LIMIT_S, s->functions),
+                       .name = g_strescape(path_name(fuzzer->target), NULL),
                        .digests = string_map_new(NULL)};
+    recall_inputs(s, target->name, target);
     g_hash_table_insert(s->targets, g_strdup(fuzzer->target), target);
     return true;
 }
@@ -208,6 +233,19 @@ static bool catch_up(Surveying *s, GError **error)
     return tell_news(s, error);
 }
 
+/* What earlier runs on this build found need not be found again. */
+static void recall_functions(Surveying *s)
+{
+    g_autoptr(Follower) lines = follower_new(s->places->results, 0);
+    for (const char *line; (line = follower_line(lines));)
+        surveying_add_result(s->functions, line);
+
+    for (guint i = 0; i < s->functions->probes->len; i++) {
+        guint8 is_reached = ((Probe *)s->functions->probes->pdata[i])->inputs;
+        g_byte_array_append(s->told, &is_reached, 1);
+    }
+}
+
 void surveying_serve(int channel, void *places)
 {
     Surveying s = {.places = places,
@@ -218,6 +256,8 @@ void surveying_serve(int channel, void *places)
                    .told = g_byte_array_new()};
     g_autofree char *found = g_build_filename(s.places->scratch, KEEPER_FUZZERS_FILE, NULL);
     s.found = follower_new(found, 0);
+    s.untold_inputs = g_string_new(NULL);
+    recall_functions(&s);
 
     for (char request; recv(channel, &request, 1, 0) == 1;) {
         g_autoptr(GError) error = NULL;

@@ -7,7 +7,8 @@
 
 typedef struct {
     const char *campaign, *scratch;
-    char *results; /* gets a line for each function when it is first seen, and when it is reached */
+    char *results;   /* gets a line for each function when it is first seen, and when it is reached,
+                        and for each input */
     gint64 start_ns; /* crashes that were saved earlier are of other runs */
 } SurveyPlaces;
 

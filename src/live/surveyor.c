@@ -1,5 +1,6 @@
 #include "live/surveyor.h"
 
+#include "base/files.h"
 #include "base/follow.h"
 #include "base/helper.h"
 #include "live/surveying.h"
@@ -21,13 +22,14 @@ struct Surveyor {
     char *failure;
 };
 
-Surveyor *surveyor_new(const char *campaign, const char *scratch)
+Surveyor *surveyor_new(const char *campaign, const char *instance, const char *scratch)
 {
     Surveyor *s = g_new(Surveyor, 1);
     *s = (Surveyor){.places = {.campaign = campaign,
                                .scratch = scratch,
-                               .results = g_build_filename(scratch, "surveyed", NULL),
+                               .results = g_strconcat(instance, ".surveyed", NULL),
                                .start_ns = g_get_real_time() * 1000}};
+    file_drop_cut_line(s->places.results);
     s->results = follower_new(s->places.results, 0);
     return s;
 }

@@ -6,7 +6,7 @@
 typedef struct Surveyor Surveyor;
 
 /* It works for the fuzzers that the keeper lists in `scratch`, and whose targets have no probes. */
-Surveyor *surveyor_new(const char *campaign, const char *scratch);
+Surveyor *surveyor_new(const char *campaign, const char *instance, const char *scratch);
 void surveyor_free(Surveyor *surveyor);
 
 /* Neither of these waits. */

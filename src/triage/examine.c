@@ -47,8 +47,9 @@ static bool repeats_on(Examination *x, Invocation *invocation)
 
     invocation_ask_for_reports(invocation);
     RerunEnd end = rerun_input(invocation, x->input, e->scratch, e->limit_s, &raw_report);
-    g_autofree char *report =
-        raw_report ? symbolize_report(e->symbolizer, raw_report, invocation->folder) : NULL;
+    g_autofree char *report = end == RERUN_CRASHED
+                                  ? symbolize_report(e->symbolizer, raw_report, invocation->folder)
+                                  : NULL;
 
     bool repeats = report ? is_same_failure(x->own_report, report)
                           : end == RERUN_TIMED_OUT && x->finding->class == FINDING_TIMEOUT;

@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#define LOADER_FAILED 127
 #define KEPT_OUTPUT_BYTES ((size_t)1 << 20)
 
 typedef struct {
@@ -77,9 +78,12 @@ static RerunEnd run_and_judge(const Rerun *rerun, char **report)
 {
     const Invocation *invocation = rerun->invocation;
     Child child = {.prepare = prepare_target, .prepare_data = (void *)rerun};
+    g_autoptr(GError) error = NULL;
     if (!child_start(&child, (const char **)rerun->argv, invocation->folder,
-                     invocation->environment, NULL))
-        return RERUN_CLEAN;
+                     invocation->environment, &error)) {
+        *report = g_strdup(error->message);
+        return RERUN_NOT_STARTED;
+    }
 
     g_autoptr(GString) output = g_string_new(NULL);
     bool has_ended =
@@ -89,6 +93,11 @@ static RerunEnd run_and_judge(const Rerun *rerun, char **report)
         return RERUN_TIMED_OUT;
     if (status == 0)
         return RERUN_CLEAN;
+
+    if (process_exit_status(status) == LOADER_FAILED) {
+        *report = process_complaint(output->str);
+        return RERUN_NOT_STARTED;
+    }
 
     *report = excerpt_of(output);
     if (!*report && WIFSIGNALED(status) && is_fault(WTERMSIG(status)))

@@ -6,6 +6,7 @@
 typedef enum {
     RERUN_CLEAN,
     RERUN_CRASHED,
+    RERUN_NOT_STARTED, /* `report` then says why */
     RERUN_TIMED_OUT
 } RerunEnd;
 

@@ -5,6 +5,7 @@
 bool run_replay(Cli *cli, GError **error);
 bool run_forecast(Cli *cli, GError **error);
 bool run_fit(Cli *cli, GError **error);
+bool run_fleet(Cli *cli, GError **error);
 bool run_tune(Cli *cli, GError **error);
 bool run_compare(Cli *cli, GError **error);
 bool run_dedup(Cli *cli, GError **error);

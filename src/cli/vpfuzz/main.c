@@ -13,6 +13,9 @@ bool run_cc(Cli *cli, GError **error)
 int main(int argc, char **argv)
 {
     static const Command commands[] = {
+        {"fleet", "TARGET_OR_FOLDER... -o FLEET_DIR --budget DURATION",
+         "Share one CPU budget among many fuzz targets, and report their bugs.",
+         "vpfuzz fleet fuzzers/ -o fleet --budget 16h", run_fleet},
         {"run", "-o CAMPAIGN_DIR -- FUZZER_COMMAND...",
          "Run AFL++, libFuzzer or honggfuzz, record its coverage, and stop it when that saturates.",
          "vpfuzz run -o campaign --window 2h -- afl-fuzz -i seeds -o out -- ./target", run_run},
@@ -20,8 +23,8 @@ int main(int argc, char **argv)
          "Add probes, for exact counts and for directing; use it as CC=\"vpfuzz cc "
          "afl-clang-fast\".",
          "vpfuzz cc afl-clang-fast -fsanitize=address,fuzzer harness.c -o target", run_cc},
-        {"status", "CAMPAIGN_DIR", "Show how a campaign stands.", "vpfuzz status campaign --json",
-         run_status},
+        {"status", "PATH", "Show how a campaign stands, or a fleet, or a folder of campaigns.",
+         "vpfuzz status campaign --json", run_status},
         {"import", "FOLDER -o CAMPAIGN_DIR -- TARGET_COMMAND...",
          "Turn AFL++'s output, or any corpus folder, into a campaign folder.",
          "vpfuzz import out -o imported -- ./target @@", run_import},
@@ -29,6 +32,6 @@ int main(int argc, char **argv)
          "Map findings, predictions or a crash to the blocks that vpfuzz run --targets steers at.",
          "vpfuzz targets target --findings findings.csv", run_targets},
     };
-    return cli_main("vpfuzz", "Supervise a live fuzzing campaign.", commands,
+    return cli_main("vpfuzz", "Supervise live fuzzing: one campaign, or a fleet of them.", commands,
                     G_N_ELEMENTS(commands), argc, argv);
 }

@@ -1,13 +1,10 @@
 #include "cli/vpfuzz/outcome.h"
 
-#include "base/input.h"
 #include "cli/vpfuzz/commands.h"
+#include "live/last_words.h"
 #include "triage/verdict.h"
 
-#include <string.h>
-
 #define FOUND_STATUS 3
-#define LAST_LINES 60
 
 bool fail_on_parse(const char *list, unsigned *fail_on, GError **error)
 {
@@ -35,22 +32,6 @@ void fail_on_apply(Cli *cli, const json_t *status, unsigned fail_on)
         cli_say(cli, "Exit status %d, because of --fail-on %s", FOUND_STATUS, words[bit]);
         cli->status = FOUND_STATUS;
     }
-}
-
-/* The last line in which the fuzzer complains, else its last line. */
-static char *last_words(const char *log)
-{
-    g_autoptr(Input) input = input_open(log, NULL);
-    g_autoptr(GPtrArray) lines = input ? input_lines(input, NULL) : NULL;
-    if (!lines || !lines->len)
-        return g_strdup("");
-
-    const char *found = lines->pdata[lines->len - 1];
-    for (guint i = MAX(lines->len, LAST_LINES) - LAST_LINES; i < lines->len; i++)
-        if (strstr(lines->pdata[i], "ABORT :") || strstr(lines->pdata[i], "ERROR") ||
-            strstr(lines->pdata[i], "SUMMARY: "))
-            found = lines->pdata[i];
-    return text_without_colours(found);
 }
 
 static bool check_inputs_ran(const json_t *result, GError **error)

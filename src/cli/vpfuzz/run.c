@@ -1,8 +1,8 @@
 #include "base/progress.h"
+#include "base/waiting.h"
 #include "campaign/settings.h"
 #include "cli/vpfuzz/commands.h"
 #include "cli/vpfuzz/outcome.h"
-#include "cli/vpfuzz/waiting.h"
 #include "cli/worth.h"
 #include "forecast/forecast_file.h"
 #include "live/campaign.h"
@@ -155,7 +155,9 @@ static void show_saving(Cli *cli, const json_t *result, const RunOptions *option
 static bool run_to_end(Cli *cli, const RunOptions *options, const Tariff *tariff, unsigned fail_on,
                        GError **error)
 {
-    Engine *engine = engine_of_command((const char **)cli->passed_on, options->folder, error);
+    g_auto(GStrv) environment = g_get_environ();
+    Engine *engine =
+        engine_of_command((const char **)cli->passed_on, environment, options->folder, error);
     g_autoptr(Campaign) campaign =
         engine ? campaign_new(options, engine, cli->warnings, error) : NULL;
     if (!campaign)

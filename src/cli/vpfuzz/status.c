@@ -1,7 +1,10 @@
 #include "live/status.h"
 #include "cli/vpfuzz/commands.h"
+#include "cli/vpfuzz/fleet_report.h"
 #include "cli/worth.h"
+#include "fleet/board.h"
 #include "forecast/forecast_file.h"
+#include "live/overview.h"
 
 #include <math.h>
 
@@ -108,28 +111,58 @@ void status_show(Cli *cli, const json_t *status, const char *folder)
     show_forecast(cli, json_at(status, "forecast"));
 }
 
+static void show_campaign(Cli *cli, const json_t *status, const char *folder)
+{
+    const char *state = json_text_at(status, "state"), *reason = json_text_at(status, "reason");
+    if (*reason)
+        cli_say(cli, "%s: %s, %s", folder, state, reason);
+    else
+        cli_say(cli, "%s: %s%s", folder, state,
+                g_str_equal(state, "killed") ? "; run the same command to resume" : "");
+
+    if (*json_text_at(status, "missing"))
+        cli_say(cli, "Functions cannot be measured. %s", json_text_at(status, "missing"));
+    status_show(cli, status, folder);
+}
+
+/* A fleet shows its last whole call. */
+static json_t *load_many(Cli *cli, const char *folder, GError **error)
+{
+    g_autofree char *result = g_build_filename(folder, RESULT_FILE, NULL);
+    if (file_exists_below(folder, BOARD_FILE) && file_exists_below(folder, RESULT_FILE))
+        return json_read_file(result, error);
+    return overview_load(folder, cli->warnings, error);
+}
+
 bool run_status(Cli *cli, GError **error)
 {
     gboolean as_json = false;
-    const GOptionEntry options[] = {OPTION_FLAG("json", &as_json, "Print JSON"),
-                                    G_OPTION_ENTRY_NULL};
-    g_autoptr(json_t) status =
-        cli_parse(cli, &(Syntax){options, .min_operands = 1, .max_operands = 1}, error)
-            ? status_load(cli->operands->pdata[0], cli->warnings, error)
-            : NULL;
-    if (!status)
+    char *html = NULL;
+    const GOptionEntry options[] = {
+        OPTION_FLAG("json", &as_json, "Print JSON"),
+        OPTION_TEXT("html", &html, "FILE", "Write a page with the bugs and the coverage over time"),
+        G_OPTION_ENTRY_NULL};
+    if (!cli_parse(cli, &(Syntax){.options = options, .min_operands = 1, .max_operands = 1}, error))
         return false;
-    g_autoptr(GString) text = json_to_text(status, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
-    if (as_json)
-        return file_write("-", text, error);
-    const char *state = json_text_at(status, "state"), *reason = json_text_at(status, "reason");
-    cli_say(cli, "%s: %s%s%s", (char *)cli->operands->pdata[0], state,
-            *reason                        ? ", "
-            : g_str_equal(state, "killed") ? "; run the same command to resume"
-                                           : "",
-            reason);
-    if (*json_text_at(status, "missing"))
-        cli_say(cli, "Functions cannot be measured. %s", json_text_at(status, "missing"));
-    status_show(cli, status, cli->operands->pdata[0]);
-    return true;
+
+    const char *folder = cli->operands->pdata[0];
+    bool is_one = settings_exist(folder);
+    g_autoptr(json_t) one = is_one ? status_load(folder, cli->warnings, error) : NULL;
+    if (is_one && !one)
+        return false;
+    g_autoptr(json_t) many = !is_one || html ? load_many(cli, folder, error) : NULL;
+    if ((!is_one || html) && !many)
+        return false;
+
+    cli->quiet |= as_json;
+    if (is_one)
+        show_campaign(cli, one, folder);
+    else
+        fleet_show(cli, many, folder);
+    if (html && !cli_write(cli, html, fleet_page(many, "Fuzzing"), error))
+        return false;
+
+    g_autoptr(GString) text =
+        json_to_text(is_one ? one : many, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
+    return !as_json || file_write("-", text, error);
 }

@@ -1,4 +1,4 @@
-#include "cli/vpfuzz/waiting.h"
+#include "base/waiting.h"
 
 #include <glib.h>
 #include <signal.h>

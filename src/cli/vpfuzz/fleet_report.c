@@ -1,0 +1,226 @@
+#include "cli/vpfuzz/fleet_report.h"
+
+#include "cli/worth.h"
+#include "stats/summary.h"
+
+#include <math.h>
+#include <string.h>
+
+#define BUGS_SHOWN 5
+#define TARGETS_SHOWN 8
+#define FUNCTIONS_SHOWN 3
+
+static double number_or_nan(const json_t *object, const char *key)
+{
+    return json_is_number(json_at(object, key)) ? json_number_at(object, key) : NAN;
+}
+
+bool grid_has_rows(const Grid *grid)
+{
+    return grid->cells->len > strlen(grid->alignments);
+}
+
+char *bug_title(const json_t *bug)
+{
+    GString *title = g_string_new(json_text_at(bug, "kind"));
+    if (*json_text_at(bug, "function"))
+        g_string_append_printf(title, " in %s", json_text_at(bug, "function"));
+    if (*json_text_at(bug, "file"))
+        g_string_append_printf(title, " at %s:%.0f", path_name(json_text_at(bug, "file")),
+                               json_number_at(bug, "line"));
+    return g_string_free(title, false);
+}
+
+static void add_states(GPtrArray *sentences, const json_t *result, const char *state,
+                       const char *opening)
+{
+    const json_t *targets = json_at(result, "targets");
+    g_autoptr(GPtrArray) names = strings_new();
+
+    for (size_t i = 0; i < json_array_size(targets); i++)
+        if (g_str_equal(json_text_at(json_array_get(targets, i), "state"), state))
+            strings_add(names, json_text_at(json_array_get(targets, i), "target"));
+
+    g_autofree char *list = strings_summary(names, 10);
+    if (names->len)
+        g_ptr_array_add(sentences, g_strdup_printf("%s: %s.", opening, list));
+}
+
+static void add_change(GPtrArray *sentences, const json_t *result)
+{
+    const json_t *changes = json_at(result, "changes");
+    size_t reached = 0;
+    for (size_t i = 0; i < json_array_size(changes); i++)
+        reached += json_array_size(json_at(json_array_get(changes, i), "reached_by")) > 0;
+
+    g_ptr_array_add(sentences,
+                    g_strdup_printf("Fuzzing reached %zu of the %zu functions that %s changes.",
+                                    reached, json_array_size(changes),
+                                    json_text_at(result, "diff")));
+}
+
+GPtrArray *fleet_verdict(const json_t *result)
+{
+    GPtrArray *sentences = strings_new();
+    double new_bugs = json_number_at(result, "new_bugs");
+    g_autofree char *opening =
+        new_bugs ? g_strdup_printf("%.0f new bug%s", new_bugs, new_bugs > 1 ? "s" : "")
+                 : g_strdup("No new bug");
+    g_ptr_array_add(sentences,
+                    g_strdup_printf("%s in %s on %zu targets. Older bugs: %.0f open, %zu mended.",
+                                    opening, cpu_time_text(json_number_at(result, "cpu_s")).text,
+                                    json_array_size(json_at(result, "targets")),
+                                    json_number_at(result, "bugs") - new_bugs,
+                                    json_array_size(json_at(result, "mended_list"))));
+
+    if (json_is_true(json_at(result, "interrupted")))
+        strings_add(sentences, "The call was interrupted.");
+    if (json_is_true(json_at(result, "others_go_on")))
+        strings_add(sentences,
+                    "Other tasks are still at work; the last to end writes the final report.");
+    if (json_number_at(result, "unexplained") > 0)
+        g_ptr_array_add(sentences, g_strdup_printf("Crashes that gave no report: %.0f.",
+                                                   json_number_at(result, "unexplained")));
+    if (*json_text_at(result, "diff"))
+        add_change(sentences, result);
+    add_states(sentences, result, "failed", "Could not be fuzzed");
+    add_states(sentences, result, "blocked",
+               "Blocked by a crash at the start, which must be mended first");
+
+    if (json_at(result, "budget_s"))
+        g_ptr_array_add(sentences,
+                        g_strdup_printf("Another %s, split equally: %.1f new bugs expected.",
+                                        cpu_time_text(json_number_at(result, "budget_s")).text,
+                                        json_number_at(result, "expected_bugs")));
+    return sentences;
+}
+
+static char *finders_of(const json_t *bug)
+{
+    const json_t *targets = json_at(bug, "targets");
+    g_autoptr(GPtrArray) names = strings_new();
+
+    for (size_t i = 0; i < json_array_size(targets); i++)
+        strings_add(names, json_string_value(json_array_get(targets, i)));
+    return strings_summary(names, 3);
+}
+
+Grid *fleet_bug_grid(const json_t *result, const char *list)
+{
+    Grid *grid = grid_new("<status|<bug|<found by|<input");
+    const json_t *bugs = json_at(result, list);
+
+    for (size_t i = 0; i < json_array_size(bugs); i++) {
+        const json_t *bug = json_array_get(bugs, i);
+        g_autofree char *title = bug_title(bug);
+        g_autofree char *finders = finders_of(bug);
+
+        grid_add(grid, "%s",
+                 json_is_true(json_at(bug, "new")) ? "new" : json_text_at(bug, "state"));
+        grid_add(grid, "%s", title);
+        grid_add(grid, "%s", finders);
+        grid_add(grid, "%s", json_text_at(bug, "input"));
+    }
+    return grid;
+}
+
+static const char *reason_for_time(const json_t *target)
+{
+    const json_t *grounds = json_at(target, "by_ground_s");
+    const char *reach = json_text_at(target, "reach");
+
+    if (*json_text_at(target, "note"))
+        return json_text_at(target, "note");
+    if (g_str_equal(reach, "yes"))
+        return "it reaches the change";
+    if (g_str_equal(reach, "no"))
+        return "it does not reach the change";
+    if (g_str_equal(json_text_at(target, "state"), "not_worth_it"))
+        return "its next bug costs more than --worth";
+    if (json_number_at(grounds, "equal") > 0)
+        return "an equal share";
+    if (json_number_at(grounds, "cheapest") > json_number_at(grounds, "floor"))
+        return "its next bug was the cheapest";
+    return json_object_size(grounds) ? "the least that every target gets" : "";
+}
+
+Grid *fleet_target_grid(const json_t *result, size_t most)
+{
+    const json_t *targets = json_at(result, "targets");
+    size_t count = json_array_size(targets);
+    g_autofree double *times = g_new(double, count + 1);
+    for (size_t i = 0; i < count; i++)
+        times[i] = json_number_at(json_array_get(targets, i), "cpu_s");
+
+    g_autofree guint32 *order = doubles_ranking(times, count);
+    Grid *grid =
+        grid_new("<target|<state|>CPU time|>edges|>functions|>bugs|>new|>next bug in|<why");
+    for (size_t i = 0; i < MIN(count, most); i++) {
+        const json_t *target = json_array_get(targets, order[i]);
+        double next_s = number_or_nan(target, "next_bug_s");
+
+        grid_add(grid, "%s", json_text_at(target, "target"));
+        grid_add(grid, "%s", json_text_at(target, "state"));
+        grid_add_percent(grid, times[order[i]] / MAX(json_number_at(result, "cpu_s"), 1e-9));
+        grid_add_number(grid, number_or_nan(target, "edges"), 0, "");
+        grid_add_number(grid, number_or_nan(target, "functions_covered"), 0, "");
+        grid_add_number(grid, number_or_nan(target, "bugs"), 0, "unknown");
+        grid_add_number(grid, number_or_nan(target, "new_bugs"), 0, "");
+        grid_add(grid, "%s", isnan(next_s) ? "" : cpu_time_text(next_s).text);
+        grid_add(grid, "%s", reason_for_time(target));
+    }
+    return grid;
+}
+
+Grid *fleet_function_grid(const json_t *result, const char *list, size_t most)
+{
+    Grid *grid = grid_new(">risk|<function|<file");
+    const json_t *functions = json_at(result, list);
+
+    for (size_t i = 0; i < MIN(json_array_size(functions), most); i++) {
+        const json_t *function = json_array_get(functions, i);
+        if (json_array_size(json_at(function, "reached_by")))
+            continue;
+
+        grid_add_number(grid, number_or_nan(function, "prob_vuln"), 2, "");
+        grid_add(grid, "%s", json_text_at(function, "function"));
+        grid_add(grid, "%s", json_text_at(function, "file"));
+    }
+    return grid;
+}
+
+static void show_bugs(Cli *cli, const json_t *bugs, const char *folder)
+{
+    for (size_t i = 0; i < MIN(json_array_size(bugs), BUGS_SHOWN); i++) {
+        const json_t *bug = json_array_get(bugs, i);
+        g_autofree char *title = bug_title(bug);
+        g_autofree char *finders = finders_of(bug);
+        cli_say(cli, "  %s: %s, by %s; %s/%s",
+                json_is_true(json_at(bug, "new")) ? "new" : json_text_at(bug, "state"), title,
+                finders, folder, json_text_at(bug, "report"));
+    }
+    if (json_array_size(bugs) > BUGS_SHOWN)
+        cli_say(cli, "  and %zu more", json_array_size(bugs) - BUGS_SHOWN);
+}
+
+void fleet_show(Cli *cli, const json_t *result, const char *folder)
+{
+    g_autoptr(GPtrArray) verdict = fleet_verdict(result);
+    cli_say(cli, "%s", (char *)verdict->pdata[0]);
+    show_bugs(cli, json_at(result, "bug_list"), folder);
+    show_bugs(cli, json_at(result, "mended_list"), folder);
+    for (guint i = 1; i < verdict->len; i++)
+        cli_say(cli, "%s", (char *)verdict->pdata[i]);
+
+    g_autoptr(Grid) missed = fleet_function_grid(result, "changes", FUNCTIONS_SHOWN);
+    if (grid_has_rows(missed)) {
+        cli_say(cli, "The riskiest changed functions that no target reached:");
+        cli_show(cli, missed);
+    }
+
+    g_autoptr(Grid) targets = fleet_target_grid(result, TARGETS_SHOWN);
+    size_t count = json_array_size(json_at(result, "targets"));
+    cli_show(cli, targets);
+    if (count > TARGETS_SHOWN)
+        cli_say(cli, "  and %zu more targets", count - TARGETS_SHOWN);
+}

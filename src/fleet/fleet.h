@@ -1,0 +1,29 @@
+/* One call of a fleet: what it is asked to do, and the processes that do it. */
+#pragma once
+
+#include "base/json.h"
+#include "features/changes.h"
+#include "fleet/harness.h"
+#include "forecast/sharing.h"
+
+#define FLEET_TARGETS_FOLDER "targets"
+#define FLEET_BUGS_FOLDER "bugs"
+
+typedef struct {
+    const char *folder; /* absolute */
+    const GPtrArray *harnesses;
+    double budget_s;
+    Sharing sharing;
+    size_t jobs;
+    const GArray *changes; /* ChangedFunction; NULL unless a change is fuzzed */
+    const char *diff;      /* as typed; or NULL */
+    const char *call;      /* tasks that give the same name share one budget; may be NULL */
+
+    void (*on_progress)(const char *text);
+} Fleet;
+
+char *fleet_target_folder(const Fleet *fleet, const char *name);
+
+/* Spends the budget, together with any other task that was started alike. Returns the state as this
+ * task left it. SIGINT and SIGTERM end it early. */
+json_t *fleet_run(const Fleet *fleet, GPtrArray *warnings, GError **error);

@@ -1,0 +1,52 @@
+#include "fleet/reach.h"
+
+#include "live/record.h"
+
+Census *reach_load(const char *campaign)
+{
+    g_autoptr(Ledger) ledger = settings_exist(campaign) ? ledger_load(campaign, NULL) : NULL;
+    g_autoptr(Record) record = ledger ? record_load(campaign, PLAIN_RECORD, ledger, NULL) : NULL;
+    if (!record || !record->trial->samples->len || !record->functions->probes->len)
+        return NULL;
+    return g_steal_pointer(&record->functions);
+}
+
+size_t reach_mark(const Census *functions, const FunctionIndex *index, bool *is_reached)
+{
+    size_t count = 0;
+
+    for (guint i = 0; functions && i < functions->probes->len; i++) {
+        const Probe *function = functions->probes->pdata[i];
+        gssize row = function->inputs ? function_index_find(index, function->file,
+                                                            function->function, function->line)
+                                      : FUNCTION_ABSENT;
+        if (row < 0)
+            continue;
+
+        is_reached[row] = true;
+        count++;
+    }
+    return count;
+}
+
+FunctionIndex *reach_index_of_changes(const GArray *changes)
+{
+    FunctionIndex *index = function_index_new();
+
+    for (guint i = 0; i < changes->len; i++) {
+        const ChangedFunction *change = &g_array_index(changes, ChangedFunction, i);
+        function_index_add(index, change->file, change->name, change->first_line);
+    }
+    return index;
+}
+
+const char *reach_of_changes(const char *campaign, const GArray *changes)
+{
+    g_autoptr(Census) functions = reach_load(campaign);
+    if (!functions)
+        return "unknown";
+
+    g_autoptr(FunctionIndex) index = reach_index_of_changes(changes);
+    g_autofree bool *is_reached = g_new0(bool, changes->len + 1);
+    return reach_mark(functions, index, is_reached) ? "yes" : "no";
+}
