@@ -67,6 +67,17 @@ untraceable() {
     nothing_is_left
 }
 
+@test "an abort repeats, and is the same bug under libFuzzer and AFL++" {
+    harness '' 'if (n && *d == 88) abort();'
+    write seeds/x X
+    clang-19 -g -fsanitize=address,fuzzer toy.c -o toy
+    vpfuzz run -o c -- ./toy seeds
+    same "$(field 'bug_list[0].repeats')" yes
+    afl-clang-fast -g -fsanitize=address,fuzzer toy.c -o toy
+    vpfuzz run -o second --max-time 1s --known c --fail-on new -- afl-fuzz -i seeds -o out -- ./toy
+    same "$(field bugs second)" 1
+}
+
 @test "a hang is no saturation, though libFuzzer prints nothing either way" {
     harness 'static int runs;' 'if (++runs > 1000) for (volatile int i = 0;; i++);'
     clang-14 -g -fsanitize=fuzzer toy.c -o toy

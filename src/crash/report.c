@@ -56,7 +56,8 @@ static void add_frame(Report *report, Frame frame)
     if (!frames->len && frame_is_sanitizer_exit(&frame) &&
         text_in(report->crash->kind, "deadly-signal ABRT"))
         report->is_consequence = true;
-    if (g_str_equal(frame.function, "fuzzer::FuzzerDriver"))
+    if (text_in(frame.function, "fuzzer::FuzzerDriver LLVMFuzzerRunDriver ExecuteFilesOnyByOne "
+                                "HonggfuzzMain HonggfuzzRunOneInput HonggfuzzRunFromFile"))
         report->is_in_fuzzer = true;
 
     if (is_fuzzers_main || frame_is_runtime(&frame))

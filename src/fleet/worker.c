@@ -18,10 +18,13 @@
 /* A target that only sleeps is charged this share of the time for which it holds a core. */
 #define LEAST_CHARGE_SHARE 0.1
 #define BLOCKED_TURN_S 1.0
-/* Blocked: this many crashes in a turn, one in so few inputs, and nothing new. */
-#define BLOCKING_CRASHES 5
-#define BLOCKING_INPUTS_A_CRASH 100
-#define BLOCKING_EDGE_GAIN 1.01
+/* A turn is stuck when it has this many crashes, one in so few inputs, and nothing new. */
+#define STUCK_CRASHES 5
+#define STUCK_INPUTS_A_CRASH 200
+#define STUCK_EDGE_GAIN 1.01
+/* It is blocked after so many such turns in a row, or at once with so few inputs. */
+#define BLOCKING_TURNS 3
+#define BLOCKING_INPUTS_A_CRASH 15
 #define MAX_ENDINGS 3
 #define MAX_WARNINGS 100
 
@@ -82,25 +85,35 @@ static void set_aside(json_t *target, const char *state, const char *note)
     json_object_set_new(target, "note", json_from_text(note));
 }
 
+static bool only_crashes(const Account *account, size_t new_bugs, double inputs_a_crash)
+{
+    return !new_bugs && account->crashes >= STUCK_CRASHES &&
+           account->inputs < inputs_a_crash * account->crashes;
+}
+
 static bool is_blocked(const json_t *target, const Account *account, size_t new_bugs)
 {
     if (!json_number_at(account->status, "crashes"))
         return false;
-    if (json_is_true(json_at(target, "crashes_at_once")) ||
-        (account->has_ended && !account->inputs))
-        return true;
 
-    return !new_bugs && account->crashes >= BLOCKING_CRASHES &&
-           account->inputs < BLOCKING_INPUTS_A_CRASH * account->crashes &&
-           json_number_at(account->status, "own_edges") <=
-               BLOCKING_EDGE_GAIN * json_number_at(target, "edges");
+    return json_is_true(json_at(target, "crashes_at_once")) ||
+           (account->has_ended && !account->inputs) ||
+           only_crashes(account, new_bugs, BLOCKING_INPUTS_A_CRASH) ||
+           json_number_at(target, "stuck_turns") >= BLOCKING_TURNS;
 }
 
 static void judge(json_t *target, const Account *account, size_t new_bugs)
 {
+    bool has_grown = json_number_at(account->status, "own_edges") >
+                     STUCK_EDGE_GAIN * json_number_at(target, "edges");
+    if (only_crashes(account, new_bugs, STUCK_INPUTS_A_CRASH) && !has_grown)
+        add_to(target, "stuck_turns", 1);
+    else if (account->fuzzer_cpu_s >= BLOCKED_TURN_S)
+        json_object_del(target, "stuck_turns");
+
     add_to(target, "endings", account->has_ended);
     if (is_blocked(target, account, new_bugs))
-        set_aside(target, "blocked", "it crashes at once; mend that bug first");
+        set_aside(target, "blocked", "it crashes within a few inputs; mend that bug first");
     else if (account->has_ended && (!json_number_at(target, "inputs") ||
                                     json_number_at(target, "endings") >= MAX_ENDINGS))
         set_aside(target, "failed", account->complaint);

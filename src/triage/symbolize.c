@@ -25,8 +25,9 @@ static void add_frames(Symbolizer *symbolizer, GStrv parts, const char *folder, 
     bool is_runtime = frame_is_runtime(&(Frame){.function = "", .file = "", .module = module});
     const GArray *frames = symbolizer_frames(symbolizer, module, offset, !is_runtime);
 
-    if (g_str_equal(parts[PART_NUMBER], "0"))
-        *number = 0;
+    /* The frames before it may have had names already. */
+    size_t own_number = g_ascii_strtoull(parts[PART_NUMBER], NULL, 10);
+    *number = own_number ? MAX(*number, own_number) : 0;
     for (guint i = 0; i < frames->len; i++) {
         const SourceFrame *frame = &g_array_index(frames, SourceFrame, i);
         g_string_append_printf(out, "    #%zu %s ", (*number)++, parts[PART_ADDRESS]);

@@ -85,7 +85,7 @@ GPtrArray *fleet_verdict(const json_t *result)
         add_change(sentences, result);
     add_states(sentences, result, "failed", "Could not be fuzzed");
     add_states(sentences, result, "blocked",
-               "Blocked by a crash at the start, which must be mended first");
+               "Blocked by a shallow bug, which must be mended first");
 
     if (json_at(result, "budget_s"))
         g_ptr_array_add(sentences,
