@@ -94,7 +94,7 @@ untraceable() {
 
     run -0 vpfuzz run -o c --window 1s -- ./stripped seeds
     said "is stripped; build it with -g"
-    run -0 ./untraceable vpfuzz run -o forbidden --window 1s -- ./toy seeds
+    ASAN_OPTIONS=detect_leaks=0 run -0 ./untraceable vpfuzz run -o forbidden --window 1s -- ./toy seeds
     said "ptrace is forbidden"
     run -0 vpfuzz run -o memory --window 1s -- sh -c './toy; true'
     said "give it a corpus folder"

@@ -17,14 +17,26 @@ struct Cache {
     GHashTable *signatures; /* path -> digest of its content, "" when it changed during this run */
 };
 
-Cache *cache_new(const char *folder, const char *scratch, const GPtrArray *project_files)
+static char *describe_build(void)
 {
     struct stat program = {0};
     stat("/proc/self/exe", &program);
+    GString *build = g_string_new(NULL);
+    g_string_printf(build, "%ld %ld", (long)program.st_size, (long)program.st_mtime);
+
+    /* Compilers take these as flags. */
+    const char *variables[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+        g_string_append_printf(build, "\n%s", g_getenv(variables[i]) ? g_getenv(variables[i]) : "");
+    return g_string_free(build, false);
+}
+
+Cache *cache_new(const char *folder, const char *scratch, const GPtrArray *project_files)
+{
     Cache *cache = g_new0(Cache, 1);
     cache->folder = g_strdup(folder);
     cache->scratch = g_strdup(scratch);
-    cache->build = g_strdup_printf("%ld %ld", (long)program.st_size, (long)program.st_mtime);
+    cache->build = describe_build();
     cache->started_us = g_get_real_time();
     cache->name_counts = string_map_new(NULL);
     cache->signatures = string_map_new(g_free);
@@ -47,10 +59,21 @@ void cache_free(Cache *cache)
     g_free(cache);
 }
 
+/* A new header in a folder can hide another, or be found where none was. */
+static char *folder_signature(const char *folder)
+{
+    g_autoptr(GPtrArray) headers = folder_glob(folder, "{,*/}*.{h,hh,hpp,hxx,inc,def}");
+    g_autofree char *names = strings_summary(headers, headers->len);
+    return text_digest(names, strlen(names));
+}
+
 static char *read_signature(const Cache *cache, const char *stored_path)
 {
     bool in_scratch = !g_path_is_absolute(stored_path);
     g_autofree char *path = g_build_filename(in_scratch ? cache->scratch : "/", stored_path, NULL);
+    if (!in_scratch && g_file_test(path, G_FILE_TEST_IS_DIR))
+        return folder_signature(path);
+
     g_autofree char *text = NULL;
     gsize length;
     struct stat status;

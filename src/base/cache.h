@@ -16,6 +16,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cache, cache_free)
 /* `slot` names the entry, and a new value replaces the old. `recipe` is a list of strings that
  * must be the same too, such as flags. */
 GVariant *cache_get(Cache *cache, const char *slot, const GPtrArray *recipe, const char *type);
-/* `inputs` are absolute paths; they need not exist. */
+/* `inputs` are absolute paths; they need not exist. A folder stands for the names of its headers.
+ */
 void cache_put(Cache *cache, const char *slot, const GPtrArray *recipe, const char *const *inputs,
                GVariant *value);

@@ -247,11 +247,12 @@ static bool search_path(Search *search, const char *path, GError **error)
         if (g_hash_table_add(visited, path_resolve(pending->pdata[i], NULL)) &&
             !search_folder(search, pending->pdata[i], pending, &found, error))
             return false;
-    return found || fail(error,
-                         "%s: holds no recorded campaign; expected FuzzTastic's reports, AFL's "
-                         "plot_data, FuzzBench's data.csv, Magma's results or "
-                         "Green Fuzzing's fuzzer_cov_data.csv",
-                         path);
+    if (!found)
+        error_set(error, NO_CAMPAIGN,
+                  "%s: holds no recorded campaign; expected FuzzTastic's reports, AFL's plot_data, "
+                  "FuzzBench's data.csv, Magma's results or Green Fuzzing's fuzzer_cov_data.csv",
+                  path);
+    return found;
 }
 
 GPtrArray *sources_discover(const GPtrArray *paths, GError **error)

@@ -30,5 +30,7 @@ Source *source_of_own_trial(const char *folder, GError **error);
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 
-/* A list of Source, each at most once. A path with nothing in it is an error. */
+#define NO_CAMPAIGN (g_quark_from_static_string("greenfuzz-no-campaign"))
+
+/* A list of Source, each at most once. A path with nothing in it is the error NO_CAMPAIGN. */
 GPtrArray *sources_discover(const GPtrArray *paths, GError **error);

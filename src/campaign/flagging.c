@@ -4,6 +4,12 @@
 
 #include <math.h>
 
+static bool is_flagged(const SubjectPredictions *own, size_t row, double cutoff)
+{
+    const Prediction *prediction = &g_array_index(own->rows, Prediction, row);
+    return isnan(cutoff) ? prediction->flagged : prediction->probability >= cutoff;
+}
+
 Flagging *flagging_new(const Blocks *blocks, const Predictions *predictions, const char *subject,
                        double cutoff, GError **error)
 {
@@ -12,19 +18,22 @@ Flagging *flagging_new(const Blocks *blocks, const Predictions *predictions, con
         return fail_null(error, "%s: --cutoff needs the column 'prob_vuln'", predictions->path);
     size_t count = blocks->functions->len;
     Flagging *flagging = g_new(Flagging, 1);
-    *flagging =
-        (Flagging){g_strdup(subject),      g_strdup(predictions->path), count, 0, 0, cutoff, 0,
-                   g_new0(bool, count + 1)};
+    *flagging = (Flagging){.subject = g_strdup(subject),
+                           .path = g_strdup(predictions->path),
+                           .functions = count,
+                           .cutoff = cutoff,
+                           .is_flagged = g_new0(bool, count + 1)};
+    for (guint row = 0; row < own->rows->len; row++)
+        flagging->flagged_in_table += is_flagged(own, row, cutoff);
+
     for (size_t i = 0; i < count; i++) {
         const CoveredFunction *function = &g_array_index(blocks->functions, CoveredFunction, i);
         gssize row =
             function_index_find(own->index, function->file, function->name, function->line);
         if (row < 0)
             continue;
-        const Prediction *prediction = &g_array_index(own->rows, Prediction, row);
         flagging->matched++;
-        flagging->flagged += flagging->is_flagged[i] =
-            isnan(cutoff) ? prediction->flagged : prediction->probability >= cutoff;
+        flagging->flagged += flagging->is_flagged[i] = is_flagged(own, row, cutoff);
     }
     if (flagging->matched)
         return flagging;
@@ -41,6 +50,18 @@ void flagging_free(Flagging *flagging)
     g_free(flagging->path);
     g_free(flagging->is_flagged);
     g_free(flagging);
+}
+
+char *flagging_difference(size_t flagged, size_t flagged_in_table)
+{
+    if (flagged == flagged_in_table)
+        return NULL;
+
+    return g_strdup_printf("The predictions flag %zu functions and the fuzzed program has %zu: %s.",
+                           flagged_in_table, flagged,
+                           flagged < flagged_in_table
+                               ? "the others were not compiled or linked into it"
+                               : "it holds some in several copies, as templates give");
 }
 
 static gssize first_predicted_frame(const SubjectPredictions *own, const GPtrArray *stack)

@@ -8,6 +8,7 @@
 typedef struct {
     char *subject, *path; /* of the predictions */
     size_t functions, matched, flagged;
+    size_t flagged_in_table;
     double cutoff;        /* NaN when the table's own flags were used */
     size_t bug_functions; /* with a cutoff chosen from the bugs: how many there were */
     bool *is_flagged;     /* for each function of the blocks */
@@ -17,6 +18,9 @@ typedef struct {
 Flagging *flagging_new(const Blocks *blocks, const Predictions *predictions, const char *subject,
                        double cutoff, GError **error);
 void flagging_free(Flagging *flagging);
+
+/* Why two counts of flagged functions differ, as a sentence; NULL when they agree. */
+char *flagging_difference(size_t flagged, size_t flagged_in_table);
 
 /* Green Fuzzing, section 4.3.4: the highest cutoff, in tenths, that flags 90% of the functions in
  * which the subject's bugs struck. NaN when no crash has a frame with a prediction. */

@@ -174,19 +174,43 @@ static void fill_measures(const Reading *r, const bool *flagged)
         fill_measure(r->trial, MEASURE_VULNERABLE, first_s + 1, flagged, count);
 }
 
+static bool read_files(Reading *reading, const GPtrArray *files, GError **error)
+{
+    double start = start_epoch(files);
+    bool read = true;
+    for (guint i = 0; read && i < files->len; i++)
+        read = read_file(reading, files->pdata[i],
+                         fuzztastic_epoch(path_name(files->pdata[i])) - start, error);
+
+    trial_finish(reading->trial);
+    g_free(reading->report.covered);
+    return read;
+}
+
 bool fuzztastic_load(Trial *trial, const GPtrArray *files, const Blocks *blocks,
                      const bool *flagged, GPtrArray *warnings, GError **error)
 {
     Reading reading = {.trial = trial, .blocks = blocks, .warnings = warnings};
-    double start = start_epoch(files);
-    bool read = true;
-    for (guint i = 0; read && i < files->len; i++)
-        read = read_file(&reading, files->pdata[i],
-                         fuzztastic_epoch(path_name(files->pdata[i])) - start, error);
-    trial_finish(trial);
+    bool read = read_files(&reading, files, error);
     if (read && trial->samples->len)
         fill_measures(&reading, flagged);
+
     g_free(reading.first_covered_s);
-    g_free(reading.report.covered);
     return read;
+}
+
+bool *fuzztastic_reach(Trial *trial, const GPtrArray *files, const Blocks *blocks,
+                       GPtrArray *warnings, GError **error)
+{
+    Reading reading = {.trial = trial, .blocks = blocks, .warnings = warnings};
+    bool *is_reached =
+        read_files(&reading, files, error) ? g_new0(bool, blocks->functions->len + 1) : NULL;
+
+    for (size_t block = 0; is_reached && block < reading.n_blocks; block++) {
+        guint32 function = g_array_index(blocks->function_of, guint32, block);
+        if (function && isfinite(reading.first_covered_s[block]))
+            is_reached[function - 1] = true;
+    }
+    g_free(reading.first_covered_s);
+    return is_reached;
 }

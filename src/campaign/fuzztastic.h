@@ -11,3 +11,6 @@ double fuzztastic_epoch(const char *name);
  * coverage; `flagged`, one for each of the blocks' functions, adds the measure vulnerable. */
 bool fuzztastic_load(Trial *trial, const GPtrArray *files, const Blocks *blocks,
                      const bool *flagged, GPtrArray *warnings, GError **error);
+/* For each of the blocks' functions: did it ever run? */
+bool *fuzztastic_reach(Trial *trial, const GPtrArray *files, const Blocks *blocks,
+                       GPtrArray *warnings, GError **error);

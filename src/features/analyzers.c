@@ -162,10 +162,12 @@ static void keep_result(const Running *running, Item *item, const Report *report
             g_variant_builder_add(&findings, "(^ayu^ay)", item->unit ? finding->file : item->path,
                                   finding->line, finding->rule);
     }
-    item->result = g_variant_ref_sink(
-        g_variant_new("(a(ayuay)@aay)", &findings,
-                      g_variant_new_bytestring_array((const char **)report->unanalyzed->pdata,
-                                                     report->unanalyzed->len)));
+
+    GVariantBuilder failures = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("aay"));
+    for (guint i = 0; i < report->failures->len; i++)
+        g_variant_builder_add(&failures, "^ay", g_array_index(report->failures, Finding, i).file);
+
+    item->result = g_variant_ref_sink(g_variant_new(RESULT_VARIANT, &findings, &failures));
     g_autofree char *slot = item_slot(item);
     const char *alone[] = {item->path, NULL};
     cache_put(running->project->cache, slot, item->recipe,
@@ -218,7 +220,7 @@ static void add_item(Running *running, GPtrArray *items, const Analyzer *analyze
 {
     Item *item = g_new(Item, 1);
     *item =
-        (Item){analyzer,      program, unit, g_build_filename(running->project->root, file, NULL),
+        (Item){analyzer,      program, unit, g_canonicalize_filename(file, running->project->root),
                strings_new(), NULL,    NULL};
     g_ptr_array_add(items, item);
     GStatBuf installed = {0};
@@ -249,7 +251,7 @@ static GPtrArray *plan_items(Running *running, const Analyzer *analyzer, const c
         const Unit *unit = project->units->pdata[i];
         if (analyzer->reads_units)
             add_item(running, items, analyzer, program, unit->file, unit);
-        else if (selection_keeps(project->selection, unit->file))
+        else if (!g_path_is_absolute(unit->file) && selection_keeps(project->selection, unit->file))
             g_hash_table_add(files, unit->file);
     }
     for (guint i = 0; !analyzer->reads_units && i < project->functions->len; i++)
@@ -270,7 +272,7 @@ static void add_result(Report *report, const char *tool, GVariant *result)
     for (guint32 line; g_variant_iter_next(findings, "(^&ayu^&ay)", &file, &line, &rule);)
         report_add(report, tool, file, line, rule);
     for (const char **path = unanalyzed; *path; path++)
-        strings_add(report->unanalyzed, *path);
+        report_add_failure(report, tool, *path);
 }
 
 /* What a failed unit would have covered, unless a unit that succeeded read it too. */
@@ -291,7 +293,10 @@ static void add_unanalyzed(Report *report, const GPtrArray *items, const Project
                     g_hash_table_add(lost, g_steal_pointer(&path));
             }
         }
-    g_ptr_array_extend_and_steal(report->unanalyzed, string_map_keys(lost));
+
+    g_autoptr(GPtrArray) files = string_map_keys(lost);
+    for (guint i = 0; i < files->len; i++)
+        report_add_failure(report, report->tools->pdata[0], files->pdata[i]);
 }
 
 static bool report_items(const Analyzer *analyzer, const GPtrArray *items, const Project *project,

@@ -3,6 +3,7 @@
 #include "base/table.h"
 #include "base/text.h"
 #include "features/catalogue.h"
+#include "features/links.h"
 
 #include <math.h>
 
@@ -30,7 +31,7 @@ static double feature_value(const Feature *feature, const Evidence *evidence, si
 }
 
 static void put_row(GString *out, const Evidence *evidence, size_t index, const char *subject,
-                    const GPtrArray *other_tools)
+                    const GPtrArray *other_tools, const char *links)
 {
     const Function *function = evidence->functions->pdata[index];
     table_put_text(out, subject);
@@ -44,6 +45,7 @@ static void put_row(GString *out, const Evidence *evidence, size_t index, const 
                                   (feature->per_loc ? function->counts[COUNT_LOC] : 1));
     for (guint i = 0; i < other_tools->len; i++)
         table_put_number(out, evidence_flagged_lines(evidence, index, other_tools->pdata[i]));
+    table_put_text(out, links);
     table_end_row(out);
 }
 
@@ -61,9 +63,12 @@ GString *feature_table(const Evidence *evidence, const char *subject)
         g_ptr_array_add(other_tools, tool);
         table_put_text(out, column);
     }
+    table_put_text(out, LINKS_COLUMN);
     table_end_row(out);
+
+    g_autoptr(GPtrArray) links = links_write(evidence->functions, evidence->graph);
     for (guint i = 0; i < evidence->functions->len; i++)
         if (((const Function *)evidence->functions->pdata[i])->listed)
-            put_row(out, evidence, i, subject, other_tools);
+            put_row(out, evidence, i, subject, other_tools, links->pdata[i]);
     return out;
 }

@@ -19,16 +19,17 @@ Analysis *analysis_new(const char *root, const GPtrArray *files, const GPtrArray
                        GStrv ignored_rules)
 {
     Analysis *analysis = g_new(Analysis, 1);
-    *analysis = (Analysis){root,
-                           files,
-                           functions,
-                           ignored_rules,
-                           strings_new(),
-                           g_array_new(false, false, sizeof(PlacedFinding)),
-                           g_array_new(false, false, sizeof(ReportTally)),
-                           string_map_new(NULL),
-                           string_map_new(NULL),
-                           g_string_chunk_new(4096)};
+    *analysis = (Analysis){.root = root,
+                           .files = files,
+                           .functions = functions,
+                           .ignored_rules = ignored_rules,
+                           .tools = strings_new(),
+                           .findings = g_array_new(false, false, sizeof(PlacedFinding)),
+                           .tallies = g_array_new(false, false, sizeof(ReportTally)),
+                           .unanalyzed = string_map_new(NULL),
+                           .scanned = string_map_new(NULL),
+                           .seen = string_map_new(NULL),
+                           .strings = g_string_chunk_new(4096)};
     g_array_set_clear_func(analysis->tallies, tally_clear);
     return analysis;
 }
@@ -41,6 +42,7 @@ void analysis_free(Analysis *analysis)
     g_array_unref(analysis->findings);
     g_array_unref(analysis->tallies);
     g_hash_table_unref(analysis->unanalyzed);
+    g_hash_table_unref(analysis->scanned);
     g_hash_table_unref(analysis->seen);
     g_string_chunk_free(analysis->strings);
     g_free(analysis);
@@ -78,10 +80,27 @@ static PathMatches *match_report_paths(const Analysis *analysis, const Report *r
         if (finding->raw_file)
             g_hash_table_add(distinct, (char *)finding->raw_file);
     }
-    for (guint i = 0; i < report->unanalyzed->len; i++)
-        g_hash_table_add(distinct, report->unanalyzed->pdata[i]);
+    for (guint i = 0; i < report->failures->len; i++)
+        g_hash_table_add(distinct, (char *)g_array_index(report->failures, Finding, i).file);
+    for (guint i = 0; i < report->scanned->len; i++)
+        g_hash_table_add(distinct, report->scanned->pdata[i]);
     g_autoptr(GPtrArray) paths = string_map_keys(distinct);
     return paths_match(paths, analysis->files, analysis->root);
+}
+
+static void note_scanned(Analysis *analysis, const Report *report, const PathMatches *matches)
+{
+    for (guint i = 0; i < report->tools->len; i++) {
+        const char *tool = report->tools->pdata[i];
+        if (!report->scanned->len)
+            g_hash_table_add(analysis->scanned, g_strdup(tool));
+
+        for (guint j = 0; j < report->scanned->len; j++) {
+            const char *file = g_hash_table_lookup(matches->files, report->scanned->pdata[j]);
+            if (file)
+                g_hash_table_add(analysis->scanned, g_strconcat(tool, "\n", file, NULL));
+        }
+    }
 }
 
 static void note_tools(Analysis *analysis, const Report *report, const PathMatches *matches,
@@ -96,10 +115,11 @@ static void note_tools(Analysis *analysis, const Report *report, const PathMatch
                     report->name);
 
     g_autoptr(GPtrArray) failed = strings_new();
-    for (guint i = 0; i < report->unanalyzed->len; i++) {
-        const char *file = g_hash_table_lookup(matches->files, report->unanalyzed->pdata[i]);
-        if (file && g_hash_table_add(analysis->unanalyzed,
-                                     g_strconcat(report->tools->pdata[0], "\n", file, NULL)))
+    for (guint i = 0; i < report->failures->len; i++) {
+        const Finding *failure = &g_array_index(report->failures, Finding, i);
+        const char *file = g_hash_table_lookup(matches->files, failure->file);
+        if (file &&
+            g_hash_table_add(analysis->unanalyzed, g_strconcat(failure->tool, "\n", file, NULL)))
             strings_add(failed, file);
     }
     g_autofree char *names = strings_summary(failed, 3);
@@ -125,6 +145,7 @@ void analysis_add(Analysis *analysis, const Report *report, GPtrArray *warnings)
     }
     g_array_append_val(analysis->tallies, tally);
     note_tools(analysis, report, matches, warnings);
+    note_scanned(analysis, report, matches);
     g_autofree char *ambiguous = strings_summary(matches->ambiguous, 3);
     if (matches->ambiguous->len)
         warning_add(warnings, "%s: left out, since each fits several files of the project: %s",
@@ -168,10 +189,10 @@ bool analysis_add_path(Analysis *analysis, const char *path, GPtrArray *warnings
 
 bool analysis_covers(const Analysis *analysis, const char *tool, const char *file)
 {
-    if (strings_find(analysis->tools, tool) < 0)
-        return false;
     g_autofree char *identity = g_strconcat(tool, "\n", file, NULL);
-    return !g_hash_table_contains(analysis->unanalyzed, identity);
+    bool was_scanned = g_hash_table_contains(analysis->scanned, tool) ||
+                       g_hash_table_contains(analysis->scanned, identity);
+    return was_scanned && !g_hash_table_contains(analysis->unanalyzed, identity);
 }
 
 static int compare_findings(const void *a, const void *b)

@@ -19,10 +19,11 @@ typedef struct {
     const GPtrArray *files, *functions;
     GStrv ignored_rules;
 
-    GPtrArray *tools;       /* those that ran */
-    GArray *findings;       /* PlacedFinding: one for each tool, file and line */
-    GArray *tallies;        /* ReportTally */
-    GHashTable *unanalyzed; /* see analysis_covers */
+    GPtrArray *tools; /* those that ran */
+    GArray *findings; /* PlacedFinding: one for each tool, file and line */
+    GArray *tallies;  /* ReportTally */
+    /* These hold a tool and a file. In `scanned`, a tool alone stands for all files. */
+    GHashTable *unanalyzed, *scanned;
     GHashTable *seen;
     GStringChunk *strings;
 } Analysis;

@@ -2,13 +2,19 @@
 #include "base/text.h"
 #include "findings/readers.h"
 
-bool cppcheck_is_noise(const char *id)
+bool cppcheck_gave_up(const char *id)
 {
     return text_in(id, "syntaxError unknownMacro internalError internalAstError cppcheckError "
                        "cppcheckLimit preprocessorErrorDirective instantiationError "
-                       "includeNestedTooDeeply missingFile unhandledChar missingInclude "
-                       "missingIncludeSystem toomanyconfigs ConfigurationNotChecked checkersReport "
-                       "normalCheckLevelMaxBranches noValidConfiguration unmatchedSuppression");
+                       "includeNestedTooDeeply missingFile noValidConfiguration");
+}
+
+bool cppcheck_is_noise(const char *id)
+{
+    return cppcheck_gave_up(id) ||
+           text_in(id, "unhandledChar missingInclude missingIncludeSystem toomanyconfigs "
+                       "ConfigurationNotChecked checkersReport normalCheckLevelMaxBranches "
+                       "unmatchedSuppression");
 }
 
 static char *attribute(const xmlNode *element, const char *name)
@@ -29,12 +35,11 @@ static void add_error(Report *report, const char *tool, const xmlNode *error)
     g_autofree char *severity = attribute(error, "severity");
     g_autofree char *file = attribute(place ? place : error, "file");
     g_autofree char *line = attribute(place ? place : error, "line");
-    if (text_in(severity, "information debug"))
-        return;
-    if (!cppcheck_is_noise(id))
+
+    if (cppcheck_gave_up(id))
+        report_add_failure(report, tool, file);
+    else if (!cppcheck_is_noise(id) && !text_in(severity, "information debug"))
         report_add(report, tool, file, g_ascii_strtod(line, NULL), id);
-    else if (*file && !g_str_equal(id, "unhandledChar"))
-        strings_add(report->unanalyzed, file);
 }
 
 void cppcheck_read(Report *report, xmlTextReader *xml)

@@ -56,6 +56,24 @@ static bool semgrep_dismissed(const json_t *finding)
     return json_is_true(json_at(finding, "extra.is_ignored"));
 }
 
+/* Semgrep passes over large files, and those that its ignore list names. */
+static bool read_semgrep_paths(Report *report, JsonSpan document, GError **error)
+{
+    g_autoptr(json_t) paths = span_parse_member(document, "paths", error);
+    const json_t *scanned = json_at(paths, "scanned"), *skipped = json_at(paths, "skipped");
+
+    for (size_t i = 0; i < json_array_size(scanned); i++)
+        if (json_is_string(json_array_get(scanned, i)))
+            strings_add(report->scanned, json_string_value(json_array_get(scanned, i)));
+    for (size_t i = 0; i < json_array_size(skipped); i++)
+        report_add_failure(report, "semgrep", json_text_at(json_array_get(skipped, i), "path"));
+
+    if (json_is_array(scanned) && !report->scanned->len && !report->findings->len)
+        return fail(error, "%s: Semgrep scanned no file; check its rules and its ignore list",
+                    report->name);
+    return paths != NULL;
+}
+
 bool semgrep_read(Report *report, JsonSpan document, GError **error)
 {
     JsonSpan results;
@@ -66,15 +84,16 @@ bool semgrep_read(Report *report, JsonSpan document, GError **error)
                    &(Layout){"semgrep", "path", "start.line", "check_id", semgrep_dismissed},
                    error))
         return false;
+
+    /* A timeout or a syntax error in one file is only a warning to Semgrep. */
     for (size_t i = 0; i < json_array_size(errors); i++) {
         const json_t *entry = json_array_get(errors, i);
-        if (!g_str_equal(json_text_at(entry, "level"), "error"))
-            continue;
-        if (*json_text_at(entry, "path"))
-            strings_add(report->unanalyzed, json_text_at(entry, "path"));
-        else if (!report->findings->len)
+        const char *path = json_text_at(entry, "path");
+        report_add_failure(report, "semgrep", path);
+        if (!*path && !report->findings->len && g_str_equal(json_text_at(entry, "level"), "error"))
             return fail(error, "%s: Semgrep failed: %.200s", report->name,
                         json_text_at(entry, "message"));
     }
-    return true;
+
+    return read_semgrep_paths(report, document, error);
 }

@@ -20,3 +20,5 @@ bool csv_report_read(Report *report, const char *text, size_t length, GError **e
 
 /* Cppcheck lists failures of its own analysis among the findings. */
 bool cppcheck_is_noise(const char *id);
+/* Those after which it leaves the file. */
+bool cppcheck_gave_up(const char *id);

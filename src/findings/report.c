@@ -9,9 +9,12 @@
 Report *report_new(const char *name)
 {
     Report *report = g_new(Report, 1);
-    *report = (Report){
-        g_strdup(name), strings_new(),           g_array_new(false, false, sizeof(Finding)), 0,
-        strings_new(),  g_string_chunk_new(4096)};
+    *report = (Report){.name = g_strdup(name),
+                       .tools = strings_new(),
+                       .findings = g_array_new(false, false, sizeof(Finding)),
+                       .failures = g_array_new(false, false, sizeof(Finding)),
+                       .scanned = strings_new(),
+                       .strings = g_string_chunk_new(4096)};
     return report;
 }
 
@@ -22,7 +25,8 @@ void report_free(Report *report)
     g_free(report->name);
     g_ptr_array_unref(report->tools);
     g_array_unref(report->findings);
-    g_ptr_array_unref(report->unanalyzed);
+    g_array_unref(report->failures);
+    g_ptr_array_unref(report->scanned);
     g_string_chunk_free(report->strings);
     g_free(report);
 }
@@ -55,6 +59,14 @@ Finding *report_add(Report *report, const char *tool, const char *file, double l
                        g_string_chunk_insert_const(report->strings, rule), NULL, (guint32)line};
     g_array_append_val(report->findings, finding);
     return &g_array_index(report->findings, Finding, report->findings->len - 1);
+}
+
+void report_add_failure(Report *report, const char *tool, const char *file)
+{
+    Finding failure = {.tool = g_string_chunk_insert_const(report->strings, tool),
+                       .file = g_string_chunk_insert_const(report->strings, file)};
+    if (*file)
+        g_array_append_val(report->failures, failure);
 }
 
 static bool unknown_format(const Report *report, const char *what, GError **error)

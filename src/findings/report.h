@@ -14,7 +14,8 @@ typedef struct {
     GPtrArray *tools; /* those that ran, with or without findings */
     GArray *findings;
     size_t without_position;
-    GPtrArray *unanalyzed; /* files on which the tool failed */
+    GArray *failures;   /* Finding: a tool, and a file that it did not get through */
+    GPtrArray *scanned; /* the files that were read; empty when the report does not say */
     GStringChunk *strings;
 } Report;
 
@@ -34,3 +35,4 @@ const char *report_add_tool(Report *report, const char *spelled);
 /* Returns NULL for a finding with no position, which is only counted. */
 Finding *report_add(Report *report, const char *tool, const char *file, double line,
                     const char *rule);
+void report_add_failure(Report *report, const char *tool, const char *file);

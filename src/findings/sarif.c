@@ -71,15 +71,20 @@ static bool is_suppressed(const json_t *result)
     return false;
 }
 
+/* Some converters write it as a string. */
+static double start_line(const json_t *place)
+{
+    double line = json_number_at(place, "region.startLine");
+    const char *text = json_text_at(place, "region.startLine");
+    return *text ? g_ascii_strtod(text, NULL) : line;
+}
+
 static void add_result(Report *report, const Run *run, const json_t *result)
 {
     const char *rule = *json_text_at(result, "ruleId") ? json_text_at(result, "ruleId")
                                                        : json_text_at(result, "rule.id");
     bool is_cppcheck = g_str_equal(run->tool, "cppcheck");
-    if (text_in(json_text_at(result, "kind"), "pass informational notApplicable") ||
-        g_str_equal(json_text_at(result, "baselineState"), "absent") || is_suppressed(result) ||
-        (is_cppcheck && cppcheck_is_noise(rule)))
-        return;
+
     /* Cppcheck puts the primary location last. */
     const json_t *locations = json_at(result, "locations");
     const json_t *place =
@@ -87,10 +92,48 @@ static void add_result(Report *report, const Run *run, const json_t *result)
                 "physicalLocation");
     g_autofree char *raw = artifact_path(run, json_at(place, "artifactLocation"));
     g_autofree char *decoded = percent_decode(raw);
-    Finding *finding =
-        report_add(report, run->tool, decoded, json_number_at(place, "region.startLine"), rule);
+
+    if (is_cppcheck && cppcheck_gave_up(rule))
+        report_add_failure(report, run->tool, decoded);
+    if (text_in(json_text_at(result, "kind"), "pass informational notApplicable") ||
+        g_str_equal(json_text_at(result, "baselineState"), "absent") || is_suppressed(result) ||
+        (is_cppcheck && cppcheck_is_noise(rule)))
+        return;
+
+    Finding *finding = report_add(report, run->tool, decoded, start_line(place), rule);
     if (finding && !g_str_equal(raw, decoded))
         finding->raw_file = g_string_chunk_insert_const(report->strings, raw);
+}
+
+/* A tool's own trouble with a file: a timeout, or code that it could not parse. */
+static void add_notification(Report *report, const Run *run, const json_t *notification)
+{
+    if (!text_in(json_text_at(notification, "level"), "error warning"))
+        return;
+
+    const json_t *first = json_array_get(json_at(notification, "locations"), 0);
+    g_autofree char *raw = artifact_path(run, json_at(first, "physicalLocation.artifactLocation"));
+    g_autofree char *decoded = percent_decode(raw);
+    report_add_failure(report, run->tool, decoded);
+
+    /* Semgrep names the file in the message alone. */
+    if (first || !g_str_equal(run->tool, "semgrep"))
+        return;
+    g_autoptr(GRegex) naming = g_regex_new(" (?:on|at line) ([^:\\n]+):", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (g_regex_match(naming, json_text_at(notification, "message.text"), 0, &match)) {
+        g_autofree char *file = g_match_info_fetch(match, 1);
+        report_add_failure(report, run->tool, file);
+    }
+}
+
+static void add_notifications(Report *report, const Run *run, const json_t *invocations)
+{
+    for (size_t i = 0; i < json_array_size(invocations); i++) {
+        const json_t *list = json_at(json_array_get(invocations, i), "toolExecutionNotifications");
+        for (size_t j = 0; j < json_array_size(list); j++)
+            add_notification(report, run, json_array_get(list, j));
+    }
 }
 
 static void release_json(void *value)
@@ -129,6 +172,7 @@ static bool read_run(Report *report, JsonSpan span, GError **error)
         g_ptr_array_add(locations, location);
     }
     Run run = {report_add_tool(report, spelled), bases, locations};
+    add_notifications(report, &run, invocations);
     for (result = (JsonSpan){0}; span_next(results, &result);) {
         g_autoptr(json_t) value = span_parse(result, error);
         if (!value)

@@ -8,13 +8,14 @@
 #include <math.h>
 #include <string.h>
 
-#define NOT_FEATURES "subject file function line end_line is_vuln prob_vuln flagged"
+#define NOT_FEATURES                                                                               \
+    "subject file function line end_line is_vuln prob_vuln flagged reached leads_to"
 
 typedef struct {
     Dataset *dataset;
     GHashTable *subject_numbers;
     GArray *positions; /* int: each feature's column in the table being read */
-    int subject, file, function, line, loc, label;
+    int subject, file, function, line, end_line, links, loc, label;
     char *default_subject;
 } Loading;
 
@@ -67,10 +68,15 @@ static bool load_row(Loading *loading, const TableReader *table, GError **error)
         g_array_append_val(dataset->labels, is_vuln);
         return true;
     }
-    RowName name = {g_string_chunk_insert_const(dataset->strings, table_text(table, loading->file)),
-                    g_string_chunk_insert(dataset->strings, table_text(table, loading->function)),
-                    NAN};
-    bool read = table_number(table, loading->line, &name.line, error);
+
+    GStringChunk *strings = dataset->strings;
+    RowName name = {.file = g_string_chunk_insert_const(strings, table_text(table, loading->file)),
+                    .function =
+                        g_string_chunk_insert(strings, table_text(table, loading->function))};
+    if (loading->links >= 0)
+        name.links = g_string_chunk_insert(strings, table_text(table, loading->links));
+    bool read = table_number(table, loading->line, &name.line, error) &&
+                table_number(table, loading->end_line, &name.end_line, error);
     g_array_append_val(dataset->names, name);
     return read;
 }
@@ -96,6 +102,8 @@ static void find_columns(Loading *loading, const TableReader *table, bool take_a
     loading->file = table_column(table, "file");
     loading->function = table_column(table, "function");
     loading->line = table_column(table, "line");
+    loading->end_line = table_column(table, "end_line");
+    loading->links = table_column(table, "leads_to");
     loading->loc = table_column(table, "loc");
 }
 

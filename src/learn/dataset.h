@@ -5,7 +5,8 @@
 
 typedef struct {
     const char *file, *function;
-    double line;
+    double line, end_line;
+    const char *links; /* the cell of leads_to, or NULL without that column */
 } RowName;
 
 typedef struct {

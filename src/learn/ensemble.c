@@ -6,7 +6,7 @@
 
 /* Scoring is the hot loop of cross-validation. Walking a tree row by row mispredicts a branch at
  * each step, so a block of rows goes down each tree together, as a set of bits. */
-#define BLOCK_WORDS 8
+#define BLOCK_WORDS 16
 #define BLOCK_ROWS ((size_t)64 * BLOCK_WORDS)
 
 typedef struct {
@@ -99,25 +99,62 @@ static const TreeNode *tree_nodes(const Ensemble *ensemble, size_t tree)
     return &g_array_index(ensemble->nodes, TreeNode, g_array_index(ensemble->roots, guint32, tree));
 }
 
-/* `reached[0]` holds the block's rows. */
-static void add_tree(const TreeNode *nodes, size_t size, const RowSet *passing, RowSet *reached,
-                     double *sums)
+/* A forest's leaves nearly all say 0 or 1. Its votes are counted for a whole block at once, with a
+ * set of rows for each binary digit. */
+#define VOTE_DIGITS 6
+#define MAX_VOTES ((1 << VOTE_DIGITS) - 1)
+
+static void add_to_rows(const RowSet *rows, double value, double *sums)
 {
+    for (size_t w = 0; w < BLOCK_WORDS; w++)
+        for (guint64 bits = rows->words[w]; bits; bits &= bits - 1)
+            sums[64 * w + __builtin_ctzll(bits)] += value;
+}
+
+static void add_vote(RowSet votes[VOTE_DIGITS], RowSet carry)
+{
+    for (size_t digit = 0; digit < VOTE_DIGITS; digit++)
+        for (size_t w = 0; w < BLOCK_WORDS; w++) {
+            guint64 before = votes[digit].words[w];
+            votes[digit].words[w] = before ^ carry.words[w];
+            carry.words[w] &= before;
+        }
+}
+
+static void take_votes(RowSet votes[VOTE_DIGITS], double *sums)
+{
+    for (size_t digit = 0; digit < VOTE_DIGITS; digit++) {
+        add_to_rows(&votes[digit], 1 << digit, sums);
+        votes[digit] = (RowSet){0};
+    }
+}
+
+/* `reached[0]` holds the block's rows. Returns those whose leaf says 1, and adds up the rest. */
+static RowSet add_tree(const TreeNode *nodes, size_t size, const RowSet *passing, RowSet *reached,
+                       double *sums)
+{
+    RowSet ones = {0};
+
     for (size_t i = 0; i < size; i++) {
         TreeNode node = nodes[i];
         RowSet here = reached[i];
+
         if (node.feature >= 0) {
             RowSet left = passing[node.test];
             for (size_t w = 0; w < BLOCK_WORDS; w++) {
                 reached[node.left].words[w] = here.words[w] & left.words[w];
                 reached[node.left + 1].words[w] = here.words[w] & ~left.words[w];
             }
-        } else if (node.value != 0) {
-            for (size_t w = 0; w < BLOCK_WORDS; w++)
-                for (guint64 bits = here.words[w]; bits; bits &= bits - 1)
-                    sums[64 * w + __builtin_ctzll(bits)] += node.value;
+            continue;
         }
+
+        guint64 is_one = -(guint64)(node.value == 1);
+        for (size_t w = 0; w < BLOCK_WORDS; w++)
+            ones.words[w] |= here.words[w] & is_one;
+        if (node.value * (node.value - 1) != 0)
+            add_to_rows(&reached[i], node.value, sums);
     }
+    return ones;
 }
 
 size_t ensemble_sum(const Ensemble *ensemble, size_t trees, const Matrix *matrix, double *sums)
@@ -135,9 +172,14 @@ size_t ensemble_sum(const Ensemble *ensemble, size_t trees, const Matrix *matrix
         reached[0] = (RowSet){0};
         for (size_t row = 0; row < count; row++)
             reached[0].words[row / 64] |= (guint64)1 << row % 64;
-        for (size_t tree = 0; tree < trees; tree++)
-            add_tree(tree_nodes(ensemble, tree), tree_size(ensemble, tree), passing, reached,
-                     sums + start);
+
+        RowSet votes[VOTE_DIGITS] = {0};
+        for (size_t tree = 0; tree < trees; tree++) {
+            add_vote(votes, add_tree(tree_nodes(ensemble, tree), tree_size(ensemble, tree), passing,
+                                     reached, sums + start));
+            if ((tree + 1) % MAX_VOTES == 0 || tree + 1 == trees)
+                take_votes(votes, sums + start);
+        }
     }
     return trees;
 }

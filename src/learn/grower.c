@@ -2,10 +2,14 @@
 
 #include "stats/summary.h"
 
+#include <string.h>
+
 /* Values are sorted into bins once, so that finding a split is linear in a node's rows. A feature
  * with no more distinct values than bins is split exactly. */
 #define MAX_BINS 256
 #define MIN_GAIN 1e-9
+/* Additions to one bin wait for each other, so this many features are counted side by side. */
+#define BATCH 4
 
 typedef struct {
     guint32 start, count; /* in the list of rows */
@@ -13,9 +17,18 @@ typedef struct {
     guint32 feature, last_left_bin;
 } Region;
 
+/* A sum of targets and a count of rows, which one instruction adds. */
+typedef double Bin __attribute__((vector_size(16)));
+enum {
+    SUM,
+    COUNT
+};
+
+/* All zero between uses. */
 typedef struct {
-    double sum, count;
-} Bin;
+    Bin bins[MAX_BINS];
+    guint64 used[MAX_BINS / 64]; /* a bit for each bin that holds a row */
+} Histogram;
 
 struct Grower {
     size_t rows, width, max_splits, leaf_rows, split_features;
@@ -23,8 +36,11 @@ struct Grower {
     guint8 *bins; /* like the matrix */
     float *edges; /* MAX_BINS for each feature: the threshold above each bin */
     guint32 *features;
-    GArray *regions;         /* one for each node of the tree being grown */
-    Bin histogram[MAX_BINS]; /* all zero between uses */
+    guint8 *last_bins; /* for each feature */
+    guint32 *draws;    /* for each row, how often the tree being grown has it */
+    Bin *parts;        /* of the rows of the node being split */
+    GArray *regions;   /* one for each node of the tree being grown */
+    Histogram histograms[BATCH];
 };
 
 static void bin_feature(Grower *grower, const float *values, size_t feature)
@@ -46,6 +62,7 @@ static void bin_feature(Grower *grower, const float *values, size_t feature)
             count++;
             bin_start = i;
         }
+    grower->last_bins[feature] = (guint8)count;
     for (size_t row = 0; row < rows; row++)
         grower->bins[feature * rows + row] = (guint8)doubles_count_below(edges, count, values[row]);
 }
@@ -63,6 +80,9 @@ Grower *grower_new(const Matrix *matrix, const Setting *setting, gsl_rng *random
                        .bins = g_new(guint8, matrix->rows * width),
                        .edges = g_new(float, MAX_BINS *width),
                        .features = g_new(guint32, width),
+                       .last_bins = g_new(guint8, width),
+                       .draws = g_new(guint32, matrix->rows),
+                       .parts = g_new(Bin, matrix->rows),
                        .regions = g_array_new(false, false, sizeof(Region))};
     for (guint32 feature = 0; feature < width; feature++) {
         grower->features[feature] = feature;
@@ -76,39 +96,81 @@ void grower_free(Grower *grower)
     g_free(grower->bins);
     g_free(grower->edges);
     g_free(grower->features);
+    g_free(grower->last_bins);
+    g_free(grower->draws);
+    g_free(grower->parts);
     g_array_unref(grower->regions);
     g_free(grower);
 }
 
-static void try_feature(Grower *grower, Region *region, guint32 feature, const guint32 *rows,
-                        const float *targets, double total)
+static inline void fill_histograms(Grower *grower, const guint32 *features, size_t batch,
+                                   const guint32 *rows, size_t count)
 {
-    const guint8 *bins = grower->bins + feature * grower->rows;
-    guint64 used[MAX_BINS / 64] = {0};
-    for (size_t i = 0; i < region->count; i++) {
-        guint8 bin = bins[rows[i]];
-        grower->histogram[bin].sum += targets[rows[i]];
-        grower->histogram[bin].count++;
-        used[bin / 64] |= (guint64)1 << bin % 64;
+    const guint8 *bins[BATCH];
+    for (size_t f = 0; f < batch; f++)
+        bins[f] = grower->bins + features[f] * grower->rows;
+
+    for (size_t i = 0; i < count; i++) {
+        guint32 row = rows[i];
+        Bin part = grower->parts[i];
+
+#pragma GCC unroll 4
+        for (size_t f = 0; f < batch; f++) {
+            size_t bin = bins[f][row];
+            grower->histograms[f].bins[bin] += part;
+            grower->histograms[f].used[bin / 64] |= (guint64)1 << bin % 64;
+        }
     }
-    double all = region->count, least = grower->leaf_rows, mean = total / all, best = region->gain;
+}
+
+/* Empties the histogram. */
+static void try_feature(const Grower *grower, Region *region, guint32 feature, Histogram *histogram,
+                        Bin total)
+{
+    double all = total[COUNT], least = grower->leaf_rows, mean = total[SUM] / all,
+           best = region->gain;
     Bin left = {0};
-    for (guint32 word = 0, previous = 0; word < G_N_ELEMENTS(used); word++)
-        for (guint64 bits = used[word]; bits; bits &= bits - 1) {
+    for (guint32 word = 0, previous = 0; word <= grower->last_bins[feature] / 64u; word++) {
+        for (guint64 bits = histogram->used[word]; bits; bits &= bits - 1) {
             guint32 bin = 64 * word + __builtin_ctzll(bits);
+
             /* The gain is excess^2 * all / (left * right); comparing products spares a division. */
-            double excess = left.sum - mean * left.count, sizes = left.count * (all - left.count);
-            if (excess * excess * all > best * sizes + MIN_GAIN && left.count >= least &&
-                all - left.count >= least) {
+            double excess = left[SUM] - mean * left[COUNT];
+            double sizes = left[COUNT] * (all - left[COUNT]);
+            if (G_UNLIKELY(excess * excess * all > best * sizes + MIN_GAIN) &&
+                left[COUNT] >= least && all - left[COUNT] >= least) {
                 best = region->gain = excess * excess * all / sizes;
                 region->feature = feature;
                 region->last_left_bin = (previous + bin - 1) / 2;
             }
-            left.sum += grower->histogram[bin].sum;
-            left.count += grower->histogram[bin].count;
-            grower->histogram[bin] = (Bin){0};
+
+            left += histogram->bins[bin];
+            histogram->bins[bin] = (Bin){0};
             previous = bin;
         }
+        histogram->used[word] = 0;
+    }
+}
+
+/* `most` is the gain of a split that leaves both sides pure, which none can beat. */
+static void find_split(Grower *grower, Region *region, const guint32 *rows, Bin total, double most)
+{
+    if (grower->split_features < grower->width)
+        random_choose(grower->random, grower->features, grower->width, grower->split_features);
+
+    for (size_t first = 0; first < grower->split_features && region->gain < most; first += BATCH) {
+        const guint32 *features = grower->features + first;
+        size_t batch = MIN(BATCH, grower->split_features - first);
+
+        /* With a constant, the compiler unrolls the loop. */
+        if (batch == BATCH)
+            fill_histograms(grower, features, BATCH, rows, region->count);
+        else
+            fill_histograms(grower, features, batch, rows, region->count);
+
+        for (size_t f = 0; f < batch; f++)
+            try_feature(grower, region, features[f], &grower->histograms[f], total);
+    }
 }
 
 typedef struct {
@@ -121,21 +183,23 @@ static void add_leaf(Grower *grower, const Growth *growth, guint32 start, guint3
                      bool may_split)
 {
     const guint32 *rows = growth->rows + start;
-    double total = 0, weight = 0;
+    Bin total = {0};
+    double weight = 0, squares = 0;
     bool is_pure = true;
     for (size_t i = 0; i < count; i++) {
-        total += growth->targets[rows[i]];
-        weight += growth->weights[rows[i]];
+        double draws = grower->draws[rows[i]];
+        total += grower->parts[i] = (Bin){draws * growth->targets[rows[i]], draws};
+        squares += grower->parts[i][SUM] * growth->targets[rows[i]];
+        weight += draws * growth->weights[rows[i]];
         is_pure &= growth->targets[rows[i]] == growth->targets[rows[0]];
     }
+
     Region region = {start, count, 0, 0, 0};
-    if (may_split && !is_pure && count >= 2 * grower->leaf_rows) {
-        if (grower->split_features < grower->width)
-            random_choose(grower->random, grower->features, grower->width, grower->split_features);
-        for (size_t i = 0; i < grower->split_features; i++)
-            try_feature(grower, &region, grower->features[i], rows, growth->targets, total);
-    }
-    TreeNode leaf = {-1, weight > 1e-9 ? (float)(total / weight) : 0, 0, 0};
+    double spread = squares - total[SUM] * total[SUM] / total[COUNT];
+    if (may_split && !is_pure && total[COUNT] >= 2 * grower->leaf_rows)
+        find_split(grower, &region, rows, total, spread * (1 - 1e-14));
+
+    TreeNode leaf = {-1, weight > 1e-9 ? (float)(total[SUM] / weight) : 0, 0, 0};
     g_array_append_val(grower->regions, region);
     g_array_append_val(growth->ensemble->nodes, leaf);
 }
@@ -160,13 +224,26 @@ static void split(Grower *grower, const Growth *growth, size_t index, bool may_s
     add_leaf(grower, growth, region.start + left, region.count - left, may_split_again);
 }
 
+/* Leaves each row once, and returns how many there are. */
+static size_t count_draws(Grower *grower, guint32 *rows, size_t count)
+{
+    memset(grower->draws, 0, grower->rows * sizeof *grower->draws);
+    size_t distinct = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        guint32 row = rows[distinct] = rows[i];
+        distinct += grower->draws[row]++ == 0;
+    }
+    return distinct;
+}
+
 void grower_add_tree(Grower *grower, Ensemble *ensemble, guint32 *rows, size_t count,
                      const float *targets, const float *weights)
 {
     Growth growth = {ensemble, rows, targets, weights};
     GArray *regions = g_array_set_size(grower->regions, 0);
     g_array_append_val(ensemble->roots, ensemble->nodes->len);
-    add_leaf(grower, &growth, 0, count, true);
+    add_leaf(grower, &growth, 0, count_draws(grower, rows, count), true);
     for (size_t i = 0; !grower->max_splits && i < regions->len; i++)
         if (g_array_index(regions, Region, i).gain > 0)
             split(grower, &growth, i, true);

@@ -11,7 +11,7 @@ Grower *grower_new(const Matrix *matrix, const Setting *setting, gsl_rng *random
 void grower_free(Grower *grower);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grower, grower_free)
 
-/* Adds a tree grown on `rows`, which may repeat and are reordered. A leaf's output is its sum of
- * `targets` over its sum of `weights`. */
+/* Adds a tree grown on `rows`, which are reordered, and overwritten if they repeat. A leaf's output
+ * is its sum of `targets` over its sum of `weights`. */
 void grower_add_tree(Grower *grower, Ensemble *ensemble, guint32 *rows, size_t count,
                      const float *targets, const float *weights);

@@ -78,6 +78,8 @@ json_t *status_new(const Record *record, const Stopper *stopper, double sample_s
         {"functions_covered", fmax(now.values[MEASURE_FUNCTIONS], 0)},
         {"flagged", record->flagging ? (double)record->flagging->flagged : NAN},
         {"flagged_covered", record->flagging ? fmax(now.values[MEASURE_VULNERABLE], 0) : NAN},
+        {"flagged_in_table", record->flagging ? (double)record->flagging->flagged_in_table : NAN},
+        {"functions_in_table", record->flagging ? (double)record->flagging->matched : NAN},
         {"window_left_s", stopper ? seconds_left(record, *stopper, sample_s) : NAN},
         {"cpu_s", record->functions->cpu_s},
         {"edges", record->functions->edges > 0 ? record->functions->edges : NAN}};

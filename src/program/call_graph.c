@@ -85,13 +85,24 @@ static void visit(const GArray *next, int depth, const GPtrArray *functions, int
 int *call_graph_depths(const CallGraph *graph, const GPtrArray *functions,
                        const char *const *entries)
 {
-    g_autofree int *depths = g_new(int, graph->size);
-    GQueue queue = G_QUEUE_INIT;
+    g_autofree bool *is_entry = g_new(bool, graph->size + 1);
+
     for (guint32 i = 0; i < graph->size; i++) {
         const Function *function = functions->pdata[i];
         g_autofree char *plain = function_plain_name(function->name);
-        bool is_entry = g_strv_contains(entries, function->name) || g_strv_contains(entries, plain);
-        depths[i] = is_entry && !function->is_global ? 0 : -1;
+        is_entry[i] = !function->is_global &&
+                      (g_strv_contains(entries, function->name) || g_strv_contains(entries, plain));
+    }
+    return call_graph_depths_from(graph, functions, is_entry);
+}
+
+int *call_graph_depths_from(const CallGraph *graph, const GPtrArray *functions,
+                            const bool *is_entry)
+{
+    g_autofree int *depths = g_new(int, graph->size);
+    GQueue queue = G_QUEUE_INIT;
+    for (guint32 i = 0; i < graph->size; i++) {
+        depths[i] = is_entry[i] ? 0 : -1;
         if (depths[i] == 0)
             g_queue_push_tail(&queue, GUINT_TO_POINTER(i));
     }

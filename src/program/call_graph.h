@@ -17,3 +17,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallGraph, call_graph_free)
  * or using a table that holds it, counts as a call. NULL when no function has such a name. */
 int *call_graph_depths(const CallGraph *graph, const GPtrArray *functions,
                        const char *const *entries);
+int *call_graph_depths_from(const CallGraph *graph, const GPtrArray *functions,
+                            const bool *is_entry);

@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "program/paths.h"
+#include "source/directives.h"
 #include "source/flags.h"
 
 #include <string.h>
@@ -94,6 +95,34 @@ static GPtrArray *relocate(const Unit *entry, const char *file, const char *root
     return flags;
 }
 
+static bool is_project_file(const char *name, const char *folder, const char *root)
+{
+    g_autofree char *path = path_resolve(name, folder);
+    return path_below(path, root) && g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
+/* A unity build compiles generated files, which include the project's sources. */
+static bool includes_project_source(const Unit *entry, const char *root)
+{
+    g_autoptr(Directives) directives = directives_read("/", entry->file);
+    g_autofree char *beside = g_path_get_dirname(entry->file);
+
+    for (guint i = 0; i < directives->includes->len; i++) {
+        const char *name = (char *)directives->includes->pdata[i] + 1;
+        if (!file_is_source(name))
+            continue;
+        if (is_project_file(name, beside, root))
+            return true;
+
+        for (guint j = 0; j < entry->flags->len; j++) {
+            const char *folder = flag_include_folder(entry->flags->pdata[j]);
+            if (folder && is_project_file(name, folder, root))
+                return true;
+        }
+    }
+    return false;
+}
+
 GPtrArray *compile_db_load(const char *path, const char *root, const GPtrArray *project_files,
                            GPtrArray *warnings, GError **error)
 {
@@ -111,9 +140,16 @@ GPtrArray *compile_db_load(const char *path, const char *root, const GPtrArray *
     for (guint i = 0; i < entries->len; i++) {
         const Unit *entry = entries->pdata[i];
         char *file = g_hash_table_lookup(matches->files, entry->file);
-        if (!file && file_is_source(entry->file))
+        if (!file_is_source(entry->file))
+            continue;
+
+        /* A hidden build folder is not among the project's files either. */
+        bool is_unity = !file && includes_project_source(entry, root);
+        if (!file && !is_unity)
             strings_add(absent, entry->file);
-        else if (file && file_is_source(file) && g_hash_table_add(seen, file))
+        else if (is_unity && g_hash_table_add(seen, entry->file))
+            g_ptr_array_add(units, unit_new(entry->file, g_ptr_array_ref(entry->flags)));
+        else if (file && g_hash_table_add(seen, file))
             g_ptr_array_add(units, unit_new(file, relocate(entry, file, root)));
     }
     if (!units->len)

@@ -44,6 +44,8 @@ static void scan_directive(Directives *directives, const char *line)
         g_ptr_array_add(directives->includes, g_strndup(at, 1 + strcspn(at + 1, "\">\r\n")));
     else if ((at = directive_argument(line, "define")))
         g_ptr_array_add(directives->defined, g_strndup(at, identifier_length(at)));
+    else if ((at = directive_argument(line, "undef")))
+        g_ptr_array_add(directives->undefined, g_strndup(at, identifier_length(at)));
     else if ((at = directive_argument(line, "if")) || (at = directive_argument(line, "ifdef")) ||
              (at = directive_argument(line, "ifndef")) || (at = directive_argument(line, "elif")))
         add_tested_names(directives->tested, at);
@@ -57,16 +59,18 @@ static bool has_body(const char *text)
     return false;
 }
 
-static Directives *directives_scan(const char *text)
+Directives *directives_scan(const char *text)
 {
     Directives *directives = g_new(Directives, 1);
-    *directives = (Directives){strings_new(),
-                               strings_new(),
-                               strings_new(),
-                               has_body(text),
-                               strstr(text, "\nclass ") || strstr(text, "\nnamespace ") ||
-                                   strstr(text, "\ntemplate"),
-                               strstr(text, "LLVMFuzzerTestOneInput") != NULL};
+    *directives =
+        (Directives){.includes = strings_new(),
+                     .tested = strings_new(),
+                     .defined = strings_new(),
+                     .undefined = strings_new(),
+                     .has_body = has_body(text),
+                     .looks_like_cpp = strstr(text, "\nclass ") || strstr(text, "\nnamespace ") ||
+                                       strstr(text, "\ntemplate"),
+                     .is_harness = strstr(text, "LLVMFuzzerTestOneInput") != NULL};
     const char *line = g_str_has_prefix(text, "\xEF\xBB\xBF") ? text + 3 : text;
     for (; *line; line += *line == '\n') {
         if (line[strspn(line, " \t")] == '#')
@@ -90,5 +94,6 @@ void directives_free(Directives *directives)
     g_ptr_array_unref(directives->includes);
     g_ptr_array_unref(directives->tested);
     g_ptr_array_unref(directives->defined);
+    g_ptr_array_unref(directives->undefined);
     g_free(directives);
 }

@@ -6,12 +6,13 @@
 typedef struct {
     GPtrArray *includes; /* each starts with its " or <, and lacks the closing one */
     GPtrArray *tested;   /* names in #if, #ifdef, #ifndef and #elif */
-    GPtrArray *defined;
+    GPtrArray *defined, *undefined;
     bool has_body; /* something like a function definition */
     bool looks_like_cpp;
     bool is_harness; /* it mentions LLVMFuzzerTestOneInput */
 } Directives;
 
+Directives *directives_scan(const char *text);
 /* A file that cannot be read has none. */
 Directives *directives_read(const char *folder, const char *file);
 void directives_free(Directives *directives);

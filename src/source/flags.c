@@ -19,7 +19,7 @@ static const char *extension(const char *path)
     return dot ? dot + 1 : "";
 }
 
-static bool file_is_cpp(const char *path)
+bool file_is_cpp(const char *path)
 {
     return text_in(extension(path), "cc cpp cxx c++ C hh hpp hxx");
 }
@@ -62,10 +62,15 @@ GPtrArray *flags_split(const char *command)
     }
 }
 
+static bool has_drive(const char *path)
+{
+    return g_ascii_isalpha(path[0]) && path[1] == ':';
+}
+
 static char *absolute_path(const char *path, const char *folder)
 {
     g_autofree char *slashed = g_strdelimit(g_strdup(path), "\\", '/');
-    if (g_ascii_isalpha(slashed[0]) && slashed[1] == ':')
+    if (has_drive(slashed))
         return g_strdup_printf("/%c%s", g_ascii_tolower(slashed[0]), slashed + 1);
     return path_resolve(slashed, folder);
 }
@@ -143,12 +148,53 @@ const char *flag_include_folder(const char *flag)
     return NULL;
 }
 
+typedef struct {
+    const char *other, *usual;
+} Spelling;
+
+/* Without their first character, which may be / or -. */
+static const Spelling msvc_spellings[] = {{"external:I", "-isystem"},
+                                          {"imsvc", "-isystem"},
+                                          {"FI", "-include"},
+                                          {"std:", "-std="},
+                                          {"clang:", ""},
+                                          {"TP", "-xc++"},
+                                          {"TC", "-xc"},
+                                          {"I", "-I"},
+                                          {"D", "-D"},
+                                          {"U", "-U"},
+                                          {NULL, NULL}};
+
+static const Spelling long_spellings[] = {{"--include-directory-after", "-idirafter"},
+                                          {"--include-directory", "-I"},
+                                          {"--include", "-include"},
+                                          {"--imacros", "-imacros"},
+                                          {"--define-macro", "-D"},
+                                          {"--undefine-macro", "-U"},
+                                          {"-cxx-isystem", "-isystem"},
+                                          {NULL, NULL}};
+
+static char *usual_spelling(const char *flag, bool is_msvc)
+{
+    for (const Spelling *s = msvc_spellings; is_msvc && *flag && strchr("/-", *flag) && s->other;
+         s++)
+        if (g_str_has_prefix(flag + 1, s->other))
+            return g_strconcat(s->usual, flag + 1 + strlen(s->other), NULL);
+
+    for (const Spelling *s = long_spellings; s->other; s++) {
+        if (!g_str_has_prefix(flag, s->other))
+            continue;
+        const char *value = flag + strlen(s->other);
+        if (*value != '-')
+            return g_strconcat(s->usual, value + (*value == '='), NULL);
+    }
+    return g_strdup(flag);
+}
+
 /* The flag at `*at` as one word; `*at` moves past a value that stands apart. */
 static char *join_value(const GPtrArray *args, guint *at, bool is_msvc)
 {
-    g_autofree char *flag = g_strdup(args->pdata[*at]);
-    if (is_msvc && flag[0] == '/' && flag[1] && strchr("IDU", flag[1]))
-        flag[0] = '-';
+    g_autofree char *flag = usual_spelling(args->pdata[*at], is_msvc);
     const char *next = *at + 1 < args->len ? args->pdata[*at + 1] : "";
     if (text_in(flag, "-target --target --sysroot")) {
         ++*at;
@@ -176,13 +222,15 @@ void flags_clean(const GPtrArray *given, const char *folder, GPtrArray *flags, G
             g_autofree char *absolute = absolute_path(path, folder);
             /* The file of -include may also lie on the include path. */
             bool searched = g_str_has_prefix(flag, "-include") && !g_path_is_absolute(path) &&
-                            !g_file_test(absolute, G_FILE_TEST_EXISTS);
+                            !has_drive(path) && !g_file_test(absolute, G_FILE_TEST_EXISTS);
             g_ptr_array_add(flags, g_strdup_printf("%.*s%s", (int)(path - flag), flag,
                                                    searched ? path : absolute));
         } else if (g_str_has_prefix(flag, "-D") || g_str_has_prefix(flag, "-U") ||
                    text_in(flag, "-xc -xc++") || is_language_flag(flag) ||
                    is_unportable_flag(flag)) {
             strings_add(flags, flag);
+        } else if (g_str_equal(flag, "--driver-mode=cl")) {
+            is_msvc = true;
         } else if (*flag != '-' && i < 3) {
             /* The compiler, perhaps after launchers such as ccache. */
             is_msvc |= g_regex_match_simple("(^|[/\\\\-])cl(\\.exe)?$", flag, G_REGEX_CASELESS, 0);

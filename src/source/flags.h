@@ -17,5 +17,6 @@ bool flags_mean_cpp(const char *const *flags, const char *file);
 /* `portable_only` leaves out the flags whose values clang might not know. */
 GPtrArray *flags_for_clang(const char *const *flags, const char *file, bool portable_only);
 
+bool file_is_cpp(const char *path);
 bool file_is_source(const char *path);
 bool file_is_header(const char *path);

@@ -153,7 +153,7 @@ static int likelihood(const Guess *guess, const char *includer, const char *cand
         score -= *c == '/';
     if (strstr(apart, "include/"))
         score += 4;
-    if (selection_guessed_out(guess->selection, candidate) > (size_t)(apart - candidate))
+    if (selection_guess(guess->selection, candidate).length > (size_t)(apart - candidate))
         score -= 500;
     return g_regex_match(guess->other_platform, apart, 0, NULL) ? score - 1000 : score;
 }

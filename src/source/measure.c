@@ -270,7 +270,7 @@ Function *measure_declaration(const Tree *tree, Symbols *symbols)
         if (is_access(&m, &tree->nodes[i]))
             add_line(&m, function->access_lines, clang_getCursorLocation(tree->nodes[i].cursor));
     add_function_end(&m);
-    traits_count(tree, function->counts);
+    traits_count(tree, symbols, function->counts);
     numbers_make_set(code_lines);
     numbers_make_set(function->access_lines);
     function->counts[COUNT_LOC] = MAX(code_lines->len, 1);

@@ -139,6 +139,37 @@ bool merge_has_read(const Merge *merge, const char *file)
     return g_hash_table_contains(merge->read, file);
 }
 
+GPtrArray *merge_functions(const Merge *merge)
+{
+    GPtrArray *functions = g_ptr_array_new();
+    GHashTableIter iter;
+    void *version;
+    for (g_hash_table_iter_init(&iter, merge->versions);
+         g_hash_table_iter_next(&iter, NULL, &version);)
+        g_ptr_array_add(functions, ((Version *)version)->function);
+
+    functions_sort(functions);
+    return functions;
+}
+
+void merge_adopt(Merge *merge, const GPtrArray *files)
+{
+    g_autoptr(GHashTable) adopted = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < files->len; i++) {
+        g_hash_table_remove(merge->kept, files->pdata[i]);
+        g_hash_table_add(adopted, files->pdata[i]);
+    }
+
+    GHashTableIter iter;
+    void *version;
+    for (g_hash_table_iter_init(&iter, merge->versions);
+         g_hash_table_iter_next(&iter, NULL, &version);) {
+        Function *function = ((Version *)version)->function;
+        if (g_hash_table_contains(adopted, function->file))
+            function->listed = !function->is_global;
+    }
+}
+
 static size_t tally_name(GHashTable *tally, const Function *function, size_t amount)
 {
     g_autofree char *identity = g_strconcat(function->file, "\n", function->name, NULL);

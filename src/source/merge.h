@@ -14,5 +14,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Merge, merge_free)
 void merge_add(Merge *merge, size_t unit_index, bool entry_only, GVariant *result, bool was_cached);
 /* Did any unit so far read this project file? */
 bool merge_has_read(const Merge *merge, const char *file);
+/* The functions so far, sorted; the list borrows them. */
+GPtrArray *merge_functions(const Merge *merge);
+/* Lists the functions of the files that the selection has come to keep. */
+void merge_adopt(Merge *merge, const GPtrArray *files);
 /* Fills in the project's functions and figures. */
 void merge_finish(Merge *merge);

@@ -14,7 +14,7 @@ typedef struct {
     GString *word;                     /* the last name read, with its :: qualifiers */
     char *candidate;                   /* the name before the parameters */
     guint32 first_line;
-    bool after_word, is_scope, is_initializer, in_function, is_settled;
+    bool after_word, is_scope, is_initializer, in_function, is_settled, is_static;
     size_t old_style_semicolons;
     GArray *entries;
 } Outliner;
@@ -61,7 +61,7 @@ static void forget_declaration(Outliner *o)
     g_clear_pointer(&o->candidate, g_free);
     o->first_line = 0;
     o->parentheses = o->old_style_semicolons = 0;
-    o->is_scope = o->is_initializer = o->is_settled = false;
+    o->is_scope = o->is_initializer = o->is_settled = o->is_static = false;
 }
 
 static void read_word(Outliner *o)
@@ -73,6 +73,7 @@ static void read_word(Outliner *o)
     g_string_append_len(g_string_truncate(o->word, 0), o->at, (gssize)length);
     o->at += length;
     o->is_scope |= !o->candidate && text_in(o->word->str, "namespace extern class");
+    o->is_static |= !o->parentheses && g_str_equal(o->word->str, "static");
     o->after_word = true;
 }
 
@@ -115,7 +116,10 @@ static void read_in_braces(Outliner *o, char c)
     if (c != '}' || --o->braces)
         return;
     if (o->in_function) {
-        OutlineEntry entry = {g_steal_pointer(&o->candidate), o->first_line, o->line};
+        OutlineEntry entry = {.name = g_steal_pointer(&o->candidate),
+                              .first_line = o->first_line,
+                              .last_line = o->line,
+                              .is_static = o->is_static};
         g_array_append_val(o->entries, entry);
     }
     forget_declaration(o);

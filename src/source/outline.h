@@ -7,6 +7,7 @@
 typedef struct {
     char *name;
     guint32 first_line, last_line;
+    bool is_static;
 } OutlineEntry;
 
 /* An array of OutlineEntry, in order. */

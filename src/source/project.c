@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
+#include "source/adoption.h"
 #include "source/compile_db.h"
 #include "source/flags.h"
 #include "source/guess.h"
@@ -30,8 +31,8 @@ static void parse_task(size_t index, size_t worker, void *data)
     bool was_cached = result != NULL;
     g_autoptr(GError) error = NULL;
     if (!result)
-        result = worker_parse(&loading->workers[worker], project->root, unit,
-                              loading->options->timeout_s, &error);
+        result = worker_parse(&loading->workers[worker], project->root, project->scratch->path,
+                              unit, loading->options->timeout_s, &error);
     if (!result) {
         unit->failure = g_strdup(error->message);
         return;
@@ -43,10 +44,31 @@ static void parse_task(size_t index, size_t worker, void *data)
               was_cached);
 }
 
+static char *flags_key(const Unit *unit)
+{
+    return strings_summary(unit->flags, unit->flags->len);
+}
+
+static void count_alike(const Loading *loading)
+{
+    const GPtrArray *units = loading->project->units;
+    g_autoptr(GHashTable) by_flags = string_map_new(NULL);
+    for (guint i = loading->parsed_units; i < units->len; i++) {
+        g_autofree char *key = flags_key(units->pdata[i]);
+        tally_add(by_flags, key, 1);
+    }
+
+    for (guint i = loading->parsed_units; i < units->len; i++) {
+        g_autofree char *key = flags_key(units->pdata[i]);
+        ((Unit *)units->pdata[i])->alike = tally_get(by_flags, key) / loading->options->jobs;
+    }
+}
+
 /* Parses the units that were added since the last call. */
 static void parse_new_units(Loading *loading)
 {
     size_t jobs = loading->options->jobs, count = loading->project->units->len;
+    count_alike(loading);
     g_autofree Child *workers = loading->workers = g_new0(Child, jobs);
     parallel_for("Parsing files", count - loading->parsed_units, jobs, parse_task, loading);
     for (size_t i = 0; i < jobs; i++)
@@ -120,13 +142,28 @@ static bool parse_with_database(Loading *loading, GPtrArray *warnings, GError **
     return true;
 }
 
-static void note_left_out(Project *project, const char *file)
+static bool parse_adopted(Loading *loading, GError **error)
 {
-    g_autofree char *part = g_strndup(file, selection_guessed_out(project->selection, file));
-    GPtrArray *parts = project->left_out;
-    project->left_out_sources += *part != '\0';
-    if (*part && (!parts->len || !g_str_equal(parts->pdata[parts->len - 1], part)))
-        strings_add(parts, part);
+    Project *project = loading->project;
+    g_autoptr(Adoption) adoption = adoption_new(project);
+
+    for (;;) {
+        g_autoptr(GPtrArray) functions = merge_functions(loading->merge);
+        g_autoptr(GPtrArray) files = adoption_next(adoption, functions);
+        if (!files->len)
+            return true;
+
+        for (guint i = 0; i < files->len; i++) {
+            const char *file = files->pdata[i];
+            selection_adopt(project->selection, file);
+            strings_add(project->adopted, file);
+            if (!merge_has_read(loading->merge, file) &&
+                !add_guessed_unit(loading, file, false, error))
+                return false;
+        }
+        merge_adopt(loading->merge, files);
+        parse_new_units(loading);
+    }
 }
 
 /* A file that another includes may make no sense alone, so it waits for a second round. That round
@@ -144,8 +181,6 @@ static bool parse_by_guess(Loading *loading, GError **error)
             g_ptr_array_add(candidates, file);
             if (file_is_source(file) && !guess_flags(loading->guess, file, flags, error))
                 return false;
-        } else if (file_is_source(file)) {
-            note_left_out(project, file);
         }
     }
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
@@ -167,7 +202,35 @@ static bool parse_by_guess(Loading *loading, GError **error)
             return false;
     }
     parse_new_units(loading);
-    return true;
+    return parse_adopted(loading, error);
+}
+
+static void count_omitted(const Loading *loading, GPtrArray *warnings)
+{
+    Project *project = loading->project;
+    g_autoptr(GHashTable) planned = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < project->units->len; i++)
+        g_hash_table_add(planned, ((Unit *)project->units->pdata[i])->file);
+
+    for (guint i = 0; i < project->files->len; i++) {
+        const char *file = project->files->pdata[i];
+        if (!file_is_source(file))
+            continue;
+
+        bool is_built = !project->database || g_hash_table_contains(planned, file) ||
+                        merge_has_read(loading->merge, file);
+        omitted_add(project->omitted, project->selection, project->root, file, is_built);
+    }
+
+    /* A library that is all in headers has its lines there. */
+    size_t left_out = omitted_lines(project->omitted);
+    size_t kept = MAX(project->omitted->by_rule[OMISSION_NONE].lines, project->loss.lines);
+    if (left_out > kept)
+        warning_add(warnings,
+                    "most of the code is left out (%.0f%% of its lines); if that is the "
+                    "project's own, pass %s",
+                    100.0 * left_out / (left_out + kept),
+                    project->database ? "--no-database" : "--include GLOB or --include-all");
 }
 
 static Project *project_open(const ProjectOptions *options, GError **error)
@@ -175,7 +238,8 @@ static Project *project_open(const ProjectOptions *options, GError **error)
     g_autoptr(Project) project = g_new0(Project, 1);
     project->units = g_ptr_array_new_with_free_func((GDestroyNotify)unit_free);
     project->functions = g_ptr_array_new_with_free_func((GDestroyNotify)function_free);
-    project->left_out = strings_new();
+    project->omitted = omitted_new();
+    project->adopted = strings_new();
     project->root = path_resolve(options->folder, NULL);
     if (!(project->files = folder_files(options->folder, error)) ||
         !(project->scratch = scratch_new(error)))
@@ -186,7 +250,8 @@ static Project *project_open(const ProjectOptions *options, GError **error)
                                 : g_strdup(options->database);
     else if (!options->no_database)
         project->database = compile_db_find(options->folder, project->files);
-    project->selection = selection_new(project->files, &options->selection, !project->database);
+    project->selection =
+        selection_new(project->root, project->files, &options->selection, !project->database);
     if (options->cache_folder)
         project->cache = cache_new(options->cache_folder, project->scratch->path, project->files);
     return g_steal_pointer(&project);
@@ -216,7 +281,7 @@ static bool check_result(const Project *project, const char *folder, GPtrArray *
     for (guint i = 0; i < project->functions->len; i++)
         if (((const Function *)project->functions->pdata[i])->listed)
             return true;
-    if (project->left_out_sources)
+    if (!project->database && omitted_files(project->omitted))
         return fail(
             error,
             "%s: found no functions outside tests, examples and vendored code; pass --include-all",
@@ -251,6 +316,7 @@ Project *project_load(const ProjectOptions *options, GPtrArray *warnings, GError
                             : parse_by_guess(&loading, error)))
         return NULL;
     merge_finish(merge);
+    count_omitted(&loading, warnings);
     project->made_headers = g_ptr_array_ref(guess_made_headers(guess));
     return check_result(project, options->folder, warnings, error) ? g_steal_pointer(&project)
                                                                    : NULL;
@@ -261,10 +327,11 @@ void project_free(Project *project)
     if (!project)
         return;
     GPtrArray *lists[] = {project->files,          project->units,        project->functions,
-                          project->left_out,       project->made_headers, project->missing_headers,
+                          project->adopted,        project->made_headers, project->missing_headers,
                           project->loss.conditions};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_clear_pointer(&lists[i], g_ptr_array_unref);
+    omitted_free(project->omitted);
     selection_free(project->selection);
     cache_free(project->cache);
     scratch_free(project->scratch);

@@ -3,7 +3,7 @@
 
 #include "base/cache.h"
 #include "base/files.h"
-#include "source/selection.h"
+#include "source/omitted.h"
 #include "source/skipped.h"
 #include "source/unit.h"
 
@@ -30,8 +30,8 @@ typedef struct {
     GPtrArray *functions; /* sorted */
 
     size_t cached_units, units_with_errors;
-    GPtrArray *left_out; /* folders and files, by guess */
-    size_t left_out_sources;
+    Omitted *omitted;
+    GPtrArray *adopted; /* files that are kept although they look like tests or vendored code */
     GPtrArray *made_headers;
     GPtrArray *missing_headers; /* most missed first */
     Loss loss;

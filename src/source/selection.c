@@ -3,15 +3,28 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "source/flags.h"
+#include "source/licensed.h"
 
 #include <fnmatch.h>
 #include <string.h>
 
+#define TEST_FILE                                                                                  \
+    "^(tests?([-_].*)?|.*(?<!la|con|pro|at|de|fas|shor|grea)tests?|examples?)\\.[^.]*$"
+#define TEST_FOLDER                                                                                \
+    "^((.*[-_])?(unit)?tests?|test(ing|suite|[-_].*)|examples?|samples?|demos?|docs?|"             \
+    "bench(marks?)?|(oss-?)?fuzz(ers?|ing)?|CMakeFiles)$"
+#define VENDOR_FOLDER                                                                              \
+    "^((third|3rd)[-_]?party|vendor(ed)?|externals?|extern|_?deps|contrib|subprojects|"            \
+    "node_modules)$"
+#define RELEASE_FOLDER "^.+-v?\\d+(\\.\\d+)+[a-z]?$"
+
 struct Selection {
     SelectionRules rules;
     bool guess;
-    GHashTable *vendored; /* folders */
-    GRegex *side_file, *side_folder;
+    GHashTable *licensed; /* folders of other people's code */
+    char *unpacked;       /* a folder named like a release that is the project itself, or NULL */
+    GHashTable *adopted;
+    GRegex *test_file, *test_folder, *vendor_folder, *release_folder;
 };
 
 bool glob_matches(const char *glob, const char *file)
@@ -33,48 +46,70 @@ static bool any_glob_matches(GStrv globs, const char *file)
     return false;
 }
 
-/* A folder with a licence of its own is someone else's code, unless it is most of the project. */
-static GHashTable *find_vendored(const GPtrArray *files)
+static GRegex *name_pattern(const char *pattern)
 {
-    GHashTable *vendored = string_map_new(NULL);
-    g_autoptr(GHashTable) sources_below = string_map_new(NULL);
-    guint sources = 0;
+    return g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
+}
+
+static bool matches(const GRegex *pattern, const char *path)
+{
+    return g_regex_match(pattern, path_name(path), 0, NULL);
+}
+
+/* A release that was unpacked in the checkout, and holds most of its sources. */
+static char *find_unpacked(const Selection *selection, const GPtrArray *files)
+{
+    g_autoptr(GHashTable) by_folder = string_map_new(NULL);
+    size_t sources = 0;
+
     for (guint i = 0; i < files->len; i++) {
         const char *file = files->pdata[i];
         if (!file_is_source(file))
             continue;
+
         sources++;
         for (const char *slash = file; (slash = strchr(slash, '/')); slash++) {
             g_autofree char *folder = g_strndup(file, slash - file);
-            tally_add(sources_below, folder, 1);
+            if (matches(selection->release_folder, folder)) {
+                tally_add(by_folder, folder, 1);
+                break;
+            }
         }
     }
-    for (guint i = 0; i < files->len; i++) {
-        const char *name = path_name(files->pdata[i]);
-        if (g_ascii_strncasecmp(name, "LICENSE", 7) != 0 && !g_str_has_prefix(name, "COPYING"))
-            continue;
-        g_autofree char *folder = g_path_get_dirname(files->pdata[i]);
-        if (!text_in(folder, ". src source lib include") &&
-            2 * tally_get(sources_below, folder) < sources)
-            g_hash_table_add(vendored, g_steal_pointer(&folder));
-    }
-    return vendored;
+
+    g_autoptr(GPtrArray) folders = tally_ranking(by_folder);
+    bool is_most = folders->len && 4 * tally_get(by_folder, folders->pdata[0]) >= 3 * sources;
+    return is_most ? g_strdup(folders->pdata[0]) : NULL;
 }
 
-Selection *selection_new(const GPtrArray *files, const SelectionRules *rules, bool guess)
+static void find_licensed(Selection *selection, const char *root, const GPtrArray *files)
+{
+    g_autoptr(GPtrArray) code = g_ptr_array_new();
+    for (guint i = 0; i < files->len; i++) {
+        char *file = files->pdata[i];
+        if ((file_is_source(file) || file_is_header(file)) &&
+            selection_guess(selection, file).omission == OMISSION_NONE)
+            g_ptr_array_add(code, file);
+    }
+    selection->licensed = licensed_find_foreign(root, files, code);
+}
+
+Selection *selection_new(const char *root, const GPtrArray *files, const SelectionRules *rules,
+                         bool guess)
 {
     Selection *selection = g_new(Selection, 1);
-    *selection = (Selection){
-        *rules, guess && !rules->include_all, find_vendored(files),
-        g_regex_new(
-            "^(tests?([-_].*)?|.*(?<!la|con|pro|at|de|fas|shor|grea)tests?|examples?)\\.[^.]*$",
-            G_REGEX_CASELESS, 0, NULL),
-        g_regex_new(
-            "^((.*[-_])?(unit)?tests?|test(ing|suite|[-_].*)|examples?|samples?|demos?|docs?|"
-            "bench(marks?)?|(oss-?)?fuzz(ers?|ing)?|(third|3rd)[-_]?party|vendor(ed)?|"
-            "externals?|extern|_?deps|contrib|subprojects|node_modules|CMakeFiles|"
-            ".+-v?\\d+(\\.\\d+)+[a-z]?)$",
-            G_REGEX_CASELESS, 0, NULL)};
+    *selection = (Selection){.rules = *rules,
+                             .guess = guess && !rules->include_all,
+                             .adopted = string_map_new(NULL),
+                             .test_file = name_pattern(TEST_FILE),
+                             .test_folder = name_pattern(TEST_FOLDER),
+                             .vendor_folder = name_pattern(VENDOR_FOLDER),
+                             .release_folder = name_pattern(RELEASE_FOLDER)};
+
+    if (selection->guess) {
+        selection->unpacked = find_unpacked(selection, files);
+        find_licensed(selection, root, files);
+    }
     return selection;
 }
 
@@ -82,23 +117,52 @@ void selection_free(Selection *selection)
 {
     if (!selection)
         return;
-    g_hash_table_unref(selection->vendored);
-    g_regex_unref(selection->side_file);
-    g_regex_unref(selection->side_folder);
+    g_clear_pointer(&selection->licensed, g_hash_table_unref);
+    g_free(selection->unpacked);
+    g_hash_table_unref(selection->adopted);
+    g_regex_unref(selection->test_file);
+    g_regex_unref(selection->test_folder);
+    g_regex_unref(selection->vendor_folder);
+    g_regex_unref(selection->release_folder);
     g_free(selection);
 }
 
-size_t selection_guessed_out(const Selection *selection, const char *file)
+static Omission judge_folder(const Selection *selection, const char *folder)
 {
+    if (matches(selection->test_folder, folder))
+        return OMISSION_TEST;
+    if (matches(selection->vendor_folder, folder))
+        return OMISSION_VENDOR_NAME;
+    if (matches(selection->release_folder, folder) && g_strcmp0(folder, selection->unpacked) != 0)
+        return OMISSION_VENDOR_NAME;
+    if (selection->licensed && g_hash_table_contains(selection->licensed, folder))
+        return OMISSION_LICENCE;
+    return OMISSION_NONE;
+}
+
+Judgement selection_guess(const Selection *selection, const char *file)
+{
+    Judgement judgement = {.omission = OMISSION_NONE};
     if (!selection->guess || any_glob_matches(selection->rules.include, file))
-        return 0;
+        return judgement;
+
     for (const char *slash = file; (slash = strchr(slash, '/')); slash++) {
         g_autofree char *folder = g_strndup(file, slash - file);
-        if (g_hash_table_contains(selection->vendored, folder) ||
-            g_regex_match(selection->side_folder, path_name(folder), 0, NULL))
-            return slash - file + 1;
+        Omission omission = judge_folder(selection, folder);
+        if (omission != OMISSION_NONE && !judgement.length)
+            judgement = (Judgement){.omission = omission, .length = slash - file + 1};
+        judgement.is_test |= omission == OMISSION_TEST;
     }
-    return g_regex_match(selection->side_file, path_name(file), 0, NULL) ? strlen(file) : 0;
+
+    judgement.is_test |= matches(selection->test_file, file);
+    if (judgement.is_test && !judgement.length)
+        return (Judgement){.omission = OMISSION_TEST, .length = strlen(file), .is_test = true};
+    return judgement;
+}
+
+void selection_adopt(Selection *selection, const char *file)
+{
+    g_hash_table_add(selection->adopted, g_strdup(file));
 }
 
 bool selection_excluded(const Selection *selection, const char *file)
@@ -108,5 +172,8 @@ bool selection_excluded(const Selection *selection, const char *file)
 
 bool selection_keeps(const Selection *selection, const char *file)
 {
-    return !selection_excluded(selection, file) && !selection_guessed_out(selection, file);
+    if (selection_excluded(selection, file))
+        return false;
+    return g_hash_table_contains(selection->adopted, file) ||
+           selection_guess(selection, file).omission == OMISSION_NONE;
 }

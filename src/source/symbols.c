@@ -1,6 +1,7 @@
 #include "source/symbols.h"
 
 #include "base/files.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -29,13 +30,24 @@ void symbols_free(Symbols *symbols)
     g_free(symbols);
 }
 
+/* A worker meets the same headers in every unit, and resolving one takes many system calls. */
+static const char *real_path(const char *path)
+{
+    static GHashTable *known;
+    if (!known)
+        known = string_map_new(g_free);
+    if (!g_hash_table_contains(known, path))
+        g_hash_table_insert(known, g_strdup(path), path_resolve(path, NULL));
+    return g_hash_table_lookup(known, path);
+}
+
 const char *symbols_file(Symbols *symbols, CXFile file)
 {
     void *relative = NULL;
     if (!file || g_hash_table_lookup_extended(symbols->files, file, NULL, &relative))
         return relative;
     g_autofree char *spelled = take_string(clang_getFileName(file));
-    g_autofree char *real = path_resolve(spelled, NULL);
+    const char *real = real_path(spelled);
     g_autofree char *folded = g_canonicalize_filename(spelled, NULL);
     /* A link inside the project to a file outside it still belongs to the project. */
     const char *below = path_below(real, symbols->root);

@@ -1,5 +1,7 @@
 #include "source/traits.h"
 
+#include "source/operations.h"
+
 /* What surrounds each node. */
 typedef struct {
     guint32 loop_depth, nesting;
@@ -76,7 +78,7 @@ static void pass_down(const Counting *c, const Node *node, const Surroundings *o
     }
 }
 
-void traits_count(const Tree *tree, guint32 counts[N_COUNTS])
+void traits_count(const Tree *tree, Symbols *symbols, guint32 counts[N_COUNTS])
 {
     g_autofree Surroundings *around = g_new0(Surroundings, tree->size);
     g_autoptr(GHashTable) in_conditions = g_hash_table_new(NULL, NULL);
@@ -84,6 +86,7 @@ void traits_count(const Tree *tree, guint32 counts[N_COUNTS])
     Counting counting = {tree, around, counts, in_conditions, in_arguments};
     for (guint32 i = 0; i < tree->size; i++) {
         count_node(&counting, &tree->nodes[i], &around[i]);
+        operations_count(tree, &tree->nodes[i], around[i].loop_depth > 0, symbols, counts);
         pass_down(&counting, &tree->nodes[i], &around[i]);
     }
     counts[COUNT_CONDITION_VARIABLES] = g_hash_table_size(in_conditions);

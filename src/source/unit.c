@@ -3,7 +3,9 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "source/flags.h"
+#include "source/inputs.h"
 #include "source/measure.h"
+#include "source/preamble.h"
 #include "source/repair.h"
 
 #include <string.h>
@@ -82,12 +84,6 @@ static enum CXChildVisitResult collect(CXCursor cursor, CXCursor parent G_GNUC_U
     return CXChildVisit_Continue;
 }
 
-static void collect_input(CXFile file, CXSourceLocation *stack G_GNUC_UNUSED,
-                          unsigned depth G_GNUC_UNUSED, void *data)
-{
-    g_ptr_array_add(data, take_string(clang_getFileName(file)));
-}
-
 static GVariant *skipped_ranges(CXTranslationUnit parsed, const Collecting *c)
 {
     GVariantBuilder files = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(ayau)"));
@@ -127,18 +123,9 @@ static CXTranslationUnit parse(CXIndex index, const char *path, const char *cons
     return parsed;
 }
 
-/* A header that is missing today changes the result on the day it appears. */
-static void add_places_searched(GPtrArray *inputs, const Diagnosis *diagnosis,
-                                const char *const *flags)
+static void *copy_text(const void *text, void *data G_GNUC_UNUSED)
 {
-    for (guint i = 0; i < diagnosis->missing->len; i++) {
-        const char *header = diagnosis->missing->pdata[i];
-        g_ptr_array_add(inputs, g_build_filename(diagnosis->missing_from->pdata[i], header, NULL));
-        g_ptr_array_add(inputs, g_build_filename("/usr/include", header, NULL));
-        for (const char *const *flag = flags; *flag; flag++)
-            if (flag_include_folder(*flag))
-                g_ptr_array_add(inputs, g_build_filename(flag_include_folder(*flag), header, NULL));
-    }
+    return g_strdup(text);
 }
 
 static GVariant *strings_variant(const GPtrArray *strings)
@@ -146,9 +133,10 @@ static GVariant *strings_variant(const GPtrArray *strings)
     return g_variant_new_bytestring_array((const char *const *)strings->pdata, strings->len);
 }
 
-GVariant *unit_parse(const char *root, const char *file, const char *const *flags)
+GVariant *unit_parse(const char *root, const char *file, const char *const *flags,
+                     Preamble *preamble)
 {
-    g_autofree char *path = g_build_filename(root, file, NULL);
+    g_autofree char *path = g_canonicalize_filename(file, root);
     g_autoptr(Symbols) symbols = symbols_new(root, flags_mean_cpp(flags, path));
     g_autoptr(GHashTable) code_files = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) inputs = strings_new();
@@ -158,14 +146,22 @@ GVariant *unit_parse(const char *root, const char *file, const char *const *flag
                     code_files,
                     inputs};
 
-    CXIndex index = clang_createIndex(false, false);
-    enum CXErrorCode status;
+    /* The flag hides a preamble's declarations from visitors. */
+    CXIndex index = clang_createIndex(true, false);
+    CXTranslationUnit parsed = preamble ? preamble_parse(preamble, index, path) : NULL;
+    if (parsed)
+        g_ptr_array_extend(inputs, (GPtrArray *)preamble_inputs(preamble), copy_text, NULL);
+
+    enum CXErrorCode status = CXError_Success;
     bool portable_only = false;
-    CXTranslationUnit parsed = parse(index, path, flags, portable_only, NULL, &status);
+    if (!parsed)
+        parsed = parse(index, path, flags, portable_only, NULL, &status);
     /* An unknown -march or -std gives no tree and no diagnostic. */
     if (!parsed && status != CXError_Crashed)
         parsed = parse(index, path, flags, portable_only = true, NULL, &status);
     g_autoptr(Diagnosis) diagnosis = diagnose(parsed);
+    if (preamble && parsed && !diagnosis->errors)
+        preamble_learn(preamble, parsed);
     if (diagnosis->prelude->len) {
         clang_disposeTranslationUnit(parsed);
         parsed = parse(index, path, flags, portable_only, diagnosis->prelude->str, &status);
@@ -177,8 +173,7 @@ GVariant *unit_parse(const char *root, const char *file, const char *const *flag
         failure = "";
         g_hash_table_add(code_files, clang_getFile(parsed, path));
         clang_visitChildren(clang_getTranslationUnitCursor(parsed), collect, &c);
-        clang_getInclusions(parsed, collect_input, inputs);
-        add_places_searched(inputs, diagnosis, flags);
+        inputs_list(parsed, diagnosis, root, flags, inputs);
     }
     GVariant *result = g_variant_new("(^ay@a" FUNCTION_VARIANT "@a(ayau)@aay@aayu)", failure,
                                      g_variant_builder_end(&c.functions),

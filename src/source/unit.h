@@ -4,9 +4,10 @@
 #include "program/function.h"
 
 typedef struct {
-    char *file;       /* relative to the project */
+    char *file;       /* relative to the project; absolute for a generated file outside it */
     GPtrArray *flags; /* as flags_clean gives them */
     GStrv inputs;     /* once parsed: every file that it read or looked for */
+    size_t alike;     /* about how many units with its flags one worker will parse */
     char *failure;    /* why it could not be parsed, or NULL */
 } Unit;
 
@@ -26,5 +27,7 @@ enum {
     RESULT_ERRORS   /* how many compile errors there were */
 };
 
-/* Runs libclang, which may crash or hang: call it in a worker only. */
-GVariant *unit_parse(const char *root, const char *file, const char *const *flags);
+/* Runs libclang, which may crash or hang: call it in a worker only. `preamble` may be NULL. */
+struct Preamble;
+GVariant *unit_parse(const char *root, const char *file, const char *const *flags,
+                     struct Preamble *preamble);

@@ -11,5 +11,5 @@
 int worker_serve(void);
 
 /* Parses `unit` in `worker`, starting it if need be. After a failure the worker is stopped. */
-GVariant *worker_parse(Child *worker, const char *root, const Unit *unit, double limit_s,
-                       GError **error);
+GVariant *worker_parse(Child *worker, const char *root, const char *scratch, const Unit *unit,
+                       double limit_s, GError **error);

@@ -76,6 +76,10 @@ static void describe_flaggings(Cli *cli, const Campaigns *campaigns, const char 
             continue;
         cli_say(cli, "Read %s: it names %zu of the %zu functions of %s, and flags %zu", f->path,
                 f->matched, f->functions, f->subject, f->flagged);
+
+        g_autofree char *difference = flagging_difference(f->flagged, f->flagged_in_table);
+        if (difference)
+            cli_say(cli, "  %s", difference);
         if (f->bug_functions)
             cli_say(cli,
                     "  The cutoff %g flags 90%% of the %zu functions that crashed. This uses "

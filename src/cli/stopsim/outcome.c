@@ -148,7 +148,7 @@ static void add_saving(const Outcome *o, GPtrArray *sentences)
 {
     const Strategy *strategy = chosen_strategy(o);
     double saved_s = strategy ? cpu_saved_s(o->replay->trials, strategy->stops) : 0;
-    if (!(saved_s > 0))
+    if (!strategy || !(saved_s > 0))
         return;
 
     g_autofree char *name = strategy_name(strategy);

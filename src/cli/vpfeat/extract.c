@@ -53,6 +53,33 @@ static void say_list(Cli *cli, const char *before, const GPtrArray *items, const
         cli_say(cli, "%s%s%s", before, names, after);
 }
 
+static void describe_omitted(Cli *cli, const Project *project)
+{
+    static const char *const rules[N_OMISSIONS] = {
+        [OMISSION_TEST] = "as tests or examples",
+        [OMISSION_VENDOR_NAME] = "as vendored, by the folder's name",
+        [OMISSION_LICENCE] = "as vendored, by a licence of its own",
+        [OMISSION_NOT_BUILT] = "as not in the compilation database",
+        [OMISSION_EXCLUDED] = "by --exclude"};
+    const Omitted *omitted = project->omitted;
+
+    for (size_t rule = OMISSION_TEST; rule < N_OMISSIONS; rule++) {
+        const OmittedShare *share = &omitted->by_rule[rule];
+        g_autoptr(GPtrArray) places = tally_ranking(share->places);
+        g_autofree char *names = strings_summary(places, 4);
+        if (share->files)
+            cli_say(cli, "Left out %s: %zu source file%s, %.0f%% of the lines: %s", rules[rule],
+                    share->files, share->files == 1 ? "" : "s",
+                    100.0 * share->lines / MAX(omitted_all_lines(omitted), 1), names);
+    }
+
+    if (!project->database && omitted_files(omitted))
+        cli_say(cli, "  to keep them, pass --include GLOB or --include-all");
+    say_list(cli,
+             "Kept all the same, since a harness or the project calls them: ", project->adopted,
+             "");
+}
+
 static void describe_project(Cli *cli, const Project *project, const char *folder)
 {
     size_t functions = 0, failed = 0;
@@ -68,8 +95,7 @@ static void describe_project(Cli *cli, const Project *project, const char *folde
         cli_say(cli, "Compiler flags are guessed; for exact ones, configure the build and pass -p "
                      "BUILD_DIR");
     say_list(cli, "Filled in, outside the project: ", project->made_headers, "");
-    say_list(cli, "Left out as tests, examples or vendored code: ", project->left_out,
-             "; to keep them, pass --include GLOB or --include-all");
+    describe_omitted(cli, project);
     say_list(cli, "Headers not found: ", project->missing_headers,
              "; install them, or pass -- -IFOLDER");
     if (project->units_with_errors)

@@ -26,8 +26,9 @@ char *bug_title(const json_t *bug)
     if (*json_text_at(bug, "function"))
         g_string_append_printf(title, " in %s", json_text_at(bug, "function"));
     if (*json_text_at(bug, "file"))
-        g_string_append_printf(title, " at %s:%.0f", path_name(json_text_at(bug, "file")),
-                               json_number_at(bug, "line"));
+        g_string_append_printf(title, " at %s", path_name(json_text_at(bug, "file")));
+    if (json_number_at(bug, "line") > 0)
+        g_string_append_printf(title, ":%.0f", json_number_at(bug, "line"));
     return g_string_free(title, false);
 }
 

@@ -99,10 +99,30 @@ static void show_forecast(Cli *cli, const json_t *object)
                 json_text_at(object, "outside"));
 }
 
+static void show_flagging(Cli *cli, const json_t *status)
+{
+    if (!is_known(status, "flagged_in_table"))
+        return;
+
+    double flagged = json_number_at(status, "flagged");
+    g_autofree char *difference = flagging_difference(
+        (size_t)fmax(flagged, 0), (size_t)fmax(json_number_at(status, "flagged_in_table"), 0));
+    if (difference)
+        cli_say(cli, "%s", difference);
+
+    double share = flagged / fmax(json_number_at(status, "functions_in_table"), 1);
+    if (share > 0.5)
+        cli_say(cli,
+                "Most of the program's functions are flagged (%.0f%%), so stopping by them is "
+                "close to plain function coverage. vppredict --top 20%% flags fewer.",
+                100 * share);
+}
+
 void status_show(Cli *cli, const json_t *status, const char *folder)
 {
     g_autofree char *line = status_line(status);
     cli_say(cli, "%s", line);
+    show_flagging(cli, status);
 
     if (json_at(status, "targets"))
         show_targets(cli, status);

@@ -24,8 +24,9 @@ static void show_bug(Cli *cli, const json_t *bug, size_t number, const char *fol
     if (*json_text_at(bug, "function"))
         g_string_append_printf(line, " in %s", json_text_at(bug, "function"));
     if (*json_text_at(bug, "file"))
-        g_string_append_printf(line, " at %s:%.0f", json_text_at(bug, "file"),
-                               json_number_at(bug, "line"));
+        g_string_append_printf(line, " at %s", json_text_at(bug, "file"));
+    if (json_number_at(bug, "line") > 0)
+        g_string_append_printf(line, ":%.0f", json_number_at(bug, "line"));
 
     cli_say(cli, "%s", line->str);
     cli_say(cli, "    Report: %s/%s", folder, json_text_at(bug, "report"));

@@ -1,119 +1,91 @@
 #include "cli/vppredict/ranking.h"
 
-#include "base/json.h"
-#include "base/table.h"
-#include "program/function_index.h"
+#include "stats/summary.h"
 
-#include <math.h>
-#include <string.h>
-
-#define RULE_ID "likely-vulnerable-function"
-
-static const RowName *name_at(const Ranking *ranking, size_t rank)
+static void order_by(Ranking *ranking, const double *keys)
 {
-    return &g_array_index(ranking->dataset->names, RowName, ranking->order[rank]);
+    size_t rows = ranking->facts->dataset->rows;
+    g_autofree guint32 *order = doubles_ranking(keys, rows);
+    g_array_append_vals(g_array_set_size(ranking->order, 0), order, rows);
 }
 
-static double probability_at(const Ranking *ranking, size_t rank)
+Ranking *ranking_new(const Model *model, const Facts *facts, size_t jobs)
 {
-    return ranking->probabilities[ranking->order[rank]];
+    size_t rows = facts->dataset->rows;
+    Ranking *ranking = g_new(Ranking, 1);
+    *ranking = (Ranking){.model = model,
+                         .facts = facts,
+                         .probabilities = model_score(model, facts->dataset, jobs),
+                         .is_flagged = g_new0(bool, rows),
+                         .order = g_array_new(false, false, sizeof(guint32))};
+
+    /* Flags are set on the numbers as they are written. */
+    for (size_t row = 0; row < rows; row++)
+        ranking->probabilities[row] = round(ranking->probabilities[row] * 1e8) / 1e8;
+    order_by(ranking, ranking->probabilities);
+    return ranking;
 }
 
-GString *ranking_csv(const Ranking *ranking)
+void ranking_free(Ranking *ranking)
 {
-    const Dataset *dataset = ranking->dataset;
-    GString *out = g_string_new(NULL);
-    table_put_header(out, "subject file function line prob_vuln flagged");
-    for (size_t rank = 0; rank < dataset->rows; rank++) {
-        table_put_text(out, dataset->subjects->pdata[g_array_index(dataset->subject_of, guint32,
-                                                                   ranking->order[rank])]);
-        table_put_text(out, name_at(ranking, rank)->file);
-        table_put_text(out, name_at(ranking, rank)->function);
-        table_put_number(out, name_at(ranking, rank)->line);
-        table_put_number(out, probability_at(ranking, rank));
-        table_put_number(out, rank < ranking->flagged);
-        table_end_row(out);
+    if (!ranking)
+        return;
+    g_free(ranking->probabilities);
+    g_free(ranking->is_flagged);
+    g_free(ranking->is_reached);
+    g_array_unref(ranking->order);
+    g_free(ranking);
+}
+
+/* Models train on balanced samples. Their odds, unlike their probabilities, are in proportion to
+ * the real chance of a rare bug. */
+void ranking_order_per_line(Ranking *ranking)
+{
+    size_t rows = ranking->facts->dataset->rows;
+    g_autofree double *densities = g_new(double, rows);
+
+    for (size_t row = 0; row < rows; row++) {
+        double probability = fmin(ranking->probabilities[row], 1 - 1e-8);
+        densities[row] = probability / (1 - probability) / facts_lines(ranking->facts, row);
     }
-    return out;
+    order_by(ranking, densities);
 }
 
-static json_t *sarif_result(const Ranking *ranking, size_t rank)
+void ranking_keep(Ranking *ranking, const bool *is_kept)
 {
-    const RowName *name = name_at(ranking, rank);
-    g_autofree char *uri = g_uri_escape_string(name->file, "/", false);
-    g_autofree char *message = g_strdup_printf(
-        "%s ranks %zu of %zu by the chance that it is vulnerable (%.2f).", name->function, rank + 1,
-        ranking->dataset->rows, probability_at(ranking, rank));
-    json_t *region = name->line >= 1
-                         ? json_pack("{so}", "startLine", json_from_number(floor(name->line)))
-                         : NULL;
-    return json_pack("{ss ss sf s{so} s[{s{s{ssss}so*} s[{soss}]}]}", "ruleId", RULE_ID, "level",
-                     "note", "rank", 100 * probability_at(ranking, rank), "message", "text",
-                     json_from_text(message), "locations", "physicalLocation", "artifactLocation",
-                     "uri", uri, "uriBaseId", "%SRCROOT%", "region", region, "logicalLocations",
-                     "name", json_from_text(name->function), "kind", "function");
+    guint32 *order = (guint32 *)ranking->order->data;
+    guint kept = 0;
+
+    for (guint i = 0; i < ranking->order->len; i++)
+        if (is_kept[order[i]])
+            order[kept++] = order[i];
+    g_array_set_size(ranking->order, kept);
 }
 
-/* Results are written one by one, since a tree of them all would take many times their text. */
-GString *ranking_sarif(const Ranking *ranking)
+void ranking_flag_first(Ranking *ranking, size_t count)
 {
-    GString *out = g_string_new(
-        "{\"version\": \"2.1.0\", \"runs\": [{\"tool\": {\"driver\": {\"name\": \"greenfuzz\", "
-        "\"version\": \"" GREENFUZZ_VERSION "\", \"rules\": [{\"id\": \"" RULE_ID
-        "\", \"shortDescription\": {\"text\": "
-        "\"This function resembles those in which fuzzers found bugs.\"}}]}},\n\"results\": [");
-    for (size_t rank = 0; rank < ranking->flagged; rank++) {
-        g_autoptr(json_t) result = sarif_result(ranking, rank);
-        g_autofree char *text = json_dumps(result, JSON_REAL_PRECISION(8));
-        g_string_append_printf(out, "%s\n%s", rank ? "," : "", text);
+    for (size_t i = 0; i < MIN(count, ranking->order->len); i++)
+        ranking->is_flagged[g_array_index(ranking->order, guint32, i)] = true;
+}
+
+void ranking_flag_from(Ranking *ranking, double cutoff)
+{
+    for (guint i = 0; i < ranking->order->len; i++) {
+        guint32 row = g_array_index(ranking->order, guint32, i);
+        ranking->is_flagged[row] = ranking->probabilities[row] >= cutoff;
     }
-    return g_string_append(out, "]}]}\n");
 }
 
-/* AFL++ sees a C++ function by its mangled name, which holds each part after its length. */
-static char *allowlist_pattern(const char *function)
+GArray *ranking_rows(const Ranking *ranking, RowChoice choice)
 {
-    g_autofree char *plain = function_plain_name(function);
-    if (!strpbrk(function, ":("))
-        return g_strcanon(g_steal_pointer(&plain), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_",
-                          '?');
-    g_auto(GStrv) parts = g_strsplit(plain, "::", -1);
-    GString *pattern = g_string_new("_Z*");
-    for (char **part = parts; *part; part++)
-        if (!g_str_has_prefix(*part, "operator") && **part != '~' &&
-            (part == parts || !g_str_equal(part[-1], *part)))
-            g_string_append_printf(
-                pattern, "%zu%s*", strlen(*part),
-                g_strcanon(*part, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_", '?'));
-    return g_string_free(pattern, false);
-}
+    GArray *rows = g_array_new(false, false, sizeof(guint32));
 
-GString *ranking_allowlist(const Ranking *ranking)
-{
-    GString *out = g_string_new(NULL);
-    g_autoptr(GHashTable) listed = string_map_new(NULL);
-    for (size_t rank = 0; rank < ranking->flagged; rank++) {
-        char *pattern = allowlist_pattern(name_at(ranking, rank)->function);
-        if (g_hash_table_add(listed, pattern))
-            g_string_append_printf(out, "fun: %s\n", pattern);
+    for (guint i = 0; i < ranking->order->len; i++) {
+        guint32 row = g_array_index(ranking->order, guint32, i);
+        bool is_chosen =
+            choice == ROWS_FLAGGED || ranking->is_reached[row] == (choice == ROWS_FLAGGED_REACHED);
+        if (ranking->is_flagged[row] && is_chosen)
+            g_array_append_val(rows, row);
     }
-    return out;
-}
-
-Grid *ranking_grid(const Ranking *ranking, size_t count)
-{
-    Grid *grid = grid_new(">rank|>risk|<function|<where|<why");
-    for (size_t rank = 0; rank < MIN(count, ranking->dataset->rows); rank++) {
-        const RowName *name = name_at(ranking, rank);
-        grid_add(grid, "%zu", rank + 1);
-        grid_add(grid, "%.2f", probability_at(ranking, rank));
-        grid_add(grid, "%s", name->function);
-        if (isnan(name->line))
-            grid_add(grid, "%s", name->file);
-        else
-            grid_add(grid, "%s:%.0f", name->file, name->line);
-        grid_add(grid, "%s",
-                 rank < ranking->reasons->len ? (char *)ranking->reasons->pdata[rank] : "");
-    }
-    return grid;
+    return rows;
 }

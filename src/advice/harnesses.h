@@ -1,0 +1,18 @@
+/* What it would take to fuzz the code that is not reached. `links` is as facts_links gives it. */
+#pragma once
+
+#include "advice/facts.h"
+
+/* For each row: does reached code lead to it, so that a better seed may be enough? */
+bool *harnesses_lead_to(const GPtrArray *links, const bool *is_reached);
+
+typedef struct {
+    guint32 row;
+    size_t functions; /* risky and unreached ones that it adds to those before it */
+    double share;     /* of all the unreached risk */
+} Suggestion;
+
+/* The unreached functions whose harnesses would reach most of `risks`, which has a number for each
+ * row. An array of Suggestion, the best first. */
+GArray *harnesses_suggest(const Facts *facts, const GPtrArray *links, const bool *is_reached,
+                          const double *risks, size_t most);

@@ -1,0 +1,17 @@
+/* The model and the table that vppredict works on. */
+#pragma once
+
+#include "advice/facts.h"
+#include "cli/cli.h"
+#include "learn/model.h"
+
+typedef struct {
+    Model *model;
+    Dataset *dataset; /* prepared for the model */
+    Facts *facts;
+} Loaded;
+
+/* `model` is a file, a bundled model's name, or NULL for the default. */
+bool loaded_read(Loaded *loaded, Cli *cli, const char *model, GError **error);
+void loaded_clear(Loaded *loaded);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loaded, loaded_clear)

@@ -1,0 +1,17 @@
+/* The column leads_to, which carries the call graph from vpfeat to vppredict. */
+#pragma once
+
+#include "program/call_graph.h"
+
+#define LINKS_COLUMN "leads_to"
+
+/* For each function, the listed ones that it calls, takes the address of or has in a table, joined
+ * by bars. A name that several files define is written name@file. */
+GPtrArray *links_write(const GPtrArray *functions, const CallGraph *graph);
+
+typedef struct {
+    const char *file, *name, *cell;
+} LinkRow;
+
+/* For each row, a GArray of the guint32 rows that its cell names. Unknown names are passed over. */
+GPtrArray *links_read(const LinkRow *rows, size_t count);

@@ -1,0 +1,26 @@
+/* How much source each rule left out, and where. */
+#pragma once
+
+#include "source/selection.h"
+
+typedef struct {
+    size_t files, lines;
+    GHashTable *places; /* a tally of lines by folder or file */
+} OmittedShare;
+
+/* The share of OMISSION_NONE is what was kept. */
+typedef struct {
+    OmittedShare by_rule[N_OMISSIONS];
+} Omitted;
+
+Omitted *omitted_new(void);
+void omitted_free(Omitted *omitted);
+
+/* Counts a source file. `is_built` is false when a compilation database lacks it. */
+void omitted_add(Omitted *omitted, const Selection *selection, const char *root, const char *file,
+                 bool is_built);
+
+size_t omitted_all_lines(const Omitted *omitted);
+/* These leave aside what the user excluded. */
+size_t omitted_files(const Omitted *omitted);
+size_t omitted_lines(const Omitted *omitted);
