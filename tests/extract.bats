@@ -37,7 +37,7 @@ extract() {
     write p/fuzz/h.c 'void api(void);' 'int LLVMFuzzerTestOneInput(const char *d, long n) { api(); return 0; }'
     write p/tests/t.c 'int main(void) { return 0; }'
     extract
-    said "Left out as tests, examples or vendored code: fuzz/, tests/"
+    said "Left out as tests or examples: 2 source files"
     same "$(columns features.csv function reachable call_depth address_taken)" in_table,1,2,1 api,1,1,0 unused,0,,0
     holds "$(columns features.csv harness_flow | sed -n 1p) > 0 && $(columns features.csv harness_flow | sed -n 3p) == 0"
     extract --entry unused --include-all
@@ -50,6 +50,16 @@ extract() {
     extract
     # A walk restarts with the chance 0.15, and readers start with 10.
     same "$(columns features.csv reader_flow file_readers)" 1.28,0.33 1.5,0.33 0,0.33
+}
+
+@test "cycles, calls through pointers, and means over callers, callees and the folder" {
+    write p/a.c 'void b(char *), c(char *);' 'void a(char *p) { b("x"); c(p); }' 'void b(char *p) { c(p + 1); }' 'void c(char *p) { b(p); }' \
+        'void self(void (*f)(void)) { f(); self(f); }'
+    write p/in/r.c 'void read_it(void) {}' 'void beside(void) {}'
+    extract
+    # log(2) = 0.69 for one string or one step; log(1 + 1.5) = 0.92 for the reader.
+    same "$(columns features.csv function recursive n_indirect_calls callee_pointer_steps caller_strings folder_reader_flow leads_to)" \
+        'a,0,0,0.35,0,0,b|c' b,1,0,0,0.35,0,c c,1,0,0.69,0.35,0,b self,1,1,0,0,0,self read_it,0,0,0,0,0.46, beside,0,0,0,0,0.46,
 }
 
 @test "config templates are filled in outside the project, and code lost to #if is reported" {

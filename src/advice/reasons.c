@@ -37,6 +37,8 @@ static const Phrase traits[] = {
     {"n_asn_lines", 3, "touches memory on # lines"},
     {"n_byte_accesses", 1, "handles single bytes"},
     {"n_byte_parameters", 1, "takes a char or void pointer"},
+    {"n_indirect_calls", 1, "# call(s) through pointers"},
+    {"recursive", 1, "may call itself"},
     {"n_in_calls", 3, "# callers"},
     {"n_out_calls", 4, "calls # functions"},
     {"n_flf_lines", 1, "Flawfinder flags # line(s)"},

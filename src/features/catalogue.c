@@ -2,6 +2,8 @@
 
 #define CONTEXT(name) .source = FROM_CONTEXT, .context = CONTEXT_##name
 #define LINES(flagged_by) .source = FROM_FLAGGED_LINES, .tools = (flagged_by)
+#define ADDED(...) __VA_ARGS__, .is_added = true
+#define FOR_REASONS(what) ADDED(.count = COUNT_##what), .is_for_reasons = true
 #define PER_LOC(base, ...)                                                                         \
     {                                                                                              \
         base "_loc", "`" base "` divided by `loc`", __VA_ARGS__, .per_loc = true                   \
@@ -86,28 +88,30 @@ const Feature feature_catalogue[] = {
     {"platform_path", "1 when its path has a word such as `win32`, `arm` or `tools`",
      CONTEXT(PLATFORM_PATH)},
 
-    {"n_copies", "", .count = COUNT_COPIES},
-    {"n_loop_copies", "", .count = COUNT_LOOP_COPIES},
-    {"n_loop_stores", "", .count = COUNT_LOOP_STORES},
-    {"n_indexings", "", .count = COUNT_INDEXINGS},
-    {"n_byte_accesses", "", .count = COUNT_BYTE_ACCESSES},
-    {"n_pointer_steps", "", .count = COUNT_POINTER_STEPS},
-    {"n_stack_arrays", "", .count = COUNT_STACK_ARRAYS},
-    {"n_allocations", "", .count = COUNT_ALLOCATIONS},
-    {"n_frees", "", .count = COUNT_FREES},
-    {"n_divisions", "", .count = COUNT_DIVISIONS},
-    {"n_shifts", "", .count = COUNT_SHIFTS},
-    {"n_indirect", "", .count = COUNT_INDIRECT},
-    {"n_assigns", "", .count = COUNT_ASSIGNS},
-    {"n_field_stores", "", .count = COUNT_FIELD_STORES},
-    {"n_sums", "", .count = COUNT_SUMS},
-    {"n_products", "", .count = COUNT_PRODUCTS},
-    {"n_locals", "", .count = COUNT_LOCALS},
-    {"n_whiles", "", .count = COUNT_WHILES},
-    {"n_cases", "", .count = COUNT_CASES},
-    {"n_gotos", "", .count = COUNT_GOTOS},
-    {"n_returns", "", .count = COUNT_RETURNS},
-    {"n_casts", "", .count = COUNT_CASTS},
+    {"n_indirect_calls", "Calls through pointers", ADDED(.count = COUNT_INDIRECT_CALLS)},
+    {"recursive", "1 when calls, taken addresses or tables lead from it back to it",
+     ADDED(CONTEXT(RECURSIVE))},
+    {"callee_pointer_steps", "The mean logarithm of `n_pointer_steps` in the functions it leads to",
+     ADDED(CONTEXT(CALLEE_POINTER_STEPS))},
+    {"caller_strings", "The mean logarithm of `n_string_literals` in those that lead to it",
+     ADDED(CONTEXT(CALLER_STRINGS))},
+    {"folder_reader_flow", "The mean logarithm of `reader_flow` in its folder",
+     ADDED(CONTEXT(FOLDER_READER_FLOW))},
+
+    {"n_copies", "Calls of `memcpy`, `strcpy`, `sprintf` and the like", FOR_REASONS(COPIES)},
+    {"n_loop_copies", "Such calls inside loops, and assignments there of one element to another",
+     FOR_REASONS(LOOP_COPIES)},
+    {"n_loop_stores", "Assignments inside loops to an element whose place is computed",
+     FOR_REASONS(LOOP_STORES)},
+    {"n_indexings", "Subscripts that are not constant", FOR_REASONS(INDEXINGS)},
+    {"n_byte_accesses", "Subscripts and dereferences that give a `char`",
+     FOR_REASONS(BYTE_ACCESSES)},
+    {"n_pointer_steps", "Additions to pointers and subtractions from them",
+     FOR_REASONS(POINTER_STEPS)},
+    {"n_allocations", "Calls of functions named like `malloc` or `strdup`",
+     FOR_REASONS(ALLOCATIONS)},
+    {"n_frees", "Calls of functions whose name ends in `free`", FOR_REASONS(FREES)},
+    {"n_divisions", "Divisions and remainders by what is not constant", FOR_REASONS(DIVISIONS)},
 };
 
 const size_t n_features = G_N_ELEMENTS(feature_catalogue);
@@ -123,4 +127,10 @@ const Feature *feature_named(const char *name)
 bool feature_needs_analyzer(const Feature *feature)
 {
     return feature->tools && !g_str_equal(feature->tools, "asan");
+}
+
+bool feature_is_added(const char *name)
+{
+    const Feature *feature = feature_named(name);
+    return feature && feature->is_added;
 }

@@ -27,6 +27,8 @@ typedef struct {
     const char *tools;
     bool per_loc;
     Context context;
+    bool is_added;       /* tables of release 0.1.0 lack it, and must go on working */
+    bool is_for_reasons; /* it describes a function, but makes a model no better */
 } Feature;
 
 /* The paper's come first, in the order of its table. */
@@ -36,3 +38,4 @@ extern const size_t n_features;
 bool feature_needs_analyzer(const Feature *feature);
 /* NULL for a column that is not ours. */
 const Feature *feature_named(const char *name);
+bool feature_is_added(const char *name);

@@ -1,5 +1,7 @@
 #include "features/context.h"
 
+#include "features/links.h"
+#include "features/neighbours.h"
 #include "features/vocabulary.h"
 
 #include <math.h>
@@ -174,6 +176,15 @@ double *context_measure(const GPtrArray *functions, const CallGraph *graph,
         walk(&m, context, context < CONTEXT_READERS_BELOW);
     for (Context context = CONTEXT_FILE_ORDERINGS; context <= CONTEXT_FILE_CALLING_FILES; context++)
         average_by_file(&m, context);
+
+    g_autoptr(GPtrArray) links = links_find(functions, graph);
+    neighbours_mark_cycles(links, column(&m, CONTEXT_RECURSIVE));
+    neighbours_average_callees(functions, links, COUNT_POINTER_STEPS,
+                               column(&m, CONTEXT_CALLEE_POINTER_STEPS));
+    neighbours_average_callers(functions, links, COUNT_STRINGS, column(&m, CONTEXT_CALLER_STRINGS));
+    neighbours_average_folders(functions, column(&m, CONTEXT_READER_FLOW),
+                               column(&m, CONTEXT_FOLDER_READER_FLOW));
+
     double *harness_flow = column(&m, CONTEXT_HARNESS_FLOW);
     for (size_t i = 0; i < functions->len; i++)
         harness_flow[i] = harness_depths ? log1p(harness_flow[i]) : NAN;

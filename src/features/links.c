@@ -37,6 +37,16 @@ static GArray *find_targets(const GPtrArray *functions, const CallGraph *graph, 
     return targets;
 }
 
+GPtrArray *links_find(const GPtrArray *functions, const CallGraph *graph)
+{
+    GPtrArray *links = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autofree guint32 *seen = g_new0(guint32, functions->len + 1);
+
+    for (guint32 from = 0; from < functions->len; from++)
+        g_ptr_array_add(links, find_targets(functions, graph, from, seen));
+    return links;
+}
+
 GPtrArray *links_write(const GPtrArray *functions, const CallGraph *graph)
 {
     g_autoptr(GHashTable) definitions = string_map_new(NULL);
@@ -46,10 +56,10 @@ GPtrArray *links_write(const GPtrArray *functions, const CallGraph *graph)
     }
 
     GPtrArray *cells = strings_new();
-    g_autofree guint32 *seen = g_new0(guint32, functions->len + 1);
+    g_autoptr(GPtrArray) links = links_find(functions, graph);
     for (guint32 from = 0; from < functions->len; from++) {
         GString *cell = g_string_new(NULL);
-        g_autoptr(GArray) targets = find_targets(functions, graph, from, seen);
+        const GArray *targets = links->pdata[from];
 
         for (guint i = 0; i < targets->len; i++) {
             const Function *to = functions->pdata[g_array_index(targets, guint32, i)];

@@ -5,8 +5,10 @@
 
 #define LINKS_COLUMN "leads_to"
 
-/* For each function, the listed ones that it calls, takes the address of or has in a table, joined
- * by bars. A name that several files define is written name@file. */
+/* For each function, a GArray of the guint32 listed ones that it calls, takes the address of or has
+ * in a table. */
+GPtrArray *links_find(const GPtrArray *functions, const CallGraph *graph);
+/* The same as cells: names joined by bars. One that several files define is written name@file. */
 GPtrArray *links_write(const GPtrArray *functions, const CallGraph *graph);
 
 typedef struct {

@@ -22,7 +22,7 @@ static void count_call(const Tree *tree, const Node *call, bool in_loop, Symbols
 {
     const Node *callee = tree_callee(tree, call);
     if (!callee) {
-        counts[COUNT_INDIRECT]++;
+        counts[COUNT_INDIRECT_CALLS]++;
         return;
     }
 
@@ -102,22 +102,12 @@ static void count_operator(const Tree *tree, const Node *node, bool in_loop,
     case CXBinaryOperator_Assign:
         counts[COUNT_LOOP_COPIES] += in_loop && is_element(tree, left) && is_element(tree, right);
         counts[COUNT_LOOP_STORES] += in_loop && is_element(tree, left);
-        counts[COUNT_ASSIGNS]++;
-        counts[COUNT_FIELD_STORES] += left && left->kind == CXCursor_MemberRefExpr;
         break;
     case CXBinaryOperator_Add:
     case CXBinaryOperator_Sub:
     case CXBinaryOperator_AddAssign:
     case CXBinaryOperator_SubAssign:
         counts[COUNT_POINTER_STEPS] += cursor_type(node->cursor).kind == CXType_Pointer;
-        counts[COUNT_SUMS]++;
-        break;
-    case CXBinaryOperator_Mul:
-        counts[COUNT_PRODUCTS]++;
-        break;
-    case CXBinaryOperator_Shl:
-    case CXBinaryOperator_Shr:
-        counts[COUNT_SHIFTS]++;
         break;
     case CXBinaryOperator_Div:
     case CXBinaryOperator_Rem:
@@ -149,26 +139,6 @@ void operations_count(const Tree *tree, const Node *node, bool in_loop, Symbols 
     case CXCursor_BinaryOperator:
     case CXCursor_CompoundAssignOperator:
         count_operator(tree, node, in_loop, counts);
-        break;
-    case CXCursor_VarDecl:
-        counts[COUNT_LOCALS]++;
-        counts[COUNT_STACK_ARRAYS] += clang_Cursor_hasVarDeclGlobalStorage(node->cursor) == 0 &&
-                                      kind_is_array(cursor_type(node->cursor).kind);
-        break;
-    case CXCursor_WhileStmt:
-        counts[COUNT_WHILES]++;
-        break;
-    case CXCursor_CaseStmt:
-        counts[COUNT_CASES]++;
-        break;
-    case CXCursor_GotoStmt:
-        counts[COUNT_GOTOS]++;
-        break;
-    case CXCursor_ReturnStmt:
-        counts[COUNT_RETURNS]++;
-        break;
-    case CXCursor_CStyleCastExpr:
-        counts[COUNT_CASTS]++;
         break;
     default:
         break;

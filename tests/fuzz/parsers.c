@@ -1,5 +1,6 @@
 /* libFuzzer harnesses for every parser of ours. The variable PARSER chooses one; see scripts/fuzz.
  */
+#include "advice/sightings.h"
 #include "base/files.h"
 #include "base/input.h"
 #include "base/text.h"
@@ -84,6 +85,17 @@ static void parse_campaigns(const Case *c)
         g_array_unref(curves_new(campaigns->trials, 0, false, 1));
 }
 
+static void parse_coverage(const Case *c)
+{
+    g_autoptr(Sightings) sightings = sightings_new();
+    g_autoptr(Input) input = input_open(c->path, NULL);
+
+    if (input && llvm_cov_recognise(input))
+        llvm_cov_read(sightings, input, NULL);
+    else if (input)
+        lcov_read(sightings, input, NULL);
+}
+
 /* What loads must also be safe to run. */
 static void parse_models(const Case *c)
 {
@@ -138,7 +150,7 @@ static const struct {
 } parsers[] = {{"tables", parse_tables},       {"lists", parse_lists},
                {"reports", parse_reports},     {"crashes", parse_crashes},
                {"campaigns", parse_campaigns}, {"models", parse_models},
-               {"source", parse_source},       {"graphs", parse_graphs}};
+               {"source", parse_source},       {"graphs", parse_graphs}, {"coverage", parse_coverage}};
 
 int LLVMFuzzerTestOneInput(const char *data, size_t size);
 

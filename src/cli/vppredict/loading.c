@@ -1,16 +1,29 @@
 #include "cli/vppredict/loading.h"
 
 #include "advice/reasons.h"
+#include "base/table.h"
+#include "cli/columns.h"
 #include "features/catalogue.h"
 
 #include <string.h>
 
+/* The default model reads columns that older tables lack. They keep the ranking that they had. */
+static const char *default_model(const char *path)
+{
+    if (g_file_test("model.json", G_FILE_TEST_EXISTS))
+        return "model.json";
+
+    /* A pipe can be read only once. */
+    g_autoptr(TableReader) table = g_file_test(path, G_FILE_TEST_IS_REGULAR)
+                                       ? table_open(path, "loc|function|is_vuln", NULL)
+                                       : NULL;
+    return table && table_column(table, "folder_reader_flow") < 0 ? "default-1" : "default";
+}
+
 static Model *load_model(Cli *cli, const char *given, GError **error)
 {
-    const char *name = given                                           ? given
-                       : g_file_test("model.json", G_FILE_TEST_EXISTS) ? "model.json"
-                                                                       : "default";
-    bool is_file = (given || !g_str_equal(name, "default")) &&
+    const char *name = given ? given : default_model(cli->operands->pdata[0]);
+    bool is_file = (given || !g_str_has_prefix(name, "default")) &&
                    (strpbrk(name, "./") || g_file_test(name, G_FILE_TEST_IS_REGULAR));
     g_autofree char *folder = bundled_path("models");
     g_autofree char *path =
@@ -44,20 +57,14 @@ static const char *needed_analyzer(const char *column)
                                          : feature->tools;
 }
 
-static bool check_columns(Cli *cli, const Model *model, const Dataset *dataset, const char *table,
-                          GError **error)
+static void warn_of_analyzers(Cli *cli, const Model *model, const Dataset *dataset,
+                              const char *table)
 {
     g_autoptr(GPtrArray) analyzers = g_ptr_array_new();
     for (guint i = 0; i < model->features->len; i++) {
         const char *column = model->features->pdata[i];
         if (!model_uses(model, i))
             continue;
-        if (strings_find(dataset->absent, column) >= 0 &&
-            (feature_named(column) || !g_str_has_suffix(column, "_lines")))
-            return fail(error,
-                        "%s: the column '%s', which the model needs, is missing; extract the table "
-                        "again, or choose another --model",
-                        table, column);
         const char *analyzer = dataset_column_is_empty(dataset, i) ? needed_analyzer(column) : NULL;
         if (analyzer && strings_find(analyzers, analyzer) < 0)
             g_ptr_array_add(analyzers, (char *)analyzer);
@@ -68,7 +75,6 @@ static bool check_columns(Cli *cli, const Model *model, const Dataset *dataset, 
                     "%s: the model uses analyzers that did not run: %s. Medians from training "
                     "stand in; add them with vpfeat extract --analyzers or --report",
                     table, names);
-    return true;
 }
 
 bool loaded_read(Loaded *loaded, Cli *cli, const char *model, GError **error)
@@ -86,8 +92,9 @@ bool loaded_read(Loaded *loaded, Cli *cli, const char *model, GError **error)
 
     loaded->dataset = dataset_load(cli->operands, columns, false, error);
     if (!loaded->dataset ||
-        !check_columns(cli, loaded->model, loaded->dataset, cli->operands->pdata[0], error))
+        !columns_check(cli, loaded->model, loaded->dataset, cli->operands->pdata[0], error))
         return false;
+    warn_of_analyzers(cli, loaded->model, loaded->dataset, cli->operands->pdata[0]);
 
     loaded->facts = facts_new(loaded->dataset, told);
     model_prepare(loaded->model, loaded->dataset);

@@ -1,3 +1,4 @@
+#include "cli/columns.h"
 #include "cli/vptrain/results.h"
 #include "features/catalogue.h"
 #include "learn/explain.h"
@@ -139,25 +140,38 @@ static GPtrArray *wanted_features(const char *list)
         size_t count = is_paper ? N_PAPER_FEATURES : is_source ? n_features : **word != '\0';
         for (size_t i = 0; i < count; i++) {
             const char *name = is_paper || is_source ? feature_catalogue[i].name : *word;
-            if (strings_find(names, name) < 0 &&
-                !(is_source && feature_needs_analyzer(&feature_catalogue[i])))
+            bool is_passed_over = is_source && (feature_needs_analyzer(&feature_catalogue[i]) ||
+                                                feature_catalogue[i].is_for_reasons);
+            if (strings_find(names, name) < 0 && !is_passed_over)
                 strings_add(names, name);
         }
     }
     return names;
 }
 
+/* An older table may lack what `source` stands for today, but not a column that `list` names. */
+static bool check_columns(const Dataset *dataset, const char *list, const char *tables,
+                          GError **error)
+{
+    g_autofree char *named = g_strdelimit(g_ascii_strdown(list ? list : "", -1), ",", ' ');
+
+    for (guint i = 0; i < dataset->absent->len; i++) {
+        const char *column = dataset->absent->pdata[i];
+        if (feature_is_added(column) && !text_in(column, named))
+            continue;
+
+        g_autoptr(GPtrArray) known = g_ptr_array_new();
+        for (size_t j = 0; j < n_features; j++)
+            if (!g_str_equal(feature_catalogue[j].name, column))
+                g_ptr_array_add(known, (char *)feature_catalogue[j].name);
+        g_autofree char *hint = cli_hint(column, known);
+        return fail(error, "%s: the column '%s' is missing%s", tables, column, hint);
+    }
+    return true;
+}
+
 static bool check_features(Cli *cli, const Dataset *dataset, const char *tables, GError **error)
 {
-    if (dataset->absent->len) {
-        g_autoptr(GPtrArray) known = g_ptr_array_new();
-        for (size_t i = 0; i < n_features; i++)
-            if (!g_str_equal(feature_catalogue[i].name, dataset->absent->pdata[0]))
-                g_ptr_array_add(known, (char *)feature_catalogue[i].name);
-        g_autofree char *hint = cli_hint(dataset->absent->pdata[0], known);
-        return fail(error, "%s: the column '%s' is missing%s", tables,
-                    (char *)dataset->absent->pdata[0], hint);
-    }
     g_autoptr(GPtrArray) empty = g_ptr_array_new();
     g_autoptr(GPtrArray) constant = g_ptr_array_new();
     for (guint i = 0; i < dataset->features->len; i++) {
@@ -204,7 +218,10 @@ static Dataset *load_training(Cli *cli, const Options *o, const Plan *plan, GErr
             dataset->features->len);
     if (o->shuffle_labels)
         shuffle_labels(dataset, plan->recipe.seed);
-    return check_features(cli, dataset, tables, error) ? g_steal_pointer(&dataset) : NULL;
+    if (!check_columns(dataset, o->features, tables, error) ||
+        !check_features(cli, dataset, tables, error))
+        return NULL;
+    return g_steal_pointer(&dataset);
 }
 
 static bool check_sample_size(const Plan *plan, const Dataset *dataset, GError **error)
@@ -257,10 +274,8 @@ static Dataset *run_test(Cli *cli, const Options *o, const Plan *plan, const Mod
     for (char **path = o->tests; *path; path++)
         strings_add(paths, *path);
     g_autoptr(Dataset) dataset = dataset_load(paths, model->features, true, error);
-    for (guint i = 0; dataset && i < model->features->len; i++)
-        if (model_uses(model, i) && strings_find(dataset->absent, model->features->pdata[i]) >= 0)
-            return fail_null(error, "%s: the column '%s' is missing", *o->tests,
-                             (char *)model->features->pdata[i]);
+    if (dataset && !columns_check(cli, model, dataset, *o->tests, error))
+        return NULL;
     g_autoptr(Folds) folds = dataset ? folds_for_test(dataset, error) : NULL;
     if (!folds)
         return NULL;

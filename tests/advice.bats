@@ -1,0 +1,202 @@
+#!/usr/bin/env bats
+# What vppredict makes of a ranking: coverage, effort, changes, reasons and outputs for other tools.
+# shellcheck disable=SC2016
+load helpers
+load fuzzing
+
+# An input reaches `shallow`, and with the right seed `deep`. No harness leads to `other` and its callees.
+project() {
+    write p/src/lib.c 'volatile int sink;' \
+        'static void shallow(void) { sink++; }' \
+        'void deep(void) { sink += 2; }' \
+        'void api(const char *d, long n)' '{' '    shallow();' '    if (n > 0 && d[0] == 68)' '        deep();' '}' \
+        'void left(void) { sink = 1; }' \
+        'void right(void) { sink = 2; }' \
+        'void other(const char *text) { left(); right(); }'
+    write p/fuzz/h.c 'void api(const char *, long);' 'int LLVMFuzzerTestOneInput(const char *d, long n) { api(d, n); return 0; }'
+    write seeds/a a
+    vpfeat extract p --analyzers none --quiet
+}
+
+reached() {
+    columns predictions.csv function reached | sed -n 's/,1$//p' | sort | xargs
+}
+
+commit() {
+    git -C "$1" add -A
+    git -C "$1" -c user.name=t -c user.email=t@example.org commit -qm change
+}
+
+@test "a campaign, a fleet, llvm-cov's JSON and its lcov file show the same functions as reached" {
+    project
+    mkdir fuzzers
+    clang-19 -g -O1 -fsanitize=address,fuzzer p/src/lib.c p/fuzz/h.c -o fuzzers/toy
+    vpfuzz import seeds -o campaign --quiet -- fuzzers/toy
+    clang-14 -fsanitize=fuzzer -fprofile-instr-generate -fcoverage-mapping p/src/lib.c p/fuzz/h.c -o counting
+    ./counting seeds/a
+    llvm-profdata-14 merge default.profraw -o profile
+    llvm-cov-14 export counting -instr-profile profile >coverage.json
+    llvm-cov-14 export counting -instr-profile profile -format lcov | gzip >coverage.info.gz
+
+    for record in campaign coverage.json coverage.info.gz; do
+        run -0 vppredict --coverage $record
+        same "$(reached)" "api shallow"
+        said "2 of the 3 functions that it reached match the table"
+    done
+
+    vpfuzz fleet fuzzers -o fleet --budget 3s --quiet
+    vppredict --coverage fleet
+    same "$(reached)" "api deep shallow"
+}
+
+@test "the two lists say what needs a seed and what a harness, and which harness would add most" {
+    project
+    write c.info SF:/elsewhere/src/lib.c FN:4,api FNDA:1,api FN:2,shallow FNDA:7,shallow FN:3,deep FNDA:0,deep end_of_record
+    run -0 vppredict --coverage c.info --cutoff 0 --html page.html
+    said "Risky functions that fuzzing reaches: 2"
+    said "Risky functions that need a harness or a seed: 4"
+    grep -E 'deep .* a seed' <<<"$output"
+    grep -E 'left .* a harness' <<<"$output"
+    grep -A1 'harness for' <<<"$output" | grep -E 'other +src/lib.c:12 +3 '
+    grep -q "New harnesses that would reach the most" page.html
+}
+
+@test "lcov of versions 1 and 2, with lines alone or from Windows, and several records add up" {
+    project
+    write 1.info TN: SF:src/lib.c FN:4,api FNDA:3,api FN:3,deep FNDA:0,deep end_of_record
+    write 2.info SF:src/lib.c FN:4,9,api FNDA:3,api end_of_record
+    write 2.2.info SF:src/lib.c FNL:0,4,9 FNA:0,3,api FNL:1,3,3 FNA:1,0,deep end_of_record
+    write lines.info SF:src/lib.c DA:3,0 DA:6,3 DA:8,0 end_of_record
+    sed 's,src/,C:\\w\\src\\,; s/$/\r/' 1.info >windows.info
+    for record in *.info; do
+        vppredict --coverage "$record"
+        same "$(reached)" api
+    done
+
+    write more SF:src/lib.c FN:10,left FNDA:1,left end_of_record
+    vppredict --coverage more --coverage 1.info
+    same "$(reached)" "api left"
+}
+
+@test "coverage that is of another project, cut off or without functions is an error" {
+    project
+    write other.info SF:zlib/inflate.c FN:1,inflate FNDA:1,inflate end_of_record
+    fails_with 1 "other.info: names no function of the table" vppredict --coverage other.info
+    write cut.info SF:src/lib.c FN:4,api FNDA:1,api
+    fails_with 1 "cut.info:3: is cut off" vppredict --coverage cut.info
+    write bad.info SF:src/lib.c FNDA:many,api end_of_record
+    fails_with 1 "bad.info:2:" vppredict --coverage bad.info
+    write summary.json '{"data": [{"files": []}], "type": "llvm.coverage.json.export"}'
+    fails_with 1 "-summary-only" vppredict --coverage summary.json
+    fails_with 1 "holds no coverage" vppredict --coverage seeds
+    [[ ! -e predictions.csv ]]
+}
+
+@test "--per-line orders by the odds for each line, and leaves the probabilities alone" {
+    labelled_table t.csv
+    vptrain t.csv --model glm --cv subject
+    vppredict t.csv -o plain.csv
+    vppredict t.csv --per-line
+    cmp <(sort plain.csv) <(sort predictions.csv)
+    run -1 cmp plain.csv predictions.csv
+    awk -F, 'NR == FNR { loc[$1] = $2; next }
+        $2 < 0.9999 { density = $2 / (1 - $2) / loc[$1]; if (seen++ && density > last * 1.0001) exit 1; last = density }' \
+        <(columns t.csv function loc) <(columns predictions.csv function prob_vuln)
+}
+
+@test "--diff keeps the changed functions, with the scores that they have in the whole project" {
+    project
+    write p/tests/src/lib.c 'void right(void) {}'
+    git init -q p
+    commit p
+    sed -i 's/sink = 1/sink = 3/' p/src/lib.c
+    write p/tests/src/lib.c 'void right(void) { return; }'
+    commit p
+    vppredict -o all.csv
+    vppredict --diff HEAD~1..HEAD --repo p
+    same "$(columns predictions.csv function prob_vuln)" "$(columns all.csv function prob_vuln | grep ^left,)"
+
+    run -0 vppredict --diff HEAD..HEAD --repo p
+    said "changes no function of the table"
+    fails_with 1 nosuch vppredict --diff nosuch..HEAD --repo p
+}
+
+@test "reasons are plain words, and true of each function" {
+    write p/a.c '#include <string.h>' \
+        'void looped(char *to, char *from, int n) { for (int i = 0; i < n; i++) to[i] = from[i]; }' \
+        'void once(char *to, char *from) { memcpy(to, from, 4); looped(to, from, 1); }' \
+        'int fixed(int *p) { return p[0] / 2; }' \
+        'int ratio(int a, int b) { return a / b; }' \
+        'int LLVMFuzzerTestOneInput(char *d, long n) { once(d, d); return 0; }'
+    vpfeat extract p --analyzers none
+    vppredict --format sarif --cutoff 0
+    jq -r '.runs[0].results[].message.text' predictions.sarif >reasons
+    grep '^looped .*: copies into a buffer in a loop;.* 2 calls from a harness' reasons
+    grep '^once .*: copies memory or text;.* 1 call from a harness' reasons
+    grep '^ratio .*: divides by a computed value' reasons
+    run -1 grep -E '^fixed .*(copies|computed|loop|harness)|_' reasons
+}
+
+@test "SARIF follows GitHub's rules: paths from the repository's root, fingerprints, at most 5,000 results" {
+    project
+    git init -q .
+    commit .
+    vppredict --format sarif --top 2
+    jq -e '.runs[0] | (.tool.driver.rules[0] | .shortDescription.text and .fullDescription.text and .help.text) and
+        all(.results[]; .partialFingerprints and (.locations[0].physicalLocation |
+            .artifactLocation.uri == "p/src/lib.c" and .region.startLine > 0))' predictions.sarif
+
+    awk -F, -v OFS=, 'NR == 1; NR == 2 { for (i = 0; i < 5001; i++) { $3 = "f" i; print } }' features.csv >many.csv
+    run -0 vppredict many.csv --format sarif --cutoff 0
+    said "the first 5000 of 5001"
+    same "$(jq '.runs[0].results | length' predictions.sarif)" 5000
+}
+
+# instrumented FILE: the symbols that AFL++ gave a counter.
+instrumented() {
+    AFL_LLVM_ALLOWLIST=allowlist.txt afl-clang-fast++ -x "$2" -O2 -S -emit-llvm "$1" -o - |
+        awk -F'[@(]' '/^define/ { name = $0; sub(/^[^@]*@/, "", name); sub(/\(.*/, "", name) } /load.*@__afl_area_ptr/ { print name }' | sort -u | xargs
+}
+
+@test "AFL++ matches the allowlist in C++, and where a flagged function is inlined" {
+    local body='{ int s = 0; for (int i = 0; i < n; i++) if (p[i] > 3) s += p[i]; return s; }'
+    write p/a.c "static int big(char *p, int n) $body" 'int host(char *p) { return big(p, *p); }' 'int tiny(void) { return 0; }'
+    vpfeat extract p --analyzers none
+    vppredict --format allowlist --top 1
+    same "$(instrumented p/a.c c)" host
+
+    write q/a.cpp "namespace io { struct Reader { int big(char *, int); }; int Reader::big(char *p, int n) $body }" \
+        "int plain(char *p, int n) $body" 'int tiny() { return 0; }'
+    vpfeat extract q --analyzers none
+    vppredict --format allowlist --top 2
+    same "$(instrumented q/a.cpp c++)" "_Z5plainPci _ZN2io6Reader3bigEPci"
+}
+
+@test "a table of the first release keeps its ranking, and serves newer models too" {
+    project
+    local last
+    last=$(head -1 features.csv | tr , '\n' | grep -nx platform_path)
+    cut -d, -f"1-${last%:*}" features.csv >old.csv
+    vppredict --model default-1 -o named.csv
+    run -0 vppredict old.csv
+    said "the bundled model default-1"
+    cmp named.csv predictions.csv
+
+    run -0 vppredict old.csv --model default
+    said "old.csv: lacks n_indirect_calls"
+
+    gzip -dc "$ROOT/features/file.csv.gz" | awk -F, -v OFS=, -v last="${last%:*}" '{ $(last + 1) = $NF; NF = last + 1; print }' >labelled.csv
+    vptrain labelled.csv --features source --cv 2x1
+    vptrain "$ROOT/features/lwan.csv.gz" --features source --cv 2x1 --test labelled.csv
+    fails_with 1 "'recursive' is missing" vptrain labelled.csv --features source,recursive
+}
+
+@test "vpfuzz says when its criterion is plain function coverage, and why it counts fewer flagged functions" {
+    toy clang-14
+    write predictions.csv file,function,flagged toy.c,{shallow,deep,never}",1" toy.c,boom,0 elsewhere.c,absent,1
+    run -0 vpfuzz run -o c --window 1s -- ./toy -runs=1
+    said "close to plain function coverage"
+    said "The predictions flag 4 functions and the fuzzed program has 3"
+    run -0 stopsim replay c --window 1s
+    said "The predictions flag 4 functions and the fuzzed program has 3"
+}
