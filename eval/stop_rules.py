@@ -36,7 +36,7 @@ def add_curves(costs: Costs, path: Path, options: list[str], length_s: float, sa
     for row in run_stopsim("replay", str(path), "-o", "-", *words):
         settings = costs.setdefault(row["measure"], {}).setdefault(row["subject"], {})
         sums = settings.setdefault(float(row["window_s"]), [0.0] * 4)
-        for i, value in enumerate((1, row["stop_s"], row["bugs_at_stop"] or 0, row["bugs_at_end"] or 0)):
+        for i, value in enumerate(("1", row["stop_s"], row["bugs_at_stop"] or "0", row["bugs_at_end"] or "0")):
             sums[i] += float(value)
 
 
