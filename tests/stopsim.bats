@@ -73,6 +73,17 @@ stop_of() {
     fails_with 1 "names none of the 3 functions" stopsim replay c
 }
 
+@test "campaigns of vpfuzz use their subject's predictions, and no other project's" {
+    cp -r "$ROOT/datasets/stb-trials" trials
+    write trials/stb/predictions.csv subject,file,function,flagged stb,stb_image.h,stbi__bmp_load,1
+    stopsim replay trials --window 1m
+    columns stops.csv measure | grep -qx vulnerable
+
+    write trials/stb/predictions.csv subject,file,function,flagged other,a.c,f,1
+    stopsim replay trials --window 1m
+    run -1 grep -x vulnerable <(columns stops.csv measure)
+}
+
 @test "a cutoff chosen from the bugs says so" {
     stb_project
     vpfeat extract stb --analyzers none

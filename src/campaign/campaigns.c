@@ -1,5 +1,6 @@
 #include "campaign/campaigns.h"
 
+#include "base/files.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "campaign/crash_list.h"
@@ -95,6 +96,41 @@ static const Flagging *join_predictions(Campaigns *campaigns, const Job *job,
     return flagging;
 }
 
+/* SUBJECT/predictions.csv, above SUBJECT/FUZZER/TRIAL. One that lacks the subject lies there by
+ * chance. */
+static Predictions *load_subject_predictions(const Source *source, GPtrArray *warnings)
+{
+    g_autofree char *above = g_build_filename(source->folder, "../..", PREDICTIONS_FILE, NULL);
+    if (!g_file_test(above, G_FILE_TEST_EXISTS))
+        return NULL;
+
+    g_autoptr(GError) error = NULL;
+    g_autofree char *path = path_resolve(above, NULL);
+    g_autoptr(Predictions) predictions = predictions_load(path, &error);
+    if (!predictions) {
+        warning_add(warnings, "%s; the measure vulnerable is left out", error->message);
+        return NULL;
+    }
+
+    if (predictions_for(predictions, source->subject) == &predictions->all)
+        return NULL;
+    return g_steal_pointer(&predictions);
+}
+
+/* Sets `stored` to the trial's own copy, else its subject's table, else NULL. */
+static bool load_stored_predictions(const Source *source, Predictions **stored, GPtrArray *warnings,
+                                    GError **error)
+{
+    g_autofree char *path = g_build_filename(source->folder, PREDICTIONS_FILE, NULL);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+        *stored = load_subject_predictions(source, warnings);
+        return true;
+    }
+
+    *stored = predictions_load(path, error);
+    return *stored != NULL;
+}
+
 /* Trials that share block metadata are read together, so that one set of blocks is held at a time.
  */
 static bool read_build(Campaigns *campaigns, Job *jobs, size_t count, GPtrArray *warnings,
@@ -106,12 +142,12 @@ static bool read_build(Campaigns *campaigns, Job *jobs, size_t count, GPtrArray 
         return false;
     if (blocks)
         blocks->can_grow = jobs->source->is_own;
-    g_autofree char *stored_path = g_build_filename(jobs->source->folder, PREDICTIONS_FILE, NULL);
+
     g_autoptr(Predictions) stored = NULL;
     if (jobs->options->use_stored_predictions && jobs->source->is_own && blocks &&
-        blocks->functions->len && g_file_test(stored_path, G_FILE_TEST_EXISTS) &&
-        !(stored = predictions_load(stored_path, error)))
+        blocks->functions->len && !load_stored_predictions(jobs->source, &stored, warnings, error))
         return false;
+
     const Predictions *predictions = stored ? stored : jobs->options->predictions;
     const Flagging *flagging = NULL;
     for (Job *job = jobs; blocks && job < jobs + count; job++) {
