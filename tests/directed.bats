@@ -76,6 +76,24 @@ build() {
     nothing_is_left
 }
 
+@test "steering walks the queue in order, by ids, and counts its turns; the control refuses none" {
+    two_files
+    vpfuzz targets toy
+    VPFUZZ_TARGETS=targets.csv build
+    # shellcheck disable=SC2016
+    write bin/afl-fuzz '#!/bin/sh' 'echo "given: $1 sha1=$AFL_SHA1_FILENAMES control=$VPFUZZ_CONTROL"' "exec $(command -v afl-fuzz) \"\$@\""
+    chmod +x bin/afl-fuzz
+    for schedule in off static control; do
+        AFL_SHA1_FILENAMES=1 vpfuzz run -o $schedule --targets targets.csv --schedule $schedule --max-time 4s \
+            -- bin/afl-fuzz -i seeds -o out-$schedule -- ./toy
+    done
+
+    same "$(grep -h given: {off,static,control}/fuzzer.log)" \
+        "given: -i sha1=1 control=" "given: -Z sha1= control=" "given: -Z sha1= control=1"
+    jq -e '.steered_turns > 0 and .far_turns == 0' static/result.json
+    jq -e '.mode == "control" and .steered_turns == 0 and .targets[0].hits > 0' control/result.json
+}
+
 @test "compare gives distinct and exclusive bugs, time to error, A12 and p" {
     for trial in a/1 a/2 b/1 b/2; do write "s/$trial/ft_cov_1.json" '{"elapsed_time": 100, "coverage": [1]}'; done
     write s/a/1/crashes.csv time_s,bug 40,x

@@ -31,7 +31,7 @@ Replayer *replayer_new(Invocation *invocation, const char *scratch, double limit
 {
     g_autofree char *own = g_build_filename(scratch, "replay-XXXXXX", NULL);
     g_mkdtemp(own);
-    g_autofree char *map_path = g_build_filename(own, MAP_FILE, NULL);
+    g_autofree char *map_path = g_build_filename(own, MAP_NAME, NULL);
 
     g_autoptr(Replayer) r = g_new(Replayer, 1);
     *r = (Replayer){.invocation = invocation,

@@ -29,6 +29,11 @@ struct Director {
     double next_look_s;
 };
 
+static bool uses_distance(const Director *d)
+{
+    return d->options.direction == DIRECT_DYNAMIC || d->options.direction == DIRECT_STATIC;
+}
+
 static bool check_probes(const Director *d, const Census *probes, const char *program,
                          GPtrArray *warnings, GError **error)
 {
@@ -42,7 +47,7 @@ static bool check_probes(const Director *d, const Census *probes, const char *pr
     for (guint i = 0; i < d->distances->deviations->len; i++)
         missing +=
             !probe_of_block(probes, d->graph, g_array_index(d->distances->deviations, guint32, i));
-    if (missing && d->options.direction != DIRECT_OFF)
+    if (missing && uses_distance(d))
         warning_add(
             warnings,
             "%s: %zu of %u deviation blocks have no probe, so distances are rough; " REBUILD,
@@ -109,14 +114,26 @@ void director_free(Director *d)
     g_free(d);
 }
 
+bool director_uses_plugin(const Director *d)
+{
+    return d->options.direction != DIRECT_OFF;
+}
+
 GStrv director_environment(const Director *d, GStrv environment)
 {
+    if (!director_uses_plugin(d))
+        return environment;
+
     g_autofree char *plugin = bundled_path(PLUGIN);
     g_autofree char *libraries =
         g_strjoin(";", plugin, g_environ_getenv(environment, PLUGIN_VARIABLE), NULL);
-    return d->options.direction == DIRECT_OFF
-               ? environment
-               : g_environ_setenv(environment, PLUGIN_VARIABLE, libraries, true);
+    environment = g_environ_setenv(environment, PLUGIN_VARIABLE, libraries, true);
+
+    /* Ranks go by an entry's id, which a hashed name lacks. */
+    environment = g_environ_unsetenv(environment, "AFL_SHA1_FILENAMES");
+    if (uses_distance(d))
+        return g_environ_unsetenv(environment, ENV_CONTROL);
+    return g_environ_setenv(environment, ENV_CONTROL, "1", true);
 }
 
 static QueueRanking *ranking_of(Director *d, const Fuzzer *fuzzer, GError **error)
@@ -134,7 +151,7 @@ static QueueRanking *ranking_of(Director *d, const Fuzzer *fuzzer, GError **erro
 bool director_steer(Director *d, const GPtrArray *fuzzers, double now_s, bool *is_busy,
                     GError **error)
 {
-    if (d->options.direction == DIRECT_OFF)
+    if (!uses_distance(d))
         return true;
 
     Bearings bearings = {.graph = d->graph,
@@ -171,9 +188,11 @@ bool director_interval_is_over(const Director *d, double age_s)
 
 static const char *mode_name(const Director *d)
 {
-    return d->options.direction == DIRECT_OFF                  ? "undirected"
-           : schedule_any_active(d->scheduled, d->mapped->len) ? "exploitation"
-                                                               : "exploration";
+    if (d->options.direction == DIRECT_CONTROL)
+        return "control";
+    if (d->options.direction == DIRECT_OFF)
+        return "undirected";
+    return schedule_any_active(d->scheduled, d->mapped->len) ? "exploitation" : "exploration";
 }
 
 static guint64 hits_so_far(const Director *d, const Census *census, size_t index)
@@ -223,6 +242,20 @@ bool director_end_interval(Director *d, double age_s, const Census *census, cons
     return true;
 }
 
+static Turns count_turns(const Director *d)
+{
+    Turns all = {0};
+    GHashTableIter rankings;
+    g_hash_table_iter_init(&rankings, d->rankings);
+
+    for (void *ranking; g_hash_table_iter_next(&rankings, NULL, &ranking);) {
+        Turns own = queue_ranking_turns(ranking);
+        all.steered += own.steered;
+        all.far += own.far;
+    }
+    return all;
+}
+
 void director_add_status(const Director *d, const Census *census, json_t *status)
 {
     json_t *list = json_array();
@@ -235,5 +268,9 @@ void director_add_status(const Director *d, const Census *census, json_t *status
                             "state", state_names[d->scheduled[i].state], "hits", hits,
                             "interval_hits", hits - (json_int_t)d->hits_before[i]));
     }
-    json_object_update_new(status, json_pack("{ss so}", "mode", mode_name(d), "targets", list));
+
+    Turns turns = count_turns(d);
+    json_object_update_new(status, json_pack("{ss so sI sI}", "mode", mode_name(d), "targets", list,
+                                             "steered_turns", (json_int_t)turns.steered,
+                                             "far_turns", (json_int_t)turns.far));
 }

@@ -7,7 +7,8 @@
 typedef enum {
     DIRECT_DYNAMIC,
     DIRECT_STATIC, /* all targets stay active */
-    DIRECT_OFF     /* hits are only counted */
+    DIRECT_OFF,    /* hits are only counted */
+    DIRECT_CONTROL /* turns are cut short too, as in steering, but distance plays no part */
 } Direction;
 
 typedef struct {
@@ -24,6 +25,8 @@ Director *director_new(const DirectorOptions *options, const GPtrArray *fuzzers,
 void director_free(Director *director);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Director, director_free)
 
+/* Does it change how the fuzzer takes its turns? */
+bool director_uses_plugin(const Director *director);
 /* Takes over the environment, and returns it with the plug-in added. */
 GStrv director_environment(const Director *director, GStrv environment);
 /* Never waits. Sets `is_busy` while it wants to be called again soon. */
@@ -34,5 +37,5 @@ bool director_interval_is_over(const Director *director, double age_s);
  */
 bool director_end_interval(Director *director, double age_s, const Census *census,
                            const char *folder, GError **error);
-/* Adds "mode" and "targets". */
+/* Adds "mode", "targets", "steered_turns" and "far_turns". */
 void director_add_status(const Director *director, const Census *census, json_t *status);

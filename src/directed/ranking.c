@@ -3,7 +3,6 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "cover/replayer.h"
-#include "runtime/layout.h"
 #include "stats/summary.h"
 
 #include <errno.h>
@@ -49,7 +48,7 @@ QueueRanking *queue_ranking_new(const Fuzzer *fuzzer, const char *scratch, GErro
 
     QueueRanking *ranking = g_new(QueueRanking, 1);
     *ranking = (QueueRanking){
-        .table_path = g_strconcat(scratch, "/" MAP_FILE ".", path_name(fuzzer->output), NULL),
+        .table_path = g_strconcat(scratch, "/" MAP_NAME ".", path_name(fuzzer->output), NULL),
         .replayer = replayer,
         .seen = string_map_new(NULL),
         .replayed = -1,
@@ -95,7 +94,7 @@ static bool start_replay(QueueRanking *ranking, GError **error)
     g_autofree char *path = g_queue_pop_head(&ranking->waiting);
     g_autoptr(GString) input = file_read(path, NULL);
     guint64 id = g_ascii_strtoull(path_name(path) + strlen("id:"), NULL, 10);
-    if (!input || !g_str_has_prefix(path_name(path), "id") || id >= RANK_BYTES)
+    if (!input || !g_str_has_prefix(path_name(path), "id") || id >= RANKED_ENTRIES)
         return true;
 
     ranking->replayed = (gint64)id;
@@ -167,7 +166,7 @@ static bool publish_ranks(const QueueRanking *ranking, const Bearings *bearings,
         doubles_sort(sorted, count);
     bool is_steering = count && schedule_any_active(bearings->targets, bearings->mapped->len);
     /* Entries that come before the next look count as far, or they would take every turn. */
-    size_t size = MIN(count + RANKED_AHEAD, RANK_BYTES);
+    size_t size = MIN(count + RANKED_AHEAD, RANKED_ENTRIES);
     g_autofree guint8 *ranks = memset(g_malloc(size), is_steering ? UINT8_MAX : 0, size);
     for (size_t i = 0; i < count; i++) {
         size_t as_near =
@@ -181,7 +180,8 @@ static bool publish_ranks(const QueueRanking *ranking, const Bearings *bearings,
     g_autofree char *fresh = g_strconcat(ranking->table_path, ".new", NULL);
     bool exists = g_file_test(ranking->table_path, G_FILE_TEST_EXISTS);
     int file = open(exists ? ranking->table_path : fresh, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    bool written = ftruncate(file, RANK_BYTES) == 0 && write(file, ranks, size) == (ssize_t)size &&
+    bool written = ftruncate(file, sizeof(RankTable)) == 0 &&
+                   write(file, ranks, size) == (ssize_t)size &&
                    (exists || rename(fresh, ranking->table_path) == 0);
     int cause = errno;
     close(file);
@@ -197,4 +197,16 @@ bool queue_ranking_publish(QueueRanking *ranking, const Bearings *bearings, bool
 
     ranking->has_news = false;
     return publish_ranks(ranking, bearings, error);
+}
+
+Turns queue_ranking_turns(const QueueRanking *ranking)
+{
+    Turns turns;
+    int file = open(ranking->table_path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return (Turns){0};
+
+    ssize_t size = pread(file, &turns, sizeof turns, offsetof(RankTable, turns));
+    close(file);
+    return size == sizeof turns ? turns : (Turns){0};
 }

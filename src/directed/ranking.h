@@ -3,6 +3,7 @@
 #pragma once
 
 #include "fuzzers/fuzzer.h"
+#include "runtime/layout.h"
 #include "targets/targets.h"
 
 typedef struct QueueRanking QueueRanking;
@@ -26,3 +27,4 @@ bool queue_ranking_step(QueueRanking *ranking, const Bearings *bearings, bool *i
 /* Ranks again if there are new entries, or if `is_stale`. */
 bool queue_ranking_publish(QueueRanking *ranking, const Bearings *bearings, bool is_stale,
                            GError **error);
+Turns queue_ranking_turns(const QueueRanking *ranking);

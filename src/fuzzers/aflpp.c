@@ -80,6 +80,15 @@ static bool recognise(Fuzzer *fuzzer)
     return true;
 }
 
+/* From 4.09 on, AFL++ offers its smallest favoured entry until that has run, refused or not. With
+ * -Z it walks the queue in order. */
+static void complete_command(const Fuzzer *fuzzer G_GNUC_UNUSED, const CommandNeeds *needs,
+                             GPtrArray *words)
+{
+    if (needs->is_steered)
+        g_ptr_array_insert(words, 1, g_strdup("-Z"));
+}
+
 static bool is_target(const char *path)
 {
     g_autofree char *variable = g_strconcat("__AFL_", "SHM_ID", NULL);
@@ -334,6 +343,7 @@ const FuzzerKind aflpp_kind = {
     .launch = launch,
     .forget_corpus = forget_corpus,
     .recognise = recognise,
+    .complete_command = complete_command,
     .list_findings = list_findings,
     .list_corpus = list_corpus,
     .hear = hear,

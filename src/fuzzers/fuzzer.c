@@ -157,14 +157,14 @@ GPtrArray *fuzzers_of_command(const char *const *command, GStrv environment)
 }
 
 GStrv fuzzer_complete_command(const Fuzzer *fuzzer, const char *const *command,
-                              const CommandPlaces *places)
+                              const CommandNeeds *needs)
 {
     guint wrapping = g_strv_length((char **)command) - g_strv_length(fuzzer->words);
     GPtrArray *words = g_ptr_array_new();
     for (const char *const *word = command + wrapping; *word; word++)
         strings_add(words, *word);
     if (fuzzer->kind->complete_command)
-        fuzzer->kind->complete_command(fuzzer, places, words);
+        fuzzer->kind->complete_command(fuzzer, needs, words);
 
     for (guint i = 0; i < wrapping; i++)
         g_ptr_array_insert(words, (gint)i, g_strdup(command[i]));

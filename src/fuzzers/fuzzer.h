@@ -40,11 +40,12 @@ typedef struct {
     guint64 edge_reports; /* of a fuzzer that does not tell new edges at once; else 0 */
 } Tally;
 
-/* Where a fuzzer may write what its command does not ask for. */
+/* What we need of a fuzzer that its command may not ask for, and where that may be written. */
 typedef struct {
     const char *stats;
     const char *corpus; /* NULL when nothing needs one */
-} CommandPlaces;
+    bool is_steered;
+} CommandNeeds;
 
 /* What a fleet knows of a target that it is to fuzz. */
 typedef struct {
@@ -67,8 +68,8 @@ typedef struct {
 
     /* From `words` and `folder`, sets `target`, `output` and `claim`; false for another program. */
     bool (*recognise)(Fuzzer *fuzzer);
-    /* Adds to a copy of its `words` what we need to measure it; may be NULL. */
-    void (*complete_command)(const Fuzzer *fuzzer, const CommandPlaces *places, GPtrArray *words);
+    /* Adds to a copy of its `words` what we need to measure or steer it; may be NULL. */
+    void (*complete_command)(const Fuzzer *fuzzer, const CommandNeeds *needs, GPtrArray *words);
     /* The paths of the inputs of that class that lie where it saves them. */
     GPtrArray *(*list_findings)(const Fuzzer *fuzzer, FindingClass class);
     GPtrArray *(*list_corpus)(const Fuzzer *fuzzer);
@@ -148,7 +149,7 @@ GPtrArray *fuzzers_new(void);
 GPtrArray *fuzzers_of_command(const char *const *command, GStrv environment);
 /* `command` starts `fuzzer`, perhaps behind wrappers. Returns it with what we need added. */
 GStrv fuzzer_complete_command(const Fuzzer *fuzzer, const char *const *command,
-                              const CommandPlaces *places);
+                              const CommandNeeds *needs);
 void fuzzers_mend_output(const GPtrArray *fuzzers);
 /* Takes over `fuzzer`. It replaces one of the same command that no longer runs. */
 void fuzzers_add(GPtrArray *fuzzers, Fuzzer *fuzzer);

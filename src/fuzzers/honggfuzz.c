@@ -96,10 +96,10 @@ static GStrv launch(Launch *launch)
 }
 
 /* Its output counts inputs only at the end. */
-static void complete_command(const Fuzzer *fuzzer, const CommandPlaces *places, GPtrArray *words)
+static void complete_command(const Fuzzer *fuzzer, const CommandNeeds *needs, GPtrArray *words)
 {
     if (!option(fuzzer, "statsfile", 0) && elf_file_has_text(fuzzer->words[0], "statsfile"))
-        g_ptr_array_insert(words, 1, g_strconcat("--statsfile=", places->stats, NULL));
+        g_ptr_array_insert(words, 1, g_strconcat("--statsfile=", needs->stats, NULL));
 }
 
 static GPtrArray *list_findings(const Fuzzer *fuzzer, FindingClass class)

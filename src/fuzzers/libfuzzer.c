@@ -116,7 +116,7 @@ static bool recognise(Fuzzer *fuzzer)
 }
 
 /* With a word that is no flag, it has a corpus, or runs single files. */
-static void complete_command(const Fuzzer *fuzzer G_GNUC_UNUSED, const CommandPlaces *places,
+static void complete_command(const Fuzzer *fuzzer G_GNUC_UNUSED, const CommandNeeds *needs,
                              GPtrArray *words)
 {
     guint end = 1;
@@ -124,8 +124,8 @@ static void complete_command(const Fuzzer *fuzzer G_GNUC_UNUSED, const CommandPl
         if (*(char *)words->pdata[end] != '-')
             return;
 
-    if (places->corpus && g_mkdir_with_parents(places->corpus, 0777) == 0)
-        g_ptr_array_insert(words, (gint)end, g_strdup(places->corpus));
+    if (needs->corpus && g_mkdir_with_parents(needs->corpus, 0777) == 0)
+        g_ptr_array_insert(words, (gint)end, g_strdup(needs->corpus));
 }
 
 static GPtrArray *list_findings(const Fuzzer *fuzzer, FindingClass class)

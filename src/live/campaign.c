@@ -634,6 +634,7 @@ static bool prepare(Campaign *c, GPtrArray *warnings, GError **error)
         if (!c->director)
             return false;
         c->engine->environment = director_environment(c->director, c->engine->environment);
+        c->engine->is_steered = director_uses_plugin(c->director);
     }
 
     c->team = team_open(o->folder, error);

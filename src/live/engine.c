@@ -67,11 +67,12 @@ static void complete_command(CommandEngine *e)
     g_autofree char *corpus = g_build_filename(e->campaign, CORPUS_FOLDER, NULL);
     g_autofree char *absolute_stats = g_canonicalize_filename(stats, NULL);
     g_autofree char *absolute_corpus = g_canonicalize_filename(corpus, NULL);
-    CommandPlaces places = {.stats = absolute_stats,
-                            .corpus = binary_has_runtime(fuzzer->target) ? NULL : absolute_corpus};
+    CommandNeeds needs = {.stats = absolute_stats,
+                          .corpus = binary_has_runtime(fuzzer->target) ? NULL : absolute_corpus,
+                          .is_steered = e->engine.is_steered};
 
     g_auto(GStrv) typed = e->command;
-    e->command = fuzzer_complete_command(fuzzer, (const char **)typed, &places);
+    e->command = fuzzer_complete_command(fuzzer, (const char **)typed, &needs);
     g_ptr_array_set_size(fuzzers, 0);
     g_ptr_array_extend_and_steal(
         fuzzers, fuzzers_of_command((const char **)e->command, e->engine.environment));
@@ -313,7 +314,7 @@ static bool prepare_scratch(CommandEngine *e, GError **error)
         return false;
 
     const char *scratch = e->engine.scratch = e->scratch->path;
-    g_autofree char *map = g_build_filename(scratch, MAP_FILE, NULL);
+    g_autofree char *map = g_build_filename(scratch, MAP_NAME, NULL);
     g_autofree char *found = g_build_filename(scratch, KEEPER_FUZZERS_FILE, NULL);
     e->found = follower_new(found, 0);
     e->marker = g_strconcat(ENV_MAP "=", map, NULL);

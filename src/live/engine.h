@@ -45,6 +45,7 @@ struct Engine {
     const EngineKind *kind;
     GPtrArray *fuzzers;  /* as far as they are known */
     GStrv environment;   /* for the command */
+    bool is_steered;     /* the plug-in will choose the fuzzer's turns */
     const char *scratch; /* a folder for this run */
     char *log;           /* of the command's output; NULL before the start */
     const char *missing; /* why functions cannot be counted, and what would help; or NULL */

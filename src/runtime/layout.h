@@ -1,20 +1,22 @@
 /* What the runtime inside a target and vpfuzz outside it agree on. Needs only libc. */
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* Variables that the runtime reads. */
 #define ENV_MAP "VPFUZZ_MAP"
 #define ENV_REPLAY_INPUT "VPFUZZ_REPLAY_INPUT"
 #define ENV_REPLAY_LOG "VPFUZZ_REPLAY_LOG"
+/* When set, the plug-in cuts turns short but refuses no entry. */
+#define ENV_CONTROL "VPFUZZ_CONTROL"
 
 #define MODULE_SECTION "vpfuzz_modules"
 #define RUNTIME_SECTION "vpfuzz_runtime"
 #define LAYOUT_MAGIC UINT64_C(0x31307a7a75667076) /* "vpfuzz01" */
-/* The file is sparse. Beside it, MAP_FILE.<instance> has a rank for each id of an AFL++ queue: 0
- * for the nearest entries, up to 255. */
-#define MAP_FILE "map"
-#define RANK_BYTES ((size_t)4 << 20)
+/* The file is sparse. Beside it, MAP_NAME.<instance> is the RankTable of an AFL++ instance. */
+#define MAP_NAME "map"
+#define RANKED_ENTRIES ((size_t)4 << 20)
 #define MAP_BYTES ((size_t)512 << 20)
 
 /* One compiled file. In MODULE_SECTION, its list of probes and its graph follow. In the map, a
@@ -29,6 +31,17 @@ typedef struct {
     uint64_t used; /* bytes, this header included */
     uint64_t inputs;
 } MapHeader;
+
+/* Counted by the plug-in. A far turn went to an entry that the schedule would have refused. */
+typedef struct {
+    uint64_t steered, far;
+} Turns;
+
+typedef struct {
+    /* By id: from 1 for the nearest entries up to 255, or 0 while nothing steers. */
+    uint8_t ranks[RANKED_ENTRIES];
+    Turns turns;
+} RankTable;
 
 static inline uint64_t padded(uint64_t bytes)
 {

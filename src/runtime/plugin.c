@@ -3,6 +3,7 @@
 #include "runtime/layout.h"
 
 #include <fcntl.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,13 +20,17 @@
 
 typedef struct {
     const volatile MapHeader *map;
-    const volatile uint8_t *ranks;
-    uint64_t inputs_at_draw;
-    char ranks_path[4096]; /* known from the first turn on; the file can come later */
-    unsigned long entry;   /* whose turn it is */
-    double turn_start_s;
-    unsigned limit, refusals;
+    volatile RankTable *table; /* NULL until vpfuzz has written it */
+    bool is_control;
     unsigned short random[3];
+
+    unsigned limit, refusals;
+    uint64_t inputs_at_draw;
+
+    /* Of the entry that was offered last. A rank of 0 leaves its turn alone. */
+    unsigned rank;
+    bool was_accepted;
+    double turn_start_s;
 } Steering;
 
 void *afl_custom_init(void *afl, unsigned seed);
@@ -42,17 +47,13 @@ static double now_s(void)
 
 static void *map_file(const char *path, size_t bytes)
 {
-    int file = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    void *mapped = mmap(NULL, bytes, PROT_READ, MAP_SHARED, file, 0);
+    int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    if (file < 0)
+        return NULL;
+
+    void *mapped = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     close(file);
     return mapped == MAP_FAILED ? NULL : mapped;
-}
-
-static unsigned entry_rank(Steering *s)
-{
-    if (!s->ranks && *s->ranks_path)
-        s->ranks = map_file(s->ranks_path, RANK_BYTES);
-    return s->ranks && s->entry < RANK_BYTES ? s->ranks[s->entry] : 0;
 }
 
 void *afl_custom_init(void *afl, unsigned seed)
@@ -60,52 +61,86 @@ void *afl_custom_init(void *afl, unsigned seed)
     (void)afl;
     Steering *steering = malloc(sizeof *steering);
     if (steering)
-        *steering = (Steering){map_file(getenv(ENV_MAP), sizeof(MapHeader)),
+        *steering = (Steering){.map = map_file(getenv(ENV_MAP), sizeof(MapHeader)),
+                               .is_control = getenv(ENV_CONTROL) != NULL,
                                .random = {1, seed, seed >> 16}};
     return steering;
 }
 
 /* The path is <instance>/queue/id:..., and each instance has a table named after it. */
-static void find_ranks(Steering *steering, const char *path, const char *queue)
+static RankTable *find_table(const char *path, const char *queue)
 {
     const char *instance = queue;
     while (instance > path && instance[-1] != '/')
         instance--;
-    snprintf(steering->ranks_path, sizeof steering->ranks_path, "%s.%.*s", getenv(ENV_MAP),
-             (int)(queue - instance), instance);
+
+    char table_path[4096];
+    snprintf(table_path, sizeof table_path, "%s.%.*s", getenv(ENV_MAP), (int)(queue - instance),
+             instance);
+    return map_file(table_path, sizeof(RankTable));
 }
 
-/* AFL++ skips entries too, most of all those it has fuzzed before. So a limit holds until an entry
- * within it has really run. Half of the limits admit only the nearest 6%, and any rank has a
- * chance. */
+static unsigned entry_rank(Steering *s, const char *path, const char *queue)
+{
+    /* Every entry is within the limit, and its turn is as long as that of an entry at the limit. */
+    if (s->is_control)
+        return s->limit;
+
+    if (!s->table)
+        s->table = find_table(path, queue);
+    unsigned long id = strtoul(queue + strlen("/queue/id:"), NULL, 10);
+    return s->table && id < RANKED_ENTRIES ? s->table->ranks[id] : 0;
+}
+
+static void count_turn(Steering *s)
+{
+    if (!s->table || !s->was_accepted || !s->rank)
+        return;
+
+    s->table->turns.steered++;
+    if (s->rank > s->limit)
+        s->table->turns.far++;
+}
+
+/* Half of the limits admit only the nearest 6%, and any rank has a chance. */
+static void draw_limit(Steering *s)
+{
+    double draw = erand48(s->random);
+    s->limit = 1 + (unsigned)(draw * draw * draw * draw * UINT8_MAX);
+    s->inputs_at_draw = s->map->inputs;
+    s->refusals = 0;
+}
+
 uint8_t afl_custom_queue_get(void *data, const char *path)
 {
     Steering *s = data;
     const char *queue = strstr(path, "/queue/id");
     if (!queue || !s->map)
         return 1;
-    if (!s->ranks)
-        find_ranks(s, path, queue);
+
+    /* AFL++ skips entries too, most of all those it has fuzzed before. So a limit holds until an
+     * entry has really run. */
     if (s->map->inputs != s->inputs_at_draw) {
-        double draw = erand48(s->random);
-        s->limit = 1 + (unsigned)(draw * draw * draw * draw * UINT8_MAX);
-        s->inputs_at_draw = s->map->inputs;
-        s->refusals = 0;
+        count_turn(s);
+        draw_limit(s);
     }
-    s->entry = strtoul(queue + strlen("/queue/id:"), NULL, 10);
+
+    s->rank = entry_rank(s, path, queue);
+    s->was_accepted = s->rank <= s->limit || s->refusals++ > MAX_REFUSALS;
     s->turn_start_s = now_s();
-    return entry_rank(s) <= s->limit || s->refusals++ > MAX_REFUSALS;
+    return s->was_accepted;
 }
 
 /* A size of 0 makes AFL++ drop a mutant without running it. */
 size_t afl_custom_post_process(void *data, uint8_t *input, size_t size, uint8_t **output)
 {
-    Steering *s = data;
-    unsigned rank = entry_rank(s);
+    const Steering *s = data;
     *output = input;
-    return rank && now_s() - s->turn_start_s > (rank <= NEAR_RANK ? NEAR_TURN_S : FAR_TURN_S)
-               ? 0
-               : size;
+    if (!s->rank)
+        return size;
+
+    double turn_s = s->rank <= NEAR_RANK ? NEAR_TURN_S : FAR_TURN_S;
+    return now_s() - s->turn_start_s > turn_s ? 0 : size;
 }
 
 void afl_custom_deinit(void *data)

@@ -60,8 +60,8 @@ static bool parse_options(Cli *cli, Options *o, RunOptions *run, GError **error)
                     "repeated"),
         OPTION_TEXT("targets", &o->targets, "FILE", "Direct AFL++ at these, from vpfuzz targets"),
         OPTION_TEXT("schedule", &o->schedule, "KIND",
-                    "dynamic, static to keep all targets active, or off to only count their hits "
-                    "(default: dynamic)"),
+                    "dynamic; static to keep all targets active; as baselines, off to only count "
+                    "hits, or control to also cut turns short (default: dynamic)"),
         OPTION_TEXT("interval", &o->interval, "DURATION",
                     "The first interval between changes of the targets' states (default: 1h)"),
         TARIFF_OPTIONS(&o->tariff),
@@ -100,7 +100,7 @@ static bool parse_options(Cli *cli, Options *o, RunOptions *run, GError **error)
         return misuse(error, "--schedule and --interval need --targets");
     size_t direction = DIRECT_DYNAMIC;
     double interval_s = 3600;
-    if (!cli_choice("--schedule", o->schedule, "dynamic static off", &direction, error) ||
+    if (!cli_choice("--schedule", o->schedule, "dynamic static off control", &direction, error) ||
         !cli_span("--interval", o->interval, &interval_s, error))
         return false;
     run->directing = (DirectorOptions){o->targets, (Direction)direction, interval_s};
