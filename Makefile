@@ -158,8 +158,9 @@ lint: $(addprefix tidy/,$(SOURCES) $(TEST_SOURCES))
 	@scripts/check-includes
 	@shellcheck -x -P tests $(SHELL_SCRIPTS)
 
+# The analyzer follows fewer paths of a function than by default, which would take twice as long.
 tidy/%:
-	@clang-tidy --quiet $* -- $(PROJECT_FLAGS) 2>/dev/null
+	@clang-tidy --quiet $* -- $(PROJECT_FLAGS) -Xclang -analyzer-config -Xclang max-nodes=30000 2>/dev/null
 
 typecheck:
 	@$(CC) $(PROJECT_FLAGS) $(WARNINGS) -Werror -fsyntax-only $(SOURCES)

@@ -25,8 +25,8 @@ typedef struct {
     FeatureSource source;
     Count count;
     const char *tools;
-    bool per_loc;
     Context context;
+    bool per_loc;
     bool is_added;       /* tables of release 0.1.0 lack it, and must go on working */
     bool is_for_reasons; /* it describes a function, but makes a model no better */
 } Feature;

@@ -82,7 +82,7 @@ static void parse_campaigns(const Case *c)
     g_autoptr(Campaigns) campaigns =
         campaigns_load(c->paths, &(CampaignOptions){.cutoff = NAN, .jobs = 1}, c->warnings, NULL);
     if (campaigns)
-        g_array_unref(curves_new(campaigns->trials, 0, false, 1));
+        g_array_unref(curves_new(campaigns->trials, &(CurveOptions){.jobs = 1}));
 }
 
 static void parse_coverage(const Case *c)
@@ -147,10 +147,10 @@ static void parse_graphs(const Case *c)
 static const struct {
     const char *name;
     void (*parse)(const Case *c);
-} parsers[] = {{"tables", parse_tables},       {"lists", parse_lists},
-               {"reports", parse_reports},     {"crashes", parse_crashes},
-               {"campaigns", parse_campaigns}, {"models", parse_models},
-               {"source", parse_source},       {"graphs", parse_graphs}, {"coverage", parse_coverage}};
+} parsers[] = {
+    {"tables", parse_tables},   {"lists", parse_lists},         {"reports", parse_reports},
+    {"crashes", parse_crashes}, {"campaigns", parse_campaigns}, {"models", parse_models},
+    {"source", parse_source},   {"graphs", parse_graphs},       {"coverage", parse_coverage}};
 
 int LLVMFuzzerTestOneInput(const char *data, size_t size);
 

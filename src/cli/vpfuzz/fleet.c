@@ -180,7 +180,7 @@ static bool run_call(Cli *cli, const Options *o, const Fleet *fleet, GHashTable 
         predictions = rank_project(cli, o->project ? o->project : ".", fleet->folder);
 
     g_autoptr(json_t) result = fleet_result(fleet, state, known, predictions);
-    if (json_is_false(json_at(result, "matches_predictions")))
+    if (predictions && json_is_false(json_at(result, "matches_predictions")))
         warning_add(cli->warnings, "%s: names none of the functions that the targets reach",
                     predictions->path);
 
