@@ -4,7 +4,7 @@ import gzip
 import os
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,3 +38,8 @@ def read_table(path: str | Path) -> list[dict[str, str]]:
     packed = str(path).endswith(".gz")
     with gzip.open(path, "rt", errors="replace") if packed else open(path, errors="replace") as file:
         return [{key.lower(): value for key, value in row.items()} for row in csv.DictReader(file)]
+
+
+def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with open(path, "w", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows([header, *rows])

@@ -8,7 +8,6 @@ PROGRAMS is a folder with one folder for each program, which you set up. It hold
     libfuzzer   the harness, built with ASan for libFuzzer
     aflpp       the same for AFL++
 """
-import csv
 import gzip
 import json
 import os
@@ -18,7 +17,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from common import BIN, Command, read_table
+from common import BIN, Command, read_table, write_table
 
 CORES = len(os.sched_getaffinity(0))
 # Leaks are no crashes. The rest keeps AFL++ from asking for changes to the system's settings.
@@ -95,14 +94,13 @@ def identify_reports(campaign: Path, frames: int) -> dict[str, tuple[str, str]]:
 def keep_crashes(campaign: Path, kept: Path, frames: int, by_kind: bool) -> None:
     """A report's text is left behind, and its identity kept."""
     identities = identify_reports(campaign, frames)
+    rows = []
 
-    with open(kept / "crashes.csv", "w", newline="") as file:
-        table = csv.writer(file, lineterminator="\n")
-        table.writerow(["time_s", "kind", "bug"])
-        for crash in read_table(campaign / "crashes.csv"):
-            kind, stack = identities.get(crash["report"], ("", ""))
-            bug = f"{kind}|{stack}" if by_kind and stack else stack or kind
-            table.writerow([crash["time_s"], kind, bug])
+    for crash in read_table(campaign / "crashes.csv"):
+        kind, stack = identities.get(crash["report"], ("", ""))
+        bug = f"{kind}|{stack}" if by_kind and stack else stack or kind
+        rows.append([crash["time_s"], kind, bug])
+    write_table(kept / "crashes.csv", ["time_s", "kind", "bug"], rows)
 
 
 def keep_measurements(campaign: Path, program: Path, trial: Path, frames: int = 3, by_kind: bool = False) -> None:
