@@ -19,6 +19,7 @@ from pathlib import Path
 
 from common import BIN, Command, read_table, write_table
 
+FOUND_STATUS = 3
 CORES = len(os.sched_getaffinity(0))
 # Leaks are no crashes. The rest keeps AFL++ from asking for changes to the system's settings.
 ENVIRONMENT = os.environ | {
@@ -55,8 +56,12 @@ def libfuzzer_command(program: Path, work: Path) -> Command:
 def fuzz(options: Command, command: Command, work: Path) -> Path:
     """Returns the campaign's folder. Nothing stops it but its length."""
     campaign = work / "campaign"
-    subprocess.run([BIN / "vpfuzz", "run", "-o", campaign, "--predictions", "none", "--quiet", *options,
-                    "--", *command], cwd=work, env=ENVIRONMENT, check=True)
+
+    # With --fail-on new, every crash is replayed for its report before vpfuzz ends.
+    run = subprocess.run([BIN / "vpfuzz", "run", "-o", campaign, "--predictions", "none", "--fail-on", "new", "--quiet",
+                          *options, "--", *command], cwd=work, env=ENVIRONMENT)
+    if run.returncode != FOUND_STATUS:
+        run.check_returncode()
 
     reason = json.loads((campaign / "result.json").read_text())["reason"]
     if reason != "max_time":
@@ -99,8 +104,8 @@ def keep_crashes(campaign: Path, kept: Path, frames: int, by_kind: bool) -> None
     for crash in read_table(campaign / "crashes.csv"):
         kind, stack = identities.get(crash["report"], ("", ""))
         bug = f"{kind}|{stack}" if by_kind and stack else stack or kind
-        rows.append([crash["time_s"], kind, bug])
-    write_table(kept / "crashes.csv", ["time_s", "kind", "bug"], rows)
+        rows.append([crash["time_s"], crash["repeats"], kind, bug])
+    write_table(kept / "crashes.csv", ["time_s", "repeats", "kind", "bug"], rows)
 
 
 def keep_measurements(campaign: Path, program: Path, trial: Path, frames: int = 3, by_kind: bool = False) -> None:

@@ -73,6 +73,14 @@ stop_of() {
     fails_with 1 "names none of the 3 functions" stopsim replay c
 }
 
+@test "a campaign of vpfuzz replays the same with every part compressed" {
+    cp -r "$ROOT/datasets/stb-trials" trials
+    stopsim replay trials --window 1m -o plain.csv
+    gzip trials/stb/*/*/{blocks.json,crashes.csv}
+    stopsim replay trials --window 1m -o packed.csv
+    cmp plain.csv packed.csv
+}
+
 @test "campaigns of vpfuzz use their subject's predictions, and no other project's" {
     cp -r "$ROOT/datasets/stb-trials" trials
     write trials/stb/predictions.csv subject,file,function,flagged stb,stb_image.h,stbi__bmp_load,1
@@ -82,6 +90,15 @@ stop_of() {
     write trials/stb/predictions.csv subject,file,function,flagged other,a.c,f,1
     stopsim replay trials --window 1m
     run -1 grep -x vulnerable <(columns stops.csv measure)
+}
+
+@test "the predictions of many subjects are summed up in a line that names the worst match" {
+    small_campaign
+    cp -r c/s c/t
+    cp -r c/s c/u
+    write predictions.csv subject,file,function,flagged {s,t}',a.c,f'{0,1,2}',1' u,a.c,f0,1
+    run -0 stopsim replay c --window 20s
+    said "for 3 subjects: they flag 33% to 100% of the functions that were compiled in, and name the fewest in u (33%)"
 }
 
 @test "a cutoff chosen from the bugs says so" {

@@ -108,11 +108,17 @@ Source *source_of_own_trial(const char *folder, GError **error)
         settings_exist(folder) ? settings_load(folder, error) : settings_new();
     if (!settings)
         return NULL;
+
+    /* A missing one is named when it is read. */
+    char *blocks_path = folder_find(folder, BLOCKS_FILE);
+    if (!blocks_path)
+        blocks_path = g_build_filename(folder, BLOCKS_FILE, NULL);
+
     Source *source = g_new(Source, 1);
     *source = (Source){SOURCE_FUZZTASTIC,
                        g_strdup(folder),
                        folder_glob(folder, COVERAGE_FILE "{.xz,.gz,}"),
-                       .blocks_path = g_build_filename(folder, BLOCKS_FILE, NULL),
+                       .blocks_path = blocks_path,
                        .is_own = true,
                        .planned_s = settings_planned_s(settings),
                        .counts_edges = settings_count_edges(settings),

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define MAX_SUBJECTS_TOLD 2
+
 bool loading_bug_rule(const LoadingOptions *o, BugRule *rule, GError **error)
 {
     *rule = o->rule ? o->rule->bug_rule : DEFAULT_BUG_RULE;
@@ -66,8 +68,53 @@ static void describe_measures(Cli *cli, const GPtrArray *trials, bool has_predic
     }
 }
 
+static double percent_of(size_t part, const Flagging *flagging)
+{
+    return 100.0 * (double)part / (double)flagging->functions;
+}
+
+static void sum_up_flaggings(Cli *cli, const GPtrArray *flaggings, size_t subjects)
+{
+    const Flagging *worst = flaggings->pdata[0];
+    double least_flagged = 100, most_flagged = 0;
+
+    for (guint i = 0; i < flaggings->len; i++) {
+        const Flagging *f = flaggings->pdata[i];
+        if (percent_of(f->matched, f) < percent_of(worst->matched, worst))
+            worst = f;
+        least_flagged = fmin(least_flagged, percent_of(f->flagged, f));
+        most_flagged = fmax(most_flagged, percent_of(f->flagged, f));
+    }
+
+    cli_say(cli,
+            "Read predictions for %zu subjects: they flag %.0f%% to %.0f%% of the functions that "
+            "were compiled in, and name the fewest in %s (%.0f%%)",
+            subjects, least_flagged, most_flagged, worst->subject,
+            percent_of(worst->matched, worst));
+}
+
+/* 0 when each subject has a cutoff of its own to tell of. */
+static size_t count_plain_subjects(const GPtrArray *flaggings)
+{
+    g_autoptr(GHashTable) subjects = string_map_new(NULL);
+
+    for (guint i = 0; i < flaggings->len; i++) {
+        const Flagging *f = flaggings->pdata[i];
+        if (f->bug_functions)
+            return 0;
+        string_number(subjects, f->subject);
+    }
+    return g_hash_table_size(subjects);
+}
+
 static void describe_flaggings(Cli *cli, const Campaigns *campaigns, const char *path)
 {
+    size_t subjects = count_plain_subjects(campaigns->flaggings);
+    if (subjects > MAX_SUBJECTS_TOLD) {
+        sum_up_flaggings(cli, campaigns->flaggings, subjects);
+        return;
+    }
+
     for (guint i = 0; i < campaigns->flaggings->len; i++) {
         const Flagging *f = campaigns->flaggings->pdata[i],
                        *before = i ? campaigns->flaggings->pdata[i - 1] : NULL;
