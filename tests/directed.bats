@@ -76,20 +76,23 @@ build() {
     nothing_is_left
 }
 
-@test "steering walks the queue in order, by ids, and counts its turns; the control refuses none" {
+@test "steering makes a newer AFL++ walk its queue in order and by ids, and counts its turns; the control refuses none" {
     two_files
     vpfuzz targets toy
     VPFUZZ_TARGETS=targets.csv build
     # shellcheck disable=SC2016
     write bin/afl-fuzz '#!/bin/sh' 'echo "given: $1 sha1=$AFL_SHA1_FILENAMES control=$VPFUZZ_CONTROL"' "exec $(command -v afl-fuzz) \"\$@\""
     chmod +x bin/afl-fuzz
+    mkdir old
+    sed '1a # afl-fuzz++4.08c' bin/afl-fuzz | install /dev/stdin old/afl-fuzz
     for schedule in off static control; do
         AFL_SHA1_FILENAMES=1 vpfuzz run -o $schedule --targets targets.csv --schedule $schedule --max-time 4s \
             -- bin/afl-fuzz -i seeds -o out-$schedule -- ./toy
     done
+    vpfuzz run -o older --targets targets.csv --max-time 1s -- old/afl-fuzz -i seeds -o out-older -- ./toy
 
-    same "$(grep -h given: {off,static,control}/fuzzer.log)" \
-        "given: -i sha1=1 control=" "given: -Z sha1= control=" "given: -Z sha1= control=1"
+    same "$(grep -h given: {off,static,control,older}/fuzzer.log)" \
+        "given: -i sha1=1 control=" "given: -Z sha1= control=" "given: -Z sha1= control=1" "given: -i sha1= control="
     jq -e '.steered_turns > 0 and .far_turns == 0' static/result.json
     jq -e '.mode == "control" and .steered_turns == 0 and .targets[0].hits > 0' control/result.json
 }

@@ -80,12 +80,22 @@ static bool recognise(Fuzzer *fuzzer)
     return true;
 }
 
-/* From 4.09 on, AFL++ offers its smallest favoured entry until that has run, refused or not. With
- * -Z it walks the queue in order. */
-static void complete_command(const Fuzzer *fuzzer G_GNUC_UNUSED, const CommandNeeds *needs,
-                             GPtrArray *words)
+/* As 4.09; infinite when the program does not say, as a script does not. */
+static double version_of(const char *path)
 {
-    if (needs->is_steered)
+    static const char banner[] = "afl-fuzz++";
+    g_autoptr(GString) program = file_read(path, NULL);
+    const char *at = program ? memmem(program->str, program->len, banner, strlen(banner)) : NULL;
+
+    double version = at ? g_ascii_strtod(at + strlen(banner), NULL) : 0;
+    return version > 0 ? version : INFINITY;
+}
+
+/* From 4.09 on, AFL++ offers its smallest favoured entry until that has run, refused or not. With
+ * -Z it walks the queue in order, at the price of its preference for fast entries. */
+static void complete_command(const Fuzzer *fuzzer, const CommandNeeds *needs, GPtrArray *words)
+{
+    if (needs->is_steered && version_of(fuzzer->words[0]) >= 4.09)
         g_ptr_array_insert(words, 1, g_strdup("-Z"));
 }
 

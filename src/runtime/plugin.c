@@ -21,14 +21,16 @@
 typedef struct {
     const volatile MapHeader *map;
     volatile RankTable *table; /* NULL until vpfuzz has written it */
+    char table_path[4096];     /* known from the first turn on */
     bool is_control;
     unsigned short random[3];
 
     unsigned limit, refusals;
     uint64_t inputs_at_draw;
 
-    /* Of the entry that was offered last. A rank of 0 leaves its turn alone. */
-    unsigned rank;
+    /* Of the entry that was offered last. */
+    unsigned long entry;
+    unsigned offered_rank;
     bool was_accepted;
     double turn_start_s;
 } Steering;
@@ -68,37 +70,35 @@ void *afl_custom_init(void *afl, unsigned seed)
 }
 
 /* The path is <instance>/queue/id:..., and each instance has a table named after it. */
-static RankTable *find_table(const char *path, const char *queue)
+static void name_table(Steering *s, const char *path, const char *queue)
 {
     const char *instance = queue;
     while (instance > path && instance[-1] != '/')
         instance--;
 
-    char table_path[4096];
-    snprintf(table_path, sizeof table_path, "%s.%.*s", getenv(ENV_MAP), (int)(queue - instance),
-             instance);
-    return map_file(table_path, sizeof(RankTable));
+    snprintf(s->table_path, sizeof s->table_path, "%s.%.*s", getenv(ENV_MAP),
+             (int)(queue - instance), instance);
 }
 
-static unsigned entry_rank(Steering *s, const char *path, const char *queue)
+/* 0 leaves the turn alone. A rank can come or change while the entry has its turn. */
+static unsigned entry_rank(Steering *s)
 {
     /* Every entry is within the limit, and its turn is as long as that of an entry at the limit. */
     if (s->is_control)
         return s->limit;
 
-    if (!s->table)
-        s->table = find_table(path, queue);
-    unsigned long id = strtoul(queue + strlen("/queue/id:"), NULL, 10);
-    return s->table && id < RANKED_ENTRIES ? s->table->ranks[id] : 0;
+    if (!s->table && *s->table_path)
+        s->table = map_file(s->table_path, sizeof(RankTable));
+    return s->table && s->entry < RANKED_ENTRIES ? s->table->ranks[s->entry] : 0;
 }
 
 static void count_turn(Steering *s)
 {
-    if (!s->table || !s->was_accepted || !s->rank)
+    if (!s->table || !s->was_accepted || !s->offered_rank)
         return;
 
     s->table->turns.steered++;
-    if (s->rank > s->limit)
+    if (s->offered_rank > s->limit)
         s->table->turns.far++;
 }
 
@@ -117,16 +117,19 @@ uint8_t afl_custom_queue_get(void *data, const char *path)
     const char *queue = strstr(path, "/queue/id");
     if (!queue || !s->map)
         return 1;
+    if (!*s->table_path)
+        name_table(s, path, queue);
 
     /* AFL++ skips entries too, most of all those it has fuzzed before. So a limit holds until an
      * entry has really run. */
-    if (s->map->inputs != s->inputs_at_draw) {
+    if (!s->limit || s->map->inputs != s->inputs_at_draw) {
         count_turn(s);
         draw_limit(s);
     }
 
-    s->rank = entry_rank(s, path, queue);
-    s->was_accepted = s->rank <= s->limit || s->refusals++ > MAX_REFUSALS;
+    s->entry = strtoul(queue + strlen("/queue/id:"), NULL, 10);
+    s->offered_rank = entry_rank(s);
+    s->was_accepted = s->offered_rank <= s->limit || s->refusals++ > MAX_REFUSALS;
     s->turn_start_s = now_s();
     return s->was_accepted;
 }
@@ -134,12 +137,13 @@ uint8_t afl_custom_queue_get(void *data, const char *path)
 /* A size of 0 makes AFL++ drop a mutant without running it. */
 size_t afl_custom_post_process(void *data, uint8_t *input, size_t size, uint8_t **output)
 {
-    const Steering *s = data;
+    Steering *s = data;
+    unsigned rank = entry_rank(s);
     *output = input;
-    if (!s->rank)
+    if (!rank)
         return size;
 
-    double turn_s = s->rank <= NEAR_RANK ? NEAR_TURN_S : FAR_TURN_S;
+    double turn_s = rank <= NEAR_RANK ? NEAR_TURN_S : FAR_TURN_S;
     return now_s() - s->turn_start_s > turn_s ? 0 : size;
 }
 

@@ -111,6 +111,10 @@ static void turns_end_by_rank(Bench *bench, const void *data G_GNUC_UNUSED)
     bench->table->ranks[1] = 0;
     g_assert_true(offer(bench, FAR));
     g_assert_true(runs_after(bench, 1000));
+
+    /* As when the first turn begins before the first ranks are there. */
+    bench->table->ranks[1] = 1;
+    g_assert_false(runs_after(bench, 0));
 }
 
 static void the_control_only_cuts_turns(Bench *bench, const void *data G_GNUC_UNUSED)
