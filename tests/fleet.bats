@@ -122,6 +122,7 @@ CRASH='void outer(void); if (n > 3 && !memcmp(d, "BOOM", 4)) outer();'
     vpfuzz fleet fuzzers -o fleet --budget 1h >/dev/null 2>&1 3>&- &
     until_true 30 compgen -G 'fleet/targets/a/crashes/*'
     kill -9 $!
+    until_true 20 nothing_is_left
     rm -r fuzzers/a_seed_corpus fleet/targets/a/corpus
     run -3 vpfuzz fleet fuzzers -o fleet --budget 1s --fail-on new
     until_true 15 nothing_is_left
