@@ -51,6 +51,22 @@ command_repeats() {
     nothing_is_left
 }
 
+@test "calls through wild pointers are told apart by their callers, with a sanitizer or without" {
+    for sanitizer in -fsanitize=address -fno-sanitize=all; do
+        rm -rf c out
+        write toy.c '#include <stdio.h>' 'void (*volatile wild)(void) = (void *)0x1234; volatile int sink;' \
+            '__attribute__((noinline)) void one(void) { wild(); sink += 1; }' \
+            '__attribute__((noinline)) void two(void) { wild(); sink += 2; }' \
+            'int main(void) { int c = getchar(); if (c == 88) one(); if (c == 89) two(); return 0; }'
+        afl-clang-fast -g $sanitizer toy.c -o toy
+        write seeds/a a
+        write seeds/x X
+        write seeds/y Y
+        AFL_CRASHING_SEEDS_AS_NEW_CRASH=1 run -3 vpfuzz run -o c --max-time 1s --fail-on new -- afl-fuzz -i seeds -o out -- ./toy
+        same "$(field 'bug_list[] | "\(.kind) \(.function):\(.line)"' | sort)" "SEGV one:3" "SEGV two:4"
+    done
+}
+
 @test "a target that reads one fixed file is replayed once the fuzzer has stopped" {
     program 'if (fgetc(fopen("fixed", "r")) == 88) boom();' -fsanitize=address
     ASAN_OPTIONS=abort_on_error=1:symbolize=0:detect_leaks=0 vpfuzz run -o c --max-time 1s -- afl-fuzz -f fixed -i seeds -o out -- ./toy

@@ -1,6 +1,10 @@
 #include "binary/unwind.h"
 
+#include "binary/registers.h"
+
 #include <elfutils/libdwfl.h>
+#include <signal.h>
+#include <sys/ptrace.h>
 
 #define MAX_FRAMES 256
 
@@ -9,6 +13,22 @@ typedef struct {
     GString *log;
     unsigned frames;
 } Unwinding;
+
+bool unwind_wild_call(GPid thread)
+{
+    siginfo_t fault = {0};
+    ptrace(PTRACE_GETSIGINFO, thread, NULL, &fault);
+    Registers registers = registers_read(thread);
+    if (!registers_are_known() || fault.si_signo != SIGSEGV ||
+        (guint64)fault.si_addr != registers.next)
+        return false;
+
+    guint64 return_address = ptrace(PTRACE_PEEKDATA, thread, registers.stack, NULL);
+    registers.next = return_address - 1;
+    registers.stack += sizeof return_address;
+    registers_write(thread, registers);
+    return true;
+}
 
 static int add_frame(Dwfl_Frame *frame, void *data)
 {

@@ -3,5 +3,9 @@
 
 #include "base/error.h"
 
+/* A call through a wild pointer faults where there is no code, and no unwinder finds its way back
+ * from there. If that is what stopped the thread, this puts it back on the call; it cannot go on.
+ */
+bool unwind_wild_call(GPid thread);
 /* Appends its frames as a sanitizer prints them before symbolizing. */
 void unwind_thread(GPid process, GPid thread, GString *log);

@@ -6,6 +6,7 @@
 #include "binary/tracee.h"
 #include "binary/unwind.h"
 #include "crash/excerpt.h"
+#include "crash/report.h"
 
 #include <signal.h>
 #include <string.h>
@@ -35,8 +36,9 @@ static char *excerpt_of(const GString *output)
     return lines ? crash_excerpt(lines) : NULL;
 }
 
-/* Runs it again under ptrace, to see where the signal struck. */
-static void add_traced_stack(Rerun rerun, int fatal_signal, GString *report)
+/* Runs it again under ptrace, to see where the signal struck. A program may handle the signal and
+ * go on, so the last one counts; a sanitizer ends at the first. */
+static void add_traced_stack(Rerun rerun, int fatal_signal, bool has_sanitizer, GString *report)
 {
     rerun.is_silent = true;
     Tracee tracee = {.child = {.prepare = prepare_target, .prepare_data = &rerun}};
@@ -50,8 +52,12 @@ static void add_traced_stack(Rerun rerun, int fatal_signal, GString *report)
          signal = tracee.signal) {
         if (tracee.signal != fatal_signal)
             continue;
+
+        bool was_wild_call = unwind_wild_call(tracee.thread);
         g_string_truncate(report, stack_start);
         unwind_thread(tracee.child.pid, tracee.thread, report);
+        if (was_wild_call || has_sanitizer)
+            break;
     }
     tracee_stop(&tracee);
 }
@@ -63,8 +69,28 @@ static char *report_of_signal(const Rerun *rerun, int signal, const GString *out
     g_string_append(report, output->str + MAX(output->len, 2000) - 2000);
     g_string_append_printf(report, "\n==0==ERROR: vpfuzz: %s ended the process\n",
                            sigabbrev_np(signal));
-    add_traced_stack(*rerun, signal, report);
+    add_traced_stack(*rerun, signal, false, report);
     return g_string_free(report, false);
+}
+
+/* After a call through a wild pointer, a sanitizer's own unwinder crashes. Without a stack, all
+ * such bugs would pass for one. */
+static void add_missing_stack(const Rerun *rerun, char **report)
+{
+    g_autoptr(Crash) crash = crash_of_text(*report);
+    if (crash->has_stack || g_strcmp0(crash->kind, "SEGV") != 0)
+        return;
+
+    g_auto(GStrv) lines = g_strsplit(*report, "\n", -1);
+    GString *completed = g_string_new(NULL);
+    for (size_t i = 0; lines[i]; i++) {
+        g_string_append_printf(completed, "%s\n", lines[i]);
+        if (i == crash->first_line)
+            add_traced_stack(*rerun, SIGSEGV, true, completed);
+    }
+
+    g_free(*report);
+    *report = g_string_free(completed, false);
 }
 
 /* Other signals come from outside. */
@@ -100,7 +126,9 @@ static RerunEnd run_and_judge(const Rerun *rerun, char **report)
     }
 
     *report = excerpt_of(output);
-    if (!*report && WIFSIGNALED(status) && is_fault(WTERMSIG(status)))
+    if (*report)
+        add_missing_stack(rerun, report);
+    else if (WIFSIGNALED(status) && is_fault(WTERMSIG(status)))
         *report = report_of_signal(rerun, WTERMSIG(status), output);
     return *report ? RERUN_CRASHED : RERUN_CLEAN;
 }
