@@ -67,6 +67,15 @@ command_repeats() {
     done
 }
 
+@test "bugs that crash at one place are said to" {
+    write toy.c '#include <stdio.h>' '#include <stdlib.h>' "$BOOM" 'void one(void) { boom(); }' 'void two(void) { boom(); }' \
+        'int main(void) { int c = getchar(); if (c == 88) one(); if (c == 89) two(); if (c == 90) abort(); return 0; }'
+    afl-clang-fast -g -O0 -fsanitize=address toy.c -o toy
+    for seed in a X Y Z; do write seeds/$seed $seed; done
+    AFL_CRASHING_SEEDS_AS_NEW_CRASH=1 run -3 vpfuzz run -o c --max-time 1s --fail-on new -- afl-fuzz -i seeds -o out -- ./toy
+    said "These 3 bugs crash at 2 places"
+}
+
 @test "a target that reads one fixed file is replayed once the fuzzer has stopped" {
     program 'if (fgetc(fopen("fixed", "r")) == 88) boom();' -fsanitize=address
     ASAN_OPTIONS=abort_on_error=1:symbolize=0:detect_leaks=0 vpfuzz run -o c --max-time 1s -- afl-fuzz -f fixed -i seeds -o out -- ./toy

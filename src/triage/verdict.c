@@ -149,6 +149,21 @@ void verdict_add(json_t *status, const Ledger *ledger, GHashTable *known)
     add_crashes_without_bug(status, ledger);
 }
 
+size_t verdict_places(const json_t *bugs)
+{
+    g_autoptr(GHashTable) places = string_map_new(NULL);
+
+    for (size_t i = 0; i < json_array_size(bugs); i++) {
+        const json_t *bug = json_array_get(bugs, i);
+        const char *function = json_text_at(bug, "function");
+        g_hash_table_add(places, g_strdup_printf("%s\n%s:%.0f",
+                                                 *function ? function : json_text_at(bug, "kind"),
+                                                 path_name(json_text_at(bug, "file")),
+                                                 json_number_at(bug, "line")));
+    }
+    return g_hash_table_size(places);
+}
+
 unsigned verdict_failures(const json_t *status)
 {
     static const char *const keys[] = {"crashes", "new_bugs", "timeouts", "ooms"};

@@ -19,3 +19,6 @@ typedef enum {
 
 /* Those of the FailOn bits that this status has cause for. */
 unsigned verdict_failures(const json_t *status);
+/* How many lines the bugs of a `bug_list` crash at. One fault that is reached along many paths, as
+ * in an interpreter, is many bugs at one place. */
+size_t verdict_places(const json_t *bugs);

@@ -15,3 +15,5 @@ char *status_line(const json_t *status);
 /* That line, the riskiest functions not yet reached, and the verdict. */
 void status_show(Cli *cli, const json_t *status, const char *folder);
 void verdict_show(Cli *cli, const json_t *status, const char *folder);
+/* A sentence, or NULL when each bug has a place of its own. */
+char *verdict_on_places(const json_t *bugs);

@@ -1,5 +1,6 @@
 #include "cli/vpfuzz/fleet_report.h"
 
+#include "cli/vpfuzz/commands.h"
 #include "cli/worth.h"
 #include "stats/summary.h"
 
@@ -74,6 +75,9 @@ GPtrArray *fleet_verdict(const json_t *result)
                                     json_number_at(result, "bugs") - new_bugs,
                                     json_array_size(json_at(result, "mended_list"))));
 
+    char *places = verdict_on_places(json_at(result, "bug_list"));
+    if (places)
+        g_ptr_array_add(sentences, places);
     if (json_is_true(json_at(result, "interrupted")))
         strings_add(sentences, "The call was interrupted.");
     if (json_is_true(json_at(result, "others_go_on")))

@@ -1,4 +1,5 @@
 /* What a campaign found, for people. */
+#include "triage/verdict.h"
 #include "cli/vpfuzz/commands.h"
 #include "triage/store.h"
 
@@ -40,11 +41,26 @@ static void show_kept(Cli *cli, const json_t *status, const char *key, const cha
         cli_say(cli, "%s: %.0f, kept in %s/%s", what, json_number_at(status, key), folder, below);
 }
 
+char *verdict_on_places(const json_t *bugs)
+{
+    size_t places = verdict_places(bugs);
+    if (places == json_array_size(bugs))
+        return NULL;
+
+    return g_strdup_printf(
+        "These %zu bugs crash at %zu place%s; those at one place often have one cause.",
+        json_array_size(bugs), places, places > 1 ? "s" : "");
+}
+
 void verdict_show(Cli *cli, const json_t *status, const char *folder)
 {
     const json_t *bugs = json_at(status, "bug_list");
     for (size_t i = 0; i < json_array_size(bugs); i++)
         show_bug(cli, json_array_get(bugs, i), i + 1, folder);
+
+    g_autofree char *places = verdict_on_places(bugs);
+    if (places)
+        cli_say(cli, "%s", places);
 
     const json_t *unexplained = json_at(status, "unexplained_list");
     show_kept(cli, status, "unexplained", "Crashes that gave no report", folder,
