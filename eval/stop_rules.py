@@ -13,6 +13,7 @@ RESAMPLES = 1000
 SETTINGS = 100
 
 Row = dict[str, str]
+Pairs = list[tuple[Row, float]]  # each forecast, and the new bugs that came
 Sums = list[float]  # trials, their time at the stop, their bugs at the stop, their bugs at the end
 Costs = dict[str, dict[str, dict[float, Sums]]]  # by way of stopping, program and setting
 
@@ -71,23 +72,30 @@ def show_rules(costs: Costs, unit: str = "h", unit_s: float = HOUR_S) -> None:
         print(f"| {way} | {setting / unit_s:.1f} | {time_s / unit_s:.1f} | {time_s / budget_s:.2f} ({interval}) |")
 
 
-def score(pairs: list[tuple[Row, float]]) -> str:
+def score(pairs: Pairs) -> str:
     expected, observed = sum(float(row["expected_bugs"]) for row, _ in pairs), sum(new for _, new in pairs)
     held = sum(float(row["low"]) <= new <= float(row["high"]) for row, new in pairs)
     return f"{len(pairs)} | {expected:.1f} / {observed:.0f} = {expected / max(observed, 1):.2f} | {held / max(len(pairs), 1):.1%}"
 
 
-def calibration(folds: list[tuple[Path, list[str]]], ages_s: list[float]) -> None:
+def next_doubling(path: Path, options: list[str], age_s: float) -> Pairs:
+    before, after = (run_stopsim("forecast", str(path), "--at", f"{at}s", "-o", "-", *options) for at in (age_s, 2 * age_s))
+    later = {(row["subject"], row["fuzzer"], row["trial"]): float(row["bugs"] or 0) for row in after}
+
+    return [(row, later[trial] - float(row["bugs"] or 0)) for row in before
+            if (trial := (row["subject"], row["fuzzer"], row["trial"])) in later]
+
+
+def calibration(folds: list[tuple[Path, list[str]]], ages_s: list[float], by_program: bool = False) -> None:
     """Expected against observed bugs in the doubling after each age."""
-    print("| Age (s) | Trials | Expected / observed | Intervals hold | With no bug yet | Expected / observed | Intervals hold |")
+    groups = {f"{age_s:.0f} s": [pair for path, options in folds for pair in next_doubling(path, options, age_s)]
+              for age_s in ages_s}
+    if by_program:
+        groups["All"] = [pair for pairs in groups.values() for pair in pairs]
+        for pair in groups["All"]:
+            groups.setdefault(pair[0]["subject"], []).append(pair)
+
+    print("| | Forecasts | Expected / observed | Intervals hold | With no bug yet | Expected / observed | Intervals hold |")
     print("|---" * 7 + "|")
-    for age_s in ages_s:
-        pairs = []
-        for path, options in folds:
-            before, after = (run_stopsim("forecast", str(path), "--at", f"{at}s", "-o", "-", *options) for at in (age_s, 2 * age_s))
-            later = {(row["subject"], row["fuzzer"], row["trial"]): float(row["bugs"] or 0) for row in after}
-            for row in before:
-                trial = row["subject"], row["fuzzer"], row["trial"]
-                if trial in later:
-                    pairs.append((row, later[trial] - float(row["bugs"] or 0)))
-        print(f"| {age_s:.0f} | {score(pairs)} | {score([pair for pair in pairs if float(pair[0]['bugs'] or 0) == 0])} |")
+    for name, pairs in groups.items():
+        print(f"| {name} | {score(pairs)} | {score([pair for pair in pairs if float(pair[0]['bugs'] or 0) == 0])} |")
