@@ -108,8 +108,13 @@ CRASH='void outer(void); if (n > 3 && !memcmp(d, "BOOM", 4)) outer();'
     vpfuzz fleet fuzzers -o fleet --budget 6s -j 1 --call night 3>&- &
     vpfuzz fleet fuzzers -o fleet --budget 6s -j 1 --call night
     wait $!
+    local spent
+    spent=$(columns fleet/fleet.csv target cpu_s inputs)
+    holds "$(cell a inputs) > 0 && $(cell b inputs) > 0"
+
+    # A task that starts late finds nothing left.
     SLURM_ARRAY_JOB_ID=night SLURM_CPUS_PER_TASK=1 BUDGET=6s "$ROOT/examples/slurm-fleet.sh"
-    holds "$(jq .cpu_s fleet/result.json) < 9"
+    same "$(columns fleet/fleet.csv target cpu_s inputs)" "$spent"
 
     run -0 vpfuzz fleet fuzzers -o fleet --budget 1h --worth 5s
     said "not worth spending"

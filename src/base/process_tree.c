@@ -138,7 +138,10 @@ double process_tree_cpu_s(GPid pid, bool and_own)
 
     for (guint i = 0; i < below->len; i++) {
         Stat stat = read_stat(g_array_index(below, GPid, i));
-        cpu_s += stat.own_s + stat.reaped_s;
+
+        /* In the moment of its reaping, its time is its parent's already. */
+        if (stat.state != 'X')
+            cpu_s += stat.own_s + stat.reaped_s;
     }
     return cpu_s;
 }
