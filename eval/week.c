@@ -51,8 +51,8 @@ int main(int argc, char **argv)
     puts("day,folder_mb,resident_mb");
     for (size_t step = 1; !campaign_has_ended(campaign); step++) {
         double now_s = step * STEP_S;
-        fake->census->inputs += INPUTS_A_STEP;
-        fake->census->cpu_s += STEP_S;
+        fake->coverage_map->inputs += INPUTS_A_STEP;
+        fake->coverage_map->cpu_s += STEP_S;
         if (fmod(now_s, 60) == 0)
             fuzz_a_minute(fake, now_s);
 

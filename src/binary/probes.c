@@ -8,7 +8,7 @@ bool binary_has_runtime(const char *path)
     return elf_file_has_section(path, RUNTIME_SECTION);
 }
 
-bool binary_read(const char *path, Census *census, FlowGraph **graph, GError **error)
+bool binary_read(const char *path, CoverageMap *coverage_map, FlowGraph **graph, GError **error)
 {
     g_autoptr(GBytes) section = elf_file_section(path, MODULE_SECTION);
     if (!section)
@@ -29,7 +29,7 @@ bool binary_read(const char *path, Census *census, FlowGraph **graph, GError **e
                 error,
                 "%s: its probes are damaged, or of another version of vpfuzz; build it again",
                 path);
-        g_ptr_array_unref(census_add_list(census, header + 1, header->list_bytes));
+        g_ptr_array_unref(coverage_map_add_list(coverage_map, header + 1, header->list_bytes));
         const char *part = start + at - padded(header->graph_bytes);
         g_ptr_array_add(parts, g_variant_ref_sink(g_variant_new_from_data(
                                    G_VARIANT_TYPE(GRAPH_VARIANT), part, header->graph_bytes, false,

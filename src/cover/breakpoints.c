@@ -24,7 +24,7 @@ typedef struct {
 } Placing;
 
 struct Breakpoints {
-    Census *functions;
+    CoverageMap *functions;
     GHashTable *modules; /* by inode and path */
     GArray *placings;
 };
@@ -36,7 +36,7 @@ static void module_free(Module *module)
     g_free(module);
 }
 
-Breakpoints *breakpoints_new(Census *functions)
+Breakpoints *breakpoints_new(CoverageMap *functions)
 {
     Breakpoints *b = g_new(Breakpoints, 1);
     *b = (Breakpoints){.functions = functions,
@@ -64,7 +64,7 @@ static bool is_site(const Module *module, size_t index, guint64 address)
     return index < module->sites->sites->len && site_address(module, index) == address;
 }
 
-static Module *read_module(const char *path, Census *functions)
+static Module *read_module(const char *path, CoverageMap *functions)
 {
     Module *module = g_new0(Module, 1);
     g_autoptr(DebugInfo) info = debug_info_open(path);

@@ -2,7 +2,7 @@
  * libraries. */
 #pragma once
 
-#include "program/census.h"
+#include "program/coverage_map.h"
 
 /* x86-64's int3. */
 #define TRAP_BYTE 0xcc
@@ -10,7 +10,7 @@
 typedef struct Breakpoints Breakpoints;
 
 /* The functions of each binary that is met are added to `functions`, and marked there. */
-Breakpoints *breakpoints_new(Census *functions);
+Breakpoints *breakpoints_new(CoverageMap *functions);
 void breakpoints_free(Breakpoints *breakpoints);
 
 /* Sets them in what a stopped process has loaded. Call it again when it has loaded more. */

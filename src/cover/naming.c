@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "binary/elf_file.h"
 #include "crash/runtimes.h"
-#include "program/census.h"
+#include "program/coverage_map.h"
 #include "program/function_index.h"
 
 #include <string.h>

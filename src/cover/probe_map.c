@@ -16,7 +16,7 @@ struct ProbeMap {
     MapHeader *header;
     uint64_t known_bytes;
     GArray *slots;
-    Census *census;
+    CoverageMap *coverage_map;
 };
 
 ProbeMap *probe_map_new(const char *path, GError **error)
@@ -31,9 +31,9 @@ ProbeMap *probe_map_new(const char *path, GError **error)
     close(file);
     if (header == MAP_FAILED)
         return fail_null(error, "%s: %s", path, g_strerror(cause));
-    return g_memdup2(
-        &(ProbeMap){header, sizeof empty, g_array_new(false, false, sizeof(Slot)), census_new()},
-        sizeof(ProbeMap));
+    return g_memdup2(&(ProbeMap){header, sizeof empty, g_array_new(false, false, sizeof(Slot)),
+                                 coverage_map_new()},
+                     sizeof(ProbeMap));
 }
 
 void probe_map_free(ProbeMap *map)
@@ -42,7 +42,7 @@ void probe_map_free(ProbeMap *map)
         return;
     munmap(map->header, MAP_BYTES);
     g_array_unref(map->slots);
-    census_free(map->census);
+    coverage_map_free(map->coverage_map);
     g_free(map);
 }
 
@@ -56,7 +56,7 @@ static void add_new_modules(ProbeMap *map)
             return;
         uint64_t *counts = (uint64_t *)(at + 1);
         g_autoptr(GPtrArray) probes =
-            census_add_list(map->census, counts + module.probes, module.list_bytes);
+            coverage_map_add_list(map->coverage_map, counts + module.probes, module.list_bytes);
         for (guint i = 0; i < MIN(probes->len, module.probes); i++)
             g_array_append_vals(map->slots, &(Slot){counts + i, probes->pdata[i]}, 1);
         map->known_bytes += bytes_in_map(&module);
@@ -64,13 +64,13 @@ static void add_new_modules(ProbeMap *map)
 }
 
 /* One input can pass several copies of a header's function, so their counts do not add up. */
-Census *probe_map_read(ProbeMap *map)
+CoverageMap *probe_map_read(ProbeMap *map)
 {
     add_new_modules(map);
     for (Slot *slot = (Slot *)map->slots->data, *end = slot + map->slots->len; slot < end; slot++)
         slot->probe->inputs = MAX(slot->probe->inputs, *slot->count);
-    map->census->inputs = map->header->inputs;
-    return map->census;
+    map->coverage_map->inputs = map->header->inputs;
+    return map->coverage_map;
 }
 
 guint64 probe_map_inputs(const ProbeMap *map)
@@ -84,5 +84,5 @@ void probe_map_clear(ProbeMap *map)
     for (guint i = 0; i < map->slots->len; i++)
         *g_array_index(map->slots, Slot, i).count = 0;
     map->header->inputs = 0;
-    census_clear_counts(map->census);
+    coverage_map_clear_counts(map->coverage_map);
 }

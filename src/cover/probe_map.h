@@ -1,7 +1,7 @@
 /* The file in which targets count their inputs, from vpfuzz's side. */
 #pragma once
 
-#include "program/census.h"
+#include "program/coverage_map.h"
 
 typedef struct ProbeMap ProbeMap;
 
@@ -9,7 +9,7 @@ ProbeMap *probe_map_new(const char *path, GError **error);
 void probe_map_free(ProbeMap *map);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProbeMap, probe_map_free)
 
-/* The counts as they stand; always the same Census. */
-Census *probe_map_read(ProbeMap *map);
+/* The counts as they stand; always the same CoverageMap. */
+CoverageMap *probe_map_read(ProbeMap *map);
 guint64 probe_map_inputs(const ProbeMap *map);
 void probe_map_clear(ProbeMap *map);

@@ -128,7 +128,7 @@ bool replayer_run(Replayer *r, const GString *input, ReplayEnd *end, GError **er
     return true;
 }
 
-const Census *replayer_census(Replayer *r)
+const CoverageMap *replayer_coverage(Replayer *r)
 {
     return probe_map_read(r->map);
 }

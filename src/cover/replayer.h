@@ -24,4 +24,4 @@ bool replayer_poll(Replayer *replayer, ReplayEnd *end, GError **error);
 bool replayer_run(Replayer *replayer, const GString *input, ReplayEnd *end, GError **error);
 
 /* The probes that the last input reached. */
-const Census *replayer_census(Replayer *replayer);
+const CoverageMap *replayer_coverage(Replayer *replayer);

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     Sites *sites;
-    Census *functions;
+    CoverageMap *functions;
     GArray *symbols;
     bool *is_settled; /* for each symbol */
     Dwarf_Addr bias;
@@ -87,7 +87,7 @@ static Probe *add_function(const Reading *r, const char *name, Place place)
     if (full && !strchr(name, '('))
         return full;
 
-    Probe *function = census_add(r->functions, file, name, place.line, 0);
+    Probe *function = coverage_map_add(r->functions, file, name, place.line, 0);
     if (strchr(name, '('))
         g_hash_table_insert(r->by_bare_name, g_steal_pointer(&key), function);
     return function;
@@ -267,7 +267,7 @@ static int lower_first(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-Sites *sites_read(DebugInfo *info, Census *functions)
+Sites *sites_read(DebugInfo *info, CoverageMap *functions)
 {
     Sites *sites = g_new(Sites, 1);
     *sites = (Sites){.copies = g_array_new(false, false, sizeof(Copy)),

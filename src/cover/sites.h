@@ -2,7 +2,7 @@
 #pragma once
 
 #include "binary/debug_info.h"
-#include "program/census.h"
+#include "program/coverage_map.h"
 
 #define NO_CALLER G_MAXUINT32
 
@@ -23,7 +23,7 @@ typedef struct {
 } Sites;
 
 /* Adds the project's functions to `functions`, which must outlive the result. */
-Sites *sites_read(DebugInfo *info, Census *functions);
+Sites *sites_read(DebugInfo *info, CoverageMap *functions);
 void sites_free(Sites *sites);
 
 /* The first site at or above this address. */

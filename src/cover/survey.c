@@ -38,7 +38,7 @@ struct Survey {
     Invocation *invocation;
     char *input_path;
     double limit_s;
-    Census *functions;
+    CoverageMap *functions;
     Breakpoints *breakpoints;
     bool has_reached_any, has_ended_any;
     size_t runs;
@@ -58,7 +58,8 @@ static void prepare_target(void *data)
     invocation_prepare_child(s->invocation, s->input_path, true);
 }
 
-Survey *survey_new(Invocation *invocation, const char *scratch, double limit_s, Census *functions)
+Survey *survey_new(Invocation *invocation, const char *scratch, double limit_s,
+                   CoverageMap *functions)
 {
     g_autofree char *own = g_build_filename(scratch, "survey-XXXXXX", NULL);
     g_mkdtemp(own);

@@ -8,7 +8,8 @@ typedef struct Survey Survey;
 
 /* Takes over `invocation`. Functions are added to `functions`, with 1 input once they are reached.
  */
-Survey *survey_new(Invocation *invocation, const char *scratch, double limit_s, Census *functions);
+Survey *survey_new(Invocation *invocation, const char *scratch, double limit_s,
+                   CoverageMap *functions);
 void survey_free(Survey *survey);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
 

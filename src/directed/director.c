@@ -34,7 +34,7 @@ static bool uses_distance(const Director *d)
     return d->options.direction == DIRECT_DYNAMIC || d->options.direction == DIRECT_STATIC;
 }
 
-static bool check_probes(const Director *d, const Census *probes, const char *program,
+static bool check_probes(const Director *d, const CoverageMap *probes, const char *program,
                          GPtrArray *warnings, GError **error)
 {
     for (guint i = 0; i < d->mapped->len; i++) {
@@ -85,7 +85,7 @@ Director *director_new(const DirectorOptions *options, const GPtrArray *fuzzers,
     g_autoptr(Director) d = g_new(Director, 1);
     *d = (Director){*options, scratch,
                     .rankings = string_map_new((GDestroyNotify)queue_ranking_free)};
-    g_autoptr(Census) probes = census_new();
+    g_autoptr(CoverageMap) probes = coverage_map_new();
     if (!binary_read(fuzzer->target, probes, &d->graph, error) ||
         !targets_load(d->targets = targets_new(d->graph), options->targets_path, error))
         return NULL;
@@ -195,10 +195,10 @@ static const char *mode_name(const Director *d)
     return schedule_any_active(d->scheduled, d->mapped->len) ? "exploitation" : "exploration";
 }
 
-static guint64 hits_so_far(const Director *d, const Census *census, size_t index)
+static guint64 hits_so_far(const Director *d, const CoverageMap *coverage_map, size_t index)
 {
     const Probe *probe =
-        probe_of_block(census, d->graph, ((Target *)d->mapped->pdata[index])->block);
+        probe_of_block(coverage_map, d->graph, ((Target *)d->mapped->pdata[index])->block);
     return probe ? probe->inputs : 0;
 }
 
@@ -225,15 +225,15 @@ static bool record_interval(const Director *d, double age_s, guint64 inputs, con
     return file_append(path, rows->str, error);
 }
 
-bool director_end_interval(Director *d, double age_s, const Census *census, const char *folder,
-                           GError **error)
+bool director_end_interval(Director *d, double age_s, const CoverageMap *coverage_map,
+                           const char *folder, GError **error)
 {
-    guint64 inputs = census->inputs - d->inputs_before;
-    d->inputs_before = census->inputs;
+    guint64 inputs = coverage_map->inputs - d->inputs_before;
+    d->inputs_before = coverage_map->inputs;
     d->interval_start_s = age_s;
     for (guint i = 0; i < d->mapped->len; i++)
         d->hits_before[i] += d->scheduled[i].interval_hits =
-            hits_so_far(d, census, i) - d->hits_before[i];
+            hits_so_far(d, coverage_map, i) - d->hits_before[i];
     if (folder && inputs && !record_interval(d, age_s, inputs, folder, error))
         return false;
     if (d->options.direction == DIRECT_DYNAMIC &&
@@ -256,12 +256,12 @@ static Turns count_turns(const Director *d)
     return all;
 }
 
-void director_add_status(const Director *d, const Census *census, json_t *status)
+void director_add_status(const Director *d, const CoverageMap *coverage_map, json_t *status)
 {
     json_t *list = json_array();
     for (guint i = 0; i < d->mapped->len; i++) {
         const Target *target = d->mapped->pdata[i];
-        json_int_t hits = (json_int_t)hits_so_far(d, census, i);
+        json_int_t hits = (json_int_t)hits_so_far(d, coverage_map, i);
         json_array_append_new(
             list, json_pack("{so si ss sf ss sI sI}", "file", json_from_text(target->file), "line",
                             target->line, "function", target->function, "score", target->score,

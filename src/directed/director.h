@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "program/census.h"
+#include "program/coverage_map.h"
 
 typedef enum {
     DIRECT_DYNAMIC,
@@ -33,9 +33,10 @@ GStrv director_environment(const Director *director, GStrv environment);
 bool director_steer(Director *director, const GPtrArray *fuzzers, double now_s, bool *is_busy,
                     GError **error);
 bool director_interval_is_over(const Director *director, double age_s);
-/* `census` has this instance's counts. The interval is recorded in `folder`, unless that is NULL.
+/* `coverage_map` has this instance's counts. The interval is recorded in `folder`, unless that is
+ * NULL.
  */
-bool director_end_interval(Director *director, double age_s, const Census *census,
+bool director_end_interval(Director *director, double age_s, const CoverageMap *coverage_map,
                            const char *folder, GError **error);
 /* Adds "mode", "targets", "steered_turns" and "far_turns". */
-void director_add_status(const Director *director, const Census *census, json_t *status);
+void director_add_status(const Director *director, const CoverageMap *coverage_map, json_t *status);

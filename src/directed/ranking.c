@@ -67,7 +67,7 @@ void queue_ranking_free(QueueRanking *ranking)
     g_free(ranking);
 }
 
-static void note_if_passed(GArray *passed, guint32 position, const Census *run,
+static void note_if_passed(GArray *passed, guint32 position, const CoverageMap *run,
                            const FlowGraph *graph, guint32 block)
 {
     const Probe *probe = probe_of_block(run, graph, block);
@@ -112,7 +112,7 @@ static void note_replay(QueueRanking *ranking, const Bearings *b)
     entry_clear(entry);
     *entry = (Entry){g_array_new(false, false, sizeof(guint32)),
                      g_array_new(false, false, sizeof(guint32))};
-    const Census *run = replayer_census(ranking->replayer);
+    const CoverageMap *run = replayer_coverage(ranking->replayer);
     for (guint32 i = 0; i < b->mapped->len; i++)
         note_if_passed(entry->targets, i, run, b->graph, ((Target *)b->mapped->pdata[i])->block);
     for (guint32 i = 0; i < b->deviations->len; i++)

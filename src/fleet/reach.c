@@ -2,7 +2,7 @@
 
 #include "live/record.h"
 
-Census *reach_load(const char *campaign)
+CoverageMap *reach_load(const char *campaign)
 {
     g_autoptr(Ledger) ledger = settings_exist(campaign) ? ledger_load(campaign, NULL) : NULL;
     g_autoptr(Record) record = ledger ? record_load(campaign, PLAIN_RECORD, ledger, NULL) : NULL;
@@ -11,7 +11,7 @@ Census *reach_load(const char *campaign)
     return g_steal_pointer(&record->functions);
 }
 
-size_t reach_mark(const Census *functions, const FunctionIndex *index, bool *is_reached)
+size_t reach_mark(const CoverageMap *functions, const FunctionIndex *index, bool *is_reached)
 {
     size_t count = 0;
 
@@ -42,7 +42,7 @@ FunctionIndex *reach_index_of_changes(const GArray *changes)
 
 const char *reach_of_changes(const char *campaign, const GArray *changes)
 {
-    g_autoptr(Census) functions = reach_load(campaign);
+    g_autoptr(CoverageMap) functions = reach_load(campaign);
     if (!functions)
         return "unknown";
 

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "features/changes.h"
-#include "program/census.h"
+#include "program/coverage_map.h"
 #include "program/function_index.h"
 
 /* Its functions, with their counts; NULL while it has none. */
-Census *reach_load(const char *campaign);
+CoverageMap *reach_load(const char *campaign);
 /* Sets `is_reached` for the rows of the index that it covers, and returns how many those are. */
-size_t reach_mark(const Census *functions, const FunctionIndex *index, bool *is_reached);
+size_t reach_mark(const CoverageMap *functions, const FunctionIndex *index, bool *is_reached);
 
 FunctionIndex *reach_index_of_changes(const GArray *changes);
 /* "yes", "no" or "unknown" */

@@ -146,7 +146,7 @@ static json_t *list_changes(const GArray *changes, const Predictions *prediction
     return list;
 }
 
-static void mark_changes(json_t *list, const GArray *changes, const Census *functions,
+static void mark_changes(json_t *list, const GArray *changes, const CoverageMap *functions,
                          const char *name)
 {
     g_autoptr(FunctionIndex) index = reach_index_of_changes(changes);
@@ -194,7 +194,7 @@ static json_t *list_unreached(const SubjectPredictions *all, const bool *is_reac
     return list;
 }
 
-static void count_functions(json_t *row, const Census *functions)
+static void count_functions(json_t *row, const CoverageMap *functions)
 {
     size_t covered = 0;
     for (guint i = 0; i < functions->probes->len; i++)
@@ -216,7 +216,7 @@ static void add_reach(json_t *result, const Fleet *fleet, const Predictions *pre
     for (guint i = 0; i < fleet->harnesses->len; i++) {
         const char *name = ((Harness *)fleet->harnesses->pdata[i])->name;
         g_autofree char *folder = fleet_target_folder(fleet, name);
-        g_autoptr(Census) functions = reach_load(folder);
+        g_autoptr(CoverageMap) functions = reach_load(folder);
         if (!functions)
             continue;
 

@@ -198,13 +198,13 @@ static bool choose_blocks(BlockChoice *choice, GError **error)
 
     g_autofree char *list = g_strconcat(targets, PROBE_LIST_SUFFIX, NULL);
     choice->all = !g_file_test(list, G_FILE_TEST_EXISTS);
-    return choice->all || census_add_table(choice->listed, list, error);
+    return choice->all || coverage_map_add_table(choice->listed, list, error);
 }
 
 /* The first half. `is_made` turns false when the compiler fails. */
 static bool make_probed_bitcode(const Compilation *c, bool *is_made, GError **error)
 {
-    g_autoptr(Census) listed = census_new();
+    g_autoptr(CoverageMap) listed = coverage_map_new();
     BlockChoice choice = {.listed = listed};
     if (!choose_blocks(&choice, error) || !llvm_load_for(c->command->typed[0], error))
         return false;

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "ir/describe.h"
 #include "ir/names.h"
-#include "program/census.h"
+#include "program/coverage_map.h"
 #include "runtime/layout.h"
 
 #include <string.h>
@@ -161,7 +161,8 @@ static void choose_sites(Instrumenting *in, const BlockChoice *choice)
         guint32 position = 0;
         for (LLVMBasicBlockRef block = llvm.GetFirstBasicBlock(function); block;
              block = llvm.GetNextBasicBlock(block), position++) {
-            if (position > 0 && !choice->all && !census_find(choice->listed, file, name, position))
+            if (position > 0 && !choice->all &&
+                !coverage_map_find(choice->listed, file, name, position))
                 continue;
             g_ptr_array_add(in->sites, block);
             g_variant_builder_add(&in->probes, "(^ay^ayuu)", file, name,

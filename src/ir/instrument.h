@@ -1,12 +1,12 @@
 /* Writes probes into bitcode that has not been optimized, so that they survive inlining. */
 #pragma once
 
-#include "program/census.h"
+#include "program/coverage_map.h"
 
 /* The blocks that get a probe besides each function's entry. */
 typedef struct {
     bool all;
-    Census *listed;
+    CoverageMap *listed;
 } BlockChoice;
 
 /* Rewrites the file in place, with probes and a description of its control flow. */

@@ -71,19 +71,19 @@ bool build_note(const char *folder, GHashTable *binaries, GError **error)
     return !rows->len || file_append(path, rows->str, error);
 }
 
-void build_check_probes(GHashTable *binaries, const Census *run, GPtrArray *warnings)
+void build_check_probes(GHashTable *binaries, const CoverageMap *run, GPtrArray *warnings)
 {
     g_autoptr(GPtrArray) sorted = string_map_keys(binaries);
 
     for (guint i = 0; i < sorted->len; i++) {
         const char *binary = sorted->pdata[i];
-        g_autoptr(Census) own = census_new();
+        g_autoptr(CoverageMap) own = coverage_map_new();
         if (binary_has_runtime(binary) || !binary_read(binary, own, NULL, NULL) ||
             !own->probes->len)
             continue;
 
         const Probe *first = own->probes->pdata[0];
-        if (!census_find(run, first->file, first->function, first->block))
+        if (!coverage_map_find(run, first->file, first->function, first->block))
             warning_add(warnings,
                         "%s: its probes count nothing, since the program hides our runtime; let "
                         "its version script export __vpfuzz_register and __vpfuzz_input_done",
@@ -101,20 +101,20 @@ bool build_was_replaced(const char *folder, const char *binary)
            !g_hash_table_contains(build.digests, digest);
 }
 
-static GHashTable *names_and_lines(const Census *census)
+static GHashTable *names_and_lines(const CoverageMap *coverage_map)
 {
     GHashTable *set = string_map_new(NULL);
-    for (guint i = 0; i < census->probes->len; i++) {
-        const Probe *probe = census->probes->pdata[i];
+    for (guint i = 0; i < coverage_map->probes->len; i++) {
+        const Probe *probe = coverage_map->probes->pdata[i];
         g_hash_table_add(set, g_strdup_printf("%s:%u", probe->function, probe->line));
     }
     return set;
 }
 
 /* Version 1 kept no digests, so only a function that is new or has moved shows a change. */
-static bool has_unrecorded_function(const char *target, const Census *recorded)
+static bool has_unrecorded_function(const char *target, const CoverageMap *recorded)
 {
-    g_autoptr(Census) probes = census_new();
+    g_autoptr(CoverageMap) probes = coverage_map_new();
     binary_read(target, probes, NULL, NULL);
     g_autoptr(GHashTable) before = names_and_lines(recorded);
     g_autoptr(GHashTable) now = names_and_lines(probes);
@@ -141,8 +141,8 @@ static const char *changed_binary(const Build *build, const char *target)
     return NULL;
 }
 
-bool build_compare(const char *folder, const char *target, const Census *recorded, char **changed,
-                   GError **error)
+bool build_compare(const char *folder, const char *target, const CoverageMap *recorded,
+                   char **changed, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, BINARIES_FILE, NULL);
     g_auto(Build) build;

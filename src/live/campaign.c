@@ -71,7 +71,7 @@ static void enter_phase(Campaign *c, Phase phase)
     c->is_busy = true;
 }
 
-static const Census *run_counts(const Campaign *c)
+static const CoverageMap *run_counts(const Campaign *c)
 {
     return c->engine->kind->counts(c->engine);
 }
@@ -369,7 +369,7 @@ static bool learn_new_code(Campaign *c, GError **error)
     if (!has_counted || c->now_s < c->next_learning_s)
         return true;
 
-    const Census *run = run_counts(c);
+    const CoverageMap *run = run_counts(c);
     if (c->noted_probes || c->lacks_functions)
         c->next_learning_s = c->now_s + 10 * c->clock.tick_s;
     if (run->probes->len == c->noted_probes)
@@ -596,7 +596,7 @@ bool campaign_is_fuzzing(const Campaign *c)
 
 json_t *campaign_glance(Campaign *c)
 {
-    const Census *run = run_counts(c);
+    const CoverageMap *run = run_counts(c);
     json_t *status = json_pack("{sf sf sf}", "own_inputs", (double)run->inputs, "own_cpu_s",
                                run->cpu_s, "own_edges", run->edges);
     if (c->triage)

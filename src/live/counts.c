@@ -6,8 +6,8 @@
 
 struct Counts {
     char *path;
-    Census *earlier; /* of this place's earlier runs */
-    Census *others, *total;
+    CoverageMap *earlier; /* of this place's earlier runs */
+    CoverageMap *others, *total;
     GString *others_state; /* the names and times of their files, as they were read */
 };
 
@@ -15,12 +15,12 @@ Counts *counts_open(const char *instance, GError **error)
 {
     Counts *counts = g_new(Counts, 1);
     *counts = (Counts){.path = g_strconcat(instance, SUFFIX, NULL),
-                       .earlier = census_new(),
-                       .others = census_new(),
-                       .total = census_new(),
+                       .earlier = coverage_map_new(),
+                       .others = coverage_map_new(),
+                       .total = coverage_map_new(),
                        .others_state = g_string_new(NULL)};
 
-    if (!file_size(counts->path) || census_add_table(counts->earlier, counts->path, error))
+    if (!file_size(counts->path) || coverage_map_add_table(counts->earlier, counts->path, error))
         return counts;
     counts_free(counts);
     return NULL;
@@ -30,21 +30,21 @@ void counts_free(Counts *counts)
 {
     if (!counts)
         return;
-    census_free(counts->earlier);
-    census_free(counts->others);
-    census_free(counts->total);
+    coverage_map_free(counts->earlier);
+    coverage_map_free(counts->others);
+    coverage_map_free(counts->total);
     g_string_free(counts->others_state, true);
     g_free(counts->path);
     g_free(counts);
 }
 
-bool counts_publish(const Counts *counts, const Census *run, GError **error)
+bool counts_publish(const Counts *counts, const CoverageMap *run, GError **error)
 {
-    g_autoptr(Census) sum = census_new();
-    census_add_counts(sum, counts->earlier);
-    census_add_counts(sum, run);
+    g_autoptr(CoverageMap) sum = coverage_map_new();
+    coverage_map_add_counts(sum, counts->earlier);
+    coverage_map_add_counts(sum, run);
 
-    g_autoptr(GString) table = census_table(sum);
+    g_autoptr(GString) table = coverage_map_table(sum);
     return file_write(counts->path, table, error);
 }
 
@@ -66,22 +66,22 @@ static bool read_others(Counts *counts, GError **error)
         return true;
 
     g_string_assign(counts->others_state, state->str);
-    census_clear_counts(counts->others);
+    coverage_map_clear_counts(counts->others);
     for (guint i = 0; i < paths->len; i++)
-        if (!census_add_table(counts->others, paths->pdata[i], error))
+        if (!coverage_map_add_table(counts->others, paths->pdata[i], error))
             return false;
     return true;
 }
 
-const Census *counts_total(Counts *counts, const Census *run, GError **error)
+const CoverageMap *counts_total(Counts *counts, const CoverageMap *run, GError **error)
 {
     if (!read_others(counts, error))
         return NULL;
 
-    census_clear_counts(counts->total);
-    census_add_counts(counts->total, counts->others);
-    census_add_counts(counts->total, counts->earlier);
-    census_add_counts(counts->total, run);
+    coverage_map_clear_counts(counts->total);
+    coverage_map_add_counts(counts->total, counts->others);
+    coverage_map_add_counts(counts->total, counts->earlier);
+    coverage_map_add_counts(counts->total, run);
     return counts->total;
 }
 
@@ -90,9 +90,10 @@ static guint64 shortfall(guint64 wanted, guint64 had)
     return wanted > had ? wanted - had : 0;
 }
 
-bool counts_make_up(Counts *counts, const Census *run, const Census *recorded, GError **error)
+bool counts_make_up(Counts *counts, const CoverageMap *run, const CoverageMap *recorded,
+                    GError **error)
 {
-    const Census *total = counts_total(counts, run, error);
+    const CoverageMap *total = counts_total(counts, run, error);
     if (!total)
         return false;
 
@@ -101,11 +102,11 @@ bool counts_make_up(Counts *counts, const Census *run, const Census *recorded, G
     counts->earlier->edges = MAX(counts->earlier->edges, recorded->edges);
     for (guint i = 0; i < recorded->probes->len; i++) {
         const Probe *wanted = recorded->probes->pdata[i];
-        const Probe *had = census_find(total, wanted->file, wanted->function, 0);
+        const Probe *had = coverage_map_find(total, wanted->file, wanted->function, 0);
         guint64 missing = shortfall(wanted->inputs, had ? had->inputs : 0);
         if (missing)
-            census_add(counts->earlier, wanted->file, wanted->function, wanted->line, 0)->inputs +=
-                missing;
+            coverage_map_add(counts->earlier, wanted->file, wanted->function, wanted->line, 0)
+                ->inputs += missing;
     }
     return true;
 }

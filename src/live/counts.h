@@ -2,7 +2,7 @@
  * the team has a file with the counts of all runs that held it. */
 #pragma once
 
-#include "program/census.h"
+#include "program/coverage_map.h"
 
 typedef struct Counts Counts;
 
@@ -10,8 +10,9 @@ Counts *counts_open(const char *instance, GError **error);
 void counts_free(Counts *counts);
 
 /* `run` has the counts of this run. */
-bool counts_publish(const Counts *counts, const Census *run, GError **error);
+bool counts_publish(const Counts *counts, const CoverageMap *run, GError **error);
 /* Valid until the next call. */
-const Census *counts_total(Counts *counts, const Census *run, GError **error);
+const CoverageMap *counts_total(Counts *counts, const CoverageMap *run, GError **error);
 /* Takes on what the record has and the files lack, as after a leader was killed. */
-bool counts_make_up(Counts *counts, const Census *run, const Census *recorded, GError **error);
+bool counts_make_up(Counts *counts, const CoverageMap *run, const CoverageMap *recorded,
+                    GError **error);

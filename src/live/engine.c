@@ -167,17 +167,17 @@ static Pulse pulse(Engine *engine)
     return pulse;
 }
 
-static const Census *counts(Engine *engine)
+static const CoverageMap *counts(Engine *engine)
 {
     CommandEngine *e = (CommandEngine *)engine;
-    Census *census = probe_map_read(e->map);
+    CoverageMap *coverage_map = probe_map_read(e->map);
     Progress progress = progress_of(e);
 
-    census->inputs = progress.inputs;
-    census->edges = progress.edges;
+    coverage_map->inputs = progress.inputs;
+    coverage_map->edges = progress.edges;
     if (e->instance)
-        census->cpu_s = MAX(census->cpu_s, keeper_cpu_s(&e->keeper));
-    return census;
+        coverage_map->cpu_s = MAX(coverage_map->cpu_s, keeper_cpu_s(&e->keeper));
+    return coverage_map;
 }
 
 static void ask_for_counts(Engine *engine)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "live/clock.h"
-#include "program/census.h"
+#include "program/coverage_map.h"
 #include "triage/finding.h"
 
 typedef struct Engine Engine;
@@ -26,7 +26,7 @@ typedef struct {
 
     Pulse (*pulse)(Engine *engine);
     /* Since the start. */
-    const Census *(*counts)(Engine *engine);
+    const CoverageMap *(*counts)(Engine *engine);
     /* Functions of a target without probes are counted only when asked for. */
     void (*ask_for_counts)(Engine *engine);
     bool (*has_counted)(Engine *engine);

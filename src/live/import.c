@@ -23,20 +23,21 @@ typedef struct {
     Replayer *replayer; /* for a target with probes */
     Survey *survey;     /* for any other, until it fails */
     GError *survey_failure;
-    Census *total;
+    CoverageMap *total;
     GHashTable *seen; /* ids of the queue's inputs */
 } Importing;
 
 /* A harness's driver runs the files that its arguments name. */
 static bool has_driver(const char *program)
 {
-    g_autoptr(Census) census = census_new();
+    g_autoptr(CoverageMap) coverage_map = coverage_map_new();
     bool has_harness = false, has_main = false;
 
-    binary_read(program, census, NULL, NULL);
-    for (guint i = 0; i < census->probes->len; i++) {
-        has_harness |= g_str_equal(((Probe *)census->probes->pdata[i])->function, HARNESS_FUNCTION);
-        has_main |= g_str_equal(((Probe *)census->probes->pdata[i])->function, "main");
+    binary_read(program, coverage_map, NULL, NULL);
+    for (guint i = 0; i < coverage_map->probes->len; i++) {
+        has_harness |=
+            g_str_equal(((Probe *)coverage_map->probes->pdata[i])->function, HARNESS_FUNCTION);
+        has_main |= g_str_equal(((Probe *)coverage_map->probes->pdata[i])->function, "main");
     }
     return has_harness && !has_main;
 }
@@ -78,13 +79,13 @@ static bool run_with_probes(Importing *im, const GString *input, ReplayEnd *end,
     if (!replayer_run(im->replayer, input, end, error))
         return false;
 
-    const Census *run = replayer_census(im->replayer);
+    const CoverageMap *run = replayer_coverage(im->replayer);
     for (guint i = 0; i < run->probes->len; i++) {
         const Probe *probe = run->probes->pdata[i];
 
         /* Both lists grow in the same order. */
         if (i == im->total->probes->len)
-            census_add(im->total, probe->file, probe->function, probe->line, probe->block);
+            coverage_map_add(im->total, probe->file, probe->function, probe->line, probe->block);
         ((Probe *)im->total->probes->pdata[i])->inputs += probe->inputs > 0;
     }
     return true;
@@ -228,7 +229,7 @@ bool import_folder(const ImportOptions *options, Record *record, Ledger *ledger,
         corpus_folder_count_edges(history, fuzzer, options->scratch, options->limit_s);
 
     /* Saved inputs say nothing of the time that the fuzzer spent. */
-    g_autoptr(Census) total = census_new();
+    g_autoptr(CoverageMap) total = coverage_map_new();
     total->cpu_s = NAN;
 
     g_autoptr(Symbolizer) symbolizer = symbolizer_new();

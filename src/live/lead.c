@@ -11,7 +11,7 @@
 #define MOMENT_S 0.001
 
 Lead *lead_new(const RunOptions *options, const Criterion *criterion, Ledger *ledger,
-               Counts *counts, const Census *run, GError **error)
+               Counts *counts, const CoverageMap *run, GError **error)
 {
     RecordOptions recording = {.subject = options->subject,
                                .predictions = options->predictions,
@@ -87,7 +87,8 @@ double lead_time_s(const Lead *lead, double age_s)
 
 /* Flat coverage means nothing while no input runs, or while the fuzzer keeps its edges to itself.
  */
-static bool has_news(const Lead *lead, const RunClock *clock, const Census *total, bool is_last)
+static bool has_news(const Lead *lead, const RunClock *clock, const CoverageMap *total,
+                     bool is_last)
 {
     bool has_run = total->inputs > lead->record->functions->inputs ||
                    clock->steps_with_inputs > lead->steps_with_inputs;
@@ -96,10 +97,11 @@ static bool has_news(const Lead *lead, const RunClock *clock, const Census *tota
     return has_run && (is_last || !waits_for_edges);
 }
 
-bool lead_sample(Lead *lead, const RunClock *clock, const Census *run, bool is_last, GError **error)
+bool lead_sample(Lead *lead, const RunClock *clock, const CoverageMap *run, bool is_last,
+                 GError **error)
 {
     double time_s = lead_time_s(lead, run_clock_age_s(clock));
-    const Census *total = counts_total(lead->counts, run, error);
+    const CoverageMap *total = counts_total(lead->counts, run, error);
     lead->looked_s = time_s;
     if (!total || !has_news(lead, clock, total, is_last || lead_reason(lead)))
         return total != NULL;
@@ -118,7 +120,7 @@ bool lead_sample(Lead *lead, const RunClock *clock, const Census *run, bool is_l
     return record_write_sample(lead->record, is_last || lead_reason(lead), error);
 }
 
-json_t *lead_status(const Lead *lead, const Census *run, GHashTable *known)
+json_t *lead_status(const Lead *lead, const CoverageMap *run, GHashTable *known)
 {
     const RunOptions *options = lead->options;
     json_t *status = status_new(lead->record, options_stop_early(options) ? &lead->stopper : NULL,
@@ -127,7 +129,7 @@ json_t *lead_status(const Lead *lead, const Census *run, GHashTable *known)
         status_add_forecast(status, lead->record, options->forecaster);
     verdict_add(status, lead->ledger, known);
 
-    const Census *total = counts_total(lead->counts, run, NULL);
+    const CoverageMap *total = counts_total(lead->counts, run, NULL);
     if (total)
         json_object_set_new(status, "cpu_s", json_from_number(round(total->cpu_s * 100) / 100));
     if (total && lead->is_coarse)

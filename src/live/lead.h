@@ -19,7 +19,7 @@ typedef struct {
 
 /* Goes on from the record. `ledger` and `counts` are borrowed, and `run` has this run's counts. */
 Lead *lead_new(const RunOptions *options, const Criterion *criterion, Ledger *ledger,
-               Counts *counts, const Census *run, GError **error);
+               Counts *counts, const CoverageMap *run, GError **error);
 void lead_free(Lead *lead);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lead, lead_free)
 
@@ -33,8 +33,8 @@ bool lead_sample_is_due(const Lead *lead, double age_s);
  * the last sample, so that replay counts it where we do. */
 double lead_time_s(const Lead *lead, double age_s);
 /* Takes a sample at that time, unless no input has run since the last. */
-bool lead_sample(Lead *lead, const RunClock *clock, const Census *run, bool is_last,
+bool lead_sample(Lead *lead, const RunClock *clock, const CoverageMap *run, bool is_last,
                  GError **error);
 
 /* `known` is the set of bugs that are not new. */
-json_t *lead_status(const Lead *lead, const Census *run, GHashTable *known);
+json_t *lead_status(const Lead *lead, const CoverageMap *run, GHashTable *known);

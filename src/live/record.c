@@ -75,7 +75,7 @@ static bool load_timeline(Record *record, const GPtrArray *files, const Blocks *
 
 static bool load_counts(Record *record, const GPtrArray *files, GError **error)
 {
-    Census *functions = record->functions;
+    CoverageMap *functions = record->functions;
     const Sample *last = record->written;
     if (!sample_files_read(files, functions->probes->len, record->written, NULL, NULL, error))
         return false;
@@ -100,7 +100,7 @@ static bool load_samples(Record *record, const Source *source, const Ledger *led
     blocks->can_grow = true;
     for (guint i = 0; i < blocks->functions->len; i++) {
         const CoveredFunction *function = &g_array_index(blocks->functions, CoveredFunction, i);
-        census_add(record->functions, function->file, function->name, function->line, 0);
+        coverage_map_add(record->functions, function->file, function->name, function->line, 0);
     }
 
     if (!join_predictions(record, blocks, error))
@@ -123,7 +123,7 @@ Record *record_load(const char *folder, RecordOptions options, const Ledger *led
                        .options = options,
                        .counts_edges = source->counts_edges,
                        .trial = source_new_trial(source),
-                       .functions = census_new(),
+                       .functions = coverage_map_new(),
                        .written = sample_new()};
     return load_samples(record, source, ledger, error) ? g_steal_pointer(&record) : NULL;
 }
@@ -134,7 +134,7 @@ void record_free(Record *record)
         return;
     trial_free(record->trial);
     g_clear_pointer(&record->flagging, flagging_free);
-    census_free(record->functions);
+    coverage_map_free(record->functions);
     sample_free(record->written);
     g_free(record->folder);
     g_free(record);
@@ -206,13 +206,13 @@ double record_length_s(const Record *record)
     return record->trial->samples->len ? trial_end(record->trial)->time_s : 0;
 }
 
-bool record_learn_functions(Record *record, const Census *census, GError **error)
+bool record_learn_functions(Record *record, const CoverageMap *coverage_map, GError **error)
 {
     guint known = record->functions->probes->len;
-    for (guint i = 0; i < census->probes->len; i++) {
-        const Probe *probe = census->probes->pdata[i];
+    for (guint i = 0; i < coverage_map->probes->len; i++) {
+        const Probe *probe = coverage_map->probes->pdata[i];
         if (probe->block == 0)
-            census_add(record->functions, probe->file, probe->function, probe->line, 0);
+            coverage_map_add(record->functions, probe->file, probe->function, probe->line, 0);
     }
     if (record->functions->probes->len == known)
         return true;
@@ -240,20 +240,21 @@ static void count_coverage(Record *record, Tick *tick, size_t covered, size_t fl
         has_edges ? record->functions->edges : tick->values[MEASURE_FUNCTIONS];
 }
 
-bool record_add_sample(Record *record, double time_s, const Census *census, const Ledger *ledger,
-                       GError **error)
+bool record_add_sample(Record *record, double time_s, const CoverageMap *coverage_map,
+                       const Ledger *ledger, GError **error)
 {
-    if (!record_learn_functions(record, census, error))
+    if (!record_learn_functions(record, coverage_map, error))
         return false;
 
-    Census *functions = record->functions;
+    CoverageMap *functions = record->functions;
     size_t covered = 0, flagged_covered = 0;
-    functions->inputs = census->inputs;
-    functions->cpu_s = census->cpu_s;
-    functions->edges = MAX(functions->edges, census->edges);
+    functions->inputs = coverage_map->inputs;
+    functions->cpu_s = coverage_map->cpu_s;
+    functions->edges = MAX(functions->edges, coverage_map->edges);
     for (guint i = 0; i < functions->probes->len; i++) {
         Probe *function = functions->probes->pdata[i];
-        const Probe *counted = census_find(census, function->file, function->function, 0);
+        const Probe *counted =
+            coverage_map_find(coverage_map, function->file, function->function, 0);
         function->inputs = MAX(function->inputs, counted ? counted->inputs : 0);
         covered += function->inputs > 0;
         flagged_covered +=
@@ -261,8 +262,8 @@ bool record_add_sample(Record *record, double time_s, const Census *census, cons
     }
 
     Tick tick = tick_at(time_s);
-    tick.inputs = (double)census->inputs;
-    tick.cpu_s = round(census->cpu_s * 100) / 100;
+    tick.inputs = (double)coverage_map->inputs;
+    tick.cpu_s = round(coverage_map->cpu_s * 100) / 100;
     count_coverage(record, &tick, covered, flagged_covered);
     count_crashes(record, &tick, ledger);
     g_array_append_val(record->trial->samples, tick);

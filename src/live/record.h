@@ -5,7 +5,7 @@
 #include "campaign/flagging.h"
 #include "campaign/sample_file.h"
 #include "campaign/settings.h"
-#include "program/census.h"
+#include "program/coverage_map.h"
 #include "triage/ledger.h"
 
 #include <math.h>
@@ -24,9 +24,9 @@ typedef struct {
     RecordOptions options;
     bool counts_edges;
     Trial *trial;
-    Census *functions;  /* in the order of blocks.json, with the counts of the last sample */
-    Flagging *flagging; /* NULL without predictions, or while no function is known */
-    Sample *written;    /* the counts as a reader of the file has them */
+    CoverageMap *functions; /* in the order of blocks.json, with the counts of the last sample */
+    Flagging *flagging;     /* NULL without predictions, or while no function is known */
+    Sample *written;        /* the counts as a reader of the file has them */
 } Record;
 
 /* Reads what the folder holds, and writes nothing. */
@@ -40,11 +40,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_free)
 bool record_begin(Record *record, json_t *settings, GError **error);
 /* The time of the last sample, or 0. */
 double record_length_s(const Record *record);
-/* Adds the census's functions, and joins them to the predictions. */
-bool record_learn_functions(Record *record, const Census *census, GError **error);
+/* Adds the map's functions, and joins them to the predictions. */
+bool record_learn_functions(Record *record, const CoverageMap *coverage_map, GError **error);
 
 /* Adds a sample to the timeline in memory, so that it can be judged. */
-bool record_add_sample(Record *record, double time_s, const Census *census, const Ledger *ledger,
-                       GError **error);
+bool record_add_sample(Record *record, double time_s, const CoverageMap *coverage_map,
+                       const Ledger *ledger, GError **error);
 /* Writes that sample. The last of a run has every count. */
 bool record_write_sample(Record *record, bool is_last, GError **error);

@@ -35,7 +35,7 @@ typedef struct {
     GPtrArray *fuzzers;
     GHashTable *targets; /* by path; NULL for one with probes */
     GHashTable *sizes;   /* a tally of each file that was run: its size, plus 1 */
-    Census *functions;
+    CoverageMap *functions;
     GByteArray *told; /* for each function, whether it was told as reached */
     GString *untold_inputs;
     gint64 next_telling;
@@ -52,7 +52,7 @@ static void recall_inputs(const Surveying *s, const char *name, Target *target)
             g_hash_table_add(target->digests, g_strndup(line, DIGEST_DIGITS));
 }
 
-void surveying_add_result(Census *functions, const char *line)
+void surveying_add_result(CoverageMap *functions, const char *line)
 {
     g_auto(GStrv) fields = g_strsplit(line, "\t", -1);
     if (g_strv_length(fields) != 4)
@@ -60,7 +60,8 @@ void surveying_add_result(Census *functions, const char *line)
 
     g_autofree char *file = g_strcompress(fields[2]);
     g_autofree char *name = g_strcompress(fields[3]);
-    Probe *function = census_add(functions, file, name, g_ascii_strtoull(fields[1], NULL, 10), 0);
+    Probe *function =
+        coverage_map_add(functions, file, name, g_ascii_strtoull(fields[1], NULL, 10), 0);
     function->inputs = MAX(function->inputs, (guint64)(*fields[0] == '1'));
 }
 
@@ -252,7 +253,7 @@ void surveying_serve(int channel, void *places)
                    .fuzzers = fuzzers_new(),
                    .targets = string_map_new(NULL),
                    .sizes = string_map_new(NULL),
-                   .functions = census_new(),
+                   .functions = coverage_map_new(),
                    .told = g_byte_array_new()};
     g_autofree char *found = g_build_filename(s.places->scratch, KEEPER_FUZZERS_FILE, NULL);
     s.found = follower_new(found, 0);

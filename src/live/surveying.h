@@ -1,7 +1,7 @@
 /* What runs inside a surveyor's process. */
 #pragma once
 
-#include "program/census.h"
+#include "program/coverage_map.h"
 
 #define SURVEY_DONE "done"
 
@@ -14,4 +14,4 @@ typedef struct {
 
 /* Answers each message with SURVEY_DONE once it has caught up, or with an error. */
 void surveying_serve(int channel, void *places);
-void surveying_add_result(Census *functions, const char *line);
+void surveying_add_result(CoverageMap *functions, const char *line);

@@ -78,7 +78,7 @@ void surveyor_ask(Surveyor *s)
         send_request(s);
 }
 
-bool surveyor_poll(Surveyor *s, Census *functions)
+bool surveyor_poll(Surveyor *s, CoverageMap *functions)
 {
     if (!s->is_at_work)
         return true;

@@ -1,7 +1,7 @@
 /* A process that replays new corpus entries and crashes under breakpoints, whenever it is asked. */
 #pragma once
 
-#include "program/census.h"
+#include "program/coverage_map.h"
 
 typedef struct Surveyor Surveyor;
 
@@ -12,7 +12,7 @@ void surveyor_free(Surveyor *surveyor);
 /* Neither of these waits. */
 void surveyor_ask(Surveyor *surveyor);
 /* Adds what it has found to `functions`. Returns whether all that it was asked is answered. */
-bool surveyor_poll(Surveyor *surveyor, Census *functions);
+bool surveyor_poll(Surveyor *surveyor, CoverageMap *functions);
 
 /* Why it has given up, and what would help; or NULL. */
 const char *surveyor_failure(const Surveyor *surveyor);

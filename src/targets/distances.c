@@ -1,6 +1,6 @@
 #include "targets/distances.h"
 
-#include "program/census.h"
+#include "program/coverage_map.h"
 
 #include <string.h>
 

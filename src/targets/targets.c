@@ -229,22 +229,24 @@ bool targets_load(Targets *targets, const char *path, GError **error)
     return !table_failed(table);
 }
 
-Probe *probe_of_block(const Census *census, const FlowGraph *graph, guint32 block)
+Probe *probe_of_block(const CoverageMap *coverage_map, const FlowGraph *graph, guint32 block)
 {
     const FlowFunction *function = flow_function_of(graph, block);
-    return census_find(census, function->file, function->name, block - function->first_block);
+    return coverage_map_find(coverage_map, function->file, function->name,
+                             block - function->first_block);
 }
 
-Census *targets_probes(const FlowGraph *graph, const GPtrArray *mapped, const Distances *distances)
+CoverageMap *targets_probes(const FlowGraph *graph, const GPtrArray *mapped,
+                            const Distances *distances)
 {
-    Census *probes = census_new();
+    CoverageMap *probes = coverage_map_new();
     for (guint i = 0; i < mapped->len + distances->deviations->len; i++) {
         guint32 block = i < mapped->len
                             ? ((Target *)mapped->pdata[i])->block
                             : g_array_index(distances->deviations, guint32, i - mapped->len);
         const FlowFunction *function = flow_function_of(graph, block);
-        census_add(probes, function->file, function->name, function->line,
-                   block - function->first_block);
+        coverage_map_add(probes, function->file, function->name, function->line,
+                         block - function->first_block);
     }
     return probes;
 }

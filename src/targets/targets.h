@@ -1,7 +1,7 @@
 /* Places in the source, as blocks of a program (SASTFuzz, Definition 1). */
 #pragma once
 
-#include "program/census.h"
+#include "program/coverage_map.h"
 #include "program/flow_graph.h"
 #include "targets/distances.h"
 
@@ -50,6 +50,7 @@ GString *targets_table(const Targets *targets);
 /* A table needs only `file` and `line`. */
 bool targets_load(Targets *targets, const char *path, GError **error);
 
-Probe *probe_of_block(const Census *census, const FlowGraph *graph, guint32 block);
+Probe *probe_of_block(const CoverageMap *coverage_map, const FlowGraph *graph, guint32 block);
 /* The probes that directing needs. */
-Census *targets_probes(const FlowGraph *graph, const GPtrArray *mapped, const Distances *distances);
+CoverageMap *targets_probes(const FlowGraph *graph, const GPtrArray *mapped,
+                            const Distances *distances);

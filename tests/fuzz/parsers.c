@@ -41,8 +41,8 @@ static void parse_tables(const Case *c)
     g_autoptr(Labelling) labelling = labelling_load(c->path, true, NULL);
     if (labelling)
         g_string_free(labelling_table(labelling), true);
-    g_autoptr(Census) census = census_new();
-    census_add_table(census, c->path, NULL);
+    g_autoptr(CoverageMap) coverage_map = coverage_map_new();
+    coverage_map_add_table(coverage_map, c->path, NULL);
     g_autoptr(FlowGraph) graph = flow_graph_new();
     g_autoptr(Targets) targets = targets_new(graph);
     targets_from_findings(targets, c->path, &(Scoring){0}, NULL);
@@ -124,9 +124,9 @@ static void parse_source(const Case *c)
 
 static void parse_graphs(const Case *c)
 {
-    g_autoptr(Census) census = census_new();
+    g_autoptr(CoverageMap) coverage_map = coverage_map_new();
     g_autofree void *aligned = g_memdup2(c->text, c->length);
-    g_ptr_array_unref(census_add_list(census, aligned, c->length));
+    g_ptr_array_unref(coverage_map_add_list(coverage_map, aligned, c->length));
     /* Each byte is one number, since whole words would seldom be small enough to be valid. */
     g_autofree guint32 *numbers = g_new(guint32, c->length + 1);
     for (size_t i = 0; i < c->length; i++)

@@ -66,8 +66,8 @@ static void fuzz(World *world, FakeEngine *fake)
     for (size_t i = 0; i < FUNCTIONS; i++)
         fake_function(fake, i)->inputs += world->is_reached[i];
 
-    fake->census->inputs += 10;
-    fake->census->cpu_s += STEP_S;
+    fake->coverage_map->inputs += 10;
+    fake->coverage_map->cpu_s += STEP_S;
     if (chance(world, 0.03))
         crash(world, fake);
     if (chance(world, 0.3))
@@ -148,7 +148,7 @@ static json_t *run_undisturbed(World *world)
 
     for (start(world, instance); !campaign_has_ended(instance->campaign); world->now_s += STEP_S) {
         if (instance->fake->collector && !instance->fake->is_stopping) {
-            instance->fake->census->inputs++;
+            instance->fake->coverage_map->inputs++;
             world->running_s += STEP_S;
         }
         campaign_step(instance->campaign, world->now_s);

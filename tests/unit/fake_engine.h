@@ -12,7 +12,7 @@
 typedef struct {
     Engine engine;
     const char *campaign;
-    Census *census;
+    CoverageMap *coverage_map;
     Collector *collector; /* NULL while the fuzzer does not run */
     char *crash_folder;
     bool is_paused, is_stopping;
@@ -61,13 +61,14 @@ static void fake_stop(Engine *engine)
 static Pulse fake_pulse(Engine *engine)
 {
     const FakeEngine *fake = (FakeEngine *)engine;
-    return (Pulse){
-        .signs = fake->census->inputs, .cpu_s = fake->census->cpu_s, .is_paused = fake->is_paused};
+    return (Pulse){.signs = fake->coverage_map->inputs,
+                   .cpu_s = fake->coverage_map->cpu_s,
+                   .is_paused = fake->is_paused};
 }
 
-static const Census *fake_counts(Engine *engine)
+static const CoverageMap *fake_counts(Engine *engine)
 {
-    return ((FakeEngine *)engine)->census;
+    return ((FakeEngine *)engine)->coverage_map;
 }
 
 static void fake_ask_for_counts(Engine *engine)
@@ -119,7 +120,7 @@ static void fake_free(Engine *engine)
     FakeEngine *fake = (FakeEngine *)engine;
     collector_free(fake->collector);
     finding_free(fake->replayed);
-    census_free(fake->census);
+    coverage_map_free(fake->coverage_map);
     g_ptr_array_unref(engine->fuzzers);
     g_free(fake->crash_folder);
     g_free(fake->instance);
@@ -143,17 +144,17 @@ static FakeEngine *fake_engine_new(const char *campaign, size_t functions)
     FakeEngine *fake = g_new(FakeEngine, 1);
     *fake = (FakeEngine){.engine = {.kind = &kind, .fuzzers = fuzzers_new()},
                          .campaign = campaign,
-                         .census = census_new()};
+                         .coverage_map = coverage_map_new()};
 
     for (size_t i = 0; i < functions; i++) {
         g_autofree char *file = g_strdup_printf("/src/project/lib/module_%zu.c", i / 25);
         g_autofree char *name = g_strdup_printf("project_function_%zu", i);
-        census_add(fake->census, file, name, i % 25 * 40 + 1, 0);
+        coverage_map_add(fake->coverage_map, file, name, i % 25 * 40 + 1, 0);
     }
     return fake;
 }
 
 static inline Probe *fake_function(const FakeEngine *fake, size_t number)
 {
-    return fake->census->probes->pdata[number];
+    return fake->coverage_map->probes->pdata[number];
 }

@@ -52,13 +52,13 @@ static char *count_statuses(const Targets *targets)
 }
 
 /* The list of probes lies beside the targets, for vpfuzz cc. */
-static bool write_targets(Cli *cli, const Targets *targets, const Census *needed,
-                          const Census *present, GError **error)
+static bool write_targets(Cli *cli, const Targets *targets, const CoverageMap *needed,
+                          const CoverageMap *present, GError **error)
 {
     size_t missing = 0;
     for (guint i = 0; i < needed->probes->len; i++) {
         const Probe *probe = needed->probes->pdata[i];
-        missing += !census_find(present, probe->file, probe->function, probe->block);
+        missing += !coverage_map_find(present, probe->file, probe->function, probe->block);
     }
     g_autofree char *list = g_strconcat(cli->output, PROBE_LIST_SUFFIX, NULL),
                     *absolute = g_canonicalize_filename(cli->output, NULL);
@@ -66,7 +66,7 @@ static bool write_targets(Cli *cli, const Targets *targets, const Census *needed
         return false;
     if (!g_file_test(cli->output, G_FILE_TEST_IS_REGULAR))
         return true;
-    if (!cli_write(cli, list, census_table(needed), error))
+    if (!cli_write(cli, list, coverage_map_table(needed), error))
         return false;
     if (missing)
         cli_say(cli,
@@ -94,7 +94,7 @@ bool run_targets(Cli *cli, GError **error)
         OPTION_TEXT("tools", &o.tools, "N",
                     "How many analyzers ran (default: as many as have a finding)"),
         G_OPTION_ENTRY_NULL};
-    g_autoptr(Census) present = census_new();
+    g_autoptr(CoverageMap) present = coverage_map_new();
     g_autoptr(FlowGraph) graph = NULL;
     if (!cli_parse(cli,
                    &(Syntax){options, NULL, "targets.csv",
@@ -121,6 +121,6 @@ bool run_targets(Cli *cli, GError **error)
             graph->blocks->len);
     cli_say(cli, "Targets: %s; deviation blocks: %u, with %zu distances", counts,
             distances->deviations->len, pairs);
-    g_autoptr(Census) needed = targets_probes(graph, mapped, distances);
+    g_autoptr(CoverageMap) needed = targets_probes(graph, mapped, distances);
     return write_targets(cli, targets, needed, present, error);
 }

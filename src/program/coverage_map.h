@@ -20,23 +20,24 @@ typedef struct {
     guint64 inputs; /* all that ran */
     double cpu_s;   /* that they took */
     double edges;   /* as the fuzzer counts them; 0 when unknown */
-} Census;
+} CoverageMap;
 
-Census *census_new(void);
-void census_free(Census *census);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Census, census_free)
+CoverageMap *coverage_map_new(void);
+void coverage_map_free(CoverageMap *coverage_map);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CoverageMap, coverage_map_free)
 
 /* NULL when there is none. A header's function is one probe, however many files compiled it. */
-Probe *census_find(const Census *census, const char *file, const char *function, guint32 block);
+Probe *coverage_map_find(const CoverageMap *coverage_map, const char *file, const char *function,
+                         guint32 block);
 /* Finds it, or adds it with no inputs. */
-Probe *census_add(Census *census, const char *file, const char *function, guint32 line,
-                  guint32 block);
+Probe *coverage_map_add(CoverageMap *coverage_map, const char *file, const char *function,
+                        guint32 line, guint32 block);
 /* Adds the bytes of a PROBES_VARIANT, and returns its probes in order, borrowed. */
-GPtrArray *census_add_list(Census *census, const void *list, size_t size);
-void census_clear_counts(Census *census);
+GPtrArray *coverage_map_add_list(CoverageMap *coverage_map, const void *list, size_t size);
+void coverage_map_clear_counts(CoverageMap *coverage_map);
 /* Edges cannot be added, so the larger number stays. */
-void census_add_counts(Census *sum, const Census *added);
+void coverage_map_add_counts(CoverageMap *sum, const CoverageMap *added);
 
-GString *census_table(const Census *census);
+GString *coverage_map_table(const CoverageMap *coverage_map);
 /* Adds the counts in such a table. */
-bool census_add_table(Census *census, const char *path, GError **error);
+bool coverage_map_add_table(CoverageMap *coverage_map, const char *path, GError **error);

@@ -1,4 +1,4 @@
-#include "program/census.h"
+#include "program/coverage_map.h"
 
 #include "base/table.h"
 
@@ -24,50 +24,52 @@ static gboolean probe_equal(const void *a, const void *b)
            g_str_equal(left->file, right->file);
 }
 
-Census *census_new(void)
+CoverageMap *coverage_map_new(void)
 {
-    Census *census = g_new(Census, 1);
-    *census = (Census){.probes = g_ptr_array_new_with_free_func((GDestroyNotify)probe_free),
-                       .known = g_hash_table_new(probe_hash, probe_equal)};
-    return census;
+    CoverageMap *coverage_map = g_new(CoverageMap, 1);
+    *coverage_map =
+        (CoverageMap){.probes = g_ptr_array_new_with_free_func((GDestroyNotify)probe_free),
+                      .known = g_hash_table_new(probe_hash, probe_equal)};
+    return coverage_map;
 }
 
-void census_free(Census *census)
+void coverage_map_free(CoverageMap *coverage_map)
 {
-    if (!census)
+    if (!coverage_map)
         return;
-    g_hash_table_unref(census->known);
-    g_ptr_array_unref(census->probes);
-    g_free(census);
+    g_hash_table_unref(coverage_map->known);
+    g_ptr_array_unref(coverage_map->probes);
+    g_free(coverage_map);
 }
 
-Probe *census_find(const Census *census, const char *file, const char *function, guint32 block)
+Probe *coverage_map_find(const CoverageMap *coverage_map, const char *file, const char *function,
+                         guint32 block)
 {
-    return g_hash_table_lookup(census->known,
+    return g_hash_table_lookup(coverage_map->known,
                                &(Probe){(char *)file, (char *)function, .block = block});
 }
 
-Probe *census_add(Census *census, const char *file, const char *function, guint32 line,
-                  guint32 block)
+Probe *coverage_map_add(CoverageMap *coverage_map, const char *file, const char *function,
+                        guint32 line, guint32 block)
 {
-    Probe *known = census_find(census, file, function, block);
+    Probe *known = coverage_map_find(coverage_map, file, function, block);
     if (known)
         return known;
 
     /* They pass through JSON, which holds only UTF-8. */
     Probe *probe = g_new(Probe, 1);
     *probe = (Probe){g_utf8_make_valid(file, -1), g_utf8_make_valid(function, -1), line, block, 0};
-    known = g_hash_table_lookup(census->known, probe);
+    known = g_hash_table_lookup(coverage_map->known, probe);
     if (known) {
         probe_free(probe);
         return known;
     }
-    g_hash_table_add(census->known, probe);
-    g_ptr_array_add(census->probes, probe);
+    g_hash_table_add(coverage_map->known, probe);
+    g_ptr_array_add(coverage_map->probes, probe);
     return probe;
 }
 
-GPtrArray *census_add_list(Census *census, const void *list, size_t size)
+GPtrArray *coverage_map_add_list(CoverageMap *coverage_map, const void *list, size_t size)
 {
     g_autoptr(GVariant) variant = g_variant_ref_sink(
         g_variant_new_from_data(G_VARIANT_TYPE(PROBES_VARIANT), list, size, false, NULL, NULL));
@@ -77,20 +79,20 @@ GPtrArray *census_add_list(Census *census, const void *list, size_t size)
     const char *file, *function;
     for (guint32 line, block;
          g_variant_iter_next(&iter, "(^&ay^&ayuu)", &file, &function, &line, &block);)
-        g_ptr_array_add(probes, census_add(census, file, function, line, block));
+        g_ptr_array_add(probes, coverage_map_add(coverage_map, file, function, line, block));
     return probes;
 }
 
-void census_clear_counts(Census *census)
+void coverage_map_clear_counts(CoverageMap *coverage_map)
 {
-    census->inputs = 0;
-    census->cpu_s = 0;
-    census->edges = 0;
-    for (guint i = 0; i < census->probes->len; i++)
-        ((Probe *)census->probes->pdata[i])->inputs = 0;
+    coverage_map->inputs = 0;
+    coverage_map->cpu_s = 0;
+    coverage_map->edges = 0;
+    for (guint i = 0; i < coverage_map->probes->len; i++)
+        ((Probe *)coverage_map->probes->pdata[i])->inputs = 0;
 }
 
-void census_add_counts(Census *sum, const Census *added)
+void coverage_map_add_counts(CoverageMap *sum, const CoverageMap *added)
 {
     sum->inputs += added->inputs;
     sum->cpu_s += added->cpu_s;
@@ -98,20 +100,20 @@ void census_add_counts(Census *sum, const Census *added)
 
     for (guint i = 0; i < added->probes->len; i++) {
         const Probe *probe = added->probes->pdata[i];
-        census_add(sum, probe->file, probe->function, probe->line, probe->block)->inputs +=
+        coverage_map_add(sum, probe->file, probe->function, probe->line, probe->block)->inputs +=
             probe->inputs;
     }
 }
 
 /* The row without a function has the totals. */
-GString *census_table(const Census *census)
+GString *coverage_map_table(const CoverageMap *coverage_map)
 {
     GString *out = g_string_new(NULL);
     table_put_header(out, COLUMNS " cpu_s edges");
-    g_string_append_printf(out, ",,0,0,%" G_GUINT64_FORMAT ",%.2f,%.0f\n", census->inputs,
-                           census->cpu_s, census->edges);
-    for (guint i = 0; i < census->probes->len; i++) {
-        const Probe *probe = census->probes->pdata[i];
+    g_string_append_printf(out, ",,0,0,%" G_GUINT64_FORMAT ",%.2f,%.0f\n", coverage_map->inputs,
+                           coverage_map->cpu_s, coverage_map->edges);
+    for (guint i = 0; i < coverage_map->probes->len; i++) {
+        const Probe *probe = coverage_map->probes->pdata[i];
         table_put_text(out, probe->file);
         table_put_text(out, probe->function);
         g_string_append_printf(out, "%u,%u,%" G_GUINT64_FORMAT ",,\n", probe->line, probe->block,
@@ -120,7 +122,7 @@ GString *census_table(const Census *census)
     return out;
 }
 
-bool census_add_table(Census *census, const char *path, GError **error)
+bool coverage_map_add_table(CoverageMap *coverage_map, const char *path, GError **error)
 {
     g_autoptr(TableReader) table = table_open(path, "inputs", error);
     int columns[5];
@@ -135,15 +137,16 @@ bool census_add_table(Census *census, const char *path, GError **error)
             !table_number(table, table_column(table, "edges"), &edges, error))
             return false;
         const char *function = table_text(table, columns[1]);
-        guint64 *count = *function ? &census_add(census, table_text(table, columns[0]), function,
-                                                 MIN(line, G_MAXINT), MIN(block, G_MAXINT))
-                                          ->inputs
-                                   : &census->inputs;
+        guint64 *count =
+            *function ? &coverage_map_add(coverage_map, table_text(table, columns[0]), function,
+                                          MIN(line, G_MAXINT), MIN(block, G_MAXINT))
+                             ->inputs
+                      : &coverage_map->inputs;
         *count += (guint64)MIN(inputs, 1e18);
         if (cpu_s > 0)
-            census->cpu_s += cpu_s;
-        if (edges > census->edges)
-            census->edges = edges;
+            coverage_map->cpu_s += cpu_s;
+        if (edges > coverage_map->edges)
+            coverage_map->edges = edges;
     }
     return !table_failed(table);
 }
