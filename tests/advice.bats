@@ -32,11 +32,11 @@ commit() {
     mkdir fuzzers
     clang-19 -g -O1 -fsanitize=address,fuzzer p/src/lib.c p/fuzz/h.c -o fuzzers/toy
     vpfuzz import seeds -o campaign --quiet -- fuzzers/toy
-    clang-14 -fsanitize=fuzzer -fprofile-instr-generate -fcoverage-mapping p/src/lib.c p/fuzz/h.c -o counting
+    clang -fsanitize=fuzzer -fprofile-instr-generate -fcoverage-mapping p/src/lib.c p/fuzz/h.c -o counting
     ./counting seeds/a
-    llvm-profdata-14 merge default.profraw -o profile
-    llvm-cov-14 export counting -instr-profile profile >coverage.json
-    llvm-cov-14 export counting -instr-profile profile -format lcov | gzip >coverage.info.gz
+    llvm-profdata merge default.profraw -o profile
+    llvm-cov export counting -instr-profile profile >coverage.json
+    llvm-cov export counting -instr-profile profile -format lcov | gzip >coverage.info.gz
 
     for record in campaign coverage.json coverage.info.gz; do
         run -0 vppredict --coverage $record
@@ -192,7 +192,7 @@ instrumented() {
 }
 
 @test "vpfuzz says when its criterion is plain function coverage, and why it counts fewer flagged functions" {
-    toy clang-14
+    toy clang
     write predictions.csv file,function,flagged toy.c,{shallow,deep,never}",1" toy.c,boom,0 elsewhere.c,absent,1
     run -0 vpfuzz run -o c --window 1s -- ./toy -runs=1
     said "close to plain function coverage"

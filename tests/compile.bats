@@ -13,7 +13,7 @@ record() {
     write main.c '#include "lib.h"' '#include <unistd.h>' 'int main(void) { _exit(twice(2) - 4); }'
     # shellcheck disable=SC2016
     write Makefile 'CFLAGS = -O2 -Wall -Werror -MMD' 'toy: main.o libl.a; $(CC) $^ -o $@' 'libl.a: lib.o; ar rcs $@ $^'
-    make CC="vpfuzz cc clang-14"
+    make CC="vpfuzz cc clang"
     same "$(cat lib.d)" "lib.o: lib.c lib.h"
     ./toy
     record sh -c './toy; ./toy; ./toy'
@@ -37,15 +37,15 @@ record() {
 
 @test "what configure scripts ask of a compiler" {
     write a.c '#define N 7' 'int n = N;'
-    vpfuzz cc clang-14 -E a.c | grep -q 'n = 7'
-    vpfuzz cc clang-14 --version | grep -q 'clang version'
-    vpfuzz cc clang-14 -c a.c
-    vpfuzz cc clang-14 -S a.c
+    vpfuzz cc clang -E a.c | grep -q 'n = 7'
+    vpfuzz cc clang --version | grep -q 'clang version'
+    vpfuzz cc clang -c a.c
+    vpfuzz cc clang -S a.c
     [[ -s a.o && -s a.s ]]
-    echo 'int main(void) { return 3; }' | vpfuzz cc clang-14 -x c - -o toy
+    echo 'int main(void) { return 3; }' | vpfuzz cc clang -x c - -o toy
     run -3 ./toy
     write bad.c 'int f( {'
-    run -1 vpfuzz cc clang-14 -c bad.c
+    run -1 vpfuzz cc clang -c bad.c
     said "bad.c:1"
 }
 
@@ -79,7 +79,7 @@ sources() {
     sources
     while read -ra flags; do
         echo "${flags[*]}"
-        as_bare clang-14 "${flags[@]}"
+        as_bare clang "${flags[@]}"
     done <<EOF
 -Wall -c warns.c
 -Wall -Werror -c warns.c
@@ -126,8 +126,8 @@ EOF
     write lib.c 'int work(void) { return 0; }'
     harness 'int work(void);' 'work();'
     write exports.map '{ global: __sanitizer_*; __sancov*; local: *; };'
-    vpfuzz cc clang-14 -fPIC -shared lib.c -o libl.so
-    vpfuzz cc clang-14 -fsanitize=fuzzer toy.c ./libl.so -Wl,--version-script=exports.map -o toy
+    vpfuzz cc clang -fPIC -shared lib.c -o libl.so
+    vpfuzz cc clang -fsanitize=fuzzer toy.c ./libl.so -Wl,--version-script=exports.map -o toy
     run -0 vpfuzz run -o c --max-time 0.5s -- ./toy
     said "libl.so: its probes count nothing"
 }

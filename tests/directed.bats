@@ -44,7 +44,7 @@ build() {
 @test "a function handed to libc is reachable" {
     write toy.c '#include <stdlib.h>' 'static int order(const void *a, const void *b) { return a > b; }' \
         'int main(int n, char **words) { qsort(words, n, sizeof *words, order); }'
-    vpfuzz cc clang-14 toy.c -o toy
+    vpfuzz cc clang toy.c -o toy
     write findings.csv file,line toy.c,2
     vpfuzz targets toy
     same "$(columns targets.csv function status)" order,mapped

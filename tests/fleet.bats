@@ -9,7 +9,7 @@ target() {
     write "$1.c" '#include <stdlib.h>' '#include <string.h>' 'void boom(void); int parse(const char *d, size_t n);' \
         "int LLVMFuzzerTestOneInput(const char *d, size_t n) { $2 return 0; }"
     mkdir -p fuzzers
-    "${3:-clang-14}" -g -fsanitize=address,fuzzer "$1.c" lib.c -o "fuzzers/$1"
+    "${3:-clang}" -g -fsanitize=address,fuzzer "$1.c" lib.c -o "fuzzers/$1"
 }
 
 # library STATEMENT: what `parse` does first.
@@ -62,7 +62,7 @@ CRASH='void outer(void); if (n > 3 && !memcmp(d, "BOOM", 4)) outer();'
     target blocked 'boom();'
     write gone.c 'void gone(void) {}'
     cc -shared gone.c -o libgone.so
-    clang-14 -fsanitize=fuzzer good.c ./libgone.so -o fuzzers/broken
+    clang -fsanitize=fuzzer good.c ./libgone.so -o fuzzers/broken
     rm libgone.so
     run -1 vpfuzz fleet fuzzers -o fleet --budget 8s
     said "could not be fuzzed: broken"
@@ -138,7 +138,7 @@ CRASH='void outer(void); if (n > 3 && !memcmp(d, "BOOM", 4)) outer();'
     commit base
     library 'n += 0;'
     commit change
-    write fuzz/build.sh '#!/bin/sh' 'clang-14 -g -fsanitize=fuzzer a.c lib.c -o "$''1/a"'
+    write fuzz/build.sh '#!/bin/sh' 'clang -g -fsanitize=fuzzer a.c lib.c -o "$''1/a"'
     chmod +x fuzz/build.sh
     mkdir tools && ln -s "$ROOT" tools/greenfuzz
 

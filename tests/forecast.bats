@@ -42,7 +42,7 @@ bench() {
 
 @test "a live campaign with only --worth ends as not_worth_it, where replay does" {
     toy_source
-    clang-14 -g -fsanitize=address,fuzzer toy.c -o toy
+    clang -g -fsanitize=address,fuzzer toy.c -o toy
     run -0 vpfuzz run -o c --worth 8s -- ./toy -fork=1 -ignore_crashes=1
     said "g CO2e"
     jq -e '.reason == "not_worth_it" and .forecast.next_bug_s > 8' c/result.json

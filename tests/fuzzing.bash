@@ -74,7 +74,7 @@ harness() {
 # libfuzzer DEFINITIONS BODY: builds that as ./toy.
 libfuzzer() {
     harness "$@"
-    vpfuzz cc clang-14 -g -fsanitize=address,fuzzer toy.c -o toy
+    vpfuzz cc clang -g -fsanitize=address,fuzzer toy.c -o toy
 }
 
 # field KEY [CAMPAIGN]

@@ -42,7 +42,7 @@ COMMANDS=("vpfeat features" "vpfeat extract" "vpfeat findings" "vpfuzz cc" "vpfu
 }
 
 @test "progress shows only on a terminal, and nothing is ever in colour" {
-    toy clang-14
+    toy clang
     local command="vpfuzz run --max-time 2s --sample 0.5s -- ./toy -max_len=0 -fork=1 -ignore_crashes=1"
     run -0 env TERM=xterm NO_COLOR=1 script -qec "${command/run/run -o on-terminal}" /dev/null
     said $'\r\e[K'

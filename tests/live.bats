@@ -34,7 +34,7 @@ reason() {
 }
 
 @test "plain libFuzzer ends at its crash, which is recorded" {
-    toy clang-14
+    toy clang
     vpfuzz run -o c --max-time 1m -- ./toy seeds
     same "$(jq -r '.reason, .bugs' c/result.json)" fuzzer_exited 1
     nothing_is_left
@@ -43,7 +43,7 @@ reason() {
 @test "libFuzzer's fork mode keeps the inputs that it has not merged" {
     toy_source
     sed -i 's/== 88/== 300/' toy.c
-    vpfuzz cc clang-14 -w -fsanitize=fuzzer toy.c -o toy
+    vpfuzz cc clang -w -fsanitize=fuzzer toy.c -o toy
     mkdir corpus
     # The first job lasts two seconds, and nothing is merged before it ends.
     vpfuzz run -o c --max-time 1.2s -- ./toy -fork=1 corpus seeds
@@ -53,7 +53,7 @@ reason() {
 
 @test "a campaign that finds nothing stops, by a rule too" {
     write toy.c 'int LLVMFuzzerTestOneInput(const char *d, long n) { return 0; }'
-    vpfuzz cc clang-14 -fsanitize=fuzzer toy.c -o toy
+    vpfuzz cc clang -fsanitize=fuzzer toy.c -o toy
     write rule.json '{"format": "greenfuzz rule", "version": 1, "default": {"measure": "coverage", "budget_s": 99},' \
         '"subjects": {"toy": {"measure": "coverage", "rate_unit_s": 1, "rate_level": 1, "rate_flat": -1}}}'
     vpfuzz run -o c --rule rule.json --subject toy --sample 0.5s -- ./toy

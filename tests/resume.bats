@@ -70,19 +70,19 @@ checksums() {
 
 @test "a rebuilt target or library starts a new record, and the old one's bugs stay known" {
     write lib.c 'void work(void) {}'
-    vpfuzz cc clang-14 -fPIC -shared lib.c -o libl.so
+    vpfuzz cc clang -fPIC -shared lib.c -o libl.so
     harness 'void work(void);' 'work();'
-    vpfuzz cc clang-14 -g -fsanitize=address,fuzzer toy.c ./libl.so -o toy
+    vpfuzz cc clang -g -fsanitize=address,fuzzer toy.c ./libl.so -o toy
     vpfuzz run -o c --window 1s -- ./toy
     cp c/coverage.jsonl first.jsonl
 
     write lib.c '#include <stdlib.h>' 'void work(void) { abort(); }'
-    vpfuzz cc clang-14 -fPIC -shared lib.c -o libl.so
+    vpfuzz cc clang -fPIC -shared lib.c -o libl.so
     run -3 vpfuzz run -o c --window 1s --fail-on new -- ./toy
     said "libl.so is not the build that was fuzzed"
     cmp first.jsonl c/builds/1/coverage.jsonl
 
-    vpfuzz cc clang-14 -g -O1 -fsanitize=address,fuzzer toy.c ./libl.so -o toy
+    vpfuzz cc clang -g -O1 -fsanitize=address,fuzzer toy.c ./libl.so -o toy
     run -0 vpfuzz run -o c --window 1s --fail-on new -- ./toy
     same "$(field 'bugs, .new_bugs')" 1 0
     same "$(field bugs c/builds/2)" 1
@@ -117,7 +117,7 @@ checksums() {
 
 @test "a large program's samples hold only changes, and export gives whole reports that replay alike" {
     harness "$(printf 'void f%d(void) {}\n' $(seq 1500))" 'static int calls; if (++calls > 20) f7(); usleep(20000);'
-    vpfuzz cc clang-14 -fsanitize=fuzzer toy.c -o toy
+    vpfuzz cc clang -fsanitize=fuzzer toy.c -o toy
     vpfuzz run -o toy-runs/libfuzzer/1 --window 1s --sample 0.1s -- ./toy
     holds "$(grep -c '"coverage"' toy-runs/libfuzzer/1/coverage.jsonl) == 2"
     replay_agrees toy-runs/libfuzzer/1 functions --window 1s

@@ -47,7 +47,7 @@ capped() {
     done
     same "$(columns "où C.csv" file n_flf_lines | head -1)" "é t.c,1"
     vppredict "où C.csv" --top 100%
-    vpfuzz cc clang-14 "mon projet/é t.c" -o "ça va"
+    vpfuzz cc clang "mon projet/é t.c" -o "ça va"
     vpfuzz run -o "la campagne" -- "./ça va"
     run -0 stopsim replay "la campagne" --window 1s
     said "names 2 of the 2 functions"

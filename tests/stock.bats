@@ -80,14 +80,14 @@ untraceable() {
 
 @test "a hang is no saturation, though libFuzzer prints nothing either way" {
     harness 'static int runs;' 'if (++runs > 1000) for (volatile int i = 0;; i++);'
-    clang-14 -g -fsanitize=fuzzer toy.c -o toy
+    clang -g -fsanitize=fuzzer toy.c -o toy
     run -1 vpfuzz run -o c --window 0.5s --stall 2s -- timeout -s KILL 4 ./toy
     same "$(field reason)" stalled
 }
 
 @test "a stripped target, forbidden tracing and a corpus in memory go on with edges, and say why" {
     harness '' ''
-    clang-14 -g -fsanitize=fuzzer toy.c -o toy
+    clang -g -fsanitize=fuzzer toy.c -o toy
     strip toy -o stripped
     untraceable
     write predictions.csv file,function,flagged toy.c,boom,1
@@ -105,11 +105,11 @@ untraceable() {
 }
 
 @test "symbols alone, and a separate debug file, give functions" {
-    stock clang-14 -O0 -fsanitize=address,fuzzer
+    stock clang -O0 -fsanitize=address,fuzzer
     vpfuzz import seeds -o c -- ./toy
     same "$(field functions) $(reached)" "5 LLVMFuzzerTestOneInput deep shallow"
 
-    stock clang-14 -g -O2 -fsanitize=fuzzer
+    stock clang -g -O2 -fsanitize=fuzzer
     objcopy --only-keep-debug toy toy.debug
     objcopy --strip-all --add-gnu-debuglink=toy.debug toy
     vpfuzz import seeds -o separate -- ./toy
@@ -150,7 +150,7 @@ untraceable() {
 }
 
 @test "import: a copied corpus has coverage but no timeline, and a stripped target has edges" {
-    stock clang-14 -g -fsanitize=address,fuzzer
+    stock clang -g -fsanitize=address,fuzzer
     write "seeds/crash-$(printf '%040d' 0)" X
     run -0 vpfuzz import seeds -o c -- ./toy @@
     said "give no timeline"
