@@ -4,13 +4,14 @@
 # make fleet-demo set up, build, and share two CPU minutes among five stb harnesses
 # make test       set up, build, and run all tests; SANITIZE=1 runs them under ASan and UBSan
 # make fuzz       fuzz our own parsers, FUZZ_SECONDS each
+# make deb        set up, and build build/greenfuzz_VERSION_ARCH.deb
 # make install    honours PREFIX and DESTDIR
 VERSION = 0.1.0
 PREFIX ?= /usr/local
 CLANG_VERSION ?= 19
 CLANG_PREFIX ?= /usr/lib/llvm-$(CLANG_VERSION)
 # Whose C headers the compiler wrapper is built with. It loads any version from 14 on.
-LLVM_VERSION ?= 14
+LLVM_VERSION ?= $(if $(wildcard /usr/lib/llvm-14/include/llvm-c/Core.h),14,$(CLANG_VERSION))
 LLVM_PREFIX ?= /usr/lib/llvm-$(LLVM_VERSION)
 STB_INCLUDE ?= /usr/include/stb
 FUZZER ?= aflpp
@@ -45,7 +46,7 @@ SHARE = share/greenfuzz
 DATA = $(BUNDLED:%=$(SHARE)/%) lib/greenfuzz/runtime.o lib/greenfuzz/plugin.so \
     $(COMMANDS:%=share/man/man1/%.1) $(COMMANDS:%=share/bash-completion/completions/%)
 
-.PHONY: all built-tests test demo fuzz-demo fleet-demo fuzz install uninstall dist lint typecheck format models clean
+.PHONY: all built-tests test demo fuzz-demo fleet-demo fuzz install uninstall dist deb lint typecheck format models clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SECONDEXPANSION:
@@ -101,7 +102,7 @@ $(BUILD)/fuzz-parsers: $(BUILD)/obj/tests/fuzz/parsers.o $(BUILD)/libgreenfuzz.a
 fuzz:
 	@scripts/packages install build fuzzers
 	@$(MAKE) --no-print-directory $(JOBS) build/fuzz/fuzz-parsers BUILD=build/fuzz SANITIZE=1 \
-	    CC=clang-$(LLVM_VERSION) CFLAGS="-O1 -g -fsanitize=fuzzer-no-link"
+	    CC=clang CFLAGS="-O1 -g -fsanitize=fuzzer-no-link"
 	@scripts/fuzz build/fuzz $(FUZZ_SECONDS)
 
 built-tests: all $(UNIT_TESTS)
@@ -130,19 +131,28 @@ models: all
 	scripts/train-forecast $(BUILD)/bin
 	scripts/train-models $(BUILD)/bin
 
+# Laid out as in the checkout, so that its links work.
+MANUAL = README.md LICENSE models/README.md datasets/README.md $(wildcard docs/* examples/*)
+
 install: all
 	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(COMMANDS:%=$(BUILD)/bin/%)
 	for file in $(DATA); do install -D -m 644 $(BUILD)/$$file "$(DESTDIR)$(PREFIX)/$$file" || exit; done
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/greenfuzz" README.md LICENSE $(wildcard docs/*)
+	for file in $(MANUAL); do install -D -m 644 $$file "$(DESTDIR)$(PREFIX)/share/doc/greenfuzz/$$file" || exit; done
 
 uninstall:
 	rm -f $(COMMANDS:%="$(DESTDIR)$(PREFIX)/bin/%") $(DATA:%="$(DESTDIR)$(PREFIX)/%")
 	rm -rf "$(DESTDIR)$(PREFIX)/$(SHARE)" "$(DESTDIR)$(PREFIX)/lib/greenfuzz" "$(DESTDIR)$(PREFIX)/share/doc/greenfuzz"
 
+RELEASED = Makefile README.md LICENSE .ci .clang-format .clang-tidy \
+    datasets debian docs eval examples features models scripts src tests
+
 dist:
 	tar --exclude=__pycache__ --sort=name --owner=0 --group=0 --transform 's,^,greenfuzz-$(VERSION)/,S' \
-	    -czf greenfuzz-$(VERSION).tar.gz Makefile README.md LICENSE .ci .clang-format .clang-tidy \
-	    datasets docs eval examples features models scripts src tests
+	    -czf greenfuzz-$(VERSION).tar.gz $(RELEASED)
+
+deb:
+	@scripts/packages install build deb
+	@scripts/build-deb $(BUILD) $(VERSION) $(RELEASED)
 
 TEST_SOURCES = $(UNIT_SOURCES) $(wildcard tests/fuzz/*.c eval/*.c)
 C_FILES = $(SOURCES) $(TEST_SOURCES) $(wildcard src/*/*.h src/cli/*/*.h tests/unit/*.h datasets/*/*.c)
