@@ -12,9 +12,10 @@ struct Cache {
     char *folder, *scratch;
     char *build; /* an entry of another build of this program may mean something else */
     gint64 started_us;
-    GHashTable *name_counts;
-    GMutex lock;
-    GHashTable *signatures; /* path -> digest of its content, "" when it changed during this run */
+    GHashTable *name_counts; /* how many of the project's files have each base name */
+
+    GMutex lock;            /* guards `signatures` */
+    GHashTable *signatures; /* path -> digest of its content; "" if it changed during this run */
 };
 
 static char *describe_build(void)
@@ -26,8 +27,10 @@ static char *describe_build(void)
 
     /* Compilers take these as flags. */
     const char *variables[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
-    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
-        g_string_append_printf(build, "\n%s", g_getenv(variables[i]) ? g_getenv(variables[i]) : "");
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {
+        const char *value = g_getenv(variables[i]);
+        g_string_append_printf(build, "\n%s", value ? value : "");
+    }
     return g_string_free(build, false);
 }
 
@@ -41,6 +44,7 @@ Cache *cache_new(const char *folder, const char *scratch, const GPtrArray *proje
     cache->name_counts = string_map_new(NULL);
     cache->signatures = string_map_new(g_free);
     g_mutex_init(&cache->lock);
+
     for (guint i = 0; i < project_files->len; i++)
         tally_add(cache->name_counts, path_name(project_files->pdata[i]), 1);
     return cache;
@@ -50,6 +54,7 @@ void cache_free(Cache *cache)
 {
     if (!cache)
         return;
+
     g_free(cache->folder);
     g_free(cache->scratch);
     g_free(cache->build);
@@ -67,6 +72,7 @@ static char *folder_signature(const char *folder)
     return text_digest(names, strlen(names));
 }
 
+/* A stored path is absolute, or else relative to the scratch folder. */
 static char *read_signature(const Cache *cache, const char *stored_path)
 {
     bool in_scratch = !g_path_is_absolute(stored_path);
@@ -74,15 +80,19 @@ static char *read_signature(const Cache *cache, const char *stored_path)
     if (!in_scratch && g_file_test(path, G_FILE_TEST_IS_DIR))
         return folder_signature(path);
 
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return g_strdup("absent");
+
     g_autofree char *text = NULL;
     gsize length;
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        !g_file_get_contents(path, &text, &length, NULL))
+    if (!g_file_get_contents(path, &text, &length, NULL))
         return g_strdup("absent");
+
     gint64 changed_us = status.st_ctim.tv_sec * G_USEC_PER_SEC + status.st_ctim.tv_nsec / 1000;
     if (!in_scratch && changed_us > cache->started_us)
         return g_strdup("");
+
     g_autofree char *digest = g_compute_checksum_for_data(G_CHECKSUM_MD5, (guchar *)text, length);
     return g_strdup_printf("%s %zu", digest, tally_get(cache->name_counts, path_name(path)));
 }
@@ -90,10 +100,12 @@ static char *read_signature(const Cache *cache, const char *stored_path)
 static const char *signature(Cache *cache, const char *stored_path)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&cache->lock);
+
     char *known = g_hash_table_lookup(cache->signatures, stored_path);
-    if (!known)
-        g_hash_table_insert(cache->signatures, g_strdup(stored_path),
-                            known = read_signature(cache, stored_path));
+    if (!known) {
+        known = read_signature(cache, stored_path);
+        g_hash_table_insert(cache->signatures, g_strdup(stored_path), known);
+    }
     return known;
 }
 
@@ -107,13 +119,15 @@ static char *entry_digest(Cache *cache, const GPtrArray *recipe, const char *con
 {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
     digest_text(digest, cache->build);
+
     for (guint i = 0; i < recipe->len; i++) {
         g_autoptr(GString) word = g_string_new(recipe->pdata[i]);
         g_string_replace(word, cache->scratch, "", 0);
         digest_text(digest, word->str);
     }
-    for (; *stored_inputs; stored_inputs++) {
-        const char *content = signature(cache, *stored_inputs);
+
+    for (size_t i = 0; stored_inputs[i]; i++) {
+        const char *content = signature(cache, stored_inputs[i]);
         if (!*content)
             return NULL;
         digest_text(digest, content);
@@ -131,21 +145,32 @@ GVariant *cache_get(Cache *cache, const char *slot, const GPtrArray *recipe, con
 {
     if (!cache)
         return NULL;
+
     g_autofree char *path = entry_path(cache, slot);
     char *data;
     gsize size;
     if (!g_file_get_contents(path, &data, &size, NULL))
         return NULL;
+
     g_autoptr(GVariant) entry = g_variant_ref_sink(
         g_variant_new_from_data(G_VARIANT_TYPE(ENTRY_VARIANT), data, size, false, g_free, data));
     const char *stored_digest;
     g_autofree const char **inputs = NULL;
     g_autoptr(GVariant) value = NULL;
     g_variant_get(entry, "(^&ay^a&ayv)", &stored_digest, &inputs, &value);
+
     g_autofree char *digest = entry_digest(cache, recipe, inputs);
-    bool valid =
-        g_strcmp0(digest, stored_digest) == 0 && g_variant_is_of_type(value, G_VARIANT_TYPE(type));
-    return valid ? g_steal_pointer(&value) : NULL;
+    if (g_strcmp0(digest, stored_digest) != 0 || !g_variant_is_of_type(value, G_VARIANT_TYPE(type)))
+        return NULL;
+    return g_steal_pointer(&value);
+}
+
+static const char *stored_path_of(const Cache *cache, const char *path)
+{
+    const char *in_scratch = path_below(path, cache->scratch);
+    if (!in_scratch)
+        return path;
+    return in_scratch + strspn(in_scratch, "/");
 }
 
 void cache_put(Cache *cache, const char *slot, const GPtrArray *recipe, const char *const *inputs,
@@ -153,19 +178,20 @@ void cache_put(Cache *cache, const char *slot, const GPtrArray *recipe, const ch
 {
     if (!cache)
         return;
+
     g_autoptr(GPtrArray) stored = g_ptr_array_new();
-    for (; *inputs; inputs++) {
-        const char *in_scratch = path_below(*inputs, cache->scratch);
-        g_ptr_array_add(stored,
-                        (char *)(in_scratch ? in_scratch + strspn(in_scratch, "/") : *inputs));
-    }
+    for (size_t i = 0; inputs[i]; i++)
+        g_ptr_array_add(stored, (char *)stored_path_of(cache, inputs[i]));
     g_ptr_array_add(stored, NULL);
+
     g_autofree char *digest = entry_digest(cache, recipe, (const char **)stored->pdata);
     if (!digest)
         return;
+
     g_autoptr(GVariant) entry =
         g_variant_ref_sink(g_variant_new("(^ay^aayv)", digest, stored->pdata, value));
     g_autofree char *path = entry_path(cache, slot);
+
     /* A cache that cannot be written only makes the next run slower. */
     g_mkdir_with_parents(cache->folder, 0700);
     g_file_set_contents(path, g_variant_get_data(entry), (gssize)g_variant_get_size(entry), NULL);

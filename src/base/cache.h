@@ -1,4 +1,4 @@
-/* Results that are valid for as long as the files they were made from stay the same.
+/* A cache on disk, of results that stay valid while the files they were made from are unchanged.
  * Safe to use from several threads. A NULL cache holds nothing. */
 #pragma once
 
@@ -14,9 +14,9 @@ void cache_free(Cache *cache);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cache, cache_free)
 
 /* `slot` names the entry, and a new value replaces the old. `recipe` is a list of strings that
- * must be the same too, such as flags. */
+ * must be the same too, such as flags. `type` is the value's GVariant type. NULL on a miss. */
 GVariant *cache_get(Cache *cache, const char *slot, const GPtrArray *recipe, const char *type);
-/* `inputs` are absolute paths; they need not exist. A folder stands for the names of its headers.
- */
+/* `inputs` are the absolute paths that the value was made from; they need not exist.
+ * A folder stands for the names of its headers. */
 void cache_put(Cache *cache, const char *slot, const GPtrArray *recipe, const char *const *inputs,
                GVariant *value);

@@ -8,7 +8,8 @@
 
 void error_set(GError **error, GQuark domain, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* Both are false, so that a caller can `return fail(...)`. Misuse exits with status 2. */
+/* These set the error and give false or NULL, so that a caller can `return fail(...)`.
+ * After `misuse` the command exits with status 2. */
 #define fail(error, ...) (error_set(error, GREENFUZZ_ERROR, __VA_ARGS__), false)
 #define misuse(error, ...) (error_set(error, G_OPTION_ERROR, __VA_ARGS__), false)
 #define fail_null(error, ...) (error_set(error, GREENFUZZ_ERROR, __VA_ARGS__), NULL)

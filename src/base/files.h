@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/scratch.h"
 
 /* Replaces `path` in one step, so that a failure leaves the earlier file whole.
  * "-" is standard output, and a name that ends in .gz is compressed. */
@@ -20,23 +21,23 @@ gint64 file_written_ns(const char *path);
  * openings in one process exclude each other. None of these waits. */
 bool file_lock(int file, size_t byte);
 void file_unlock(int file, size_t byte);
-/* Does another opening hold any byte from `first` on? */
+/* Does another opening of the file hold a lock on any byte from `first` on? */
 bool file_is_locked_from(int file, size_t first);
 
-/* In place, and so faster; for scratch files. */
+/* Writes in place, which is faster than file_write but not atomic; for scratch files. */
 bool file_overwrite(const char *path, const char *data, size_t size, GError **error);
 /* Adds to the end of a file, in one write. */
 bool file_append(const char *path, const char *text, GError **error);
 /* Removes a last line that has no line end. False when the file is then empty, or absent. */
 bool file_drop_cut_line(const char *path);
-/* The bytes as they are. */
+/* The bytes as they are, without decompressing. */
 GString *file_read(const char *path, GError **error);
 
 /* The paths in `folder` that match, sorted; `pattern` may have {a,b}. */
 GPtrArray *folder_glob(const char *folder, const char *pattern);
 /* The paths that are `prefix`, taken as it is, and then a match of `pattern`. */
 GPtrArray *prefix_glob(const char *prefix, const char *pattern);
-/* The path of such a file, plain or compressed; or NULL. */
+/* The first file in `folder` that matches, plain or compressed; or NULL. */
 char *folder_find(const char *folder, const char *pattern);
 /* The regular files below `folder`, relative to it and sorted. Hidden names and links to folders
  * are passed over. */
@@ -47,20 +48,8 @@ GPtrArray *path_files(const char *path, GError **error);
 char *path_resolve(const char *path, const char *relative_to);
 /* The part of `path` below `folder`, or NULL when it lies elsewhere. Both are absolute. */
 const char *path_below(const char *path, const char *folder);
+/* The part after the last slash. */
 const char *path_name(const char *path);
 
 /* A path in the share/greenfuzz folder that is installed beside the running command. */
 char *bundled_path(const char *relative);
-
-/* A temporary folder that goes away even when this process is killed.
- * Make it before starting threads. */
-typedef struct {
-    char *path;
-    int janitor_pipe;
-    GPid janitor;
-} Scratch;
-
-Scratch *scratch_new(GError **error);
-Scratch *scratch_new_in(const char *folder, GError **error);
-void scratch_free(Scratch *scratch);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scratch, scratch_free)

@@ -14,7 +14,7 @@ struct Follower {
     int file;
     off_t offset;
     GString *buffer;
-    size_t consumed;
+    size_t consumed; /* bytes of `buffer` that were handed out */
 };
 
 Follower *follower_new(const char *path, gint64 offset)
@@ -31,6 +31,7 @@ void follower_free(Follower *follower)
 {
     if (!follower)
         return;
+
     if (follower->file >= 0)
         close(follower->file);
     g_string_free(follower->buffer, true);
@@ -38,16 +39,18 @@ void follower_free(Follower *follower)
     g_free(follower);
 }
 
-/* Opening it again also shows what other hosts have appended over NFS. */
+/* Opens the path again, and returns whether the file was replaced or truncated. Opening again also
+ * shows what other hosts have appended over NFS. */
 static bool open_successor(Follower *follower)
 {
-    struct stat old, new;
     int file = open(follower->path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return false;
 
-    bool is_same = fstat(follower->file, &old) == 0 && fstat(file, &new) == 0 &&
-                   old.st_ino == new.st_ino &&new.st_size >= follower->offset;
+    struct stat before, now;
+    bool is_same = fstat(follower->file, &before) == 0 && fstat(file, &now) == 0 &&
+                   before.st_ino == now.st_ino && now.st_size >= follower->offset;
+
     if (follower->file >= 0)
         close(follower->file);
     follower->file = file;
@@ -79,10 +82,13 @@ const char *follower_line(Follower *follower)
         size_t left = follower->buffer->len - follower->consumed;
         char *end = memchr(line, '\n', left);
 
-        if (end || left > MAX_LINE_BYTES) {
-            follower->consumed += end ? (size_t)(end + 1 - line) : left;
-            if (end)
-                *end = '\0';
+        if (end) {
+            *end = '\0';
+            follower->consumed += (size_t)(end + 1 - line);
+            return line;
+        }
+        if (left > MAX_LINE_BYTES) {
+            follower->consumed += left;
             return line;
         }
     } while (read_more(follower));

@@ -28,11 +28,11 @@ bool helper_start(Helper *helper, const char *name, void (*serve)(int channel, v
 
     close(ends[1]);
     *helper = (Helper){.pid = MAX(pid, 0), .channel = ends[0]};
-    if (pid > 0)
-        return true;
-
-    close(ends[0]);
-    return fail(error, "cannot start a process: %s", g_strerror(cause));
+    if (pid < 0) {
+        close(ends[0]);
+        return fail(error, "cannot start a process: %s", g_strerror(cause));
+    }
+    return true;
 }
 
 void helper_stop(Helper *helper)
@@ -40,6 +40,7 @@ void helper_stop(Helper *helper)
     if (!helper->pid)
         return;
 
+    /* While it is stopped, it starts nothing that the list would miss. */
     kill(helper->pid, SIGSTOP);
     g_autoptr(GArray) below = process_descendants(helper->pid);
     processes_signal(below, SIGKILL);

@@ -1,5 +1,5 @@
-/* A copy of this process that does slow work on request, so that this one need not wait. It ends
- * with us, and takes along what it started. */
+/* A forked copy of this process that does slow work on request, so that this one need not wait.
+ * It dies when this process does. */
 #pragma once
 
 #include "base/error.h"
@@ -12,4 +12,5 @@ typedef struct {
 /* `serve` runs in the copy, with the other end of the channel. */
 bool helper_start(Helper *helper, const char *name, void (*serve)(int channel, void *data),
                   void *data, GError **error);
+/* Kills it and all that it started. */
 void helper_stop(Helper *helper);

@@ -24,9 +24,10 @@ const char *input_head(const Input *input, size_t *length);
 const char *input_line(Input *input, size_t *length, GError **error);
 /* All that is unread, NUL-terminated and owned by `input`. */
 const char *input_rest(Input *input, size_t *length, GError **error);
-/* The same, mapped and not NUL-terminated; NULL unless it is a plain file of which nothing is read.
- */
+/* The same, but mapped and not NUL-terminated. Call it before anything is read.
+ * NULL unless the input is a plain file. */
 const char *input_map(Input *input, size_t *length);
+/* Fails when the head holds a NUL byte. */
 bool input_check_text(const Input *input, GError **error);
 /* All unread lines as strings, without their line ends. A NUL byte ends a line too. */
 GPtrArray *input_lines(Input *input, GError **error);

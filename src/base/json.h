@@ -8,6 +8,7 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
+/* The text of one JSON value, not yet parsed. */
 typedef struct {
     const char *path;
     const char *document; /* for line numbers */
@@ -33,6 +34,7 @@ json_t *span_parse(JsonSpan span, GError **error);
 json_t *span_parse_member(JsonSpan object, const char *key, GError **error);
 
 json_t *json_read_file(const char *path, GError **error);
+/* With a line end. `flags` are those of json_dumps. */
 GString *json_to_text(const json_t *value, size_t flags);
 /* Follows keys joined by dots. Absent things give NULL, "" and 0. */
 json_t *json_at(const json_t *object, const char *keys);

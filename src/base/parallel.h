@@ -1,3 +1,4 @@
+/* A loop whose iterations are shared among threads. */
 #pragma once
 
 #include <stddef.h>

@@ -10,8 +10,8 @@ typedef struct {
     void *prepare_data;
 } Child;
 
-/* Starts a child whose standard input and output are pipes to us. It dies with the calling thread.
- */
+/* Starts a child whose standard input and output are pipes to us.
+ * It dies with the calling thread. */
 bool child_start(Child *child, const char *const *argv, const char *folder, GStrv environment,
                  GError **error);
 /* A deadline is on the clock of g_get_monotonic_time. */
@@ -19,8 +19,7 @@ gint64 deadline_after(double seconds);
 bool child_write(Child *child, const void *data, size_t size);
 /* False when the child ends or the deadline passes before `size` bytes came. */
 bool child_read(Child *child, void *data, size_t size, gint64 deadline);
-/* Adds what is there to read to `text`, without waiting. False once the child has closed its end.
- */
+/* Appends what can be read without waiting. False once the child has closed its end. */
 bool child_read_ready(Child *child, GString *text);
 /* Reads until the child ends, and keeps at least the last `kept` bytes. False at the deadline. */
 bool child_read_tail(Child *child, GString *text, size_t kept, gint64 deadline);
@@ -36,8 +35,8 @@ char *process_complaint(char *text);
 
 /* The absolute path of the program that a command's first word names when run in `folder`. */
 char *program_path(const char *word, const char *folder, GStrv environment);
-/* As a shell gives it: 128 and the signal for a process that was killed. */
+/* As a shell gives it: 128 plus the signal's number for a process that was killed. */
 int process_exit_status(int wait_status);
-/* fork, after which the child has only the standard files and `kept_files` open, so that it holds
- * no lock or pipe of ours. It is called `name`, and so outlives "pkill vpfuzz". */
+/* Like fork, but the child has only the standard files and `kept_files` open, so that it holds no
+ * lock or pipe of ours. It is called `name`, and so outlives "pkill vpfuzz". */
 GPid process_fork(const char *name, int *kept_files, size_t count);

@@ -24,29 +24,33 @@ enum {
 typedef struct {
     char state; /* 0 when there is no such process */
     GPid session;
-    double own_s, reaped_s;
-} Stat;
+    double own_s;
+    double reaped_s; /* the CPU time of the children that it has waited for */
+} ProcessStat;
 
-static GString *read_entry(GPid pid, const char *name)
+static GString *read_proc_file(GPid pid, const char *name)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
     return file_read(path, NULL);
 }
 
-static Stat read_stat(GPid pid)
+static ProcessStat read_stat(GPid pid)
 {
-    g_autoptr(GString) text = read_entry(pid, "stat");
+    g_autoptr(GString) text = read_proc_file(pid, "stat");
     const char *name_end = text ? strrchr(text->str, ')') : NULL;
-    g_auto(GStrv) fields = g_strsplit(name_end ? name_end + 2 : "", " ", N_STAT_FIELDS + 1);
+    if (!name_end)
+        return (ProcessStat){0};
+
+    g_auto(GStrv) fields = g_strsplit(name_end + strlen(") "), " ", N_STAT_FIELDS + 1);
     if (g_strv_length(fields) < N_STAT_FIELDS)
-        return (Stat){0};
+        return (ProcessStat){0};
 
     double numbers[N_STAT_FIELDS];
     for (size_t i = 0; i < N_STAT_FIELDS; i++)
         numbers[i] = g_ascii_strtod(fields[i], NULL);
 
     double ticks_per_s = (double)sysconf(_SC_CLK_TCK);
-    return (Stat){
+    return (ProcessStat){
         .state = *fields[STAT_STATE],
         .session = (GPid)numbers[STAT_SESSION],
         .own_s = (numbers[STAT_USER] + numbers[STAT_SYSTEM]) / ticks_per_s,
@@ -54,17 +58,30 @@ static Stat read_stat(GPid pid)
     };
 }
 
-void process_add_children(GArray *pids, GPid parent)
+static void add_listed_pids(GArray *pids, char *list)
+{
+    while (true) {
+        GPid pid = (GPid)g_ascii_strtoll(list, &list, 10);
+        if (pid <= 0)
+            return;
+        g_array_append_val(pids, pid);
+    }
+}
+
+/* Each thread has its own list of children. */
+static void add_children(GArray *pids, GPid parent)
 {
     g_autofree char *tasks = g_strdup_printf("/proc/%d/task", parent);
     g_autoptr(GDir) threads = g_dir_open(tasks, 0, NULL);
+    if (!threads)
+        return;
 
-    for (const char *thread; threads && (thread = g_dir_read_name(threads));) {
+    const char *thread;
+    while ((thread = g_dir_read_name(threads))) {
         g_autofree char *name = g_strdup_printf("task/%s/children", thread);
-        g_autoptr(GString) list = read_entry(parent, name);
-        char *at = list ? list->str : "";
-        for (GPid pid; (pid = (GPid)g_ascii_strtoll(at, &at, 10)) > 0;)
-            g_array_append_val(pids, pid);
+        g_autoptr(GString) list = read_proc_file(parent, name);
+        if (list)
+            add_listed_pids(pids, list->str);
     }
 }
 
@@ -72,9 +89,9 @@ GArray *process_descendants(GPid ancestor)
 {
     GArray *pids = g_array_new(false, false, sizeof(GPid));
 
-    process_add_children(pids, ancestor);
+    add_children(pids, ancestor);
     for (guint i = 0; i < pids->len; i++)
-        process_add_children(pids, g_array_index(pids, GPid, i));
+        add_children(pids, g_array_index(pids, GPid, i));
     return pids;
 }
 
@@ -89,33 +106,43 @@ static bool is_marked(GPid pid, const char *setting, GPid session)
     return *setting && environment && g_strv_contains((const char **)environment, setting);
 }
 
-GArray *processes_marked(const char *setting, GPid session)
+static void add_marked(GArray *pids, const char *setting, GPid session)
 {
-    g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(GPid));
     g_autoptr(GDir) all = g_dir_open("/proc", 0, NULL);
+    if (!all)
+        return;
 
-    for (const char *name; all && (name = g_dir_read_name(all));) {
+    const char *name;
+    while ((name = g_dir_read_name(all))) {
         GPid pid = (GPid)g_ascii_strtoll(name, NULL, 10);
         if (pid > 0 && is_marked(pid, setting, session))
-            g_array_append_val(candidates, pid);
+            g_array_append_val(pids, pid);
     }
+}
 
+GArray *processes_marked(const char *setting, GPid session)
+{
+    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(GPid));
+    add_marked(candidates, setting, session);
+
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     GArray *pids = g_array_new(false, false, sizeof(GPid));
     for (guint i = 0; i < candidates->len; i++) {
         GPid pid = g_array_index(candidates, GPid, i);
-        if (!process_is_alive(pid) || !g_hash_table_add(found, GINT_TO_POINTER(pid)))
+        if (!process_is_alive(pid) || g_hash_table_contains(seen, GINT_TO_POINTER(pid)))
             continue;
+
+        g_hash_table_add(seen, GINT_TO_POINTER(pid));
         g_array_append_val(pids, pid);
-        process_add_children(candidates, pid);
+        add_children(candidates, pid);
     }
     return pids;
 }
 
-void processes_signal(const GArray *pids, int number)
+void processes_signal(const GArray *pids, int signal_number)
 {
     for (guint i = 0; i < pids->len; i++)
-        kill(g_array_index(pids, GPid, i), number);
+        kill(g_array_index(pids, GPid, i), signal_number);
 }
 
 bool process_is_alive(GPid pid)
@@ -133,13 +160,13 @@ bool process_is_stopped(GPid pid)
 double process_tree_cpu_s(GPid pid, bool and_own)
 {
     g_autoptr(GArray) below = process_descendants(pid);
-    Stat top = read_stat(pid);
+    ProcessStat top = read_stat(pid);
     double cpu_s = top.reaped_s + (and_own ? top.own_s : 0);
 
     for (guint i = 0; i < below->len; i++) {
-        Stat stat = read_stat(g_array_index(below, GPid, i));
+        ProcessStat stat = read_stat(g_array_index(below, GPid, i));
 
-        /* In the moment of its reaping, its time is its parent's already. */
+        /* State X means that it is being reaped, and its time is its parent's already. */
         if (stat.state != 'X')
             cpu_s += stat.own_s + stat.reaped_s;
     }
@@ -148,7 +175,7 @@ double process_tree_cpu_s(GPid pid, bool and_own)
 
 GStrv process_strings(GPid pid, const char *name)
 {
-    g_autoptr(GString) text = read_entry(pid, name);
+    g_autoptr(GString) text = read_proc_file(pid, name);
     if (!text)
         return NULL;
 
@@ -169,8 +196,11 @@ bool process_has_open(GPid pid, const char *path)
     g_autofree char *real = path_resolve(path, NULL);
     g_autofree char *folder = g_strdup_printf("/proc/%d/fd", pid);
     g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
+    if (!files)
+        return false;
 
-    for (const char *number; files && (number = g_dir_read_name(files));) {
+    const char *number;
+    while ((number = g_dir_read_name(files))) {
         g_autofree char *name = g_strconcat("fd/", number, NULL);
         g_autofree char *open_path = process_link(pid, name);
         if (g_strcmp0(open_path, real) == 0)
@@ -182,9 +212,11 @@ bool process_has_open(GPid pid, const char *path)
 int process_file_flags(GPid pid, int file)
 {
     g_autofree char *name = g_strdup_printf("fdinfo/%d", file);
-    g_autoptr(GString) text = read_entry(pid, name);
+    g_autoptr(GString) text = read_proc_file(pid, name);
     const char *flags = text ? strstr(text->str, "flags:") : NULL;
-    return flags ? (int)g_ascii_strtoull(flags + strlen("flags:"), NULL, 8) : 0;
+    if (!flags)
+        return 0;
+    return (int)g_ascii_strtoull(flags + strlen("flags:"), NULL, 8);
 }
 
 static void mapped_code_clear(void *code)
@@ -194,16 +226,20 @@ static void mapped_code_clear(void *code)
 
 GArray *process_mapped_code(GPid pid)
 {
-    g_autoptr(GString) text = read_entry(pid, "maps");
+    g_autoptr(GString) text = read_proc_file(pid, "maps");
     g_auto(GStrv) lines = g_strsplit(text ? text->str : "", "\n", -1);
     GArray *mapped = g_array_new(false, false, sizeof(MappedCode));
     g_array_set_clear_func(mapped, mapped_code_clear);
 
     for (char **line = lines; *line; line++) {
         const char *path = strchr(*line, '/');
+        if (!path)
+            continue;
+
         MappedCode code;
-        if (!path || sscanf(*line, "%" SCNx64 "-%" SCNx64 " r-xp %" SCNx64 " %*s %" SCNu64,
-                            &code.start, &code.end, &code.offset, &code.inode) != 4)
+        int fields = sscanf(*line, "%" SCNx64 "-%" SCNx64 " r-xp %" SCNx64 " %*s %" SCNu64,
+                            &code.start, &code.end, &code.offset, &code.inode);
+        if (fields != 4)
             continue;
 
         code.path = g_strdup(path);

@@ -6,6 +6,9 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#define CLEAR_LINE "\r\033[K"
+#define DEFAULT_COLUMNS 200
+
 static bool is_enabled, is_shown;
 
 void progress_enable(void)
@@ -15,10 +18,14 @@ void progress_enable(void)
 
 void progress_show(const char *text)
 {
-    struct winsize size = {0};
     if (!is_enabled || (!*text && !is_shown))
         return;
+
+    /* A line that wraps could not be replaced. */
+    struct winsize size = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-    fprintf(stderr, "\r\033[K%.*s", size.ws_col ? size.ws_col - 1 : 200, text);
-    is_shown = *text;
+    int columns = size.ws_col ? size.ws_col - 1 : DEFAULT_COLUMNS;
+
+    fprintf(stderr, CLEAR_LINE "%.*s", columns, text);
+    is_shown = *text != '\0';
 }

@@ -1,5 +1,5 @@
-/* One line on standard error that each next one replaces. Shown only on a terminal, and never in
- * colour. */
+/* A progress line on standard error, which each next one replaces. It is shown only on a terminal,
+ * and never in colour. */
 #pragma once
 
 void progress_enable(void);

@@ -38,19 +38,21 @@ const char *table_text(const TableReader *table, int column);
 bool table_number(const TableReader *table, int column, double *number, GError **error);
 /* A number that is present and not negative. */
 bool table_amount(const TableReader *table, int column, double *number, GError **error);
-/* A number that is whole as a rule, so that 1.800 is never read as 1.8. It may be unknown. */
+/* A number that is not negative and as a rule whole, so 1.800 is never read as 1.8.
+ * An empty cell or NA gives NaN. */
 bool table_count(const TableReader *table, int column, double *number, GError **error);
-/* The same, but present. */
+/* Like table_count, but the number must be present. */
 bool table_time(const TableReader *table, int column, double *number, GError **error);
 bool table_bool(const TableReader *table, int column, bool *value, GError **error);
-/* "FILE:LINE: column 'x' holds 'y'; expected ...", and false. */
+/* Fails with "FILE:LINE: column 'x' holds 'y'; expected ...". */
 bool table_bad_cell(const TableReader *table, int column, const char *expected, GError **error);
 
 /* Each appends one cell and a comma; table_end_row turns the last comma into a line end. */
 void table_put_text(GString *out, const char *text);
 /* NaN gives an empty cell. */
 void table_put_number(GString *out, double number);
-/* A number with a decimal comma gets a point, since our tables separate cells by commas. */
+/* Copies a cell of the current row. A number with a decimal comma gets a point, since our tables
+ * separate cells by commas. */
 void table_copy_cell(GString *out, const TableReader *table, int column);
 void table_put_header(GString *out, const char *blank_separated_names);
 void table_end_row(GString *out);

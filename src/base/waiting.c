@@ -39,5 +39,6 @@ double steady_time_s(void)
 
 void pause_for(double seconds)
 {
-    nanosleep(&(struct timespec){.tv_nsec = (long)(MIN(seconds, LONGEST_PAUSE_S) * 1e9)}, NULL);
+    struct timespec duration = {.tv_nsec = (long)(MIN(seconds, LONGEST_PAUSE_S) * 1e9)};
+    nanosleep(&duration, NULL);
 }

@@ -1,4 +1,4 @@
-/* The real clock and the signals, which campaigns leave to their caller. */
+/* The real clock, sleeping and interrupts. A campaign touches none of these; its caller does. */
 #pragma once
 
 #include <stdbool.h>
@@ -9,5 +9,5 @@ void interrupts_catch(void);
 bool interrupts_take(void);
 
 double steady_time_s(void);
-/* An interrupt cuts it short. */
+/* Sleeps that long, but half a second at most. An interrupt cuts it short. */
 void pause_for(double seconds);
