@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+/* In pixels. LEFT to BOTTOM are the margins around the plot. */
 enum {
     WIDTH = 360,
     HEIGHT = 270,
@@ -9,62 +10,106 @@ enum {
     RIGHT = 14,
     TOP = 10,
     BOTTOM = 40,
+    PLOT_WIDTH = WIDTH - LEFT - RIGHT,
+    PLOT_HEIGHT = HEIGHT - TOP - BOTTOM,
+    DOT_LABEL_WIDTH = 50,
+    TEXT_HEIGHT = 11,
+
     BAR_STEP = 20,
-    BAR_LEFT = 170
+    BAR_LEFT = 170,
+    BAR_RIGHT = 40,
+    LONGEST_BAR = WIDTH - BAR_LEFT - BAR_RIGHT
 };
+
+#define MAX_TICK_STEPS 6
+#define BAR_COLOUR 2
 
 /* Okabe and Ito's colours, which stay apart for colour-blind readers. */
 static const char *colour_code(int colour)
 {
     static const char *const colours[] = {"#d55e00", "#0072b2", "#009e73",
                                           "#cc79a7", "#e69f00", "#56b4e9"};
-    return colour == -1 ? "#333" : colour < 0 ? "#aaa" : colours[colour % G_N_ELEMENTS(colours)];
+
+    if (colour == -1)
+        return "#333";
+    if (colour < 0)
+        return "#aaa";
+    return colours[colour % G_N_ELEMENTS(colours)];
 }
 
-static Point place(const Chart *chart, Point at)
+static Point to_pixels(const Chart *chart, Point at)
 {
-    return (Point){
-        LEFT + (at.x - chart->low.x) / (chart->high.x - chart->low.x) * (WIDTH - LEFT - RIGHT),
-        HEIGHT - BOTTOM -
-            (at.y - chart->low.y) / (chart->high.y - chart->low.y) * (HEIGHT - TOP - BOTTOM)};
+    double across = (at.x - chart->low.x) / (chart->high.x - chart->low.x);
+    double up = (at.y - chart->low.y) / (chart->high.y - chart->low.y);
+    return (Point){.x = LEFT + across * PLOT_WIDTH, .y = HEIGHT - BOTTOM - up * PLOT_HEIGHT};
 }
 
-/* 1, 2 or 5 times a power of ten. */
+/* The smallest of 1, 2 or 5 times a power of ten that spans `range` in MAX_TICK_STEPS. */
 static double tick_step(double range)
 {
-    double power = pow(10, floor(log10(range / 6)));
-    return power * (range / power <= 6    ? 1
-                    : range / power <= 12 ? 2
-                    : range / power <= 30 ? 5
-                                          : 10);
+    double power = pow(10, floor(log10(range / MAX_TICK_STEPS)));
+    double steps = range / power;
+
+    if (steps <= MAX_TICK_STEPS)
+        return power;
+    if (steps <= 2 * MAX_TICK_STEPS)
+        return power * 2;
+    if (steps <= 5 * MAX_TICK_STEPS)
+        return power * 5;
+    return power * 10;
 }
 
-static void draw_axes(const Chart *chart)
+/* Ticks are numbered by their multiple of `step`. */
+static long first_tick(double low, double step)
 {
-    Point step = {tick_step(chart->high.x - chart->low.x), tick_step(chart->high.y - chart->low.y)};
-    for (long i = lround(ceil(chart->low.x / step.x)); i * step.x <= chart->high.x + step.x / 1e6;
-         i++) {
-        double x = place(chart, (Point){i * step.x, 0}).x;
-        page_markup(chart->page,
-                    "<path d=\"M%.1f %dV%d\" stroke=\"%s\"/><text x=\"%.1f\" y=\"%d\" "
-                    "text-anchor=\"middle\">%g</text>",
-                    x, TOP, HEIGHT - BOTTOM, i ? "#e4e8e5" : "#888", x, HEIGHT - BOTTOM + 15,
-                    i * step.x);
+    return lround(ceil(low / step));
+}
+
+/* The slack keeps a last tick that rounding has put just past the end. */
+static bool tick_fits(long tick, double step, double high)
+{
+    return tick * step <= high + step / 1e6;
+}
+
+static const char *gridline_colour(long tick)
+{
+    return tick == 0 ? "#888" : "#e4e8e5";
+}
+
+static void draw_x_ticks(const Chart *chart)
+{
+    double step = tick_step(chart->high.x - chart->low.x);
+
+    for (long i = first_tick(chart->low.x, step); tick_fits(i, step, chart->high.x); i++) {
+        double x = to_pixels(chart, (Point){.x = i * step}).x;
+        page_markup(chart->page, "<path d=\"M%.1f %dV%d\" stroke=\"%s\"/>", x, TOP, HEIGHT - BOTTOM,
+                    gridline_colour(i));
+        page_markup(chart->page, "<text x=\"%.1f\" y=\"%d\" text-anchor=\"middle\">%g</text>", x,
+                    HEIGHT - BOTTOM + 15, i * step);
     }
-    for (long i = lround(ceil(chart->low.y / step.y)); i * step.y <= chart->high.y + step.y / 1e6;
-         i++) {
-        double y = place(chart, (Point){0, i * step.y}).y;
-        page_markup(chart->page,
-                    "<path d=\"M%d %.1fH%d\" stroke=\"%s\"/><text x=\"%d\" y=\"%.1f\" "
-                    "text-anchor=\"end\">%g</text>",
-                    LEFT, y, WIDTH - RIGHT, i ? "#e4e8e5" : "#888", LEFT - 4, y + 4, i * step.y);
+}
+
+static void draw_y_ticks(const Chart *chart)
+{
+    double step = tick_step(chart->high.y - chart->low.y);
+
+    for (long i = first_tick(chart->low.y, step); tick_fits(i, step, chart->high.y); i++) {
+        double y = to_pixels(chart, (Point){.y = i * step}).y;
+        page_markup(chart->page, "<path d=\"M%d %.1fH%d\" stroke=\"%s\"/>", LEFT, y, WIDTH - RIGHT,
+                    gridline_colour(i));
+        page_markup(chart->page, "<text x=\"%d\" y=\"%.1f\" text-anchor=\"end\">%g</text>",
+                    LEFT - 4, y + 4, i * step);
     }
+}
+
+static void draw_axis_labels(const Chart *chart)
+{
+    page_markup(chart->page, "<text x=\"%d\" y=\"%d\" text-anchor=\"middle\">%s</text>",
+                LEFT + PLOT_WIDTH / 2, HEIGHT - 6, chart->x_label);
     page_markup(
         chart->page,
-        "<text x=\"%d\" y=\"%d\" text-anchor=\"middle\">%s</text>"
         "<text transform=\"translate(11 %d)rotate(-90)\" text-anchor=\"middle\">%s</text>\n",
-        (LEFT + WIDTH - RIGHT) / 2, HEIGHT - 6, chart->x_label, (TOP + HEIGHT - BOTTOM) / 2,
-        chart->y_label);
+        TOP + PLOT_HEIGHT / 2, chart->y_label);
 }
 
 static void begin_figure(GString *page, const char *title, int height)
@@ -79,24 +124,32 @@ static void begin_figure(GString *page, const char *title, int height)
 void chart_begin(Chart *chart, GString *page)
 {
     chart->page = page;
-    chart->key = g_string_new(NULL);
-    chart->high.x = chart->high.x > chart->low.x ? chart->high.x : chart->low.x + 1;
-    chart->high.y = chart->high.y > chart->low.y ? chart->high.y : chart->low.y + 1;
+    chart->legend = g_string_new(NULL);
+
+    /* An axis needs a range. Written as negations so that NaN is replaced too. */
+    if (!(chart->high.x > chart->low.x))
+        chart->high.x = chart->low.x + 1;
+    if (!(chart->high.y > chart->low.y))
+        chart->high.y = chart->low.y + 1;
+
     begin_figure(page, chart->title, HEIGHT);
-    draw_axes(chart);
+    draw_x_ticks(chart);
+    draw_y_ticks(chart);
+    draw_axis_labels(chart);
 }
 
 void chart_key(Chart *chart, const char *name, int colour)
 {
-    page_markup(chart->key, "<span><i style=\"background:%s\"></i>%s</span>", colour_code(colour),
-                name);
+    page_markup(chart->legend, "<span><i style=\"background:%s\"></i>%s</span>",
+                colour_code(colour), name);
 }
 
+/* Ends a polyline or polygon whose tag is still open. */
 static void append_points(const Chart *chart, const GArray *points)
 {
     g_string_append(chart->page, " points=\"");
     for (guint i = 0; i < points->len; i++) {
-        Point at = place(chart, g_array_index(points, Point, i));
+        Point at = to_pixels(chart, g_array_index(points, Point, i));
         if (isfinite(at.x) && isfinite(at.y))
             g_string_append_printf(chart->page, "%.1f,%.1f ", at.x, at.y);
     }
@@ -110,6 +163,7 @@ void chart_line(Chart *chart, const char *name, int colour, const GArray *points
         "<polyline fill=\"none\" stroke-width=\"1.8\" stroke=\"%s\" stroke-dasharray=\"%s\"",
         colour_code(colour), colour < 0 ? "5 3" : "none");
     append_points(chart, points);
+
     if (name)
         chart_key(chart, name, colour);
 }
@@ -122,43 +176,51 @@ void chart_band(Chart *chart, int colour, const GArray *outline)
 
 void chart_dot(Chart *chart, int colour, Point at, const char *label, const char *tip)
 {
-    at = place(chart, at);
-    if (!isfinite(at.x) || !isfinite(at.y))
+    Point centre = to_pixels(chart, at);
+    if (!isfinite(centre.x) || !isfinite(centre.y))
         return;
+
     page_markup(chart->page,
                 "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3.5\" opacity=\".8\" "
                 "fill=\"%s\"><title>%s</title></circle>",
-                at.x, at.y, colour_code(colour), tip);
-    bool near_right = at.x > WIDTH - 50;
-    if (label)
-        page_markup(chart->page,
-                    "<text x=\"%.1f\" y=\"%.1f\" font-size=\"10\" text-anchor=\"%s\">%s</text>",
-                    at.x + (near_right ? -5 : 5), at.y + 11, near_right ? "end" : "start", label);
+                centre.x, centre.y, colour_code(colour), tip);
+    if (!label)
+        return;
+
+    bool is_near_right_edge = centre.x > WIDTH - DOT_LABEL_WIDTH;
+    double x = is_near_right_edge ? centre.x - 5 : centre.x + 5;
+    const char *anchor = is_near_right_edge ? "end" : "start";
+    page_markup(chart->page,
+                "<text x=\"%.1f\" y=\"%.1f\" font-size=\"10\" text-anchor=\"%s\">%s</text>", x,
+                centre.y + TEXT_HEIGHT, anchor, label);
 }
 
 void chart_end(Chart *chart)
 {
     g_string_append_printf(chart->page, "</svg><div class=\"key\">%s</div></figure>\n",
-                           chart->key->str);
-    g_string_free(chart->key, true);
+                           chart->legend->str);
+    g_string_free(chart->legend, true);
 }
 
 void chart_bars(GString *page, const char *title, const GPtrArray *names, const double *shares)
 {
-    double longest = 1e-9;
+    /* It starts above 0, since it is divided by. */
+    double largest = 1e-9;
     for (guint i = 0; i < names->len; i++)
-        longest = MAX(longest, shares[i]);
+        largest = MAX(largest, shares[i]);
+
     begin_figure(page, title, BAR_STEP * (int)names->len + TOP);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *name = text_printable(names->pdata[i]);
-        double length = shares[i] / longest * (WIDTH - BAR_LEFT - 40);
+        double length = shares[i] / largest * LONGEST_BAR;
         guint y = TOP + BAR_STEP * i;
-        page_markup(page,
-                    "<text x=\"%d\" y=\"%u\" text-anchor=\"end\">%s</text><rect x=\"%d\" y=\"%u\" "
-                    "width=\"%.1f\" height=\"14\" fill=\"%s\"/>"
-                    "<text x=\"%.1f\" y=\"%u\">%.0f%%</text>\n",
-                    BAR_LEFT - 6, y + 11, name, BAR_LEFT, y, length, colour_code(2),
-                    BAR_LEFT + length + 4, y + 11, 100 * shares[i]);
+
+        page_markup(page, "<text x=\"%d\" y=\"%u\" text-anchor=\"end\">%s</text>", BAR_LEFT - 6,
+                    y + TEXT_HEIGHT, name);
+        page_markup(page, "<rect x=\"%d\" y=\"%u\" width=\"%.1f\" height=\"14\" fill=\"%s\"/>",
+                    BAR_LEFT, y, length, colour_code(BAR_COLOUR));
+        page_markup(page, "<text x=\"%.1f\" y=\"%u\">%.0f%%</text>\n", BAR_LEFT + length + 4,
+                    y + TEXT_HEIGHT, 100 * shares[i]);
     }
     g_string_append(page, "</svg></figure>\n");
 }
@@ -170,5 +232,6 @@ GArray *points_new(void)
 
 void points_add(GArray *points, double x, double y)
 {
-    g_array_append_vals(points, &(Point){x, y}, 1);
+    Point point = {.x = x, .y = y};
+    g_array_append_val(points, point);
 }

@@ -9,18 +9,19 @@ typedef struct {
 
 typedef struct {
     const char *title, *x_label, *y_label;
-    Point low, high;
-    GString *page, *key; /* set by chart_begin */
+    Point low, high;        /* the ranges of the axes */
+    GString *page, *legend; /* set by chart_begin */
 } Chart;
 
-/* Colours are numbered from 0; negative ones are greys, for baselines. */
 void chart_begin(Chart *chart, GString *page);
-/* `name` goes into the key, unless it is NULL. */
+/* Colours are numbered from 0; negative ones are greys, for baselines.
+ * `name` goes into the legend, unless it is NULL. */
 void chart_line(Chart *chart, const char *name, int colour, const GArray *points);
 /* `outline` goes round the area. */
 void chart_band(Chart *chart, int colour, const GArray *outline);
 /* `label` stands beside the dot and may be NULL; `tip` shows on hovering. */
 void chart_dot(Chart *chart, int colour, Point at, const char *label, const char *tip);
+/* Adds an entry to the legend. */
 void chart_key(Chart *chart, const char *name, int colour);
 void chart_end(Chart *chart);
 

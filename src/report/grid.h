@@ -13,6 +13,7 @@ Grid *grid_new(const char *header);
 void grid_free(Grid *grid);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grid, grid_free)
 
+/* Each adds the next cell, row by row. */
 void grid_add(Grid *grid, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* NaN shows as `unknown`. */
 void grid_add_number(Grid *grid, double number, int decimals, const char *unknown);

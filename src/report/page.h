@@ -1,4 +1,4 @@
-/* One self-contained HTML page. Every piece of text is escaped here, and nowhere else. */
+/* Writes one self-contained HTML page. Every piece of text is escaped here, and nowhere else. */
 #pragma once
 
 #include "report/grid.h"

@@ -7,14 +7,29 @@
 
 /* Past the end of any line, which SARIF takes as that end. */
 #define LAST_COLUMN 1000
+#define RANK_DIGITS 8
+
+static json_t *text_object(const char *text)
+{
+    return json_pack("{ss}", "text", text);
+}
+
+static json_t *rule_object(const SarifRule *rule)
+{
+    json_t *object = json_object();
+    json_object_set_new(object, "id", json_string(rule->id));
+    json_object_set_new(object, "shortDescription", text_object(rule->title));
+    json_object_set_new(object, "fullDescription", text_object(rule->description));
+    json_object_set_new(object, "help", text_object(rule->help));
+    json_object_set_new(object, "defaultConfiguration", json_pack("{ss}", "level", rule->level));
+    return object;
+}
 
 GString *sarif_begin(const SarifRule *rule)
 {
-    g_autoptr(json_t) tool =
-        json_pack("{s{ss ss s[{ss s{ss} s{ss} s{ss} s{ss}}]}}", "driver", "name", "greenfuzz",
-                  "version", GREENFUZZ_VERSION, "rules", "id", rule->id, "shortDescription", "text",
-                  rule->title, "fullDescription", "text", rule->description, "help", "text",
-                  rule->help, "defaultConfiguration", "level", rule->level);
+    json_t *driver = json_pack("{ss ss s[o]}", "name", "greenfuzz", "version", GREENFUZZ_VERSION,
+                               "rules", rule_object(rule));
+    g_autoptr(json_t) tool = json_pack("{so}", "driver", driver);
     g_autofree char *text = json_dumps(tool, 0);
 
     GString *out = g_string_new("{\"$schema\": \"https://json.schemastore.org/sarif-2.1.0.json\", "
@@ -23,32 +38,53 @@ GString *sarif_begin(const SarifRule *rule)
     return out;
 }
 
+static json_t *artifact_of(const SarifResult *result)
+{
+    const char *file = *result->file ? result->file : "unknown";
+    g_autofree char *escaped = g_uri_escape_string(file, "/", false);
+
+    if (*escaped == '/')
+        return json_pack("{ss+}", "uri", "file://", escaped);
+    return json_pack("{ss ss}", "uri", escaped, "uriBaseId", "%SRCROOT%");
+}
+
+static json_t *region_of(const SarifResult *result)
+{
+    int line = (int)CLAMP(result->line, 1, G_MAXINT);
+    int end_line = MAX(line, (int)result->end_line);
+    return json_pack("{si si si si}", "startLine", line, "startColumn", 1, "endLine", end_line,
+                     "endColumn", LAST_COLUMN);
+}
+
 static json_t *location_of(const SarifResult *result)
 {
-    g_autofree char *escaped =
-        g_uri_escape_string(*result->file ? result->file : "unknown", "/", false);
-    bool is_absolute = *escaped == '/';
-    int line = (int)CLAMP(result->line, 1, G_MAXINT);
+    json_t *physical =
+        json_pack("{so so}", "artifactLocation", artifact_of(result), "region", region_of(result));
+    json_t *logical =
+        json_pack("{so ss}", "name", json_from_text(result->function), "kind", "function");
+    return json_pack("{so s[o]}", "physicalLocation", physical, "logicalLocations", logical);
+}
 
-    return json_pack("{s{s{ss+ ss*} s{si si si si}} s[{so ss}]}", "physicalLocation",
-                     "artifactLocation", "uri", is_absolute ? "file://" : "", escaped, "uriBaseId",
-                     is_absolute ? NULL : "%SRCROOT%", "region", "startLine", line, "startColumn",
-                     1, "endLine", MAX(line, (int)result->end_line), "endColumn", LAST_COLUMN,
-                     "logicalLocations", "name", json_from_text(result->function), "kind",
-                     "function");
+/* GitHub follows a finding from one commit to the next by this. */
+static json_t *fingerprints_of(const SarifResult *result)
+{
+    g_autofree char *digest = text_digest(result->identity, strlen(result->identity));
+    return json_pack("{ss+}", "primaryLocationLineHash", digest, ":1");
 }
 
 void sarif_add(GString *out, const SarifRule *rule, const SarifResult *result)
 {
-    g_autofree char *digest = text_digest(result->identity, strlen(result->identity));
-    g_autoptr(json_t) entry =
-        json_pack("{ss ss so* s{so} s[o] s{ss+}}", "ruleId", rule->id, "level", rule->level, "rank",
-                  isnan(result->rank) ? NULL : json_real(result->rank), "message", "text",
-                  json_from_text(result->message), "locations", location_of(result),
-                  "partialFingerprints", "primaryLocationLineHash", digest, ":1");
+    g_autoptr(json_t) entry = json_pack("{ss ss}", "ruleId", rule->id, "level", rule->level);
+    if (!isnan(result->rank))
+        json_object_set_new(entry, "rank", json_real(result->rank));
+    json_object_set_new(entry, "message",
+                        json_pack("{so}", "text", json_from_text(result->message)));
+    json_object_set_new(entry, "locations", json_pack("[o]", location_of(result)));
+    json_object_set_new(entry, "partialFingerprints", fingerprints_of(result));
 
-    g_autofree char *text = json_dumps(entry, JSON_REAL_PRECISION(8));
-    g_string_append_printf(out, "%s\n%s", out->str[out->len - 1] == '[' ? "" : ",", text);
+    g_autofree char *text = json_dumps(entry, JSON_REAL_PRECISION(RANK_DIGITS));
+    bool is_first = out->str[out->len - 1] == '[';
+    g_string_append_printf(out, "%s\n%s", is_first ? "" : ",", text);
 }
 
 GString *sarif_finish(GString *out)

@@ -1,9 +1,9 @@
-/* SARIF 2.1.0 as GitHub's code scanning accepts it. */
+/* Writes SARIF 2.1.0 as GitHub's code scanning accepts it. */
 #pragma once
 
 #include "base/json.h"
 
-/* GitHub keeps no more. */
+/* GitHub keeps no more results than this. */
 #define SARIF_MAX_RESULTS 5000
 
 typedef struct {
