@@ -17,11 +17,13 @@ static int find_debug_file(Dwfl_Module *module, void **data, const char *name, D
 
     g_autofree char *folder = g_path_get_dirname(path);
     const char *const places[] = {".", ".debug"};
-    for (size_t i = 0; file < 0 && i < G_N_ELEMENTS(places); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
         g_autofree char *beside = g_build_filename(folder, places[i], link, NULL);
         file = open(beside, O_RDONLY | O_CLOEXEC);
+        if (file >= 0)
+            return file;
     }
-    return file;
+    return -1;
 }
 
 DebugInfo *debug_info_open(const char *path)
@@ -35,13 +37,16 @@ DebugInfo *debug_info_open(const char *path)
     info->session = dwfl_begin(&callbacks);
     info->module = dwfl_report_elf(info->session, path, path, -1, 0, true);
     dwfl_report_end(info->session, NULL, NULL);
-    return info->module ? g_steal_pointer(&info) : NULL;
+    if (!info->module)
+        return NULL;
+    return g_steal_pointer(&info);
 }
 
 void debug_info_free(DebugInfo *info)
 {
     if (!info)
         return;
+
     dwfl_end(info->session);
     g_free(info);
 }
@@ -50,11 +55,14 @@ GArray *debug_info_units(DebugInfo *info, Dwarf_Addr *bias)
 {
     GArray *units = g_array_new(false, false, sizeof(Dwarf_Die));
     Dwarf *dwarf = dwfl_module_getdwarf(info->module, bias);
+    if (!dwarf)
+        return units;
+
+    Dwarf_CU *cursor = NULL;
     Dwarf_Die unit, split;
     uint8_t type;
-
-    for (Dwarf_CU *at = NULL;
-         dwarf && dwarf_get_units(dwarf, at, &at, NULL, &type, &unit, &split) == 0;) {
+    while (dwarf_get_units(dwarf, cursor, &cursor, NULL, &type, &unit, &split) == 0) {
+        /* With -gsplit-dwarf the binary has only a skeleton, and the unit is in a .dwo file. */
         if (type == DW_UT_skeleton && split.addr)
             g_array_append_val(units, split);
         else if (type == DW_UT_compile || type == DW_UT_skeleton)
@@ -63,7 +71,7 @@ GArray *debug_info_units(DebugInfo *info, Dwarf_Addr *bias)
     return units;
 }
 
-static const char *text_of(Dwarf_Die *die, unsigned name)
+static const char *attribute_text(Dwarf_Die *die, unsigned name)
 {
     Dwarf_Attribute attribute;
     return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
@@ -71,7 +79,7 @@ static const char *text_of(Dwarf_Die *die, unsigned name)
 
 char *debug_unit_path(Dwarf_Die *unit, const char *file)
 {
-    const char *folder = text_of(unit, DW_AT_comp_dir);
+    const char *folder = attribute_text(unit, DW_AT_comp_dir);
     if (g_path_is_absolute(file) || !folder || !g_path_is_absolute(folder))
         return g_strdup(file);
     return g_build_filename(folder, file, NULL);
@@ -87,8 +95,9 @@ char *debug_die_file(Dwarf_Die *die, unsigned name)
     /* After link-time optimization the attribute can be another unit's. */
     Dwarf_Die unit;
     Dwarf_Files *files;
-    if (!dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
-        dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+    if (!dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL))
+        return NULL;
+    if (dwarf_getsrcfiles(&unit, &files, NULL) != 0)
         return NULL;
 
     const char *file = dwarf_filesrc(files, number, NULL, NULL);
@@ -105,14 +114,20 @@ unsigned debug_die_number(Dwarf_Die *die, unsigned name)
 
 char *debug_die_name(Dwarf_Die *die)
 {
-    const char *symbol = text_of(die, DW_AT_linkage_name);
+    const char *symbol = attribute_text(die, DW_AT_linkage_name);
     if (!symbol)
-        symbol = text_of(die, DW_AT_MIPS_linkage_name);
-    return symbol ? symbol_demangle(symbol) : g_strdup(text_of(die, DW_AT_name));
+        symbol = attribute_text(die, DW_AT_MIPS_linkage_name);
+
+    if (symbol)
+        return symbol_demangle(symbol);
+    return g_strdup(attribute_text(die, DW_AT_name));
 }
 
 char *symbol_demangle(const char *symbol)
 {
-    char *name = g_str_has_prefix(symbol, "_Z") ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
+    if (!g_str_has_prefix(symbol, "_Z"))
+        return g_strdup(symbol);
+
+    char *name = __cxa_demangle(symbol, NULL, NULL, NULL);
     return name ? name : g_strdup(symbol);
 }

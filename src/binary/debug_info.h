@@ -1,5 +1,5 @@
-/* The symbols and DWARF of one program or library, through elfutils. Addresses are the file's own.
- */
+/* The symbols and DWARF of one program or library, through elfutils.
+ * Addresses are those in the file, not those of a running process. */
 #pragma once
 
 #include "base/error.h"
@@ -23,7 +23,9 @@ GArray *debug_info_units(DebugInfo *info, Dwarf_Addr *bias);
 char *debug_unit_path(Dwarf_Die *unit, const char *file);
 /* The file that a DIE's DW_AT_decl_file or DW_AT_call_file names, or NULL. */
 char *debug_die_file(Dwarf_Die *die, unsigned attribute);
+/* The value of a DIE's attribute, or 0. */
 unsigned debug_die_number(Dwarf_Die *die, unsigned attribute);
 /* A function's name as a symbolizer prints it, or NULL. */
 char *debug_die_name(Dwarf_Die *die);
+/* A copy of `symbol` when it is no C++ name. */
 char *symbol_demangle(const char *symbol);

@@ -18,14 +18,17 @@ static GBytes *map_file(const char *path)
 
 static bool find_section(Elf *elf, const char *name, GElf_Shdr *header)
 {
-    size_t names;
-    if (elf_getshdrstrndx(elf, &names) != 0)
+    size_t name_table;
+    if (elf_getshdrstrndx(elf, &name_table) != 0)
         return false;
 
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS &&
-            g_strcmp0(elf_strptr(elf, names, header->sh_name), name) == 0)
+    Elf_Scn *section = NULL;
+    while ((section = elf_nextscn(elf, section))) {
+        if (!gelf_getshdr(section, header) || header->sh_type == SHT_NOBITS)
+            continue;
+        if (g_strcmp0(elf_strptr(elf, name_table, header->sh_name), name) == 0)
             return true;
+    }
     return false;
 }
 
@@ -58,9 +61,12 @@ bool elf_file_has_section(const char *path, const char *name)
 bool elf_file_has_text(const char *path, const char *text)
 {
     g_autoptr(GBytes) constants = elf_file_section(path, ".rodata");
-    size_t size = 0;
-    const void *bytes = constants ? g_bytes_get_data(constants, &size) : NULL;
-    return size && memmem(bytes, size, text, strlen(text));
+    if (!constants)
+        return false;
+
+    size_t size;
+    const void *bytes = g_bytes_get_data(constants, &size);
+    return size > 0 && memmem(bytes, size, text, strlen(text)) != NULL;
 }
 
 char *elf_file_digest(const char *path)

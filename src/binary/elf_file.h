@@ -1,4 +1,4 @@
-/* Small questions about a program or library. A file that is no ELF has nothing. */
+/* Reads the sections of a program or library. A file that is no ELF counts as having none. */
 #pragma once
 
 #include "base/error.h"
@@ -8,5 +8,6 @@ GBytes *elf_file_section(const char *path, const char *name);
 bool elf_file_has_section(const char *path, const char *name);
 /* Is `text` among its constants? That tells what is linked in, even after strip. */
 bool elf_file_has_text(const char *path, const char *text);
-/* Changes when it is built from other code. NULL when the file cannot be read. */
+/* A digest of its build id, or else of the whole file, so it changes when the code does.
+ * NULL when the file cannot be read. */
 char *elf_file_digest(const char *path);

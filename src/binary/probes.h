@@ -1,4 +1,4 @@
-/* What vpfuzz cc left in a linked program. */
+/* Reads the probes and the control-flow graph that vpfuzz cc left in a linked program. */
 #pragma once
 
 #include "program/coverage_map.h"

@@ -14,7 +14,7 @@ Registers registers_read(GPid thread)
 {
     struct user_regs_struct all = {0};
     ptrace(PTRACE_GETREGS, thread, NULL, &all);
-    return (Registers){.next = all.rip, .stack = all.rsp, .arguments = {all.rdi, all.rsi}};
+    return (Registers){.pc = all.rip, .sp = all.rsp, .arguments = {all.rdi, all.rsi}};
 }
 
 void registers_write(GPid thread, Registers registers)
@@ -22,8 +22,8 @@ void registers_write(GPid thread, Registers registers)
     struct user_regs_struct all = {0};
     ptrace(PTRACE_GETREGS, thread, NULL, &all);
 
-    all.rip = registers.next;
-    all.rsp = registers.stack;
+    all.rip = registers.pc;
+    all.rsp = registers.sp;
     all.rdi = registers.arguments[0];
     all.rsi = registers.arguments[1];
     ptrace(PTRACE_SETREGS, thread, NULL, &all);

@@ -5,11 +5,13 @@
 #include "base/error.h"
 
 typedef struct {
-    guint64 next, stack; /* the instruction pointer and the stack pointer */
-    guint64 arguments[2];
+    guint64 pc;           /* the program counter */
+    guint64 sp;           /* the stack pointer */
+    guint64 arguments[2]; /* the first two of a call */
 } Registers;
 
+/* False on other processors, where reading gives zeros and writing does nothing. */
 bool registers_are_known(void);
 Registers registers_read(GPid thread);
-/* The others keep their values. */
+/* Registers that are not in the struct keep their values. */
 void registers_write(GPid thread, Registers registers);

@@ -8,15 +8,15 @@
 #define MAX_NESTING 256
 
 struct Symbolizer {
-    GHashTable *modules; /* path -> DebugInfo, or NULL */
-    GHashTable *answers; /* "module+address" -> frames */
+    GHashTable *modules;      /* path -> DebugInfo, or NULL */
+    GHashTable *known_frames; /* "module+address" -> frames */
 };
 
 Symbolizer *symbolizer_new(void)
 {
     Symbolizer *symbolizer = g_new(Symbolizer, 1);
     *symbolizer = (Symbolizer){.modules = string_map_new((GDestroyNotify)debug_info_free),
-                               .answers = string_map_new((GDestroyNotify)g_array_unref)};
+                               .known_frames = string_map_new((GDestroyNotify)g_array_unref)};
     return symbolizer;
 }
 
@@ -24,7 +24,8 @@ void symbolizer_free(Symbolizer *symbolizer)
 {
     if (!symbolizer)
         return;
-    g_hash_table_unref(symbolizer->answers);
+
+    g_hash_table_unref(symbolizer->known_frames);
     g_hash_table_unref(symbolizer->modules);
     g_free(symbolizer);
 }
@@ -50,6 +51,8 @@ static bool find_inlined(Dwarf_Die *parent, Dwarf_Addr address, size_t depth, GA
             find_inlined(&child, address, depth + 1, calls);
             return true;
         }
+
+        /* A namespace has no addresses of its own. */
         if (dwarf_tag(&child) == DW_TAG_namespace &&
             find_inlined(&child, address, depth + 1, calls))
             return true;
@@ -60,30 +63,43 @@ static bool find_inlined(Dwarf_Die *parent, Dwarf_Addr address, size_t depth, GA
 /* Takes over `file`. */
 static char *place_text(char *file, unsigned line)
 {
-    g_autofree char *owned = file;
-    return file ? g_strdup_printf("%s:%u", file, line) : NULL;
+    if (!file)
+        return NULL;
+
+    char *text = g_strdup_printf("%s:%u", file, line);
+    g_free(file);
+    return text;
 }
 
 static char *place_of_address(Dwarf_Die *unit, Dwarf_Addr address)
 {
     Dwarf_Line *row = dwarf_getsrc_die(unit, address);
     const char *file = dwarf_linesrc(row, NULL, NULL);
-    int line = 0;
+    if (!file)
+        return NULL;
 
+    int line = 0;
     dwarf_lineno(row, &line);
-    return file ? place_text(debug_unit_path(unit, file), (unsigned)line) : NULL;
+    return place_text(debug_unit_path(unit, file), (unsigned)line);
 }
 
-/* Adds the inlined frames, and returns the place in the function that holds them. clang writes no
- * table of the units' addresses, so each unit is asked. */
+/* clang writes no table of the units' addresses (.debug_aranges), so each unit is asked. */
+static Dwarf_Die *find_unit(GArray *units, Dwarf_Addr address)
+{
+    for (guint i = 0; i < units->len; i++) {
+        Dwarf_Die *unit = &g_array_index(units, Dwarf_Die, i);
+        if (dwarf_haspc(unit, address) > 0)
+            return unit;
+    }
+    return NULL;
+}
+
+/* Adds the inlined frames, and returns the place in the function that holds them. */
 static char *add_inlined_frames(DebugInfo *info, Dwarf_Addr address, GArray *frames)
 {
     Dwarf_Addr bias = 0;
     g_autoptr(GArray) units = debug_info_units(info, &bias);
-    Dwarf_Die *unit = NULL;
-    for (guint i = 0; !unit && i < units->len; i++)
-        if (dwarf_haspc(&g_array_index(units, Dwarf_Die, i), address - bias) > 0)
-            unit = &g_array_index(units, Dwarf_Die, i);
+    Dwarf_Die *unit = find_unit(units, address - bias);
     if (!unit)
         return NULL;
 
@@ -91,8 +107,8 @@ static char *add_inlined_frames(DebugInfo *info, Dwarf_Addr address, GArray *fra
     find_inlined(unit, address - bias, 0, calls);
 
     char *place = place_of_address(unit, address - bias);
-    for (guint i = calls->len; i-- > 0;) {
-        Dwarf_Die *call = &g_array_index(calls, Dwarf_Die, i);
+    for (guint i = calls->len; i > 0; i--) {
+        Dwarf_Die *call = &g_array_index(calls, Dwarf_Die, i - 1);
         SourceFrame frame = {.function = debug_die_name(call), .place = place};
         g_array_append_val(frames, frame);
         place = place_text(debug_die_file(call, DW_AT_call_file),
@@ -107,28 +123,38 @@ static char *symbol_at(DebugInfo *info, Dwarf_Addr address)
     GElf_Sym symbol;
     const char *name =
         dwfl_module_addrinfo(info->module, address, &offset, &symbol, NULL, NULL, NULL);
-    return name && offset < symbol.st_size ? symbol_demangle(name) : NULL;
+    if (!name || offset >= symbol.st_size)
+        return NULL;
+    return symbol_demangle(name);
+}
+
+/* NULL when the file is no ELF; that is remembered too. */
+static DebugInfo *module_info(Symbolizer *symbolizer, const char *module)
+{
+    if (!g_hash_table_contains(symbolizer->modules, module))
+        g_hash_table_insert(symbolizer->modules, g_strdup(module), debug_info_open(module));
+    return g_hash_table_lookup(symbolizer->modules, module);
 }
 
 const GArray *symbolizer_frames(Symbolizer *symbolizer, const char *module, guint64 address,
                                 bool with_lines)
 {
-    g_autofree char *question = g_strdup_printf("%s+%" G_GUINT64_FORMAT, module, address);
-    GArray *frames = g_hash_table_lookup(symbolizer->answers, question);
+    g_autofree char *key = g_strdup_printf("%s+%" G_GUINT64_FORMAT, module, address);
+    GArray *frames = g_hash_table_lookup(symbolizer->known_frames, key);
     if (frames)
         return frames;
 
-    if (!g_hash_table_contains(symbolizer->modules, module))
-        g_hash_table_insert(symbolizer->modules, g_strdup(module), debug_info_open(module));
-    DebugInfo *info = g_hash_table_lookup(symbolizer->modules, module);
-
     frames = g_array_new(false, false, sizeof(SourceFrame));
     g_array_set_clear_func(frames, source_frame_clear);
-    SourceFrame outermost = {.function = info ? symbol_at(info, address) : NULL};
+
+    DebugInfo *info = module_info(symbolizer, module);
+    SourceFrame outermost = {0};
+    if (info)
+        outermost.function = symbol_at(info, address);
     if (info && with_lines)
         outermost.place = add_inlined_frames(info, address, frames);
     g_array_append_val(frames, outermost);
 
-    g_hash_table_insert(symbolizer->answers, g_steal_pointer(&question), frames);
+    g_hash_table_insert(symbolizer->known_frames, g_steal_pointer(&key), frames);
     return frames;
 }

@@ -14,7 +14,7 @@ Symbolizer *symbolizer_new(void);
 void symbolizer_free(Symbolizer *symbolizer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Symbolizer, symbolizer_free)
 
-/* At least one SourceFrame, innermost first; borrowed. Without `with_lines` only symbols are read.
- */
+/* A borrowed array of at least one SourceFrame, innermost first.
+ * Without `with_lines` only the symbol table is read. */
 const GArray *symbolizer_frames(Symbolizer *symbolizer, const char *module, guint64 address,
                                 bool with_lines);

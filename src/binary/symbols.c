@@ -16,22 +16,28 @@ static const char *read_symbol(DebugInfo *info, int index, GElf_Sym *symbol, GEl
 
 static int lower_first(const void *a, const void *b)
 {
-    guint64 left = ((const Symbol *)a)->address, right = ((const Symbol *)b)->address;
+    guint64 left = ((const Symbol *)a)->address;
+    guint64 right = ((const Symbol *)b)->address;
     return (left > right) - (left < right);
 }
 
 GArray *symbols_of_functions(DebugInfo *info)
 {
     GArray *symbols = g_array_new(false, false, sizeof(Symbol));
+    int count = dwfl_module_getsymtab(info->module);
     const char *object = "";
 
-    for (int i = 1, count = dwfl_module_getsymtab(info->module); i < count; i++) {
+    for (int i = 1; i < count; i++) {
         GElf_Sym entry;
         GElf_Addr address;
         const char *name = read_symbol(info, i, &entry, &address);
-        if (name && GELF_ST_TYPE(entry.st_info) == STT_FILE)
+        if (!name)
+            continue;
+
+        /* The local symbols of a source file follow an entry that names it. */
+        if (GELF_ST_TYPE(entry.st_info) == STT_FILE)
             object = name;
-        if (!name || GELF_ST_TYPE(entry.st_info) != STT_FUNC || entry.st_shndx == SHN_UNDEF)
+        if (GELF_ST_TYPE(entry.st_info) != STT_FUNC || entry.st_shndx == SHN_UNDEF)
             continue;
 
         Symbol symbol = {.address = address,
@@ -46,11 +52,13 @@ GArray *symbols_of_functions(DebugInfo *info)
 
 guint64 symbols_address(DebugInfo *info, const char *name)
 {
-    for (int i = 1, count = dwfl_module_getsymtab(info->module); i < count; i++) {
+    int count = dwfl_module_getsymtab(info->module);
+
+    for (int i = 1; i < count; i++) {
         GElf_Sym entry;
         GElf_Addr address;
-        if (g_strcmp0(read_symbol(info, i, &entry, &address), name) == 0 &&
-            entry.st_shndx != SHN_UNDEF)
+        const char *found = read_symbol(info, i, &entry, &address);
+        if (g_strcmp0(found, name) == 0 && entry.st_shndx != SHN_UNDEF)
             return address;
     }
     return 0;
@@ -63,7 +71,7 @@ guint64 symbols_code_shift(DebugInfo *info)
     GElf_Phdr segment;
 
     for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
-        if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
+        if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X))
             return segment.p_vaddr - segment.p_offset;
     return 0;
 }

@@ -5,6 +5,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define LONGEST_WAIT_US 100000
+#define STATUS_CANNOT_TRACE 127
+
 static void ask_to_be_traced(void *data)
 {
     const Child *wanted = data;
@@ -12,12 +15,13 @@ static void ask_to_be_traced(void *data)
         wanted->prepare(wanted->prepare_data);
 
     if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) != 0)
-        _exit(127);
+        _exit(STATUS_CANNOT_TRACE);
 }
 
 bool tracee_start(Tracee *tracee, const char *const *argv, const char *folder, GStrv environment,
                   GError **error)
 {
+    /* The caller's `prepare` is wrapped for the start, and then put back. */
     Child wanted = tracee->child;
     tracee->child = (Child){.prepare = ask_to_be_traced, .prepare_data = &wanted};
     bool is_started = child_start(&tracee->child, argv, folder, environment, error);
@@ -37,36 +41,50 @@ bool tracee_start(Tracee *tracee, const char *const *argv, const char *folder, G
     }
 
     long options = PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL;
-    if (tracee->follows_all)
+    if (tracee->follows_forks)
         options |= PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK;
     ptrace(PTRACE_SETOPTIONS, tracee->thread, NULL, options);
     return true;
 }
 
-/* The thread that has news; 0 once the deadline has passed, and -1 when none is left. */
+/* The next thread that stops or ends; 0 once the deadline has passed, and -1 when none is left. */
 static GPid wait_for_thread(GPid group, int *status, gint64 deadline)
 {
-    sigset_t news, before;
-    sigemptyset(&news);
-    sigaddset(&news, SIGCHLD);
-    sigprocmask(SIG_BLOCK, &news, &before);
+    sigset_t child_signal, before;
+    sigemptyset(&child_signal);
+    sigaddset(&child_signal, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &child_signal, &before);
 
     GPid thread = 0;
-    for (gint64 left_us; !thread && (left_us = deadline - g_get_monotonic_time()) > 0;) {
+    while (true) {
+        gint64 left_us = deadline - g_get_monotonic_time();
+        if (left_us <= 0)
+            break;
+
         thread = waitpid(-group, status, WNOHANG | __WALL);
-        if (!thread)
-            sigtimedwait(&news, NULL, &(struct timespec){.tv_nsec = 1000 * MIN(left_us, 100000)});
+        if (thread)
+            break;
+
+        struct timespec timeout = {.tv_nsec = 1000 * MIN(left_us, LONGEST_WAIT_US)};
+        sigtimedwait(&child_signal, NULL, &timeout);
     }
 
     sigprocmask(SIG_SETMASK, &before, NULL);
     return thread;
 }
 
+/* The PTRACE_EVENT that a wait status reports, or 0. */
+static int ptrace_event(int status)
+{
+    return status >> 16;
+}
+
 TraceeEvent tracee_run(Tracee *tracee, int signal, gint64 deadline)
 {
     ptrace(PTRACE_CONT, tracee->thread, NULL, signal);
 
-    for (int status = 0;;) {
+    int status = 0;
+    while (true) {
         GPid thread = wait_for_thread(tracee->child.pid, &status, deadline);
         if (thread == 0)
             return TRACEE_TIMED_OUT;
@@ -77,16 +95,17 @@ TraceeEvent tracee_run(Tracee *tracee, int signal, gint64 deadline)
         if (!WIFSTOPPED(status))
             continue;
 
-        if (tracee->follows_all && status >> 16 == PTRACE_EVENT_EXEC) {
+        if (tracee->follows_forks && ptrace_event(status) == PTRACE_EVENT_EXEC) {
             tracee->thread = thread;
             return TRACEE_EXECUTED;
         }
 
         /* A new thread starts with SIGSTOP, and its parent reports it as an event. */
-        if (status >> 16 || WSTOPSIG(status) == SIGSTOP) {
+        if (ptrace_event(status) || WSTOPSIG(status) == SIGSTOP) {
             ptrace(PTRACE_CONT, thread, NULL, 0);
             continue;
         }
+
         tracee->thread = thread;
         tracee->signal = WSTOPSIG(status);
         return TRACEE_SIGNALLED;

@@ -5,10 +5,10 @@
 
 typedef struct {
     Child child;
-    bool follows_all; /* traces the processes that it starts too, and tells of each exec */
-    GPid thread;      /* that is stopped */
-    int signal;       /* that stopped it */
-    int status;       /* the wait status, once the child has ended */
+    bool follows_forks; /* traces the processes that it starts too, and reports each exec */
+    GPid thread;        /* the one that is stopped */
+    int signal;         /* the one that stopped it */
+    int status;         /* the wait status, once the child has ended */
 } Tracee;
 
 typedef enum {
@@ -22,7 +22,8 @@ typedef enum {
  * output elsewhere, since nobody reads the pipe. */
 bool tracee_start(Tracee *tracee, const char *const *argv, const char *folder, GStrv environment,
                   GError **error);
-/* Lets the stopped thread go on with `signal`, or 0, until any thread gets one. */
+/* Resumes the stopped thread and delivers `signal` to it, unless that is 0.
+ * Returns at the next event in any thread. */
 TraceeEvent tracee_run(Tracee *tracee, int signal, gint64 deadline);
 /* Kills it and what it started. */
 void tracee_stop(Tracee *tracee);

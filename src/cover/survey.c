@@ -127,7 +127,7 @@ static Trap set_trap(const Survey *s, guint64 address)
 static guint64 return_address(const Survey *s, Registers at_entry)
 {
     guint64 address = 0;
-    read_target(s, at_entry.stack, &address, sizeof address);
+    read_target(s, at_entry.sp, &address, sizeof address);
     return address;
 }
 
@@ -162,15 +162,15 @@ static void enter_harness(Survey *s, Registers registers)
 /* Returns whether the trap was ours. */
 static bool pass_breakpoint(Survey *s, Registers registers)
 {
-    registers.next--;
+    registers.pc--;
 
-    if (breakpoints_is_loader_hook(s->breakpoints, registers.next)) {
+    if (breakpoints_is_loader_hook(s->breakpoints, registers.pc)) {
         take_in_new_code(s);
-        registers.next = return_address(s, registers);
-        registers.stack += sizeof(guint64);
-    } else if (registers.next == s->entry.address && !s->has_entered) {
+        registers.pc = return_address(s, registers);
+        registers.sp += sizeof(guint64);
+    } else if (registers.pc == s->entry.address && !s->has_entered) {
         enter_harness(s, registers);
-    } else if (breakpoints_take(s->breakpoints, s->tracee.thread, registers.next)) {
+    } else if (breakpoints_take(s->breakpoints, s->tracee.thread, registers.pc)) {
         s->has_reached_any = true;
     } else {
         return false;
@@ -199,7 +199,7 @@ static Stop run_to_stop(Survey *s)
 
         if (signal == SIGTRAP) {
             Registers registers = registers_read(s->tracee.thread);
-            if (registers.next - 1 == s->exit.address)
+            if (registers.pc - 1 == s->exit.address)
                 return STOP_RETURNED;
             if (pass_breakpoint(s, registers))
                 signal = 0;
@@ -213,7 +213,7 @@ static bool run_in_new_process(Survey *s, const GString *input, Stop *stop, GErr
     g_auto(GStrv) argv = invocation_argv(s->invocation, s->input_path);
     end_process(s);
     s->tracee =
-        (Tracee){.child = {.prepare = prepare_target, .prepare_data = s}, .follows_all = true};
+        (Tracee){.child = {.prepare = prepare_target, .prepare_data = s}, .follows_forks = true};
     if (!file_overwrite(s->input_path, input->str, input->len, error) ||
         !tracee_start(&s->tracee, (const char **)argv, s->invocation->folder,
                       s->invocation->environment, error))
@@ -229,10 +229,10 @@ static bool run_in_new_process(Survey *s, const GString *input, Stop *stop, GErr
 
 static Stop call_harness(Survey *s, const GString *input)
 {
-    guint64 buffer = (s->call.stack - input->len - 16) & ~(guint64)15;
+    guint64 buffer = (s->call.sp - input->len - 16) & ~(guint64)15;
     Registers call = {
-        .next = s->call.next, .stack = buffer - sizeof(guint64), .arguments = {buffer, input->len}};
-    if (!write_target(s, call.stack, &s->exit.address, sizeof(guint64)) ||
+        .pc = s->call.pc, .sp = buffer - sizeof(guint64), .arguments = {buffer, input->len}};
+    if (!write_target(s, call.sp, &s->exit.address, sizeof(guint64)) ||
         !write_target(s, buffer, input->str, input->len))
         return STOP_ENDED;
 
