@@ -13,15 +13,15 @@ typedef struct Breakpoints Breakpoints;
 Breakpoints *breakpoints_new(CoverageMap *functions);
 void breakpoints_free(Breakpoints *breakpoints);
 
-/* Sets them in what a stopped process has loaded. Call it again when it has loaded more. */
+/* Sets breakpoints in all that a stopped process has loaded. Call it again when it loads more. */
 void breakpoints_set(Breakpoints *breakpoints, GPid process);
-/* If one is at this address, marks its functions, removes it and returns true. */
-bool breakpoints_take(Breakpoints *breakpoints, GPid thread, guint64 address);
-/* For when the traced processes have ended. */
+/* Marks the functions at this breakpoint as reached, and removes it. False when there is none. */
+bool breakpoints_hit(Breakpoints *breakpoints, GPid thread, guint64 address);
+/* Call it when the traced processes have ended. */
 void breakpoints_forget_processes(Breakpoints *breakpoints);
 
-/* Where the loader reports a change of libraries, if `address` is that place. It has a breakpoint
- * that stays, and does nothing but return. */
+/* Is `address` the function that the dynamic loader calls when libraries come or go? That function
+ * does nothing but return, and its breakpoint is never removed. */
 bool breakpoints_is_loader_hook(const Breakpoints *breakpoints, guint64 address);
 /* The address of the libFuzzer harness, or 0. It is 0 too when main() is the project's own. */
 guint64 breakpoints_harness(const Breakpoints *breakpoints);

@@ -42,25 +42,49 @@ static const char *const runtime_objects[] = {"*san_*.o",
                                               "InstrProfiling*",
                                               NULL};
 
+static const char *const driver_names[] = {"main", "LLVMFuzzerMutate", NULL};
+
+static const char *const sanitizer_names[] = {"real_*",      "unpoison_*",    "ubsan_*",
+                                              "CheckUnwind", "OnStackUnwind", NULL};
+
+static const char *const msan_names[] = {"M[Ss]an*", "IsInInterceptorScope", "interceptor_ctx",
+                                         "print_shadow_value", NULL};
+
+static const char *const tsan_names[] = {
+    "Annotate*",  "WTFAnnotate*", "*Valgrind*", "atfork_*", "ThreadSanitizerQuery",
+    "sighandler", "func_*",       "*setjmp",    NULL};
+
+static const char *const profiler_names[] = {"lprof*", NULL};
+
+static const char *const honggfuzz_names[] = {"util_*",
+                                              "files_*",
+                                              "log[A-Z_]*",
+                                              "instrument[A-Z8]*",
+                                              "hfuzz*",
+                                              "HF_*",
+                                              "fetch[A-Z]*",
+                                              "performance[A-Z]*",
+                                              "linux[A-Z]*",
+                                              "ns[A-Z]*",
+                                              "init",
+                                              "_memcmp",
+                                              "initializeInstrument",
+                                              "LLVMFuzzerInitialize",
+                                              "addrStatic_cb",
+                                              "fastArray64Search",
+                                              NULL};
+
 /* Names that a project could use too. They are a runtime's only where its `marker` is defined. */
 static const struct {
     const char *marker;
     const char *const *names;
 } linked_runtimes[] = {
-    {HARNESS_FUNCTION, (const char *const[]){"main", "LLVMFuzzerMutate", NULL}},
-    {"__sanitizer_set_report_path", (const char *const[]){"real_*", "unpoison_*", "ubsan_*",
-                                                          "CheckUnwind", "OnStackUnwind", NULL}},
-    {"__msan_init", (const char *const[]){"M[Ss]an*", "IsInInterceptorScope", "interceptor_ctx",
-                                          "print_shadow_value", NULL}},
-    {"__tsan_init",
-     (const char *const[]){"Annotate*", "WTFAnnotate*", "*Valgrind*", "atfork_*",
-                           "ThreadSanitizerQuery", "sighandler", "func_*", "*setjmp", NULL}},
-    {"__llvm_profile_runtime", (const char *const[]){"lprof*", NULL}},
-    {"hfuzzInstrumentInit",
-     (const char *const[]){"util_*", "files_*", "log[A-Z_]*", "instrument[A-Z8]*", "hfuzz*", "HF_*",
-                           "fetch[A-Z]*", "performance[A-Z]*", "linux[A-Z]*", "ns[A-Z]*", "init",
-                           "_memcmp", "initializeInstrument", "LLVMFuzzerInitialize",
-                           "addrStatic_cb", "fastArray64Search", NULL}},
+    {HARNESS_FUNCTION, driver_names},
+    {"__sanitizer_set_report_path", sanitizer_names},
+    {"__msan_init", msan_names},
+    {"__tsan_init", tsan_names},
+    {"__llvm_profile_runtime", profiler_names},
+    {"hfuzzInstrumentInit", honggfuzz_names},
 };
 
 char *naming_source_name(const char *symbol)
@@ -77,13 +101,18 @@ char *naming_source_name(const char *symbol)
 
 bool naming_is_foreign(const char *name, const char *file)
 {
-    /* The C library's headers define some of its functions, such as atoi. */
-    g_autofree char *plain = function_plain_name(name);
+    if (text_matches_any(name, made_by_compilers))
+        return true;
+
+    /* The C library's headers define some of its functions, such as atoi. For a file among them,
+     * the function's name alone decides. */
     g_autofree char *folder = g_path_get_dirname(file);
-    Frame frame = {.function = plain,
-                   .file = g_str_equal(folder, "/usr/include") ? "" : (char *)file,
-                   .module = ""};
-    return text_matches_any(name, made_by_compilers) || frame_is_runtime(&frame);
+    if (g_str_equal(folder, "/usr/include"))
+        file = "";
+
+    g_autofree char *plain = function_plain_name(name);
+    Frame frame = {.function = plain, .file = (char *)file, .module = ""};
+    return frame_is_runtime(&frame);
 }
 
 bool naming_unit_is_foreign(const char *file)
@@ -121,13 +150,16 @@ bool naming_symbol_is_foreign(const Symbol *symbol, const GPtrArray *patterns)
 bool naming_module_is_foreign(const char *path)
 {
     bool is_of_system = g_str_has_prefix(path, "/usr/lib") || g_str_has_prefix(path, "/lib");
-    return (is_of_system && !elf_file_has_section(path, ".symtab")) ||
-           frame_is_runtime(&(Frame){.function = "", .file = "", .module = (char *)path});
+    if (is_of_system && !elf_file_has_section(path, ".symtab"))
+        return true;
+
+    Frame frame = {.function = "", .file = "", .module = (char *)path};
+    return frame_is_runtime(&frame);
 }
 
 char *naming_bare_name(const char *name)
 {
     g_autofree char *plain = function_plain_name(name);
     const char *scope_end = g_strrstr(plain, "::");
-    return g_strdup(scope_end ? scope_end + 2 : plain);
+    return g_strdup(scope_end ? scope_end + strlen("::") : plain);
 }

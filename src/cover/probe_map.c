@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+/* A counter in the shared file, and the probe that it counts for. */
 typedef struct {
     volatile uint64_t *count;
     Probe *probe;
@@ -14,61 +15,93 @@ typedef struct {
 
 struct ProbeMap {
     MapHeader *header;
-    uint64_t known_bytes;
+    uint64_t known_bytes; /* the modules up to here have their slots */
     GArray *slots;
     CoverageMap *coverage_map;
 };
 
+/* Gives an empty file its header and its size, and maps it. MAP_FAILED with errno set otherwise. */
+static MapHeader *map_empty_file(int file)
+{
+    MapHeader empty = {.magic = LAYOUT_MAGIC, .used = sizeof empty};
+    if (write(file, &empty, sizeof empty) != sizeof empty)
+        return MAP_FAILED;
+    if (ftruncate(file, MAP_BYTES) != 0)
+        return MAP_FAILED;
+    return mmap(NULL, MAP_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+}
+
 ProbeMap *probe_map_new(const char *path, GError **error)
 {
     int file = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    MapHeader empty = {LAYOUT_MAGIC, sizeof empty, 0};
-    bool is_made = file >= 0 && write(file, &empty, sizeof empty) == sizeof empty &&
-                   ftruncate(file, MAP_BYTES) == 0;
-    MapHeader *header =
-        is_made ? mmap(NULL, MAP_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
+    if (file < 0)
+        return fail_null(error, "%s: %s", path, g_strerror(errno));
+
+    MapHeader *header = map_empty_file(file);
     int cause = errno;
     close(file);
     if (header == MAP_FAILED)
         return fail_null(error, "%s: %s", path, g_strerror(cause));
-    return g_memdup2(&(ProbeMap){header, sizeof empty, g_array_new(false, false, sizeof(Slot)),
-                                 coverage_map_new()},
-                     sizeof(ProbeMap));
+
+    ProbeMap *map = g_new(ProbeMap, 1);
+    *map = (ProbeMap){.header = header,
+                      .known_bytes = sizeof *header,
+                      .slots = g_array_new(false, false, sizeof(Slot)),
+                      .coverage_map = coverage_map_new()};
+    return map;
 }
 
 void probe_map_free(ProbeMap *map)
 {
     if (!map)
         return;
+
     munmap(map->header, MAP_BYTES);
     g_array_unref(map->slots);
     coverage_map_free(map->coverage_map);
     g_free(map);
 }
 
-/* A target with a memory error can write anything here. */
+/* The module's list of probes follows its counts. */
+static void add_slots(ProbeMap *map, const ModuleHeader *module, uint64_t *counts)
+{
+    g_autoptr(GPtrArray) probes =
+        coverage_map_add_list(map->coverage_map, counts + module->probes, module->list_bytes);
+
+    for (guint i = 0; i < MIN(probes->len, module->probes); i++) {
+        Slot slot = {.count = &counts[i], .probe = probes->pdata[i]};
+        g_array_append_val(map->slots, slot);
+    }
+}
+
+/* A target with a memory error can write anything into the file, so each header is copied first
+ * and then checked. */
 static void add_new_modules(ProbeMap *map)
 {
     uint64_t used = MIN(__atomic_load_n(&map->header->used, __ATOMIC_ACQUIRE), MAP_BYTES);
+
     while (map->known_bytes + sizeof(ModuleHeader) <= used) {
-        ModuleHeader *at = (ModuleHeader *)((char *)map->header + map->known_bytes), module = *at;
+        char *start = (char *)map->header + map->known_bytes;
+        ModuleHeader module = *(ModuleHeader *)start;
         if (module.magic != LAYOUT_MAGIC || map->known_bytes + bytes_in_map(&module) > used)
             return;
-        uint64_t *counts = (uint64_t *)(at + 1);
-        g_autoptr(GPtrArray) probes =
-            coverage_map_add_list(map->coverage_map, counts + module.probes, module.list_bytes);
-        for (guint i = 0; i < MIN(probes->len, module.probes); i++)
-            g_array_append_vals(map->slots, &(Slot){counts + i, probes->pdata[i]}, 1);
+
+        add_slots(map, &module, (uint64_t *)(start + sizeof module));
         map->known_bytes += bytes_in_map(&module);
     }
 }
 
-/* One input can pass several copies of a header's function, so their counts do not add up. */
 CoverageMap *probe_map_read(ProbeMap *map)
 {
     add_new_modules(map);
-    for (Slot *slot = (Slot *)map->slots->data, *end = slot + map->slots->len; slot < end; slot++)
+
+    /* One input can pass several copies of a header's function, so the highest count is taken and
+     * not the sum. */
+    for (guint i = 0; i < map->slots->len; i++) {
+        const Slot *slot = &g_array_index(map->slots, Slot, i);
         slot->probe->inputs = MAX(slot->probe->inputs, *slot->count);
+    }
+
     map->coverage_map->inputs = map->header->inputs;
     return map->coverage_map;
 }
@@ -81,6 +114,7 @@ guint64 probe_map_inputs(const ProbeMap *map)
 void probe_map_clear(ProbeMap *map)
 {
     add_new_modules(map);
+
     for (guint i = 0; i < map->slots->len; i++)
         *g_array_index(map->slots, Slot, i).count = 0;
     map->header->inputs = 0;

@@ -1,3 +1,5 @@
+/* The runtime in the target acts as a fork server: it says that it is ready, and then forks one
+ * child for each request. */
 #include "cover/replayer.h"
 
 #include "base/files.h"
@@ -8,6 +10,7 @@
 #include <string.h>
 
 #define START_LIMIT_S 30
+#define POLL_MS 20
 /* The runtime answers a request with the child's id, and then with its wait status. */
 #define ANSWER_BYTES (2 * sizeof(int))
 
@@ -29,106 +32,125 @@ static void set_variable(Invocation *invocation, const char *name, const char *v
 
 Replayer *replayer_new(Invocation *invocation, const char *scratch, double limit_s, GError **error)
 {
-    g_autofree char *own = g_build_filename(scratch, "replay-XXXXXX", NULL);
-    g_mkdtemp(own);
-    g_autofree char *map_path = g_build_filename(own, MAP_NAME, NULL);
+    g_autofree char *folder = g_build_filename(scratch, "replay-XXXXXX", NULL);
+    g_mkdtemp(folder);
+    g_autofree char *map_path = g_build_filename(folder, MAP_NAME, NULL);
 
-    g_autoptr(Replayer) r = g_new(Replayer, 1);
-    *r = (Replayer){.invocation = invocation,
-                    .input_path = invocation_input_path(invocation, own),
-                    .limit_s = limit_s,
-                    .map = probe_map_new(map_path, error),
-                    .answer = g_string_new(NULL)};
+    g_autoptr(Replayer) replayer = g_new(Replayer, 1);
+    *replayer = (Replayer){.invocation = invocation,
+                           .input_path = invocation_input_path(invocation, folder),
+                           .limit_s = limit_s,
+                           .map = probe_map_new(map_path, error),
+                           .answer = g_string_new(NULL)};
 
     set_variable(invocation, ENV_MAP, map_path);
-    set_variable(invocation, ENV_REPLAY_INPUT, r->input_path);
+    set_variable(invocation, ENV_REPLAY_INPUT, replayer->input_path);
     set_variable(invocation, ENV_REPLAY_LOG, "/dev/null");
     invocation_ask_for_reports(invocation);
     invocation_add_options(invocation, "ASAN_OPTIONS", "detect_leaks=0");
-    return r->map ? g_steal_pointer(&r) : NULL;
+
+    if (!replayer->map)
+        return NULL;
+    return g_steal_pointer(&replayer);
 }
 
-void replayer_free(Replayer *r)
+void replayer_free(Replayer *replayer)
 {
-    if (!r)
+    if (!replayer)
         return;
-    child_stop(&r->server);
-    probe_map_free(r->map);
-    invocation_free(r->invocation);
-    g_string_free(r->answer, true);
-    g_free(r->input_path);
-    g_free(r);
+
+    child_stop(&replayer->server);
+    probe_map_free(replayer->map);
+    invocation_free(replayer->invocation);
+    g_string_free(replayer->answer, true);
+    g_free(replayer->input_path);
+    g_free(replayer);
 }
 
-static void send_request(Replayer *r)
+static void send_request(Replayer *replayer)
 {
-    probe_map_clear(r->map);
-    g_string_truncate(r->answer, 0);
-    child_write(&r->server, "r", 1);
-    r->deadline = deadline_after(r->limit_s);
+    probe_map_clear(replayer->map);
+    g_string_truncate(replayer->answer, 0);
+    child_write(&replayer->server, "r", 1);
+    replayer->deadline = deadline_after(replayer->limit_s);
 }
 
-bool replayer_begin(Replayer *r, const GString *input, GError **error)
+static bool start_server(Replayer *replayer, GError **error)
 {
-    if (!file_overwrite(r->input_path, input->str, input->len, error))
+    g_string_truncate(replayer->answer, 0);
+    replayer->is_ready = false;
+    replayer->deadline = deadline_after(START_LIMIT_S);
+
+    const Invocation *invocation = replayer->invocation;
+    g_auto(GStrv) argv = invocation_argv(invocation, replayer->input_path);
+    return child_start(&replayer->server, (const char **)argv, invocation->folder,
+                       invocation->environment, error);
+}
+
+bool replayer_begin(Replayer *replayer, const GString *input, GError **error)
+{
+    if (!file_overwrite(replayer->input_path, input->str, input->len, error))
         return false;
-    if (r->server.pid) {
-        send_request(r);
-        return true;
-    }
+    if (!replayer->server.pid)
+        return start_server(replayer, error);
 
-    g_auto(GStrv) argv = invocation_argv(r->invocation, r->input_path);
-    g_string_truncate(r->answer, 0);
-    r->is_ready = false;
-    r->deadline = deadline_after(START_LIMIT_S);
-    return child_start(&r->server, (const char **)argv, r->invocation->folder,
-                       r->invocation->environment, error);
+    send_request(replayer);
+    return true;
 }
 
-bool replayer_poll(Replayer *r, ReplayEnd *end, GError **error)
+/* A new server says that it is ready with the int 0. Then it gets the request that was waiting. */
+static bool check_server_start(Replayer *replayer, bool can_answer, GError **error)
 {
     static const int ready = 0;
-    bool can_answer =
-        child_read_ready(&r->server, r->answer) && g_get_monotonic_time() < r->deadline;
-    *end = REPLAY_RUNNING;
+    const GString *answer = replayer->answer;
 
-    if (!r->is_ready) {
-        r->is_ready =
-            r->answer->len == sizeof ready && memcmp(r->answer->str, &ready, sizeof ready) == 0;
-        if (r->is_ready)
-            send_request(r);
-        else if (!can_answer || r->answer->len > sizeof ready)
-            return fail(
-                error,
-                "%s: does not start, or has no probes; build it with CC=\"vpfuzz cc COMPILER\"",
-                (char *)r->invocation->words->pdata[0]);
+    if (answer->len == sizeof ready && memcmp(answer->str, &ready, sizeof ready) == 0) {
+        replayer->is_ready = true;
+        send_request(replayer);
         return true;
     }
 
-    if (r->answer->len >= ANSWER_BYTES) {
+    if (!can_answer || answer->len > sizeof ready)
+        return fail(error,
+                    "%s: does not start, or has no probes; build it with CC=\"vpfuzz cc COMPILER\"",
+                    (char *)replayer->invocation->words->pdata[0]);
+    return true;
+}
+
+bool replayer_poll(Replayer *replayer, ReplayEnd *end, GError **error)
+{
+    bool is_open = child_read_ready(&replayer->server, replayer->answer);
+    bool can_answer = is_open && g_get_monotonic_time() < replayer->deadline;
+
+    *end = REPLAY_RUNNING;
+    if (!replayer->is_ready)
+        return check_server_start(replayer, can_answer, error);
+
+    if (replayer->answer->len >= ANSWER_BYTES) {
         *end = REPLAY_ENDED;
     } else if (!can_answer) {
         /* This also ends whatever the input started. */
-        child_stop(&r->server);
+        child_stop(&replayer->server);
         *end = REPLAY_TIMED_OUT;
     }
     return true;
 }
 
-bool replayer_run(Replayer *r, const GString *input, ReplayEnd *end, GError **error)
+bool replayer_run(Replayer *replayer, const GString *input, ReplayEnd *end, GError **error)
 {
-    if (!replayer_begin(r, input, error))
+    if (!replayer_begin(replayer, input, error))
         return false;
 
     do {
-        poll(&(struct pollfd){.fd = r->server.output, .events = POLLIN}, 1, 20);
-        if (!replayer_poll(r, end, error))
+        struct pollfd pipe = {.fd = replayer->server.output, .events = POLLIN};
+        poll(&pipe, 1, POLL_MS);
+        if (!replayer_poll(replayer, end, error))
             return false;
     } while (*end == REPLAY_RUNNING);
     return true;
 }
 
-const CoverageMap *replayer_coverage(Replayer *r)
+const CoverageMap *replayer_coverage(Replayer *replayer)
 {
-    return probe_map_read(r->map);
+    return probe_map_read(replayer->map);
 }

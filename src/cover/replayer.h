@@ -17,10 +17,10 @@ Replayer *replayer_new(Invocation *invocation, const char *scratch, double limit
 void replayer_free(Replayer *replayer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Replayer, replayer_free)
 
-/* Neither of these waits. */
+/* Begin an input, then poll until `end` is no longer REPLAY_RUNNING. Neither of these waits. */
 bool replayer_begin(Replayer *replayer, const GString *input, GError **error);
 bool replayer_poll(Replayer *replayer, ReplayEnd *end, GError **error);
-/* Both of them, to the input's end. */
+/* Begins an input and waits for its end. */
 bool replayer_run(Replayer *replayer, const GString *input, ReplayEnd *end, GError **error);
 
 /* The probes that the last input reached. */

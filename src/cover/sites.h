@@ -6,19 +6,20 @@
 
 #define NO_CALLER G_MAXUINT32
 
-/* A function's code in one place. */
+/* A function's code in one place: out of line, or inlined at one call. */
 typedef struct {
     Probe *function;
-    guint32 caller; /* the copy that it is inlined into, or NO_CALLER */
-} Copy;
+    guint32 caller; /* the instance that it is inlined into, or NO_CALLER */
+} Instance;
 
+/* An address at which an instance can be entered. */
 typedef struct {
     guint64 address;
-    guint32 copy;
+    guint32 instance; /* an index into Sites.instances */
 } Site;
 
 typedef struct {
-    GArray *copies;
+    GArray *instances;
     GArray *sites; /* by address; several can share one */
 } Sites;
 
@@ -28,6 +29,7 @@ void sites_free(Sites *sites);
 
 /* The first site at or above this address. */
 size_t sites_find(const Sites *sites, guint64 address);
-/* Does any function at this site still count as not reached? */
-bool sites_is_open(const Sites *sites, size_t index);
+/* These concern the function at a site and all the functions that it is inlined into.
+ * The site is unreached while any of them is. */
+bool sites_is_unreached(const Sites *sites, size_t index);
 void sites_mark_reached(const Sites *sites, size_t index);

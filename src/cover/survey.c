@@ -15,12 +15,14 @@
 #include <unistd.h>
 
 #define START_LIMIT_S 60
-/* A harness may leak. */
-#define CALLS_A_PROCESS 1000
-/* Further inputs are put on the harness's stack. */
+/* A harness may leak memory, so its process is replaced after so many inputs. */
+#define CALLS_PER_PROCESS 1000
+/* Further inputs are put on the harness's stack, so a larger one gets a new process. */
 #define LARGEST_CALLED_BYTES ((size_t)1 << 20)
 /* If none of so many inputs ends, the target waits for something that only the fuzzer gives. */
 #define TRIAL_RUNS 8
+/* What the x86-64 ABI asks of the stack at a call. */
+#define STACK_ALIGNMENT 16
 
 /* A breakpoint of our own, which may lie over a function's. */
 typedef struct {
@@ -43,6 +45,7 @@ struct Survey {
     bool has_reached_any, has_ended_any;
     size_t runs;
 
+    /* The current process. */
     Tracee tracee;
     const GString *first_input; /* while it runs */
     Trap entry, exit;           /* of the harness */
@@ -54,197 +57,226 @@ struct Survey {
 
 static void prepare_target(void *data)
 {
-    const Survey *s = data;
-    invocation_prepare_child(s->invocation, s->input_path, true);
+    const Survey *survey = data;
+    invocation_prepare_child(survey->invocation, survey->input_path, true);
 }
 
 Survey *survey_new(Invocation *invocation, const char *scratch, double limit_s,
                    CoverageMap *functions)
 {
-    g_autofree char *own = g_build_filename(scratch, "survey-XXXXXX", NULL);
-    g_mkdtemp(own);
+    g_autofree char *folder = g_build_filename(scratch, "survey-XXXXXX", NULL);
+    g_mkdtemp(folder);
 
     /* LeakSanitizer does not run under ptrace. */
     invocation_ask_for_reports(invocation);
     invocation_add_options(invocation, "ASAN_OPTIONS", "detect_leaks=0");
 
-    Survey *s = g_new(Survey, 1);
-    *s = (Survey){.invocation = invocation,
-                  .input_path = invocation_input_path(invocation, own),
-                  .limit_s = limit_s,
-                  .functions = functions,
-                  .breakpoints = breakpoints_new(functions)};
+    Survey *survey = g_new(Survey, 1);
+    *survey = (Survey){.invocation = invocation,
+                       .input_path = invocation_input_path(invocation, folder),
+                       .limit_s = limit_s,
+                       .functions = functions,
+                       .breakpoints = breakpoints_new(functions)};
 
-    for (guint i = 0; i < functions->probes->len; i++)
-        s->has_reached_any |= ((Probe *)functions->probes->pdata[i])->inputs > 0;
-    return s;
+    for (guint i = 0; i < functions->probes->len; i++) {
+        const Probe *function = functions->probes->pdata[i];
+        if (function->inputs > 0)
+            survey->has_reached_any = true;
+    }
+    return survey;
 }
 
-static void end_process(Survey *s)
+static void end_process(Survey *survey)
 {
-    tracee_stop(&s->tracee);
-    breakpoints_forget_processes(s->breakpoints);
-    s->entry = s->exit = (Trap){0};
-    s->has_entered = false;
-    s->calls = 0;
+    tracee_stop(&survey->tracee);
+    breakpoints_forget_processes(survey->breakpoints);
+
+    survey->entry = (Trap){0};
+    survey->exit = (Trap){0};
+    survey->has_entered = false;
+    survey->calls = 0;
 }
 
-void survey_free(Survey *s)
+void survey_free(Survey *survey)
 {
-    if (!s)
+    if (!survey)
         return;
-    end_process(s);
-    breakpoints_free(s->breakpoints);
-    invocation_free(s->invocation);
-    g_free(s->input_path);
-    g_free(s);
+
+    end_process(survey);
+    breakpoints_free(survey->breakpoints);
+    invocation_free(survey->invocation);
+    g_free(survey->input_path);
+    g_free(survey);
 }
 
-static bool read_target(const Survey *s, guint64 address, void *bytes, size_t size)
+static bool read_target(const Survey *survey, guint64 address, void *bytes, size_t size)
 {
-    int memory = memory_open(s->tracee.thread, false);
+    int memory = memory_open(survey->tracee.thread, false);
     bool is_read = memory_read(memory, address, bytes, size);
     close(memory);
     return is_read;
 }
 
-static bool write_target(const Survey *s, guint64 address, const void *bytes, size_t size)
+static bool write_target(const Survey *survey, guint64 address, const void *bytes, size_t size)
 {
-    int memory = memory_open(s->tracee.thread, true);
+    int memory = memory_open(survey->tracee.thread, true);
     bool is_written = memory_write(memory, address, bytes, size);
     close(memory);
     return is_written;
 }
 
-static Trap set_trap(const Survey *s, guint64 address)
+static Trap set_trap(const Survey *survey, guint64 address)
 {
     Trap trap = {.address = address};
-    read_target(s, address, &trap.original, 1);
-    write_target(s, address, &(guint8){TRAP_BYTE}, 1);
+    read_target(survey, address, &trap.original, 1);
+    write_target(survey, address, &(guint8){TRAP_BYTE}, 1);
     return trap;
 }
 
-static guint64 return_address(const Survey *s, Registers at_entry)
+static guint64 return_address(const Survey *survey, Registers at_entry)
 {
     guint64 address = 0;
-    read_target(s, at_entry.sp, &address, sizeof address);
+    read_target(survey, at_entry.sp, &address, sizeof address);
     return address;
 }
 
-/* Until the harness is entered, the time goes to its set-up. */
-static void take_in_new_code(Survey *s)
+/* Once a harness is found, START_LIMIT_S applies until it is entered: that time is set-up. */
+static void set_breakpoints_in_new_code(Survey *survey)
 {
-    breakpoints_set(s->breakpoints, s->tracee.thread);
+    breakpoints_set(survey->breakpoints, survey->tracee.thread);
 
-    guint64 harness = breakpoints_harness(s->breakpoints);
-    if (harness && !s->entry.address && s->tracee.thread == s->tracee.child.pid) {
-        s->entry = set_trap(s, harness);
-        s->deadline = deadline_after(START_LIMIT_S);
+    guint64 harness = breakpoints_harness(survey->breakpoints);
+    if (harness && !survey->entry.address && survey->tracee.thread == survey->tracee.child.pid) {
+        survey->entry = set_trap(survey, harness);
+        survey->deadline = deadline_after(START_LIMIT_S);
     }
 }
 
-/* Only a driver that passes on the input as it is can be stood in for. */
-static void enter_harness(Survey *s, Registers registers)
+/* Are the harness's arguments the first input, as it is? */
+static bool is_called_with_input(const Survey *survey, Registers at_entry)
 {
-    const GString *input = s->first_input;
-    g_autofree char *passed = g_malloc(input->len + 1);
+    const GString *input = survey->first_input;
+    if (at_entry.arguments[1] != input->len)
+        return false;
 
-    write_target(s, s->entry.address, &s->entry.original, 1);
-    s->has_entered = true;
-    s->deadline = deadline_after(s->limit_s);
-    s->call = registers;
-    if (registers.arguments[1] == input->len &&
-        read_target(s, registers.arguments[0], passed, input->len) &&
-        memcmp(passed, input->str, input->len) == 0)
-        s->exit = set_trap(s, return_address(s, registers));
+    g_autofree char *passed = g_malloc(input->len + 1);
+    if (!read_target(survey, at_entry.arguments[0], passed, input->len))
+        return false;
+    return memcmp(passed, input->str, input->len) == 0;
+}
+
+static void enter_harness(Survey *survey, Registers registers)
+{
+    write_target(survey, survey->entry.address, &survey->entry.original, 1);
+    survey->has_entered = true;
+    survey->deadline = deadline_after(survey->limit_s);
+    survey->call = registers;
+
+    /* We can call the harness in the driver's place only if the driver leaves inputs unchanged. */
+    if (is_called_with_input(survey, registers))
+        survey->exit = set_trap(survey, return_address(survey, registers));
 }
 
 /* Returns whether the trap was ours. */
-static bool pass_breakpoint(Survey *s, Registers registers)
+static bool pass_breakpoint(Survey *survey, Registers registers)
 {
+    /* The thread has stopped just behind the trap instruction. */
     registers.pc--;
 
-    if (breakpoints_is_loader_hook(s->breakpoints, registers.pc)) {
-        take_in_new_code(s);
-        registers.pc = return_address(s, registers);
+    if (breakpoints_is_loader_hook(survey->breakpoints, registers.pc)) {
+        set_breakpoints_in_new_code(survey);
+
+        /* The hook would only return, so we do that for it and leave its breakpoint set. */
+        registers.pc = return_address(survey, registers);
         registers.sp += sizeof(guint64);
-    } else if (registers.pc == s->entry.address && !s->has_entered) {
-        enter_harness(s, registers);
-    } else if (breakpoints_take(s->breakpoints, s->tracee.thread, registers.pc)) {
-        s->has_reached_any = true;
+    } else if (registers.pc == survey->entry.address && !survey->has_entered) {
+        enter_harness(survey, registers);
+    } else if (breakpoints_hit(survey->breakpoints, survey->tracee.thread, registers.pc)) {
+        survey->has_reached_any = true;
     } else {
         return false;
     }
 
-    registers_write(s->tracee.thread, registers);
+    registers_write(survey->tracee.thread, registers);
     return true;
 }
 
-static Stop run_to_stop(Survey *s)
+static Stop run_to_stop(Survey *survey)
 {
-    for (int signal = 0;;) {
-        TraceeEvent event = tracee_run(&s->tracee, signal, s->deadline);
-        if (event == TRACEE_ENDED || event == TRACEE_TIMED_OUT)
-            return event == TRACEE_ENDED ? STOP_ENDED : STOP_TIMED_OUT;
+    int signal = 0;
+
+    while (true) {
+        TraceeEvent event = tracee_run(&survey->tracee, signal, survey->deadline);
+        if (event == TRACEE_ENDED)
+            return STOP_ENDED;
+        if (event == TRACEE_TIMED_OUT)
+            return STOP_TIMED_OUT;
 
         /* Our own work, such as reading a library, is not the input's time. */
-        gint64 stopped = g_get_monotonic_time();
-        signal = event == TRACEE_SIGNALLED ? s->tracee.signal : 0;
+        gint64 stopped_at_us = g_get_monotonic_time();
+        signal = event == TRACEE_SIGNALLED ? survey->tracee.signal : 0;
         if (event == TRACEE_EXECUTED)
-            take_in_new_code(s);
+            set_breakpoints_in_new_code(survey);
 
         /* libFuzzer's timer would take the time between inputs for a hang. */
-        if (signal == SIGALRM && s->exit.address)
+        if (signal == SIGALRM && survey->exit.address)
             signal = 0;
 
         if (signal == SIGTRAP) {
-            Registers registers = registers_read(s->tracee.thread);
-            if (registers.pc - 1 == s->exit.address)
+            Registers registers = registers_read(survey->tracee.thread);
+            if (registers.pc - 1 == survey->exit.address)
                 return STOP_RETURNED;
-            if (pass_breakpoint(s, registers))
+            if (pass_breakpoint(survey, registers))
                 signal = 0;
         }
-        s->deadline += g_get_monotonic_time() - stopped;
+        survey->deadline += g_get_monotonic_time() - stopped_at_us;
     }
 }
 
-static bool run_in_new_process(Survey *s, const GString *input, Stop *stop, GError **error)
+static bool run_in_new_process(Survey *survey, const GString *input, Stop *stop, GError **error)
 {
-    g_auto(GStrv) argv = invocation_argv(s->invocation, s->input_path);
-    end_process(s);
-    s->tracee =
-        (Tracee){.child = {.prepare = prepare_target, .prepare_data = s}, .follows_forks = true};
-    if (!file_overwrite(s->input_path, input->str, input->len, error) ||
-        !tracee_start(&s->tracee, (const char **)argv, s->invocation->folder,
-                      s->invocation->environment, error))
+    g_auto(GStrv) argv = invocation_argv(survey->invocation, survey->input_path);
+    end_process(survey);
+    survey->tracee = (Tracee){.child = {.prepare = prepare_target, .prepare_data = survey},
+                              .follows_forks = true};
+
+    if (!file_overwrite(survey->input_path, input->str, input->len, error))
+        return false;
+    if (!tracee_start(&survey->tracee, (const char **)argv, survey->invocation->folder,
+                      survey->invocation->environment, error))
         return false;
 
-    s->first_input = input;
-    s->deadline = 0;
-    take_in_new_code(s);
-    s->deadline = MAX(s->deadline, deadline_after(s->limit_s));
-    *stop = run_to_stop(s);
+    survey->first_input = input;
+    survey->deadline = 0;
+    set_breakpoints_in_new_code(survey);
+    survey->deadline = MAX(survey->deadline, deadline_after(survey->limit_s));
+    *stop = run_to_stop(survey);
     return true;
 }
 
-static Stop call_harness(Survey *s, const GString *input)
+/* Builds a call below the first one's stack: the input, then the exit trap's address, to which
+ * the harness returns. */
+static Stop call_harness(Survey *survey, const GString *input)
 {
-    guint64 buffer = (s->call.sp - input->len - 16) & ~(guint64)15;
+    guint64 buffer =
+        (survey->call.sp - input->len - STACK_ALIGNMENT) & ~(guint64)(STACK_ALIGNMENT - 1);
     Registers call = {
-        .pc = s->call.pc, .sp = buffer - sizeof(guint64), .arguments = {buffer, input->len}};
-    if (!write_target(s, call.sp, &s->exit.address, sizeof(guint64)) ||
-        !write_target(s, buffer, input->str, input->len))
+        .pc = survey->call.pc, .sp = buffer - sizeof(guint64), .arguments = {buffer, input->len}};
+
+    if (!write_target(survey, call.sp, &survey->exit.address, sizeof(guint64)))
+        return STOP_ENDED;
+    if (!write_target(survey, buffer, input->str, input->len))
         return STOP_ENDED;
 
-    registers_write(s->tracee.thread, call);
-    s->calls++;
-    s->deadline = deadline_after(s->limit_s);
-    return run_to_stop(s);
+    registers_write(survey->tracee.thread, call);
+    survey->calls++;
+    survey->deadline = deadline_after(survey->limit_s);
+    return run_to_stop(survey);
 }
 
-static bool explain_failure(const Survey *s, GError **error)
+static bool explain_failure(const Survey *survey, GError **error)
 {
-    const char *target = s->invocation->words->pdata[0];
+    const char *target = survey->invocation->words->pdata[0];
     g_autoptr(DebugInfo) info = debug_info_open(target);
 
     if (info && !symbols_are_kept(info))
@@ -258,24 +290,36 @@ static bool explain_failure(const Survey *s, GError **error)
                 target);
 }
 
-bool survey_run(Survey *s, const GString *input, bool is_crash, ReplayEnd *end, GError **error)
+/* A target gets TRIAL_RUNS inputs to reach a function and to end, unless it has no functions. */
+static bool is_worth_going_on(const Survey *survey)
+{
+    if (survey->has_reached_any && survey->has_ended_any)
+        return true;
+    return survey->runs < TRIAL_RUNS && survey->functions->probes->len > 0;
+}
+
+bool survey_run(Survey *survey, const GString *input, bool is_crash, ReplayEnd *end, GError **error)
 {
     if (!registers_are_known())
         return fail(error, "breakpoints work only on x86-64; build the target with CC=\"vpfuzz cc "
                            "COMPILER\"");
 
-    /* A process can also end for what earlier inputs did to it. */
     Stop stop = STOP_ENDED;
-    if (s->exit.address && !is_crash && input->len <= LARGEST_CALLED_BYTES)
-        stop = call_harness(s, input);
-    if (stop == STOP_ENDED && !run_in_new_process(s, input, &stop, error))
+    if (survey->exit.address && !is_crash && input->len <= LARGEST_CALLED_BYTES)
+        stop = call_harness(survey, input);
+
+    /* A process can also end for what earlier inputs did to it, so then the input runs again. */
+    if (stop == STOP_ENDED && !run_in_new_process(survey, input, &stop, error))
         return false;
-    if (stop != STOP_RETURNED || is_crash || s->calls == CALLS_A_PROCESS)
-        end_process(s);
+    if (stop != STOP_RETURNED || is_crash || survey->calls == CALLS_PER_PROCESS)
+        end_process(survey);
 
     *end = stop == STOP_TIMED_OUT ? REPLAY_TIMED_OUT : REPLAY_ENDED;
-    s->has_ended_any |= *end == REPLAY_ENDED;
-    bool is_early = ++s->runs < TRIAL_RUNS && s->functions->probes->len > 0;
-    bool is_of_use = is_early || (s->has_reached_any && s->has_ended_any);
-    return is_of_use || explain_failure(s, error);
+    if (*end == REPLAY_ENDED)
+        survey->has_ended_any = true;
+    survey->runs++;
+
+    if (!is_worth_going_on(survey))
+        return explain_failure(survey, error);
+    return true;
 }
