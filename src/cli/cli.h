@@ -15,35 +15,45 @@ typedef struct {
 struct Cli {
     const char *program;
     const Command *command;
-    GStrv typed; /* after the command's name, as they came */
-    GStrv words;
-    GPtrArray *operands;
+
+    GStrv typed;     /* the arguments after the command's name, as they came */
+    GStrv words;     /* those before --, as GLib's parser takes them */
     GStrv passed_on; /* what follows --, for a command that takes it */
+
+    /* Set by cli_parse. */
+    GPtrArray *operands;
     const char *output;
     size_t jobs;
     bool quiet;
-    int status; /* to exit with; a failure changes only 0 */
+    GPtrArray *values; /* of options, freed at the end */
+
+    /* The status to exit with. If it is 0, a failure makes it 1 or 2. */
+    int status;
     GPtrArray *warnings;
-    /* When set, cli_parse hands it the options in place of parsing, and fails. */
+
+    /* When set, cli_parse hands it the options in place of parsing, and fails. It writes to
+     * `description`. */
     void (*describe)(const Cli *cli, const GOptionEntry *entries);
     GString *description;
-    GPtrArray *values; /* of options, freed at the end */
 };
 
 /* Entries of an option table. Values are bytes, as typed, and belong to the Cli. */
 #define OPTION_TEXT(name, target, value, help)                                                     \
     {                                                                                              \
-        name, 0, 0, G_OPTION_ARG_FILENAME, target, help, value                                     \
+        .long_name = (name), .arg = G_OPTION_ARG_FILENAME, .arg_data = (target),                   \
+        .description = (help), .arg_description = (value)                                          \
     }
 #define OPTION_LIST(name, target, value, help)                                                     \
     {                                                                                              \
-        name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, target, help, value                               \
+        .long_name = (name), .arg = G_OPTION_ARG_FILENAME_ARRAY, .arg_data = (target),             \
+        .description = (help), .arg_description = (value)                                          \
     }
 #define OPTION_FLAG(name, target, help)                                                            \
     {                                                                                              \
-        name, 0, 0, G_OPTION_ARG_NONE, target, help, NULL                                          \
+        .long_name = (name), .arg = G_OPTION_ARG_NONE, .arg_data = (target), .description = (help) \
     }
 
+/* What a command accepts besides the options that all have. */
 typedef struct {
     const GOptionEntry *options, *more_options;
     const char *default_output; /* NULL when the command has its own default */
@@ -57,7 +67,7 @@ int cli_main(const char *program, const char *summary, const Command *commands, 
              int argc, char **argv);
 bool cli_parse(Cli *cli, const Syntax *syntax, GError **error);
 
-/* These leave the value alone when `text` is NULL. */
+/* These read an option's text, and leave the value alone when `text` is NULL. */
 bool cli_count(const char *flag, const char *text, size_t least, size_t most, size_t *count,
                GError **error);
 bool cli_share(const char *flag, const char *text, double *share, GError **error);

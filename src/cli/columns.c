@@ -2,6 +2,8 @@
 
 #include "features/catalogue.h"
 
+#define MAX_COLUMNS_SHOWN 3
+
 bool columns_check(Cli *cli, const Model *model, const Dataset *dataset, const char *table,
                    GError **error)
 {
@@ -21,10 +23,11 @@ bool columns_check(Cli *cli, const Model *model, const Dataset *dataset, const c
         g_ptr_array_add(newer, column);
     }
 
-    g_autofree char *names = strings_summary(newer, 3);
-    if (newer->len)
+    if (newer->len) {
+        g_autofree char *names = strings_summary(newer, MAX_COLUMNS_SHOWN);
         warning_add(cli->warnings,
                     "%s: lacks %s, so medians from training stand in; extract the table again",
                     table, names);
+    }
     return true;
 }

@@ -1,4 +1,4 @@
-/* Whether a table has what a model reads. */
+/* Checks that a table has the columns that a model reads. */
 #pragma once
 
 #include "cli/cli.h"

@@ -7,13 +7,19 @@
 #define DEFAULT_WATTS 18.7
 #define DEFAULT_CARBON 475
 
-/* With two digits that count, and no exponent. */
+#define MINUTE_S 60
+#define HOUR_S 3600
+#define MAX_DECIMALS 6
+
+/* Rounded to two significant digits or to a whole number, and without an exponent. */
 static ShortText amount_text(double amount)
 {
-    ShortText text;
-    int decimals = amount > 0 ? (int)CLAMP(1 - floor(log10(amount)), 0, 6) : 0;
+    int decimals = 0;
+    if (amount > 0)
+        decimals = (int)CLAMP(1 - floor(log10(amount)), 0, MAX_DECIMALS);
     double scale = pow(10, decimals);
 
+    ShortText text;
     g_snprintf(text.text, sizeof text.text, "%.15g", round(amount * scale) / scale);
     if (strchr(text.text, 'e'))
         g_snprintf(text.text, sizeof text.text, "%.*f", decimals, amount);
@@ -24,47 +30,55 @@ ShortText cpu_time_text(double seconds)
 {
     const char *unit = "second";
     double amount = seconds;
-    if (seconds >= 3600) {
+    if (seconds >= HOUR_S) {
         unit = "hour";
-        amount = seconds / 3600;
-    } else if (seconds >= 120) {
+        amount = seconds / HOUR_S;
+    } else if (seconds >= 2 * MINUTE_S) {
         unit = "minute";
-        amount = seconds / 60;
+        amount = seconds / MINUTE_S;
     }
 
-    ShortText number = amount_text(amount), text;
+    ShortText number = amount_text(amount);
+    ShortText text;
     g_snprintf(text.text, sizeof text.text, "%s CPU %s%s", number.text, unit,
                g_str_equal(number.text, "1") ? "" : "s");
     return text;
 }
 
-char *forecast_sentence(const Forecast *f)
+char *forecast_sentence(const Forecast *forecast)
 {
     return g_strdup_printf("Another %s: %s new bugs expected (%.0f to %.0f). The chance of any is "
                            "%.0f%%, and one now costs about %s.",
-                           cpu_time_text(f->ahead_s).text, amount_text(f->expected_bugs).text,
-                           f->low, f->high, 100 * f->chance_of_bug,
-                           cpu_time_text(f->next_bug_s).text);
+                           cpu_time_text(forecast->ahead_s).text,
+                           amount_text(forecast->expected_bugs).text, forecast->low, forecast->high,
+                           100 * forecast->chance_of_bug, cpu_time_text(forecast->next_bug_s).text);
 }
 
-bool tariff_parse(Tariff *t, GError **error)
+bool tariff_parse(Tariff *tariff, GError **error)
 {
-    t->price = DEFAULT_PRICE;
-    t->watts = DEFAULT_WATTS;
-    t->carbon = DEFAULT_CARBON;
-    return cli_amount("--price", t->price_text, &t->price, error) &&
-           cli_amount("--watts", t->watts_text, &t->watts, error) &&
-           cli_amount("--carbon", t->carbon_text, &t->carbon, error);
+    tariff->price = DEFAULT_PRICE;
+    tariff->watts = DEFAULT_WATTS;
+    tariff->carbon = DEFAULT_CARBON;
+
+    if (!cli_amount("--price", tariff->price_text, &tariff->price, error))
+        return false;
+    if (!cli_amount("--watts", tariff->watts_text, &tariff->watts, error))
+        return false;
+    return cli_amount("--carbon", tariff->carbon_text, &tariff->carbon, error);
 }
 
-char *tariff_saving_text(const Tariff *t, double cpu_s)
+char *tariff_saving_text(const Tariff *tariff, double cpu_s)
 {
-    double hours = cpu_s / 3600, grams = hours * t->watts / 1000 * t->carbon;
+    double hours = cpu_s / HOUR_S;
+    double kilowatt_hours = hours * tariff->watts / 1000;
+    double grams = kilowatt_hours * tariff->carbon;
+
     bool in_kilograms = grams >= 1000;
+    ShortText mass = amount_text(in_kilograms ? grams / 1000 : grams);
+    const char *mass_unit = in_kilograms ? "kg" : "g";
 
     return g_strdup_printf(
         "%s, $%.2f and %s %s CO2e (at $%g a CPU hour, %g W a core and %g g CO2e a kWh)",
-        cpu_time_text(cpu_s).text, hours * t->price,
-        amount_text(in_kilograms ? grams / 1000 : grams).text, in_kilograms ? "kg" : "g", t->price,
-        t->watts, t->carbon);
+        cpu_time_text(cpu_s).text, hours * tariff->price, mass.text, mass_unit, tariff->price,
+        tariff->watts, tariff->carbon);
 }

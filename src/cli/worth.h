@@ -12,18 +12,20 @@ ShortText cpu_time_text(double seconds);
 /* "Another 8 CPU hours: 0.3 new bugs expected (0 to 2). ..." */
 char *forecast_sentence(const Forecast *forecast);
 
+/* What CPU time costs: dollars a CPU hour, watts a core, and grams of CO2e a kWh. */
 typedef struct {
     char *price_text, *watts_text, *carbon_text;
     double price, watts, carbon;
 } Tariff;
 
-#define TARIFF_OPTIONS(t)                                                                          \
-    OPTION_TEXT("price", &(t)->price_text, "N", "What a CPU hour costs (default: 0.04)"),          \
-        OPTION_TEXT("watts", &(t)->watts_text, "N",                                                \
+#define TARIFF_OPTIONS(tariff)                                                                     \
+    OPTION_TEXT("price", &(tariff)->price_text, "N", "What a CPU hour costs (default: 0.04)"),     \
+        OPTION_TEXT("watts", &(tariff)->watts_text, "N",                                           \
                     "What a core draws, with its share of cooling (default: 18.7)"),               \
-        OPTION_TEXT("carbon", &(t)->carbon_text, "N", "Grams of CO2e for a kWh (default: 475)")
+        OPTION_TEXT("carbon", &(tariff)->carbon_text, "N",                                         \
+                    "Grams of CO2e for a kWh (default: 475)")
 
 /* Sets the numbers from the options' texts. */
 bool tariff_parse(Tariff *tariff, GError **error);
-/* "12 CPU hours, 0.48 in money and 107 g CO2e (at ...)" */
+/* "12 CPU hours, $0.48 and 107 g CO2e (at ...)" */
 char *tariff_saving_text(const Tariff *tariff, double cpu_s);
