@@ -1,6 +1,6 @@
-/* Takes back files that were left out by guess, as a linker takes objects from an archive: vendored
- * code and examples that a harness runs, and what is named like a test but is called by the project
- * itself. */
+/* Takes back files that the selection left out by guess, as a linker takes objects from an archive
+ * to resolve undefined symbols. These are vendored code and examples that a harness runs, and files
+ * that are named like a test but are called by the project itself. */
 #pragma once
 
 #include "source/project.h"

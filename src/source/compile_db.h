@@ -1,7 +1,9 @@
-/* compile_commands.json, also one that was made on another machine. */
+/* Reads a compilation database (compile_commands.json), even one made on another machine. */
 #pragma once
 
 #include "source/unit.h"
+
+#define COMPILE_DB_NAME "compile_commands.json"
 
 /* The database in the project's top folder or in a folder right below it, or NULL. */
 char *compile_db_find(const char *root, const GPtrArray *project_files);

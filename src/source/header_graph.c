@@ -6,24 +6,28 @@
 
 #include <string.h>
 
-/* A header tests a macro of `other`. */
+/* Headers are numbered in the order in which they are met, after the preamble's own text. */
+#define PREAMBLE_TEXT 0
+#define NOT_IN_GRAPH (-1)
+
+/* A header tests a macro that another header defines. */
 typedef struct {
-    guint32 other;
-    bool comes_first; /* in the preamble, `other` is read before that header ends */
+    guint32 definer;
+    bool comes_first; /* in the preamble, the definer is entered before the testing header ends */
 } Dependence;
 
 typedef struct {
     char *path, *text;
     bool is_system, has_code;
     Directives *directives;
-    GArray *included; /* guint32 */
-    GArray *dependences;
+    GArray *included;    /* guint32: numbers of headers */
+    GArray *dependences; /* Dependence */
 } Header;
 
 struct HeaderGraph {
     char *root;
-    GPtrArray *headers;    /* the first is the preamble's own text */
-    GHashTable *numbers;   /* a file's identity -> its position, plus one */
+    GPtrArray *headers;    /* by number */
+    GHashTable *numbers;   /* a file's identity -> its number, plus one */
     GHashTable *mentioned; /* every word of every header */
 };
 
@@ -37,7 +41,12 @@ static void header_free(Header *header)
     g_free(header);
 }
 
-static CXFile file_of(CXCursor cursor, unsigned *offset)
+static Header *header_at(const HeaderGraph *graph, size_t number)
+{
+    return graph->headers->pdata[number];
+}
+
+static CXFile cursor_file(CXCursor cursor, unsigned *offset)
 {
     CXFile file;
     clang_getFileLocation(clang_getCursorLocation(cursor), &file, NULL, NULL, offset);
@@ -45,16 +54,27 @@ static CXFile file_of(CXCursor cursor, unsigned *offset)
 }
 
 /* The same in every parse, however the path is spelled. */
-static void *identity_of(CXFile file)
+static void *file_identity(CXFile file)
 {
     CXFileUniqueID id = {{0}};
     clang_getFileUniqueID(file, &id);
-    return GSIZE_TO_POINTER(id.data[1] ^ id.data[0] << 48);
+
+    guint64 device = id.data[0];
+    guint64 inode = id.data[1];
+    return GSIZE_TO_POINTER(inode ^ (device << 48));
 }
 
-static gssize number_of(const HeaderGraph *graph, CXFile file)
+/* The tables hold numbers plus one, so that an absent key gives NOT_IN_GRAPH. */
+static gssize look_up_number(GHashTable *table, const void *key)
 {
-    return file ? (gssize)g_hash_table_lookup(graph->numbers, identity_of(file)) - 1 : -1;
+    return (gssize)g_hash_table_lookup(table, key) - 1;
+}
+
+static gssize header_number(const HeaderGraph *graph, CXFile file)
+{
+    if (!file)
+        return NOT_IN_GRAPH;
+    return look_up_number(graph->numbers, file_identity(file));
 }
 
 static bool is_system_file(const HeaderGraph *graph, CXFile file)
@@ -63,141 +83,155 @@ static bool is_system_file(const HeaderGraph *graph, CXFile file)
     return g_str_has_prefix(path, "/usr/") && !path_below(path, graph->root);
 }
 
+/* Returns the header's number, also when it is known already. */
 static guint32 add_header(HeaderGraph *graph, CXFile file)
 {
-    if (number_of(graph, file) >= 0)
-        return number_of(graph, file);
+    gssize known = header_number(graph, file);
+    if (known != NOT_IN_GRAPH)
+        return known;
 
     Header *header = g_new(Header, 1);
-    *header = (Header){.path = take_string(clang_getFileName(file)),
-                       .included = g_array_new(false, false, sizeof(guint32)),
-                       .dependences = g_array_new(false, false, sizeof(Dependence))};
+    *header = (Header){
+        .path = take_string(clang_getFileName(file)),
+        .is_system = is_system_file(graph, file),
+        .included = g_array_new(false, false, sizeof(guint32)),
+        .dependences = g_array_new(false, false, sizeof(Dependence)),
+    };
     if (!g_file_get_contents(header->path, &header->text, NULL, NULL))
         header->text = g_strdup("");
     header->directives = directives_scan(header->text);
-    header->is_system = is_system_file(graph, file);
 
+    guint32 number = graph->headers->len;
     g_ptr_array_add(graph->headers, header);
-    g_hash_table_insert(graph->numbers, identity_of(file), GUINT_TO_POINTER(graph->headers->len));
-    return graph->headers->len - 1;
+    g_hash_table_insert(graph->numbers, file_identity(file), GUINT_TO_POINTER(number + 1));
+    return number;
 }
 
 static void add_words(HeaderGraph *graph, const char *text)
 {
     g_autoptr(GString) word = g_string_new(NULL);
 
-    for (size_t length; text && *text; text += MAX(length, 1)) {
-        length = identifier_length(text);
-        g_string_append_len(g_string_truncate(word, 0), text, (gssize)length);
-        if (length && !g_hash_table_contains(graph->mentioned, word->str))
+    const char *at = text;
+    while (*at) {
+        size_t length = identifier_length(at);
+        if (!length) {
+            at++;
+            continue;
+        }
+
+        g_string_truncate(word, 0);
+        g_string_append_len(word, at, (gssize)length);
+        if (!g_hash_table_contains(graph->mentioned, word->str))
             g_hash_table_add(graph->mentioned, g_strdup(word->str));
+        at += length;
     }
 }
 
 typedef struct {
     HeaderGraph *graph;
-    GHashTable *definers; /* a macro -> its header's position, plus one */
-} Building;
+    GHashTable *definers; /* a macro -> the number of the header that defines it last, plus one */
+} GraphBuilder;
 
 static bool is_code(CXCursor cursor)
 {
     if (cursor.kind == CXCursor_VarDecl)
-        return !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(cursor));
+        return cursor_has_initializer(cursor);
     return kind_is_function(cursor.kind) && clang_isCursorDefinition(cursor);
 }
 
-static enum CXChildVisitResult build(CXCursor cursor, CXCursor parent G_GNUC_UNUSED, void *data)
+static enum CXChildVisitResult add_cursor(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                          void *data)
 {
-    const Building *building = data;
-    HeaderGraph *graph = building->graph;
+    const GraphBuilder *builder = data;
+    HeaderGraph *graph = builder->graph;
     bool is_include = cursor.kind == CXCursor_InclusionDirective;
     bool is_define = cursor.kind == CXCursor_MacroDefinition;
-    CXFile file = is_include || is_define || is_code(cursor) ? file_of(cursor, NULL) : NULL;
+    if (!is_include && !is_define && !is_code(cursor))
+        return CXChildVisit_Continue;
+
+    CXFile file = cursor_file(cursor, NULL);
     if (!file)
         return CXChildVisit_Continue;
 
     guint32 number = add_header(graph, file);
-    Header *header = graph->headers->pdata[number];
+    Header *header = header_at(graph, number);
     if (is_include) {
         guint32 included = add_header(graph, clang_getIncludedFile(cursor));
         g_array_append_val(header->included, included);
     } else if (is_define) {
-        g_hash_table_insert(building->definers, take_string(clang_getCursorSpelling(cursor)),
-                            GUINT_TO_POINTER(number + 1));
+        char *macro = take_string(clang_getCursorSpelling(cursor));
+        g_hash_table_insert(builder->definers, macro, GUINT_TO_POINTER(number + 1));
     } else {
         header->has_code = !header->is_system;
     }
     return CXChildVisit_Continue;
 }
 
-static void add_dependences(const Building *building, guint32 number)
+static void add_dependences(const GraphBuilder *builder, guint32 number)
 {
-    const GPtrArray *headers = building->graph->headers;
-    Header *header = headers->pdata[number];
+    Header *header = header_at(builder->graph, number);
     const GPtrArray *tested = header->directives->tested;
 
     for (guint i = 0; i < tested->len; i++) {
-        size_t definer = tally_get(building->definers, tested->pdata[i]);
-        if (definer <= 1 || definer - 1 == number)
+        const char *macro = tested->pdata[i];
+        gssize definer = look_up_number(builder->definers, macro);
+        if (definer == NOT_IN_GRAPH || definer == PREAMBLE_TEXT || definer == number)
             continue;
 
-        /* A macro that its header takes back is a word to the headers that it includes. */
-        const Header *other = headers->pdata[definer - 1];
-        if ((header->is_system && other->is_system) ||
-            strings_find(other->directives->undefined, tested->pdata[i]) >= 0)
+        const Header *defining = header_at(builder->graph, definer);
+        if (header->is_system && defining->is_system)
             continue;
 
-        Dependence dependence = {.other = definer - 1};
+        /* A macro that its header undefines again is meant only for what that header includes. */
+        if (strings_find(defining->directives->undefined, macro) >= 0)
+            continue;
+
+        Dependence dependence = {.definer = definer};
         g_array_append_val(header->dependences, dependence);
     }
 }
 
-/* Reads a header as the preprocessor would, with `macros` of the unit's own. Without those, it
- * notes the order in place of checking it. */
-static bool enter(const HeaderGraph *graph, guint32 number, bool *is_read, const GPtrArray *macros)
+/* Walks the includes depth first, as the preprocessor did, to set each Dependence.comes_first. */
+static void record_order(const HeaderGraph *graph, guint32 number, bool *is_read)
 {
     if (is_read[number])
-        return true;
+        return;
     is_read[number] = true;
 
-    const Header *header = graph->headers->pdata[number];
-    for (guint i = 0; macros && i < macros->len; i++)
-        if (strstr(header->text, macros->pdata[i]))
-            return false;
+    const Header *header = header_at(graph, number);
     for (guint i = 0; i < header->included->len; i++)
-        if (!enter(graph, g_array_index(header->included, guint32, i), is_read, macros))
-            return false;
+        record_order(graph, g_array_index(header->included, guint32, i), is_read);
 
     for (guint i = 0; i < header->dependences->len; i++) {
         Dependence *dependence = &g_array_index(header->dependences, Dependence, i);
-        if (!macros)
-            dependence->comes_first = is_read[dependence->other];
-        if (dependence->comes_first != is_read[dependence->other])
-            return false;
+        dependence->comes_first = is_read[dependence->definer];
     }
-    return true;
 }
 
 HeaderGraph *header_graph_new(CXTranslationUnit preamble, const char *root)
 {
     HeaderGraph *graph = g_new(HeaderGraph, 1);
-    *graph = (HeaderGraph){.root = g_strdup(root),
-                           .headers = g_ptr_array_new_with_free_func((GDestroyNotify)header_free),
-                           .numbers = g_hash_table_new(NULL, NULL),
-                           .mentioned = string_map_new(NULL)};
+    *graph = (HeaderGraph){
+        .root = g_strdup(root),
+        .headers = g_ptr_array_new_with_free_func((GDestroyNotify)header_free),
+        .numbers = g_hash_table_new(NULL, NULL),
+        .mentioned = string_map_new(NULL),
+    };
+
     g_autofree char *path = take_string(clang_getTranslationUnitSpelling(preamble));
     add_header(graph, clang_getFile(preamble, path));
 
     g_autoptr(GHashTable) definers = string_map_new(NULL);
-    Building building = {.graph = graph, .definers = definers};
-    clang_visitChildren(clang_getTranslationUnitCursor(preamble), build, &building);
-    for (guint32 number = 1; number < graph->headers->len; number++) {
-        add_words(graph, ((Header *)graph->headers->pdata[number])->text);
-        add_dependences(&building, number);
+    GraphBuilder builder = {.graph = graph, .definers = definers};
+    clang_visitChildren(clang_getTranslationUnitCursor(preamble), add_cursor, &builder);
+
+    for (guint32 number = PREAMBLE_TEXT + 1; number < graph->headers->len; number++) {
+        add_words(graph, header_at(graph, number)->text);
+        add_dependences(&builder, number);
     }
 
     g_autofree bool *is_read = g_new0(bool, graph->headers->len);
-    enter(graph, 0, is_read, NULL);
+    record_order(graph, PREAMBLE_TEXT, is_read);
     return graph;
 }
 
@@ -205,6 +239,7 @@ void header_graph_free(HeaderGraph *graph)
 {
     if (!graph)
         return;
+
     g_free(graph->root);
     g_ptr_array_unref(graph->headers);
     g_hash_table_unref(graph->numbers);
@@ -214,11 +249,11 @@ void header_graph_free(HeaderGraph *graph)
 
 static bool leads_to_code(const HeaderGraph *graph, guint32 number, bool *is_read)
 {
-    const Header *header = graph->headers->pdata[number];
     if (is_read[number])
         return false;
     is_read[number] = true;
 
+    const Header *header = header_at(graph, number);
     for (guint i = 0; i < header->included->len; i++)
         if (leads_to_code(graph, g_array_index(header->included, guint32, i), is_read))
             return true;
@@ -227,114 +262,165 @@ static bool leads_to_code(const HeaderGraph *graph, guint32 number, bool *is_rea
 
 bool header_graph_has_code(const HeaderGraph *graph, size_t position)
 {
-    const GArray *included = ((Header *)graph->headers->pdata[0])->included;
+    const GArray *included = header_at(graph, PREAMBLE_TEXT)->included;
+    if (position >= included->len)
+        return true;
+
     g_autofree bool *is_read = g_new0(bool, graph->headers->len);
-    return position >= included->len ||
-           leads_to_code(graph, g_array_index(included, guint32, position), is_read);
+    return leads_to_code(graph, g_array_index(included, guint32, position), is_read);
 }
 
+/* Replays a unit's directives in order, as if there were no preamble. */
 typedef struct {
     const HeaderGraph *graph;
     CXTranslationUnit parsed;
-    bool *is_read;
-    GHashTable *in_sight; /* clang's records of macros whose headers are read */
+    bool *is_read;              /* by number: has the unit included that header by now? */
+    GHashTable *visible_macros; /* clang's records of used macros whose headers are read */
+    GPtrArray *own_macros;      /* those that the unit set or unset, and some header mentions */
     bool has_included;
-    GPtrArray *macros; /* that the unit has set or unset, and some header mentions */
     bool fits;
-} Checking;
+} Replay;
 
-static void note_macro(Checking *c, const char *name)
+static void note_own_macro(Replay *replay, const char *name)
 {
-    if (g_hash_table_contains(c->graph->mentioned, name) && strings_find(c->macros, name) < 0)
-        strings_add(c->macros, name);
-}
-
-/* clang keeps no record of an #undef. */
-static void note_undefs(Checking *c, CXFile file, size_t limit)
-{
-    size_t size = 0;
-    const char *text = clang_getFileContents(c->parsed, file, &size);
-    const char *end = text + MIN(size, limit);
-
-    for (const char *at = text; text && (at = memmem(at, end - at, "undef", 5));) {
-        at += strlen("undef");
-        size_t blanks = strspn(at, " \t");
-        g_autofree char *name = g_strndup(at + blanks, identifier_length(at + blanks));
-        if (blanks)
-            note_macro(c, name);
-    }
-}
-
-static bool check_include(Checking *c, CXCursor cursor)
-{
-    CXFile included = clang_getIncludedFile(cursor);
-    gssize number = number_of(c->graph, included);
-    c->has_included = true;
-
-    if (clang_Location_isFromMainFile(clang_getCursorLocation(cursor))) {
-        unsigned offset;
-        CXFile includer = file_of(cursor, &offset);
-        note_undefs(c, includer, offset);
-    }
-    if (number >= 0)
-        return enter(c->graph, number, c->is_read, c->macros);
-
-    if (!is_system_file(c->graph, included))
-        note_undefs(c, included, G_MAXSIZE);
-    return true;
-}
-
-static void check_define(Checking *c, CXCursor cursor)
-{
-    g_autofree char *name = take_string(clang_getCursorSpelling(cursor));
-    if (!c->has_included || !g_hash_table_contains(c->graph->mentioned, name))
+    if (!g_hash_table_contains(replay->graph->mentioned, name))
         return;
 
-    CXFile file = file_of(cursor, NULL);
-    if (number_of(c->graph, file) < 0 && !is_system_file(c->graph, file))
-        note_macro(c, name);
+    if (strings_find(replay->own_macros, name) < 0)
+        strings_add(replay->own_macros, name);
 }
 
-static bool check_use(Checking *c, CXCursor cursor)
+/* clang keeps no record of an #undef, so this searches the file's first `limit` bytes. */
+static void note_undefs(Replay *replay, CXFile file, size_t limit)
 {
-    CXCursor definition = clang_getCursorReferenced(cursor);
-    if (clang_Cursor_isNull(definition) || g_hash_table_contains(c->in_sight, definition.data[0]))
+    static const char keyword[] = "undef";
+    size_t size = 0;
+    const char *text = clang_getFileContents(replay->parsed, file, &size);
+    if (!text)
+        return;
+
+    const char *end = text + MIN(size, limit);
+    const char *at = text;
+    while ((at = memmem(at, end - at, keyword, strlen(keyword)))) {
+        at += strlen(keyword);
+        size_t blanks = strspn(at, " \t");
+        if (!blanks)
+            continue;
+
+        g_autofree char *name = g_strndup(at + blanks, identifier_length(at + blanks));
+        note_own_macro(replay, name);
+    }
+}
+
+/* The walk of record_order, from one of the unit's includes. False when a header mentions a macro
+ * of the unit's own, or meets a header that it depends on in another order. */
+static bool replay_header(Replay *replay, guint32 number)
+{
+    if (replay->is_read[number])
         return true;
+    replay->is_read[number] = true;
 
-    gssize number = number_of(c->graph, file_of(definition, NULL));
-    if (number > 0 && !c->is_read[number])
-        return ((Header *)c->graph->headers->pdata[number])->is_system &&
-               is_system_file(c->graph, file_of(cursor, NULL));
+    const Header *header = header_at(replay->graph, number);
+    for (guint i = 0; i < replay->own_macros->len; i++)
+        if (strstr(header->text, replay->own_macros->pdata[i]))
+            return false;
 
-    g_hash_table_add(c->in_sight, (void *)definition.data[0]);
+    for (guint i = 0; i < header->included->len; i++)
+        if (!replay_header(replay, g_array_index(header->included, guint32, i)))
+            return false;
+
+    for (guint i = 0; i < header->dependences->len; i++) {
+        const Dependence *dependence = &g_array_index(header->dependences, Dependence, i);
+        if (dependence->comes_first != replay->is_read[dependence->definer])
+            return false;
+    }
     return true;
 }
 
-static enum CXChildVisitResult check(CXCursor cursor, CXCursor parent G_GNUC_UNUSED, void *data)
+static bool replay_include(Replay *replay, CXCursor cursor)
 {
-    Checking *c = data;
+    replay->has_included = true;
 
+    if (cursor_is_in_main_file(cursor)) {
+        unsigned offset;
+        CXFile includer = cursor_file(cursor, &offset);
+        note_undefs(replay, includer, offset);
+    }
+
+    CXFile included = clang_getIncludedFile(cursor);
+    gssize number = header_number(replay->graph, included);
+    if (number != NOT_IN_GRAPH)
+        return replay_header(replay, number);
+
+    if (!is_system_file(replay->graph, included))
+        note_undefs(replay, included, G_MAXSIZE);
+    return true;
+}
+
+/* Macros before the first include do not count, since the preamble starts with the same ones. */
+static void replay_define(Replay *replay, CXCursor cursor)
+{
+    g_autofree char *name = take_string(clang_getCursorSpelling(cursor));
+    if (!replay->has_included || !g_hash_table_contains(replay->graph->mentioned, name))
+        return;
+
+    CXFile file = cursor_file(cursor, NULL);
+    if (header_number(replay->graph, file) == NOT_IN_GRAPH && !is_system_file(replay->graph, file))
+        note_own_macro(replay, name);
+}
+
+/* False when only the preamble makes the macro known here. */
+static bool replay_expansion(Replay *replay, CXCursor cursor)
+{
+    const HeaderGraph *graph = replay->graph;
+    CXCursor definition = clang_getCursorReferenced(cursor);
+    if (clang_Cursor_isNull(definition))
+        return true;
+    if (g_hash_table_contains(replay->visible_macros, cursor_identity(definition)))
+        return true;
+
+    gssize definer = header_number(graph, cursor_file(definition, NULL));
+    bool is_from_header = definer != NOT_IN_GRAPH && definer != PREAMBLE_TEXT;
+    if (is_from_header && !replay->is_read[definer])
+        return header_at(graph, definer)->is_system &&
+               is_system_file(graph, cursor_file(cursor, NULL));
+
+    g_hash_table_add(replay->visible_macros, cursor_identity(definition));
+    return true;
+}
+
+static enum CXChildVisitResult replay_cursor(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                             void *data)
+{
+    Replay *replay = data;
+
+    bool fits = true;
     if (cursor.kind == CXCursor_InclusionDirective)
-        c->fits &= check_include(c, cursor);
+        fits = replay_include(replay, cursor);
     else if (cursor.kind == CXCursor_MacroExpansion)
-        c->fits &= check_use(c, cursor);
+        fits = replay_expansion(replay, cursor);
     else if (cursor.kind == CXCursor_MacroDefinition)
-        check_define(c, cursor);
-    return c->fits ? CXChildVisit_Continue : CXChildVisit_Break;
+        replay_define(replay, cursor);
+
+    if (!fits)
+        replay->fits = false;
+    return replay->fits ? CXChildVisit_Continue : CXChildVisit_Break;
 }
 
 bool header_graph_fits(const HeaderGraph *graph, CXTranslationUnit parsed)
 {
     g_autofree bool *is_read = g_new0(bool, graph->headers->len);
-    g_autoptr(GHashTable) in_sight = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) macros = strings_new();
-    Checking checking = {.graph = graph,
-                         .parsed = parsed,
-                         .is_read = is_read,
-                         .in_sight = in_sight,
-                         .macros = macros,
-                         .fits = true};
+    g_autoptr(GHashTable) visible_macros = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) own_macros = strings_new();
+    Replay replay = {
+        .graph = graph,
+        .parsed = parsed,
+        .is_read = is_read,
+        .visible_macros = visible_macros,
+        .own_macros = own_macros,
+        .fits = true,
+    };
 
-    clang_visitChildren(clang_getTranslationUnitCursor(parsed), check, &checking);
-    return checking.fits;
+    clang_visitChildren(clang_getTranslationUnitCursor(parsed), replay_cursor, &replay);
+    return replay.fits;
 }

@@ -1,4 +1,4 @@
-/* Everything on disk that a parse depends on, for the cache. */
+/* Lists everything on disk that a parse depends on, so that the cache knows when it is stale. */
 #pragma once
 
 #include "source/repair.h"

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Lines of a file that is included inside a body must not be taken for the function's own. */
-#define OTHER_FILE_LINES (1u << 30)
+#define OTHER_FILE_LINE_OFFSET (1u << 30)
 
 typedef struct {
     const Tree *tree;
@@ -14,48 +14,60 @@ typedef struct {
     Function *function;
     CXFile file;
     GArray *code_lines;
-    GHashTable *callees, *references; /* borrowed keys */
-    GHashTable *callee_nodes;
-    GHashTable *escaped; /* locals whose address is taken */
+    GHashTable *callees, *references; /* keys, borrowed from `symbols` */
+    GHashTable *callee_nodes;         /* the nodes that name the function of a direct call */
+    GHashTable *address_taken;        /* parameters and locals */
     guint32 returns;
-} Measuring;
+} Measurer;
 
-static void add_line(const Measuring *m, GArray *lines, CXSourceLocation location)
+static void add_line(const Measurer *measurer, GArray *lines, CXSourceLocation location)
 {
     CXFile file;
     guint32 line = location_line(location, &file);
-    if (file != m->file)
-        line += OTHER_FILE_LINES;
-    if (file && (!lines->len || g_array_index(lines, guint32, lines->len - 1) != line))
+    if (!file)
+        return;
+
+    if (file != measurer->file)
+        line += OTHER_FILE_LINE_OFFSET;
+    if (!lines->len || g_array_index(lines, guint32, lines->len - 1) != line)
         g_array_append_val(lines, line);
 }
 
-static void add_code_line(const Measuring *m, const Node *node)
+static void add_code_line(const Measurer *measurer, const Node *node)
 {
-    add_line(m, m->code_lines, clang_getCursorLocation(node->cursor));
+    add_line(measurer, measurer->code_lines, clang_getCursorLocation(node->cursor));
 }
 
-static void add_closing_line(const Measuring *m, const Node *block)
+static void add_closing_line(const Measurer *measurer, const Node *block)
 {
-    add_line(m, m->code_lines, clang_getRangeEnd(clang_getCursorExtent(block->cursor)));
+    CXSourceRange extent = clang_getCursorExtent(block->cursor);
+    add_line(measurer, measurer->code_lines, clang_getRangeEnd(extent));
 }
 
-static bool is_noreturn_call(const Measuring *m, const Node *node)
+static bool is_noreturn_call(const Tree *tree, const Node *node)
 {
-    const Node *callee = node->kind == CXCursor_CallExpr ? tree_callee(m->tree, node) : NULL;
+    if (node->kind != CXCursor_CallExpr)
+        return false;
+
+    const Node *callee = tree_callee(tree, node);
     if (!callee)
         return false;
+
     CXCursor function = clang_getCursorReferenced(callee->cursor);
     g_autofree char *type = take_string(clang_getTypeSpelling(cursor_type(function)));
     return g_str_has_suffix(type, "__attribute__((noreturn))");
 }
 
+static bool is_block_or_label(const Node *node)
+{
+    return node->kind == CXCursor_CompoundStmt || node->kind == CXCursor_LabelStmt ||
+           node->kind == CXCursor_CaseStmt || node->kind == CXCursor_DefaultStmt;
+}
+
 static const Node *last_statement(const Tree *tree, const Node *node)
 {
-    while (node->n_children &&
-           (node->kind == CXCursor_CompoundStmt || node->kind == CXCursor_LabelStmt ||
-            node->kind == CXCursor_CaseStmt || node->kind == CXCursor_DefaultStmt))
-        node = tree_child(tree, node, -1);
+    while (node->n_children && is_block_or_label(node))
+        node = tree_last_child(tree, node);
     return node;
 }
 
@@ -66,75 +78,129 @@ static bool is_jump(const Node *node)
            node->kind == CXCursor_IndirectGotoStmt;
 }
 
-static bool leaves(const Measuring *m, const Node *statement)
+/* A jump, or a call that does not return. */
+static bool ends_in_terminator(const Tree *tree, const Node *statement)
 {
-    const Node *last = last_statement(m->tree, statement);
-    return is_jump(last) || is_noreturn_call(m, last);
+    const Node *last = last_statement(tree, statement);
+    return is_jump(last) || is_noreturn_call(tree, last);
+}
+
+/* Can control reach the block's closing brace, as far as its last statement tells? */
+static bool falls_through(const Tree *tree, const Node *block)
+{
+    const Node *last = last_statement(tree, block);
+
+    bool is_if_else = last->kind == CXCursor_IfStmt && last->n_children == IF_ELSE + 1;
+    if (is_if_else)
+        return !ends_in_terminator(tree, tree_child(tree, last, IF_THEN)) ||
+               !ends_in_terminator(tree, tree_child(tree, last, IF_ELSE));
+    return !ends_in_terminator(tree, last);
 }
 
 /* The branch out of a block stands on the line of its closing brace. */
-static void add_block_end(const Measuring *m, const Node *block)
+static void add_block_end(const Measurer *measurer, const Node *block)
 {
-    if (!block || block->kind != CXCursor_CompoundStmt)
-        return;
-    const Node *last = last_statement(m->tree, block);
-    bool both_arms_leave = last->kind == CXCursor_IfStmt && last->n_children == 3 &&
-                           leaves(m, tree_child(m->tree, last, 1)) &&
-                           leaves(m, tree_child(m->tree, last, 2));
-    if (!leaves(m, last) && !both_arms_leave)
-        add_closing_line(m, block);
+    if (block && block->kind == CXCursor_CompoundStmt && falls_through(measurer->tree, block))
+        add_closing_line(measurer, block);
 }
 
-static void add_function_end(const Measuring *m)
+/* A function returns on the line of its closing brace, unless it ends in its only return statement
+ * or never returns. */
+static void add_function_end(const Measurer *measurer)
 {
-    const Node *body = tree_child(m->tree, m->tree->nodes, -1);
+    const Tree *tree = measurer->tree;
+    const Node *body = tree_last_child(tree, &tree->nodes[TREE_ROOT]);
     if (!body)
         return;
-    const Node *last = last_statement(m->tree, body);
-    bool ends_in_only_return = last->kind == CXCursor_ReturnStmt && m->returns == 1;
-    if (!ends_in_only_return && !(m->returns == 0 && is_noreturn_call(m, last)))
-        add_closing_line(m, body);
+
+    const Node *last = last_statement(tree, body);
+    if (measurer->returns == 1 && last->kind == CXCursor_ReturnStmt)
+        return;
+    if (measurer->returns == 0 && is_noreturn_call(tree, last))
+        return;
+
+    add_closing_line(measurer, body);
 }
 
-static bool becomes_instructions(const char *callee)
+/* clang turns a call of these into instructions, so it is no call in the IR. */
+static bool is_intrinsic(const char *callee)
 {
     return g_str_has_prefix(callee, "__builtin_") || g_str_has_prefix(callee, "__sync_") ||
            text_in(callee, "memcpy memset memmove alloca floor floorf ceil ceilf fabs fabsf trunc "
                            "truncf round roundf rint rintf copysign fmin fminf fmax fmaxf");
 }
 
-static void add_call(Measuring *m, const Node *call)
+static void add_call(Measurer *measurer, const Node *call)
 {
-    const Node *callee = tree_callee(m->tree, call);
-    /* Constructors and overloaded operators have no child that names them first. */
+    /* Constructors and overloaded operators have no first child that names them, so the call itself
+     * is asked first. */
+    const Node *callee = tree_callee(measurer->tree, call);
     CXCursor function = clang_getCursorReferenced(call->cursor);
     if (!kind_is_function(function.kind) && callee)
         function = clang_getCursorReferenced(callee->cursor);
     if (!kind_is_function(function.kind))
         return;
-    g_hash_table_add(m->callee_nodes, (void *)callee);
-    const char *key = symbols_key(m->symbols, function);
-    if (!becomes_instructions(key))
-        g_hash_table_add(m->callees, (char *)key);
+
+    g_hash_table_add(measurer->callee_nodes, (void *)callee);
+
+    const char *key = symbols_key(measurer->symbols, function);
+    if (!is_intrinsic(key))
+        g_hash_table_add(measurer->callees, (char *)key);
 }
 
-static void add_reference(Measuring *m, const Node *node)
+static bool is_address_taken(const Tree *tree, const Node *node)
+{
+    return node_is_unary(tree_user(tree, node), CXUnaryOperator_AddrOf);
+}
+
+static bool has_global_storage(CXCursor variable)
+{
+    return clang_Cursor_hasVarDeclGlobalStorage(variable) == 1;
+}
+
+static void add_reference(Measurer *measurer, CXCursor target)
+{
+    g_hash_table_add(measurer->references, (char *)symbols_key(measurer->symbols, target));
+}
+
+static void measure_variable_use(Measurer *measurer, const Node *node, CXCursor variable)
+{
+    /* A global array's address is a constant, which takes no code. */
+    bool is_global_array =
+        has_global_storage(variable) && kind_is_array(cursor_type(variable).kind);
+    if (!is_global_array)
+        add_code_line(measurer, node);
+
+    if (variable.kind == CXCursor_VarDecl && clang_getCursorLinkage(variable) > CXLinkage_NoLinkage)
+        add_reference(measurer, variable);
+    else if (is_address_taken(measurer->tree, node))
+        g_hash_table_add(measurer->address_taken, cursor_identity(variable));
+}
+
+static void measure_name_use(Measurer *measurer, const Node *node)
 {
     CXCursor target = clang_getCursorReferenced(node->cursor);
-    if (target.kind == CXCursor_VarDecl || target.kind == CXCursor_ParmDecl) {
-        /* A global array's address is a constant. */
-        if (clang_Cursor_hasVarDeclGlobalStorage(target) != 1 ||
-            !kind_is_array(cursor_type(target).kind))
-            add_code_line(m, node);
-        if (target.kind == CXCursor_VarDecl && clang_getCursorLinkage(target) > CXLinkage_NoLinkage)
-            g_hash_table_add(m->references, (char *)symbols_key(m->symbols, target));
-        else if (node_is_unary(tree_user(m->tree, node), CXUnaryOperator_AddrOf))
-            g_hash_table_add(m->escaped, (void *)target.data[0]);
-    } else if (kind_is_function(target.kind) && !g_hash_table_contains(m->callee_nodes, node)) {
-        g_hash_table_add(m->references, (char *)symbols_key(m->symbols, target));
-    }
+
+    if (kind_is_variable(target.kind))
+        measure_variable_use(measurer, node, target);
+    else if (kind_is_function(target.kind) && !g_hash_table_contains(measurer->callee_nodes, node))
+        add_reference(measurer, target);
 }
 
+/* A comparison stands on its operator's line, which as a rule is that of a constant operand. */
+static void measure_binary_operator(const Measurer *measurer, const Node *node)
+{
+    bool is_comparison = node->op >= CXBinaryOperator_LT && node->op <= CXBinaryOperator_NE;
+    if (!is_comparison || node->n_children != 2)
+        return;
+
+    const Node *right = tree_child(measurer->tree, node, 1);
+    if (tree_unwrap(measurer->tree, right)->kind == CXCursor_IntegerLiteral)
+        add_code_line(measurer, right);
+}
+
+/* McCabe's cyclomatic complexity is one more than the number of these.
+ * Departure: Green Fuzzing's values leave out a switch's edges, and are never below 2. */
 static bool is_decision(const Tree *tree, const Node *node)
 {
     return node->kind == CXCursor_IfStmt || node->kind == CXCursor_CaseStmt ||
@@ -143,82 +209,124 @@ static bool is_decision(const Tree *tree, const Node *node)
            node_is_binary(node, CXBinaryOperator_LOr) || tree_is_loop(tree, node);
 }
 
-static void measure_node(Measuring *m, const Node *node)
+/* Does the node, whatever its operands are, give code on its own line? */
+static bool emits_code(const Node *node)
 {
-    m->function->counts[COUNT_CCN] += is_decision(m->tree, node);
-    m->returns += node->kind == CXCursor_ReturnStmt;
     switch (node->kind) {
-    case CXCursor_DeclRefExpr:
-        add_reference(m, node);
-        return;
     case CXCursor_VarDecl:
-        if (clang_Cursor_hasVarDeclGlobalStorage(node->cursor) == 1)
-            return;
-        break;
+        return !has_global_storage(node->cursor);
     case CXCursor_ParmDecl:
-        if (node->parent != 0)
-            return;
+        return node->parent == TREE_ROOT;
+    case CXCursor_CallExpr:
+    case CXCursor_MemberRefExpr:
+    case CXCursor_IfStmt:
+    case CXCursor_SwitchStmt:
+    case CXCursor_DoStmt:
+    case CXCursor_WhileStmt:
+    case CXCursor_ForStmt:
+    case CXCursor_CXXForRangeStmt:
+    case CXCursor_LabelStmt:
+        return true;
+    default:
+        return is_jump(node);
+    }
+}
+
+static void measure_node(Measurer *measurer, const Node *node)
+{
+    const Tree *tree = measurer->tree;
+    if (is_decision(tree, node))
+        measurer->function->counts[COUNT_CCN]++;
+
+    switch (node->kind) {
+    case CXCursor_ReturnStmt:
+        measurer->returns++;
+        break;
+    case CXCursor_DeclRefExpr:
+        measure_name_use(measurer, node);
         break;
     case CXCursor_CallExpr:
-        add_call(m, node);
+        add_call(measurer, node);
+        break;
+    case CXCursor_BinaryOperator:
+        measure_binary_operator(measurer, node);
         break;
     case CXCursor_IfStmt:
-        add_block_end(m, tree_child(m->tree, node, 1));
+        add_block_end(measurer, tree_child(tree, node, IF_THEN));
         break;
     case CXCursor_DoStmt:
-        add_block_end(m, tree_child(m->tree, node, 0));
+        add_block_end(measurer, tree_child(tree, node, 0));
         break;
     case CXCursor_ForStmt:
     case CXCursor_CXXForRangeStmt:
     case CXCursor_SwitchStmt:
-        add_block_end(m, tree_child(m->tree, node, -1));
-        break;
-    case CXCursor_BinaryOperator:
-        /* A comparison stands on its operator's line, which as a rule is a constant operand's. */
-        if (node->op >= CXBinaryOperator_LT && node->op <= CXBinaryOperator_NE &&
-            node->n_children == 2 &&
-            tree_unwrap(m->tree, tree_child(m->tree, node, 1))->kind == CXCursor_IntegerLiteral)
-            add_code_line(m, tree_child(m->tree, node, 1));
-        return;
-    case CXCursor_WhileStmt:
-    case CXCursor_MemberRefExpr:
-    case CXCursor_LabelStmt:
+        add_block_end(measurer, tree_last_child(tree, node));
         break;
     default:
-        if (!is_jump(node))
-            return;
+        break;
     }
-    add_code_line(m, node);
+
+    if (emits_code(node))
+        add_code_line(measurer, node);
 }
 
-static bool is_checked_variable(const Measuring *m, CXCursor variable)
+/* AddressSanitizer checks locals whose address is taken, and the globals of other files. */
+static bool is_checked_variable(const Measurer *measurer, CXCursor variable)
 {
-    if (g_hash_table_contains(m->escaped, variable.data[0]))
+    if (g_hash_table_contains(measurer->address_taken, cursor_identity(variable)))
         return true;
+
     return variable.kind == CXCursor_VarDecl &&
            clang_Cursor_hasVarDeclExternalStorage(variable) == 1 &&
            clang_Cursor_isNull(clang_getCursorDefinition(variable));
 }
 
-/* Would AddressSanitizer put a check here? */
-static bool is_access(const Measuring *m, const Node *node)
+/* Does the declaration store a first value into a variable that is checked? */
+static bool is_checked_declaration(const Measurer *measurer, const Node *declaration)
 {
-    if (node->kind == CXCursor_VarDecl || node->kind == CXCursor_ParmDecl)
-        return g_hash_table_contains(m->escaped, node->cursor.data[0]) &&
-               (node->kind == CXCursor_ParmDecl ||
-                !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(node->cursor)));
-    if (node->kind == CXCursor_DeclRefExpr) {
-        if (!is_checked_variable(m, clang_getCursorReferenced(node->cursor)))
-            return false;
-    } else if (node->kind != CXCursor_MemberRefExpr && node->kind != CXCursor_ArraySubscriptExpr &&
-               !node_is_unary(node, CXUnaryOperator_Deref)) {
+    if (!g_hash_table_contains(measurer->address_taken, cursor_identity(declaration->cursor)))
         return false;
-    }
+    return declaration->kind == CXCursor_ParmDecl || cursor_has_initializer(declaration->cursor);
+}
+
+static bool names_checked_memory(const Measurer *measurer, const Node *node)
+{
+    if (node->kind == CXCursor_DeclRefExpr)
+        return is_checked_variable(measurer, clang_getCursorReferenced(node->cursor));
+
+    return node->kind == CXCursor_MemberRefExpr || node->kind == CXCursor_ArraySubscriptExpr ||
+           node_is_unary(node, CXUnaryOperator_Deref);
+}
+
+/* Would AddressSanitizer put a check here? */
+static bool is_checked_access(const Measurer *measurer, const Node *node)
+{
+    if (kind_is_variable(node->kind))
+        return is_checked_declaration(measurer, node);
+    if (!names_checked_memory(measurer, node))
+        return false;
+
     /* A whole structure is copied by memcpy, or is only the left side of a dot. */
     enum CXTypeKind type = cursor_type(node->cursor).kind;
-    return !kind_is_array(type) && type != CXType_Record && type != CXType_FunctionProto &&
-           type != CXType_FunctionNoProto && !g_hash_table_contains(m->callee_nodes, node) &&
-           !node_is_unary(tree_user(m->tree, node), CXUnaryOperator_AddrOf);
+    if (kind_is_array(type) || type == CXType_Record)
+        return false;
+
+    bool is_function = type == CXType_FunctionProto || type == CXType_FunctionNoProto ||
+                       g_hash_table_contains(measurer->callee_nodes, node);
+    return !is_function && !is_address_taken(measurer->tree, node);
+}
+
+/* This needs a pass of its own, since a variable's address may be taken after its first use. */
+static void find_access_lines(const Measurer *measurer)
+{
+    GArray *lines = measurer->function->access_lines;
+
+    for (guint32 i = TREE_ROOT + 1; i < measurer->tree->size; i++) {
+        const Node *node = &measurer->tree->nodes[i];
+        if (is_checked_access(measurer, node))
+            add_line(measurer, lines, clang_getCursorLocation(node->cursor));
+    }
+    numbers_make_set(lines);
 }
 
 static GStrv sorted_keys(GHashTable *set)
@@ -228,16 +336,20 @@ static GStrv sorted_keys(GHashTable *set)
     return (GStrv)g_ptr_array_free(keys, false);
 }
 
+/* A function with its names and place, and nothing counted yet. `file` is where its name stands. */
 static Function *function_at(CXCursor cursor, Symbols *symbols, CXFile *file)
 {
-    Function *function = g_new0(Function, 1);
     CXSourceRange extent = clang_getCursorExtent(cursor);
     CXFile first_file, last_file;
-    function->line = location_line(clang_getCursorLocation(cursor), file);
-    guint32 first = location_line(clang_getRangeStart(extent), &first_file);
-    guint32 last = location_line(clang_getRangeEnd(extent), &last_file);
-    function->first_line = first_file == *file ? MIN(first, function->line) : function->line;
-    function->end_line = last_file == *file ? MAX(last, function->line) : function->line;
+    guint32 line = location_line(clang_getCursorLocation(cursor), file);
+    guint32 first_line = location_line(clang_getRangeStart(extent), &first_file);
+    guint32 last_line = location_line(clang_getRangeEnd(extent), &last_file);
+
+    Function *function = g_new0(Function, 1);
+    function->line = line;
+    function->first_line = first_file == *file ? MIN(first_line, line) : line;
+    function->end_line = last_file == *file ? MAX(last_line, line) : line;
+
     function->key = g_strdup(symbols_key(symbols, cursor));
     function->file = g_strdup(symbols_file(symbols, *file));
     function->name = symbols_name(cursor);
@@ -249,30 +361,40 @@ static Function *function_at(CXCursor cursor, Symbols *symbols, CXFile *file)
 
 Function *measure_declaration(const Tree *tree, Symbols *symbols)
 {
+    CXFile file;
+    Function *function = function_at(tree->nodes[TREE_ROOT].cursor, symbols, &file);
+
     g_autoptr(GArray) code_lines = g_array_new(false, false, sizeof(guint32));
     g_autoptr(GHashTable) callees = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) references = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) callee_nodes = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) escaped = g_hash_table_new(NULL, NULL);
-    Measuring m = {tree,    symbols,    NULL,         NULL,    code_lines,
-                   callees, references, callee_nodes, escaped, 0};
-    Function *function = m.function = function_at(tree->nodes[0].cursor, symbols, &m.file);
+    g_autoptr(GHashTable) address_taken = g_hash_table_new(NULL, NULL);
+    Measurer measurer = {
+        .tree = tree,
+        .symbols = symbols,
+        .function = function,
+        .file = file,
+        .code_lines = code_lines,
+        .callees = callees,
+        .references = references,
+        .callee_nodes = callee_nodes,
+        .address_taken = address_taken,
+    };
 
     function->counts[COUNT_CCN] = 1;
-    for (guint32 i = 1; i < tree->size; i++)
-        measure_node(&m, &tree->nodes[i]);
+    for (guint32 i = TREE_ROOT + 1; i < tree->size; i++)
+        measure_node(&measurer, &tree->nodes[i]);
+
     function->callees = sorted_keys(callees);
     function->references = sorted_keys(references);
     if (function->is_global)
         return function;
 
-    for (guint32 i = 1; i < tree->size; i++)
-        if (is_access(&m, &tree->nodes[i]))
-            add_line(&m, function->access_lines, clang_getCursorLocation(tree->nodes[i].cursor));
-    add_function_end(&m);
+    find_access_lines(&measurer);
+    add_function_end(&measurer);
     traits_count(tree, symbols, function->counts);
+
     numbers_make_set(code_lines);
-    numbers_make_set(function->access_lines);
     function->counts[COUNT_LOC] = MAX(code_lines->len, 1);
     function->counts[COUNT_OUT_CALLS] = g_hash_table_size(callees);
     return function;

@@ -9,9 +9,9 @@ Merge *merge_new(Project *project);
 void merge_free(Merge *merge);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Merge, merge_free)
 
-/* Safe to call from several threads. An `entry_only` unit is a harness: of what it defines, only
- * functions in the project's headers are listed. */
-void merge_add(Merge *merge, size_t unit_index, bool entry_only, GVariant *result, bool was_cached);
+/* Safe to call from several threads. Of the functions that a harness defines, only those in the
+ * project's headers are listed; the others serve only as entries. */
+void merge_add(Merge *merge, size_t unit_index, bool is_harness, GVariant *result, bool was_cached);
 /* Did any unit so far read this project file? */
 bool merge_has_read(const Merge *merge, const char *file);
 /* The functions so far, sorted; the list borrows them. */

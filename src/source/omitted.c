@@ -17,6 +17,7 @@ void omitted_free(Omitted *omitted)
 {
     if (!omitted)
         return;
+
     for (size_t rule = 0; rule < N_OMISSIONS; rule++)
         g_hash_table_unref(omitted->by_rule[rule].places);
     g_free(omitted);
@@ -26,31 +27,39 @@ static size_t count_lines(const char *root, const char *file)
 {
     g_autofree char *path = g_build_filename(root, file, NULL);
     g_autoptr(GString) text = file_read(path, NULL);
-    size_t lines = 0;
+    if (!text)
+        return 0;
 
-    for (size_t i = 0; text && i < text->len; i++)
-        lines += text->str[i] == '\n' || i + 1 == text->len;
+    size_t lines = 0;
+    for (size_t i = 0; i < text->len; i++)
+        if (text->str[i] == '\n' || i + 1 == text->len)
+            lines++;
     return lines;
 }
 
-static Judgement judge(const Selection *selection, const char *file, bool is_built)
+/* A file counts towards its own folder, unless the selection's guess blames another. A file in the
+ * top folder counts by itself. */
+static FileClass classify(const Selection *selection, const char *file, bool is_built)
 {
-    size_t folder_length = strchr(file, '/') ? (size_t)(path_name(file) - file) : strlen(file);
+    size_t place_length = strlen(file);
+    if (strchr(file, '/'))
+        place_length = path_name(file) - file;
 
     if (selection_excluded(selection, file))
-        return (Judgement){.omission = OMISSION_EXCLUDED, .length = folder_length};
+        return (FileClass){.omission = OMISSION_EXCLUDED, .prefix_length = place_length};
     if (!selection_keeps(selection, file))
-        return selection_guess(selection, file);
-    return (Judgement){.omission = is_built ? OMISSION_NONE : OMISSION_NOT_BUILT,
-                       .length = folder_length};
+        return selection_classify(selection, file);
+    if (!is_built)
+        return (FileClass){.omission = OMISSION_NOT_BUILT, .prefix_length = place_length};
+    return (FileClass){.omission = OMISSION_NONE, .prefix_length = place_length};
 }
 
 void omitted_add(Omitted *omitted, const Selection *selection, const char *root, const char *file,
                  bool is_built)
 {
-    Judgement judgement = judge(selection, file, is_built);
-    OmittedShare *share = &omitted->by_rule[judgement.omission];
-    g_autofree char *place = g_strndup(file, judgement.length);
+    FileClass file_class = classify(selection, file, is_built);
+    OmittedShare *share = &omitted->by_rule[file_class.omission];
+    g_autofree char *place = g_strndup(file, file_class.prefix_length);
     size_t lines = count_lines(root, file);
 
     share->files++;

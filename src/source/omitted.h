@@ -1,4 +1,4 @@
-/* How much source each rule left out, and where. */
+/* Counts how much source each rule of the selection left out, and where. */
 #pragma once
 
 #include "source/selection.h"
@@ -20,7 +20,9 @@ void omitted_free(Omitted *omitted);
 void omitted_add(Omitted *omitted, const Selection *selection, const char *root, const char *file,
                  bool is_built);
 
+/* The lines of all source files, kept or not. */
 size_t omitted_all_lines(const Omitted *omitted);
-/* These leave aside what the user excluded. */
+
+/* What was left out, apart from what the user excluded. */
 size_t omitted_files(const Omitted *omitted);
 size_t omitted_lines(const Omitted *omitted);

@@ -5,9 +5,9 @@
 typedef struct {
     CXTranslationUnit parsed;
     Opening *opening;
-} Reading;
+} OpeningReader;
 
-static char *text_of(CXTranslationUnit parsed, CXCursor cursor)
+static char *cursor_text(CXTranslationUnit parsed, CXCursor cursor)
 {
     CXSourceRange extent = clang_getCursorExtent(cursor);
     CXFile file;
@@ -17,38 +17,47 @@ static char *text_of(CXTranslationUnit parsed, CXCursor cursor)
 
     size_t size = 0;
     const char *text = clang_getFileContents(parsed, file, &size);
-    return start <= end && end <= size ? g_strndup(text + start, end - start) : g_strdup("");
+    if (start > end || end > size)
+        return g_strdup("");
+    return g_strndup(text + start, end - start);
 }
 
-static void add_include(const Reading *reading, CXCursor cursor)
+static void add_include(const OpeningReader *reader, CXCursor cursor)
 {
-    GPtrArray *includes = reading->opening->includes;
+    GPtrArray *includes = reader->opening->includes;
     CXFile header = clang_getIncludedFile(cursor);
-    if (!header || (includes->len && !clang_isFileMultipleIncludeGuarded(reading->parsed, header)))
+    if (!header)
+        return;
+    if (includes->len && !clang_isFileMultipleIncludeGuarded(reader->parsed, header))
         return;
 
-    g_autofree char *typed = text_of(reading->parsed, cursor);
-    g_autofree char *name = take_string(clang_getCursorSpelling(cursor));
-    g_autofree char *path = take_string(clang_getFileName(header));
-    g_ptr_array_add(includes, g_str_has_suffix(typed, ">")
-                                  ? g_strdup_printf("#include <%s>\n", name)
-                                  : g_strdup_printf("#include \"%s\"\n", path));
+    g_autofree char *directive = cursor_text(reader->parsed, cursor);
+    if (g_str_has_suffix(directive, ">")) {
+        g_autofree char *name = take_string(clang_getCursorSpelling(cursor));
+        g_ptr_array_add(includes, g_strdup_printf("#include <%s>\n", name));
+    } else {
+        g_autofree char *path = take_string(clang_getFileName(header));
+        g_ptr_array_add(includes, g_strdup_printf("#include \"%s\"\n", path));
+    }
 }
 
-static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent G_GNUC_UNUSED, void *data)
+static void add_define(const OpeningReader *reader, CXCursor cursor)
 {
-    const Reading *reading = data;
-    bool is_define = cursor.kind == CXCursor_MacroDefinition && !reading->opening->includes->len;
-    if ((!is_define && cursor.kind != CXCursor_InclusionDirective) ||
-        !clang_Location_isFromMainFile(clang_getCursorLocation(cursor)))
-        return CXChildVisit_Continue;
+    g_autofree char *definition = cursor_text(reader->parsed, cursor);
+    g_string_append_printf(reader->opening->defines, "#define %s\n", definition);
+}
 
-    if (is_define) {
-        g_autofree char *definition = text_of(reading->parsed, cursor);
-        g_string_append_printf(reading->opening->defines, "#define %s\n", definition);
-    } else {
-        add_include(reading, cursor);
-    }
+static enum CXChildVisitResult visit_directive(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                               void *data)
+{
+    const OpeningReader *reader = data;
+    bool is_before_includes = reader->opening->includes->len == 0;
+
+    if (cursor.kind == CXCursor_MacroDefinition && is_before_includes &&
+        cursor_is_in_main_file(cursor))
+        add_define(reader, cursor);
+    else if (cursor.kind == CXCursor_InclusionDirective && cursor_is_in_main_file(cursor))
+        add_include(reader, cursor);
     return CXChildVisit_Continue;
 }
 
@@ -57,8 +66,8 @@ Opening *opening_read(CXTranslationUnit parsed)
     Opening *opening = g_new(Opening, 1);
     *opening = (Opening){.defines = g_string_new(NULL), .includes = strings_new()};
 
-    clang_visitChildren(clang_getTranslationUnitCursor(parsed), visit,
-                        &(Reading){.parsed = parsed, .opening = opening});
+    OpeningReader reader = {.parsed = parsed, .opening = opening};
+    clang_visitChildren(clang_getTranslationUnitCursor(parsed), visit_directive, &reader);
     return opening;
 }
 
@@ -66,6 +75,7 @@ void opening_free(Opening *opening)
 {
     if (!opening)
         return;
+
     g_string_free(opening->defines, true);
     g_ptr_array_unref(opening->includes);
     g_free(opening);

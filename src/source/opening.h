@@ -1,14 +1,15 @@
-/* How a source file begins: its own macros, and then its includes. */
+/* Reads how a source file begins: its own macros, and then its includes. Files that begin alike can
+ * share a precompiled preamble. */
 #pragma once
 
-#include "source/tree.h"
+#include "source/cursor.h"
 
 typedef struct {
-    GString *defines;    /* the lines of those that come before any include */
-    GPtrArray *includes; /* lines that name the same headers from anywhere */
+    GString *defines;    /* the #define lines that come before any include */
+    GPtrArray *includes; /* #include lines that find the same headers from any folder */
 } Opening;
 
-/* Of headers without a guard it keeps only a first one, such as config.h. */
+/* A header without an include guard is kept only when it comes first, as a config.h does. */
 Opening *opening_read(CXTranslationUnit parsed);
 void opening_free(Opening *opening);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Opening, opening_free)

@@ -1,9 +1,11 @@
-/* What a function does to memory, and the arithmetic that most often goes wrong on bad input. */
+/* Counts what a function does to memory, and the arithmetic that most often goes wrong on bad
+ * input. These counts are not among Green Fuzzing's features. */
 #pragma once
 
 #include "program/function.h"
 #include "source/symbols.h"
 #include "source/tree.h"
 
+/* Adds what this one node does to `counts`. */
 void operations_count(const Tree *tree, const Node *node, bool in_loop, Symbols *symbols,
                       guint32 counts[N_COUNTS]);

@@ -1,5 +1,5 @@
-/* Where the functions of one file lie, from its text alone. An old revision in git has no headers
- * or flags to parse it with, so this counts braces instead. */
+/* Finds where the functions of one file lie, from its text alone. An old revision in git has no
+ * headers or flags to parse it with, so this counts braces instead. */
 #pragma once
 
 #include "base/error.h"

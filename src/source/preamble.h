@@ -1,8 +1,9 @@
-/* The headers that units with the same flags share, parsed once. A worker learns them from the
- * first units that it parses. Results are as without it: a unit that could tell is parsed again. */
+/* Precompiles the headers that units with the same flags share, so that they are parsed once. A
+ * worker learns them from the first units that it parses. Results are the same as without a
+ * preamble, because a unit whose meaning it may have changed is parsed again without it. */
 #pragma once
 
-#include "source/tree.h"
+#include "source/cursor.h"
 
 typedef struct Preamble Preamble;
 
@@ -15,5 +16,5 @@ void preamble_free(Preamble *preamble);
 CXTranslationUnit preamble_parse(Preamble *preamble, CXIndex index, const char *path);
 /* What such a parse depends on, beyond the files that it read itself. */
 const GPtrArray *preamble_inputs(const Preamble *preamble);
-/* Takes note of any parse without errors. */
+/* Samples how a unit begins. Call it for each parse without errors, with the preamble or not. */
 void preamble_learn(Preamble *preamble, CXTranslationUnit parsed);

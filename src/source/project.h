@@ -1,4 +1,4 @@
-/* A checkout, parsed: the one entry to source/ for the rest of the toolkit. */
+/* Parses a checkout into its functions. This is the main entry to source/ for the toolkit. */
 #pragma once
 
 #include "base/cache.h"
@@ -32,9 +32,9 @@ typedef struct {
     size_t cached_units, units_with_errors;
     Omitted *omitted;
     GPtrArray *adopted; /* files that are kept although they look like tests or vendored code */
-    GPtrArray *made_headers;
+    GPtrArray *made_headers;    /* those that a configure step would have made */
     GPtrArray *missing_headers; /* most missed first */
-    Loss loss;
+    Loss loss;                  /* to #if */
 } Project;
 
 Project *project_load(const ProjectOptions *options, GPtrArray *warnings, GError **error);

@@ -2,12 +2,13 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "source/flags.h"
+#include "source/file_kind.h"
 #include "source/licensed.h"
 
 #include <fnmatch.h>
 #include <string.h>
 
+/* The lookbehind spares words such as "latest" and "shortest". */
 #define TEST_FILE                                                                                  \
     "^(tests?([-_].*)?|.*(?<!la|con|pro|at|de|fas|shor|grea)tests?|examples?)\\.[^.]*$"
 #define TEST_FOLDER                                                                                \
@@ -20,7 +21,7 @@
 
 struct Selection {
     SelectionRules rules;
-    bool guess;
+    bool guess;           /* are files left out by their names and licences? */
     GHashTable *licensed; /* folders of other people's code */
     char *unpacked;       /* a folder named like a release that is the project itself, or NULL */
     GHashTable *adopted;
@@ -29,19 +30,28 @@ struct Selection {
 
 bool glob_matches(const char *glob, const char *file)
 {
-    g_autofree char *pattern = g_strdup(g_str_has_prefix(glob, "./") ? glob + 2 : glob);
+    if (g_str_has_prefix(glob, "./"))
+        glob += strlen("./");
+
+    g_autofree char *pattern = g_strdup(glob);
     if (g_str_has_suffix(pattern, "/"))
         pattern[strlen(pattern) - 1] = '\0';
-    for (const char *tail = file; tail; tail = strchr(tail, '/') ? strchr(tail, '/') + 1 : NULL)
-        if (fnmatch(pattern, tail, FNM_LEADING_DIR) == 0)
+
+    if (fnmatch(pattern, file, FNM_LEADING_DIR) == 0)
+        return true;
+    for (const char *slash = strchr(file, '/'); slash; slash = strchr(slash + 1, '/'))
+        if (fnmatch(pattern, slash + 1, FNM_LEADING_DIR) == 0)
             return true;
     return false;
 }
 
 static bool any_glob_matches(GStrv globs, const char *file)
 {
-    for (; globs && *globs; globs++)
-        if (glob_matches(*globs, file))
+    if (!globs)
+        return false;
+
+    for (char **glob = globs; *glob; glob++)
+        if (glob_matches(*glob, file))
             return true;
     return false;
 }
@@ -51,64 +61,80 @@ static GRegex *name_pattern(const char *pattern)
     return g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
 }
 
-static bool matches(const GRegex *pattern, const char *path)
+static bool name_matches(const GRegex *pattern, const char *path)
 {
     return g_regex_match(pattern, path_name(path), 0, NULL);
 }
 
-/* A release that was unpacked in the checkout, and holds most of its sources. */
-static char *find_unpacked(const Selection *selection, const GPtrArray *files)
+/* The outermost of the file's folders that is named like zlib-1.3, or NULL. */
+static char *release_folder_of(const Selection *selection, const char *file)
 {
-    g_autoptr(GHashTable) by_folder = string_map_new(NULL);
-    size_t sources = 0;
+    for (const char *slash = strchr(file, '/'); slash; slash = strchr(slash + 1, '/')) {
+        g_autofree char *folder = g_strndup(file, slash - file);
+        if (name_matches(selection->release_folder, folder))
+            return g_steal_pointer(&folder);
+    }
+    return NULL;
+}
 
+/* The folder of a release that was unpacked in the checkout and holds most of its sources. */
+static char *find_unpacked_release(const Selection *selection, const GPtrArray *files)
+{
+    g_autoptr(GHashTable) sources_by_folder = string_map_new(NULL);
+    size_t all_sources = 0;
     for (guint i = 0; i < files->len; i++) {
         const char *file = files->pdata[i];
         if (!file_is_source(file))
             continue;
 
-        sources++;
-        for (const char *slash = file; (slash = strchr(slash, '/')); slash++) {
-            g_autofree char *folder = g_strndup(file, slash - file);
-            if (matches(selection->release_folder, folder)) {
-                tally_add(by_folder, folder, 1);
-                break;
-            }
-        }
+        all_sources++;
+        g_autofree char *folder = release_folder_of(selection, file);
+        if (folder)
+            tally_add(sources_by_folder, folder, 1);
     }
 
-    g_autoptr(GPtrArray) folders = tally_ranking(by_folder);
-    bool is_most = folders->len && 4 * tally_get(by_folder, folders->pdata[0]) >= 3 * sources;
-    return is_most ? g_strdup(folders->pdata[0]) : NULL;
+    g_autoptr(GPtrArray) ranking = tally_ranking(sources_by_folder);
+    if (!ranking->len)
+        return NULL;
+
+    const char *largest = ranking->pdata[0];
+    bool holds_three_quarters = 4 * tally_get(sources_by_folder, largest) >= 3 * all_sources;
+    if (!holds_three_quarters)
+        return NULL;
+    return g_strdup(largest);
 }
 
-static void find_licensed(Selection *selection, const char *root, const GPtrArray *files)
+/* Only code that no name has ruled out is weighed. */
+static GHashTable *find_licensed(const Selection *selection, const char *root,
+                                 const GPtrArray *files)
 {
     g_autoptr(GPtrArray) code = g_ptr_array_new();
+
     for (guint i = 0; i < files->len; i++) {
         char *file = files->pdata[i];
-        if ((file_is_source(file) || file_is_header(file)) &&
-            selection_guess(selection, file).omission == OMISSION_NONE)
+        if (file_is_code(file) && selection_classify(selection, file).omission == OMISSION_NONE)
             g_ptr_array_add(code, file);
     }
-    selection->licensed = licensed_find_foreign(root, files, code);
+    return licensed_find_foreign(root, files, code);
 }
 
 Selection *selection_new(const char *root, const GPtrArray *files, const SelectionRules *rules,
                          bool guess)
 {
     Selection *selection = g_new(Selection, 1);
-    *selection = (Selection){.rules = *rules,
-                             .guess = guess && !rules->include_all,
-                             .adopted = string_map_new(NULL),
-                             .test_file = name_pattern(TEST_FILE),
-                             .test_folder = name_pattern(TEST_FOLDER),
-                             .vendor_folder = name_pattern(VENDOR_FOLDER),
-                             .release_folder = name_pattern(RELEASE_FOLDER)};
+    *selection = (Selection){
+        .rules = *rules,
+        .guess = guess && !rules->include_all,
+        .adopted = string_map_new(NULL),
+        .test_file = name_pattern(TEST_FILE),
+        .test_folder = name_pattern(TEST_FOLDER),
+        .vendor_folder = name_pattern(VENDOR_FOLDER),
+        .release_folder = name_pattern(RELEASE_FOLDER),
+    };
 
     if (selection->guess) {
-        selection->unpacked = find_unpacked(selection, files);
-        find_licensed(selection, root, files);
+        selection->unpacked = find_unpacked_release(selection, files);
+        selection->licensed = find_licensed(selection, root, files);
     }
     return selection;
 }
@@ -117,6 +143,7 @@ void selection_free(Selection *selection)
 {
     if (!selection)
         return;
+
     g_clear_pointer(&selection->licensed, g_hash_table_unref);
     g_free(selection->unpacked);
     g_hash_table_unref(selection->adopted);
@@ -127,37 +154,46 @@ void selection_free(Selection *selection)
     g_free(selection);
 }
 
-static Omission judge_folder(const Selection *selection, const char *folder)
+static Omission classify_folder(const Selection *selection, const char *folder)
 {
-    if (matches(selection->test_folder, folder))
+    if (name_matches(selection->test_folder, folder))
         return OMISSION_TEST;
-    if (matches(selection->vendor_folder, folder))
+    if (name_matches(selection->vendor_folder, folder))
         return OMISSION_VENDOR_NAME;
-    if (matches(selection->release_folder, folder) && g_strcmp0(folder, selection->unpacked) != 0)
+    if (name_matches(selection->release_folder, folder) &&
+        g_strcmp0(folder, selection->unpacked) != 0)
         return OMISSION_VENDOR_NAME;
     if (selection->licensed && g_hash_table_contains(selection->licensed, folder))
         return OMISSION_LICENCE;
     return OMISSION_NONE;
 }
 
-Judgement selection_guess(const Selection *selection, const char *file)
+FileClass selection_classify(const Selection *selection, const char *file)
 {
-    Judgement judgement = {.omission = OMISSION_NONE};
+    FileClass file_class = {.omission = OMISSION_NONE};
     if (!selection->guess || any_glob_matches(selection->rules.include, file))
-        return judgement;
+        return file_class;
 
-    for (const char *slash = file; (slash = strchr(slash, '/')); slash++) {
+    for (const char *slash = strchr(file, '/'); slash; slash = strchr(slash + 1, '/')) {
         g_autofree char *folder = g_strndup(file, slash - file);
-        Omission omission = judge_folder(selection, folder);
-        if (omission != OMISSION_NONE && !judgement.length)
-            judgement = (Judgement){.omission = omission, .length = slash - file + 1};
-        judgement.is_test |= omission == OMISSION_TEST;
+        Omission omission = classify_folder(selection, folder);
+
+        if (omission != OMISSION_NONE && file_class.omission == OMISSION_NONE) {
+            file_class.omission = omission;
+            file_class.prefix_length = slash - file + 1;
+        }
+        if (omission == OMISSION_TEST)
+            file_class.is_test = true;
     }
 
-    judgement.is_test |= matches(selection->test_file, file);
-    if (judgement.is_test && !judgement.length)
-        return (Judgement){.omission = OMISSION_TEST, .length = strlen(file), .is_test = true};
-    return judgement;
+    if (name_matches(selection->test_file, file)) {
+        file_class.is_test = true;
+        if (file_class.omission == OMISSION_NONE) {
+            file_class.omission = OMISSION_TEST;
+            file_class.prefix_length = strlen(file);
+        }
+    }
+    return file_class;
 }
 
 void selection_adopt(Selection *selection, const char *file)
@@ -174,6 +210,7 @@ bool selection_keeps(const Selection *selection, const char *file)
 {
     if (selection_excluded(selection, file))
         return false;
-    return g_hash_table_contains(selection->adopted, file) ||
-           selection_guess(selection, file).omission == OMISSION_NONE;
+    if (g_hash_table_contains(selection->adopted, file))
+        return true;
+    return selection_classify(selection, file).omission == OMISSION_NONE;
 }

@@ -1,4 +1,4 @@
-/* Which of a checkout's files are the project's own code. */
+/* Decides which of a checkout's files are the project's own code. */
 #pragma once
 
 #include "base/error.h"
@@ -14,8 +14,8 @@ typedef enum {
     OMISSION_TEST,
     OMISSION_VENDOR_NAME,
     OMISSION_LICENCE,
-    OMISSION_NOT_BUILT, /* by a compilation database, of which a selection knows nothing */
-    OMISSION_EXCLUDED,
+    OMISSION_NOT_BUILT, /* the compilation database lacks it; a selection never says this */
+    OMISSION_EXCLUDED,  /* by the user */
     N_OMISSIONS
 } Omission;
 
@@ -29,14 +29,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selection, selection_free)
 
 typedef struct {
     Omission omission;
-    size_t length; /* of the leading part of the path that it rests on: a folder, or all of it */
-    bool is_test;  /* also set for the tests of a vendored library */
-} Judgement;
+    size_t prefix_length; /* of the part of the path that decided: a folder, or all of it */
+    bool is_test;         /* also set for the tests of a vendored library */
+} FileClass;
 
-/* What names and licences say of the file. The outermost folder decides. */
-Judgement selection_guess(const Selection *selection, const char *file);
-/* Keeps a file against that guess. */
+/* What names and licences suggest that the file is. The outermost folder decides. */
+FileClass selection_classify(const Selection *selection, const char *file);
+/* Keeps a file whatever its class. */
 void selection_adopt(Selection *selection, const char *file);
+/* Did the user exclude it? */
 bool selection_excluded(const Selection *selection, const char *file);
 bool selection_keeps(const Selection *selection, const char *file);
 

@@ -5,8 +5,11 @@
 
 #include <string.h>
 
+#define CONDITIONS_SHOWN 3
+#define MAX_CONDITION_LENGTH 60
+
 struct Skipped {
-    GHashTable *files; /* path -> GByteArray, 1 for each line that is lost */
+    GHashTable *files; /* path -> GByteArray by line number, 1 for each line that is lost */
 };
 
 Skipped *skipped_new(void)
@@ -18,75 +21,128 @@ Skipped *skipped_new(void)
 
 void skipped_free(Skipped *skipped)
 {
+    if (!skipped)
+        return;
+
     g_hash_table_unref(skipped->files);
     g_free(skipped);
 }
 
-void skipped_add(Skipped *skipped, const char *file, const guint32 *bounds, size_t count)
+static bool is_lost(const GByteArray *lost, guint line)
+{
+    return line < lost->len && lost->data[line];
+}
+
+static GByteArray *mark_ranges(const guint32 *bounds, size_t count)
 {
     guint32 size = 0;
     for (size_t i = 0; i < count; i++)
         size = MAX(size, bounds[i] + 1);
+
     GByteArray *lost = g_byte_array_new_take(g_malloc0(size), size);
-    for (size_t i = 0; i + 1 < count; i += 2)
-        if (bounds[i] <= bounds[i + 1])
-            memset(lost->data + bounds[i], 1, bounds[i + 1] - bounds[i] + 1);
-    const GByteArray *before = g_hash_table_lookup(skipped->files, file);
-    for (guint line = 0; before && line < size; line++)
-        lost->data[line] &= line < before->len && before->data[line];
+    for (size_t i = 0; i + 1 < count; i += 2) {
+        guint32 first = bounds[i];
+        guint32 last = bounds[i + 1];
+        if (first <= last)
+            memset(lost->data + first, 1, last - first + 1);
+    }
+    return lost;
+}
+
+void skipped_add(Skipped *skipped, const char *file, const guint32 *bounds, size_t count)
+{
+    GByteArray *lost = mark_ranges(bounds, count);
+
+    const GByteArray *lost_before = g_hash_table_lookup(skipped->files, file);
+    if (lost_before) {
+        for (guint line = 0; line < lost->len; line++)
+            if (!is_lost(lost_before, line))
+                lost->data[line] = 0;
+    }
+
     g_hash_table_insert(skipped->files, g_strdup(file), lost);
 }
 
-/* A guarded header that is included twice is skipped whole the second time. */
-static void keep_functions(const Skipped *skipped, const GPtrArray *functions)
+/* A guarded header that is included twice is skipped whole the second time, although its functions
+ * were read. */
+static void unmark_functions(const Skipped *skipped, const GPtrArray *functions)
 {
     for (guint i = 0; i < functions->len; i++) {
         const Function *function = functions->pdata[i];
         GByteArray *lost = g_hash_table_lookup(skipped->files, function->file);
-        if (lost && function->line < lost->len && lost->data[function->line])
-            memset(lost->data + function->first_line, 0,
-                   MIN(function->end_line + 1, lost->len) - function->first_line);
+        if (!lost || !is_lost(lost, function->line))
+            continue;
+
+        guint32 end = MIN(function->end_line + 1, lost->len);
+        memset(lost->data + function->first_line, 0, end - function->first_line);
     }
+}
+
+/* Counts one lost line against the directive at `condition`, which is cut at any comment. */
+static void blame_condition(GHashTable *costs, const char *condition)
+{
+    size_t length = strcspn(condition, "/\\\r\n");
+    g_autofree char *key = g_strndup(condition, MIN(length, MAX_CONDITION_LENGTH));
+    tally_add(costs, g_strchomp(key), 1);
 }
 
 static void measure_file(const char *text, const GByteArray *lost, Loss *loss, GHashTable *costs)
 {
-    const char *condition = "";
+    /* The directive that began the latest run of lost lines. */
+    const char *condition = NULL;
+
     for (guint line = 1; *text; line++) {
-        const char *first = text + strspn(text, " \t\r");
-        bool is_lost = line < lost->len && lost->data[line];
-        if (is_lost && !lost->data[line - 1] && *first == '#')
-            condition = first;
-        if (*first != '\n' && *first != '#' && *first) {
+        const char *start = text + strspn(text, " \t\r");
+        bool is_directive = *start == '#';
+        bool is_code = !is_directive && *start != '\n' && *start != '\0';
+
+        if (is_directive && is_lost(lost, line) && !is_lost(lost, line - 1))
+            condition = start;
+
+        if (is_code)
             loss->lines++;
-            loss->lost_lines += is_lost;
-            if (is_lost && *condition) {
-                g_autofree char *key = g_strndup(condition, MIN(strcspn(condition, "/\\\r\n"), 60));
-                tally_add(costs, g_strchomp(key), 1);
-            }
+        if (is_code && is_lost(lost, line)) {
+            loss->lost_lines++;
+            if (condition)
+                blame_condition(costs, condition);
         }
+
         text = strchrnul(text, '\n');
-        text += *text == '\n';
+        if (*text)
+            text++;
     }
+}
+
+static GPtrArray *describe_costliest(GHashTable *costs)
+{
+    g_autoptr(GPtrArray) ranking = tally_ranking(costs);
+    GPtrArray *descriptions = strings_new();
+
+    for (guint i = 0; i < MIN(ranking->len, CONDITIONS_SHOWN); i++) {
+        const char *condition = ranking->pdata[i];
+        size_t lines = tally_get(costs, condition);
+        g_ptr_array_add(descriptions, g_strdup_printf("%s (%zu lines)", condition, lines));
+    }
+    return descriptions;
 }
 
 Loss skipped_measure(const Skipped *skipped, const char *root, const GPtrArray *functions)
 {
-    Loss loss = {.conditions = strings_new()};
-    keep_functions(skipped, functions);
+    unmark_functions(skipped, functions);
+
+    Loss loss = {0};
     g_autoptr(GHashTable) costs = string_map_new(NULL);
     g_autoptr(GPtrArray) files = string_map_keys(skipped->files);
     for (guint i = 0; i < files->len; i++) {
-        g_autofree char *path = g_build_filename(root, files->pdata[i], NULL);
+        const char *file = files->pdata[i];
+        g_autofree char *path = g_build_filename(root, file, NULL);
         g_autofree char *text = NULL;
         if (g_file_get_contents(path, &text, NULL, NULL))
-            measure_file(text, g_hash_table_lookup(skipped->files, files->pdata[i]), &loss, costs);
+            measure_file(text, g_hash_table_lookup(skipped->files, file), &loss, costs);
     }
-    g_hash_table_remove(costs, "#else"); /* names no switch that a user could set */
-    g_autoptr(GPtrArray) conditions = tally_ranking(costs);
-    for (guint i = 0; i < MIN(conditions->len, 3); i++)
-        g_ptr_array_add(loss.conditions,
-                        g_strdup_printf("%s (%zu lines)", (char *)conditions->pdata[i],
-                                        tally_get(costs, conditions->pdata[i])));
+
+    /* An #else names no macro that a user could set. */
+    g_hash_table_remove(costs, "#else");
+    loss.conditions = describe_costliest(costs);
     return loss;
 }

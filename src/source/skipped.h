@@ -1,4 +1,4 @@
-/* How much code is lost to #if. A parse reports success however much it skips. */
+/* Measures how much code is lost to #if, since a parse reports success however much it skips. */
 #pragma once
 
 #include "base/error.h"
@@ -13,9 +13,10 @@ void skipped_free(Skipped *skipped);
 void skipped_add(Skipped *skipped, const char *file, const guint32 *bounds, size_t count);
 
 typedef struct {
-    size_t lines, lost_lines; /* lines that are not blank and no directive */
+    size_t lines, lost_lines; /* blank lines and directives do not count */
     GPtrArray *conditions;    /* "#ifdef X (N lines)", costliest first */
 } Loss;
 
-/* `functions` is sorted; lines that begin one of them were evidently read. */
+/* `functions` is sorted. They were evidently parsed, so their lines count as read even where a
+ * skipped range holds their names. */
 Loss skipped_measure(const Skipped *skipped, const char *root, const GPtrArray *functions);

@@ -1,7 +1,7 @@
-/* Names for the files and declarations of one translation unit. */
+/* Names the files and declarations of one translation unit. */
 #pragma once
 
-#include "source/tree.h"
+#include "source/cursor.h"
 
 typedef struct Symbols Symbols;
 
@@ -15,6 +15,7 @@ const char *symbols_file(Symbols *symbols, CXFile file);
 const char *symbols_file_of(Symbols *symbols, CXCursor declaration);
 /* The same in every translation unit for one function or global: see Function.key. */
 const char *symbols_key(Symbols *symbols, CXCursor declaration);
-/* With its namespaces and classes. */
+/* The name with its namespaces and classes. */
 char *symbols_name(CXCursor declaration);
+/* Such as "(int, char *) const" in C++, and "" in C. */
 char *symbols_parameters(const Symbols *symbols, CXCursor function);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "source/directives.h"
+#include "source/system_headers.h"
 
 #include <string.h>
 
@@ -10,54 +11,54 @@ char *template_header(const char *path, size_t *rank)
     static const char *const endings[] = {".h.prebuilt", ".h.generic", ".h.dist",  ".h.in",
                                           ".hin",        ".in.h",      "_h.in",    ".h.cmake.in",
                                           ".h.cmake",    ".h.cmakein", ".h.meson", ".h.acr"};
-    for (*rank = 0; *rank < G_N_ELEMENTS(endings); ++*rank)
-        if (g_str_has_suffix(path, endings[*rank]))
-            return g_strdup_printf("%.*s.h", (int)(strlen(path) - strlen(endings[*rank])), path);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+        if (!g_str_has_suffix(path, endings[i]))
+            continue;
+
+        g_autofree char *stem = g_strndup(path, strlen(path) - strlen(endings[i]));
+        *rank = i;
+        return g_strconcat(stem, ".h", NULL);
+    }
     return NULL;
 }
 
-bool header_is_standard(const char *name)
+/* Is it like HAVE_SYS_TYPES_H, perhaps after a prefix? */
+static bool asks_for_header(const char *macro)
 {
-    g_autofree char *first = g_strndup(name, strcspn(name, "./"));
-    if (name[strlen(first)] == '/')
-        return text_in(first, "sys netinet arpa net linux asm bits");
-    return text_in(
-        first, "alloca assert byteswap complex ctype dirent dlfcn endian errno fcntl features fenv "
-               "float fnmatch getopt glob grp iconv inttypes libgen limits locale malloc math "
-               "memory netdb poll pthread pwd regex sched search semaphore setjmp signal stdalign "
-               "stdarg stdatomic stdbool stddef stdint stdio stdlib string strings syslog "
-               "termios time unistd utime wchar wctype");
+    const char *have = strstr(macro, "HAVE_");
+    return have && strlen(have) > strlen("HAVE__H") && g_str_has_suffix(macro, "_H");
 }
 
-/* HAVE_SYS_TYPES_H asks for sys/types.h. */
+/* HAVE_SYS_TYPES_H asks for sys_types.h or sys/types.h. */
 static bool system_has_header(const char *macro)
 {
-    static const char *const folders[] = {"/usr/include", "/usr/include/" MULTIARCH,
-                                          CLANG_RESOURCE_DIR "/include"};
-    g_autofree char *name = g_ascii_strdown(strstr(macro, "HAVE_") + 5, -1);
-    name[strlen(name) - 2] = '.';
-    for (int attempt = 0; attempt < 2; attempt++) {
-        for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
-            g_autofree char *path = g_build_filename(folders[i], name, NULL);
-            if (g_file_test(path, G_FILE_TEST_EXISTS))
-                return true;
-        }
-        if (strchr(name, '_'))
-            *strchr(name, '_') = '/';
-    }
-    return false;
+    g_autofree char *name = g_ascii_strdown(strstr(macro, "HAVE_") + strlen("HAVE_"), -1);
+    name[strlen(name) - strlen("_h")] = '.';
+    if (system_header_exists(name))
+        return true;
+
+    char *underscore = strchr(name, '_');
+    if (!underscore)
+        return false;
+
+    *underscore = '/';
+    return system_header_exists(name);
 }
 
+/* Is any part of the macro's name, between underscores, one of the blank-separated `words`? */
 static bool has_word(const char *macro, const char *words)
 {
     g_auto(GStrv) parts = g_strsplit(macro, "_", -1);
+
     for (char **part = parts; *part; part++)
         if (text_in(*part, words))
             return true;
     return false;
 }
 
-static bool is_off(const char *macro)
+/* It stands for another platform, an unusual build, or a feature that is turned off. */
+static bool should_be_off(const char *macro)
 {
     return has_word(macro,
                     "WIN WIN32 WIN64 WINDOWS WINSOCK MSVC MINGW CYGWIN APPLE DARWIN MACOS OSX "
@@ -65,81 +66,158 @@ static bool is_off(const char *macro)
                     "BROKEN BIGENDIAN BIG DEBUG ONLY MINIMAL AMALGAMATION");
 }
 
+/* The value of a macro such as SIZEOF_VOID_P under the LP64 data model. */
+static const char *guess_size(const char *macro)
+{
+    if (has_word(macro, "LONG P T DOUBLE"))
+        return "8";
+    if (has_word(macro, "CHAR"))
+        return "1";
+    if (has_word(macro, "SHORT"))
+        return "2";
+    return "4";
+}
+
 /* The value that a configure step would likely give the macro, or NULL for none. */
 static const char *guess_value(const char *macro)
 {
-    if (*macro == '_' || is_off(macro))
+    if (*macro == '_' || should_be_off(macro))
         return NULL;
-    if (has_word(macro, "SIZEOF") && !has_word(macro, "HAVE")) {
-        if (has_word(macro, "LONG P T DOUBLE"))
-            return "8";
-        return has_word(macro, "CHAR") ? "1" : has_word(macro, "SHORT") ? "2" : "4";
-    }
-    const char *have = strstr(macro, "HAVE_");
-    if (have && strlen(have) > 7 && g_str_has_suffix(macro, "_H"))
+    if (has_word(macro, "SIZEOF") && !has_word(macro, "HAVE"))
+        return guess_size(macro);
+    if (asks_for_header(macro))
         return system_has_header(macro) ? "1" : NULL;
-    return has_word(macro, "HAVE HAS ENABLE ENABLED USE WITH SUPPORT SUPPORTED STDC") ? "1" : NULL;
+    if (has_word(macro, "HAVE HAS ENABLE ENABLED USE WITH SUPPORT SUPPORTED STDC"))
+        return "1";
+    return NULL;
 }
 
-/* Replaces @NAME@ and ${NAME}: by a number in a directive, by a type in a declaration, and by
- * nothing where it stands for whole lines. */
+/* The same where a number must stand. */
+static const char *guess_number(const char *name)
+{
+    const char *value = guess_value(name);
+    if (value)
+        return value;
+    if (should_be_off(name) || has_word(name, "HAVE"))
+        return "0";
+    return "1";
+}
+
+/* The NAME of the @NAME@ or ${NAME} that `text` starts with, or NULL. `length` is of all of it. */
+static char *read_placeholder(const char *text, size_t *length)
+{
+    const char *name;
+    char closer;
+    if (*text == '@') {
+        name = text + 1;
+        closer = '@';
+    } else if (g_str_has_prefix(text, "${")) {
+        name = text + 2;
+        closer = '}';
+    } else {
+        return NULL;
+    }
+
+    size_t name_length = identifier_length(name);
+    if (!name_length || name[name_length] != closer)
+        return NULL;
+
+    *length = (name - text) + name_length + 1;
+    return g_strndup(name, name_length);
+}
+
+/* Replaces placeholders: by a number in a directive, by a type in a declaration, and by nothing
+ * where one stands for whole lines. */
 static void append_substituted(GString *out, const char *line)
 {
     bool in_directive = line[strspn(line, " \t")] == '#';
-    for (const char *at = line; *at; at++) {
-        size_t opening = *at == '@' ? 1 : g_str_has_prefix(at, "${") ? 2 : 0;
-        size_t length = opening ? identifier_length(at + opening) : 0;
-        if (!length || at[opening + length] != (opening == 1 ? '@' : '}')) {
+
+    const char *at = line;
+    while (*at) {
+        size_t length = 0;
+        g_autofree char *name = read_placeholder(at, &length);
+        if (!name) {
             g_string_append_c(out, *at);
+            at++;
             continue;
         }
-        g_autofree char *name = g_strndup(at + opening, length);
-        const char *value = guess_value(name);
+
         if (in_directive)
-            g_string_append(out, value                                    ? value
-                                 : is_off(name) || has_word(name, "HAVE") ? "0"
-                                                                          : "1");
+            g_string_append(out, guess_number(name));
         else if (strchr(at, ';'))
             g_string_append(out, "int");
-        at += opening + length;
+        at += length;
     }
+
     g_string_append_c(out, '\n');
+}
+
+/* The macro that `line` names when it is that directive, else NULL. */
+static char *directive_macro(const char *line, const char *directive)
+{
+    const char *argument = directive_argument(line, directive);
+    if (!argument)
+        return NULL;
+    return g_strndup(argument, identifier_length(argument));
+}
+
+/* Defines the macro with its guessed value, or else with `fallback`. False when both are NULL. */
+static bool append_define(GString *out, const char *macro, const char *fallback)
+{
+    const char *value = guess_value(macro);
+    if (!value)
+        value = fallback;
+    if (!value)
+        return false;
+
+    g_string_append_printf(out, "#define %s %s\n", macro, value);
+    return true;
 }
 
 static void fill_line(GString *out, const char *line)
 {
-    const char *boolean = directive_argument(line, "cmakedefine01");
-    const char *optional = directive_argument(line, "cmakedefine");
-    const char *undefined = directive_argument(line, "undef");
-    const char *at = boolean     ? boolean
-                     : optional  ? optional
-                     : undefined ? undefined
-                                 : directive_argument(line, "mesondefine");
-    g_autofree char *macro = at ? g_strndup(at, identifier_length(at)) : NULL;
-    const char *value = macro ? guess_value(macro) : NULL;
-    if (value || boolean)
-        g_string_append_printf(out, "#define %s %s\n", macro, value ? value : "0");
-    else if (optional && strchr(optional, '"'))
-        g_string_append_printf(out, "#define %s \"\"\n", macro);
-    else
-        append_substituted(out, macro && !undefined ? "" : line);
+    g_autofree char *cmake_boolean = directive_macro(line, "cmakedefine01");
+    g_autofree char *cmake_macro = directive_macro(line, "cmakedefine");
+    g_autofree char *meson_macro = directive_macro(line, "mesondefine");
+    g_autofree char *autoconf_macro = directive_macro(line, "undef");
+
+    if (cmake_boolean) {
+        append_define(out, cmake_boolean, "0");
+    } else if (cmake_macro) {
+        const char *fallback = strchr(line, '"') ? "\"\"" : NULL;
+        if (!append_define(out, cmake_macro, fallback))
+            g_string_append_c(out, '\n');
+    } else if (meson_macro) {
+        if (!append_define(out, meson_macro, NULL))
+            g_string_append_c(out, '\n');
+    } else if (autoconf_macro) {
+        if (!append_define(out, autoconf_macro, NULL))
+            append_substituted(out, line);
+    } else {
+        append_substituted(out, line);
+    }
 }
 
 GString *template_fill(const char *text)
 {
     GString *out = g_string_new(NULL);
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+
     for (char **line = lines; *line; line++)
         fill_line(out, *line);
     return out;
 }
 
-GString *template_invent_config(const GPtrArray *tested_names)
+GString *template_invent_config(const GPtrArray *tested_macros)
 {
     GString *out = g_string_new(NULL);
-    for (guint i = 0; i < tested_names->len; i++) {
-        const char *macro = tested_names->pdata[i];
-        const char *value = has_word(macro, "HAVE ENABLE SIZEOF STDC") ? guess_value(macro) : NULL;
+
+    for (guint i = 0; i < tested_macros->len; i++) {
+        const char *macro = tested_macros->pdata[i];
+        if (!has_word(macro, "HAVE ENABLE SIZEOF STDC"))
+            continue;
+
+        const char *value = guess_value(macro);
         if (value)
             g_string_append_printf(out, "#ifndef %s\n#define %s %s\n#endif\n", macro, macro, value);
     }

@@ -4,12 +4,10 @@
 
 #include "base/error.h"
 
-/* The header that this template makes, or NULL for a file that is none. Where several make one
- * header, the lowest `rank` is the best. */
+/* The header that this template makes, or NULL for a file that is no template. Where several make
+ * one header, the lowest `rank` is the best. */
 char *template_header(const char *path, size_t *rank);
+/* Takes the templates of Autoconf, CMake and Meson. */
 GString *template_fill(const char *text);
-/* A config.h for a project that ships no template, from the names that its code tests. */
-GString *template_invent_config(const GPtrArray *tested_names);
-
-/* ISO C's and POSIX's headers. A project's files of these names are fallbacks for other systems. */
-bool header_is_standard(const char *name);
+/* A config.h for a project that ships no template, from the macros that its code tests. */
+GString *template_invent_config(const GPtrArray *tested_macros);

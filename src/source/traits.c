@@ -2,93 +2,152 @@
 
 #include "source/operations.h"
 
-/* What surrounds each node. */
+/* What a node inherits from the statements and calls around it. */
 typedef struct {
     guint32 loop_depth, nesting;
     bool in_condition, in_argument;
-} Surroundings;
+} NodeContext;
 
 typedef struct {
     const Tree *tree;
-    Surroundings *around;
+    NodeContext *contexts; /* one for each node of the tree */
     guint32 *counts;
-    GHashTable *in_conditions, *in_arguments; /* variables */
-} Counting;
+    GHashTable *condition_variables, *argument_variables;
+} TraitCounter;
 
-static bool is_byte(CXType type)
+static bool is_byte_or_void(CXType type)
 {
-    return type.kind == CXType_Char_S || type.kind == CXType_Char_U || type.kind == CXType_UChar ||
-           type.kind == CXType_SChar || type.kind == CXType_Void;
+    return kind_is_char(type.kind) || type.kind == CXType_Void;
 }
 
-static void count_parameter(const Counting *c, const Node *node)
+static bool is_integer_but_no_byte(CXType type)
 {
-    CXType type = cursor_type(node->cursor);
+    return type.kind >= CXType_Char16 && type.kind <= CXType_Int128 && !kind_is_char(type.kind);
+}
+
+static void count_parameter(guint32 counts[N_COUNTS], const Node *parameter)
+{
+    CXType type = cursor_type(parameter->cursor);
     bool is_array = kind_is_array(type.kind);
-    c->counts[COUNT_PARAMETERS]++;
-    c->counts[COUNT_POINTER_PARAMETERS] += is_array || type.kind == CXType_Pointer;
-    c->counts[COUNT_BYTE_PARAMETERS] +=
-        is_byte(is_array ? clang_getArrayElementType(type) : clang_getPointeeType(type));
-    c->counts[COUNT_INTEGER_PARAMETERS] +=
-        type.kind >= CXType_Char16 && type.kind <= CXType_Int128 && !is_byte(type);
+    CXType pointee = is_array ? clang_getArrayElementType(type) : clang_getPointeeType(type);
+
+    counts[COUNT_PARAMETERS]++;
+    if (is_array || type.kind == CXType_Pointer)
+        counts[COUNT_POINTER_PARAMETERS]++;
+    if (is_byte_or_void(pointee))
+        counts[COUNT_BYTE_PARAMETERS]++;
+    if (is_integer_but_no_byte(type))
+        counts[COUNT_INTEGER_PARAMETERS]++;
 }
 
-static void count_variable(const Counting *c, const Node *node, const Surroundings *around)
+static void note_variable(const TraitCounter *counter, const Node *use, const NodeContext *context)
 {
-    CXCursor target = clang_getCursorReferenced(node->cursor);
-    if (target.kind != CXCursor_VarDecl && target.kind != CXCursor_ParmDecl)
+    if (!context->in_condition && !context->in_argument)
         return;
-    if (around->in_condition)
-        g_hash_table_add(c->in_conditions, (void *)target.data[0]);
-    if (around->in_argument)
-        g_hash_table_add(c->in_arguments, (void *)target.data[0]);
+
+    CXCursor target = clang_getCursorReferenced(use->cursor);
+    if (!kind_is_variable(target.kind))
+        return;
+
+    if (context->in_condition)
+        g_hash_table_add(counter->condition_variables, cursor_identity(target));
+    if (context->in_argument)
+        g_hash_table_add(counter->argument_variables, cursor_identity(target));
 }
 
-static void count_node(const Counting *c, const Node *node, const Surroundings *around)
+/* One of <, >, <= and >=. */
+static bool is_ordering(const Node *node)
 {
-    if (node->kind == CXCursor_ParmDecl && node->parent == 0)
-        count_parameter(c, node);
-    if (node->kind == CXCursor_DeclRefExpr && (around->in_condition || around->in_argument))
-        count_variable(c, node, around);
-    c->counts[COUNT_ORDERINGS] += node->kind == CXCursor_BinaryOperator &&
-                                  node->op >= CXBinaryOperator_LT &&
-                                  node->op <= CXBinaryOperator_GE;
-    c->counts[COUNT_STRINGS] += node->kind == CXCursor_StringLiteral;
-    c->counts[COUNT_LOOP_DEPTH] = MAX(c->counts[COUNT_LOOP_DEPTH], around->loop_depth);
-    c->counts[COUNT_NESTING] = MAX(c->counts[COUNT_NESTING], around->nesting);
+    return node->kind == CXCursor_BinaryOperator && node->op >= CXBinaryOperator_LT &&
+           node->op <= CXBinaryOperator_GE;
 }
 
-/* Hands a node's surroundings down to its children. */
-static void pass_down(const Counting *c, const Node *node, const Surroundings *own)
+static void count_node(const TraitCounter *counter, const Node *node, const NodeContext *context)
 {
-    bool is_loop = tree_is_loop(c->tree, node);
-    bool is_branch = node->kind == CXCursor_IfStmt || node->kind == CXCursor_SwitchStmt;
-    c->counts[COUNT_LOOPS] += is_loop;
+    guint32 *counts = counter->counts;
+
+    if (node->kind == CXCursor_ParmDecl && node->parent == TREE_ROOT)
+        count_parameter(counts, node);
+    else if (node->kind == CXCursor_DeclRefExpr)
+        note_variable(counter, node, context);
+    else if (node->kind == CXCursor_StringLiteral)
+        counts[COUNT_STRINGS]++;
+    else if (is_ordering(node))
+        counts[COUNT_ORDERINGS]++;
+    else if (tree_is_loop(counter->tree, node))
+        counts[COUNT_LOOPS]++;
+
+    counts[COUNT_LOOP_DEPTH] = MAX(counts[COUNT_LOOP_DEPTH], context->loop_depth);
+    counts[COUNT_NESTING] = MAX(counts[COUNT_NESTING], context->nesting);
+}
+
+static bool is_branch(const Node *node)
+{
+    return node->kind == CXCursor_IfStmt || node->kind == CXCursor_SwitchStmt;
+}
+
+/* Is the child at `position` of a branch or loop its condition? All of a for's head counts. */
+static bool is_condition(const Node *statement, guint32 position)
+{
+    if (is_branch(statement))
+        return position == 0;
+
+    bool is_last = position + 1 == statement->n_children;
+    if (statement->kind == CXCursor_DoStmt)
+        return is_last;
+    return !is_last;
+}
+
+static bool is_else_if(const Tree *tree, const Node *statement, guint32 position)
+{
+    return statement->kind == CXCursor_IfStmt && position == IF_ELSE &&
+           tree_child(tree, statement, position)->kind == CXCursor_IfStmt;
+}
+
+static void set_child_contexts(const TraitCounter *counter, const Node *node,
+                               const NodeContext *context)
+{
+    bool is_loop = tree_is_loop(counter->tree, node);
+    bool is_control = is_loop || is_branch(node);
+
     for (guint32 i = 0; i < node->n_children; i++) {
-        Surroundings *child = &c->around[node->first_child + i];
-        bool is_else_if = i == 2 && node->kind == CXCursor_IfStmt &&
-                          c->tree->nodes[node->first_child + i].kind == CXCursor_IfStmt;
-        bool is_condition =
-            is_branch ? i == 0
-                      : is_loop && (i + 1 < node->n_children) != (node->kind == CXCursor_DoStmt);
-        child->loop_depth = own->loop_depth + is_loop;
-        child->nesting = own->nesting + ((is_loop || is_branch) && !is_else_if);
-        child->in_condition = own->in_condition || is_condition;
-        child->in_argument = own->in_argument || (node->kind == CXCursor_CallExpr && i > 0);
+        NodeContext *child = &counter->contexts[node->first_child + i];
+        *child = *context;
+
+        if (is_loop)
+            child->loop_depth++;
+        if (is_control && !is_else_if(counter->tree, node, i))
+            child->nesting++;
+        if (is_control && is_condition(node, i))
+            child->in_condition = true;
+        if (node->kind == CXCursor_CallExpr && i > 0)
+            child->in_argument = true;
     }
 }
 
 void traits_count(const Tree *tree, Symbols *symbols, guint32 counts[N_COUNTS])
 {
-    g_autofree Surroundings *around = g_new0(Surroundings, tree->size);
-    g_autoptr(GHashTable) in_conditions = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) in_arguments = g_hash_table_new(NULL, NULL);
-    Counting counting = {tree, around, counts, in_conditions, in_arguments};
+    g_autofree NodeContext *contexts = g_new0(NodeContext, tree->size);
+    g_autoptr(GHashTable) condition_variables = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) argument_variables = g_hash_table_new(NULL, NULL);
+    TraitCounter counter = {
+        .tree = tree,
+        .contexts = contexts,
+        .counts = counts,
+        .condition_variables = condition_variables,
+        .argument_variables = argument_variables,
+    };
+
+    /* A parent comes before its children, so each context is set before it is read. */
     for (guint32 i = 0; i < tree->size; i++) {
-        count_node(&counting, &tree->nodes[i], &around[i]);
-        operations_count(tree, &tree->nodes[i], around[i].loop_depth > 0, symbols, counts);
-        pass_down(&counting, &tree->nodes[i], &around[i]);
+        const Node *node = &tree->nodes[i];
+        const NodeContext *context = &contexts[i];
+
+        count_node(&counter, node, context);
+        operations_count(tree, node, context->loop_depth > 0, symbols, counts);
+        set_child_contexts(&counter, node, context);
     }
-    counts[COUNT_CONDITION_VARIABLES] = g_hash_table_size(in_conditions);
-    counts[COUNT_ARGUMENT_VARIABLES] = g_hash_table_size(in_arguments);
+
+    counts[COUNT_CONDITION_VARIABLES] = g_hash_table_size(condition_variables);
+    counts[COUNT_ARGUMENT_VARIABLES] = g_hash_table_size(argument_variables);
 }

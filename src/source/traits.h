@@ -1,4 +1,5 @@
-/* The counts beyond the paper's. */
+/* Counts what Green Fuzzing's features leave out: a function's parameters, loops, nesting and use
+ * of variables, and with source/operations.h what it does to memory. */
 #pragma once
 
 #include "program/function.h"

@@ -1,17 +1,23 @@
-/* A declaration's syntax tree as a flat array, so that no depth of code can overflow our stack.
- * Node 0 is the declaration. A parent comes before its children, and siblings are adjacent. */
+/* Holds a declaration's syntax tree as a flat array, so that no depth of code can overflow our
+ * stack. The nodes are in breadth-first order: a parent comes before its children, and siblings
+ * are adjacent. */
 #pragma once
 
-#include "base/error.h"
+#include "source/cursor.h"
 
-#include <clang-c/Index.h>
+/* The index of the declaration itself. */
+#define TREE_ROOT 0
+
+/* The positions of an if statement's arms among its children, after the condition. */
+#define IF_THEN 1
+#define IF_ELSE 2
 
 typedef struct {
     CXCursor cursor;
     enum CXCursorKind kind;
     int op; /* the CXBinaryOperatorKind or CXUnaryOperatorKind of an operator */
     guint32 parent, first_child, n_children;
-    bool is_elvis; /* a ?: b */
+    bool is_elvis; /* GNU C's a ?: b */
 } Node;
 
 typedef struct {
@@ -22,11 +28,12 @@ typedef struct {
 /* Refills `tree`, leaving out operands that are never evaluated, such as sizeof's. */
 void tree_build(Tree *tree, CXCursor declaration);
 
-/* NULL when there is no such child. A negative position counts from the last. */
-const Node *tree_child(const Tree *tree, const Node *node, int position);
-/* Down through parentheses and implicit conversions; NULL stays NULL. */
+/* Both are NULL when there is no such child. */
+const Node *tree_child(const Tree *tree, const Node *node, guint32 position);
+const Node *tree_last_child(const Tree *tree, const Node *node);
+/* Goes down through parentheses and implicit conversions; NULL stays NULL. */
 const Node *tree_unwrap(const Tree *tree, const Node *node);
-/* Up through parentheses. */
+/* The node that uses this one's value: its parent, or the first ancestor beyond parentheses. */
 const Node *tree_user(const Tree *tree, const Node *node);
 
 bool node_is_unary(const Node *node, enum CXUnaryOperatorKind op);
@@ -35,11 +42,3 @@ bool node_is_binary(const Node *node, enum CXBinaryOperatorKind op);
 bool tree_is_loop(const Tree *tree, const Node *node);
 /* The node that names the function of a direct call, also in (*f)(); else NULL. */
 const Node *tree_callee(const Tree *tree, const Node *call);
-
-bool kind_is_function(enum CXCursorKind kind);
-bool kind_is_array(enum CXTypeKind kind);
-CXType cursor_type(CXCursor cursor);
-/* Copies and disposes of `string`. */
-char *take_string(CXString string);
-/* Where macro expansion puts this location. `file` may be NULL. */
-guint32 location_line(CXSourceLocation location, CXFile *file);

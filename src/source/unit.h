@@ -1,14 +1,14 @@
-/* One translation unit: what to parse, and the result as it leaves a worker. */
+/* Describes one translation unit: what to parse, and the result as it leaves a worker. */
 #pragma once
 
 #include "program/function.h"
 
 typedef struct {
-    char *file;       /* relative to the project; absolute for a generated file outside it */
-    GPtrArray *flags; /* as flags_clean gives them */
-    GStrv inputs;     /* once parsed: every file that it read or looked for */
-    size_t alike;     /* about how many units with its flags one worker will parse */
-    char *failure;    /* why it could not be parsed, or NULL */
+    char *file;        /* relative to the project; absolute for a generated file outside it */
+    GPtrArray *flags;  /* as flags_clean gives them */
+    GStrv inputs;      /* once parsed: every file that it read or looked for */
+    size_t same_flags; /* about how many units with its flags one worker will parse */
+    char *failure;     /* why it could not be parsed, or NULL */
 } Unit;
 
 /* Takes over `flags`. */
@@ -17,7 +17,7 @@ void unit_free(Unit *unit);
 
 #define UNIT_RESULT_VARIANT "(aya" FUNCTION_VARIANT "a(ayau)aayaayu)"
 
-/* The children of a result. */
+/* The children of a result, in order. */
 enum {
     RESULT_FAILURE, /* empty on success */
     RESULT_FUNCTIONS,
@@ -26,8 +26,3 @@ enum {
     RESULT_MISSING, /* headers that were not found */
     RESULT_ERRORS   /* how many compile errors there were */
 };
-
-/* Runs libclang, which may crash or hang: call it in a worker only. `preamble` may be NULL. */
-struct Preamble;
-GVariant *unit_parse(const char *root, const char *file, const char *const *flags,
-                     struct Preamble *preamble);

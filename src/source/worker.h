@@ -1,4 +1,4 @@
-/* libclang runs in worker processes, because some inputs kill it despite its crash recovery. */
+/* Runs libclang in worker processes, because some inputs kill it despite its crash recovery. */
 #pragma once
 
 #include "base/process.h"
