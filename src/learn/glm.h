@@ -1,11 +1,15 @@
-/* Logistic regression; the SVM uses it too, for Platt's probabilities. */
+/* Logistic regression, and the parts of it that the perceptron and the SVM use too. */
 #pragma once
 
 #include "learn/learner.h"
 
-/* Weights as an array of float: the intercept, then one for each column. Targets lie in 0..1. */
+/* Returns the weights as an array of float: the intercept, then one for each column. Targets lie
+ * in 0..1, and `ridge` is the strength of the L2 penalty. */
 GArray *logistic_fit(const Matrix *matrix, const double *targets, double ridge);
-/* The intercept plus the weighted columns. */
+
+/* For each row, the intercept plus the weighted columns. */
 void linear_combine(const float *weights, const Matrix *matrix, double *sums);
-/* A predictor that is an array of float, as a model stores it. */
+
+/* A Learner's `save` and `free`, for a predictor that is an array of float. */
 json_t *weights_save(const void *predictor);
+void weights_free(void *predictor);

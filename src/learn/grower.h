@@ -1,5 +1,5 @@
-/* Grows least-squares trees, for the forest and for boosting. On targets of 0 and 1, least squares
- * picks the same splits as Gini impurity. */
+/* Grows least-squares regression trees (CART), for the forest and for boosting. On targets of 0
+ * and 1, least squares picks the same splits as Gini impurity. */
 #pragma once
 
 #include "learn/ensemble.h"

@@ -1,4 +1,4 @@
-/* What the five kinds of model have in common. */
+/* What the five kinds of model of Green Fuzzing, section 3.2.3, have in common. */
 #pragma once
 
 #include "base/json.h"
@@ -7,6 +7,7 @@
 
 #include <math.h>
 
+/* The hyperparameters of all learners. */
 typedef enum {
     PARAM_TREES,
     PARAM_SPLITS,
@@ -20,25 +21,29 @@ typedef enum {
     N_PARAMS
 } Param;
 
-/* One point of a grid. Parameters that a learner lacks are 0. */
+/* One point of a grid search. Parameters that a learner lacks are 0. */
 typedef struct {
     double params[N_PARAMS];
 } Setting;
 
+/* A kind of model. What it fits is a predictor, whose type only the learner knows. */
 typedef struct {
     const char *name;
     const char *param_names; /* blank-separated */
+
     /* Settings that differ in trees alone are adjacent and rising, so that they can share a fit. */
     const Setting *grid;
     size_t grid_size;
+
     size_t max_rows; /* to fit on; 0 for no limit */
     void *(*fit)(const Matrix *matrix, const guint8 *labels, const Setting *setting,
                  gsl_rng *random);
-    /* Probabilities. `setting` may ask for fewer trees than were fitted. */
+    /* Gives each row a probability. `setting` may ask for fewer trees than were fitted. */
     void (*score)(const void *predictor, const Setting *setting, const Matrix *matrix,
                   double *scores);
+
     json_t *(*save)(const void *predictor);
-    /* NULL unless `saved` is whole and safe to run on `width` features. */
+    /* Returns NULL unless `saved` is complete and safe to run on `width` features. */
     void *(*load)(const json_t *saved, size_t width);
     void (*free)(void *predictor);
 } Learner;
@@ -50,10 +55,15 @@ enum {
 };
 extern const Learner *const learners[N_LEARNERS];
 
+/* NULL for an unknown name. */
 const Learner *learner_named(const char *name);
-/* The learner's grid with the parameters in "trees=300,splits=4" fixed; an array of Setting. */
+/* The learner's grid, as an array of Setting. `fixed` may be NULL, or fix some parameters, as in
+ * "trees=300,splits=4". */
 GArray *learner_grid(const Learner *learner, const char *fixed, GError **error);
+
+/* The setting in the form that learner_grid reads. */
 char *setting_text(const Learner *learner, const Setting *setting);
+/* Can the first setting be scored with the first trees of a fit for the second? */
 bool settings_share_fit(const Setting *fewer_trees, const Setting *more_trees);
 
 static inline double logistic(double x)
@@ -66,3 +76,5 @@ static inline double logistic(double x)
 json_t *floats_to_json(const float *values, size_t count);
 /* An array of float; NULL unless `array` is a list of finite numbers. */
 GArray *floats_from_json(const json_t *array);
+/* Is a stored number a position among `count` things? */
+bool float_is_index(float value, size_t count);

@@ -4,10 +4,11 @@
 
 #include "learn/dataset.h"
 
+/* A feature that a predictor reads, and how its values are scaled. */
 typedef struct {
     guint32 feature;
-    float fill; /* the median, for empty cells */
-    float low, range;
+    float fill;       /* the median, for empty cells */
+    float low, range; /* for min-max scaling */
 } KeptFeature;
 
 /* Rows by features, stored column by column. */
@@ -21,8 +22,8 @@ static inline float *matrix_column(const Matrix *matrix, size_t column)
     return matrix->values + column * matrix->rows;
 }
 
-/* An array of KeptFeature. With `eliminate` off, only constant features go. */
+/* An array of KeptFeature. With `eliminate` off, only constant features are dropped. */
 GArray *preprocess_fit(const Dataset *dataset, const guint32 *rows, size_t count, bool eliminate);
-/* The caller frees `values`. */
+/* The kept features of `rows`, scaled. The caller frees `values`. */
 Matrix preprocess_apply(const GArray *kept, const Dataset *dataset, const guint32 *rows,
                         size_t count);

@@ -6,19 +6,23 @@ static void *fit(const Matrix *matrix, const guint8 *labels, const Setting *sett
 {
     size_t count = matrix->rows;
     g_autoptr(Grower) grower = grower_new(matrix, setting, random);
+
+    /* With weights of 1, a leaf's output is the mean of its labels. */
     g_autofree float *targets = g_new(float, count);
-    g_autofree float *ones = g_new(float, count);
-    g_autofree guint32 *rows = g_new(guint32, count);
+    g_autofree float *weights = g_new(float, count);
     for (size_t row = 0; row < count; row++) {
         targets[row] = labels[row];
-        ones[row] = 1;
+        weights[row] = 1;
     }
+
     Ensemble *ensemble = ensemble_new();
+    g_autofree guint32 *bootstrap = g_new(guint32, count);
     for (size_t tree = 0; tree < setting->params[PARAM_TREES]; tree++) {
         for (size_t i = 0; i < count; i++)
-            rows[i] = random_below(random, count);
-        grower_add_tree(grower, ensemble, rows, count, targets, ones);
+            bootstrap[i] = random_below(random, count);
+        grower_add_tree(grower, ensemble, bootstrap, count, targets, weights);
     }
+
     ensemble_finish(ensemble, matrix->width);
     return ensemble;
 }
@@ -31,22 +35,20 @@ static void score(const void *predictor, const Setting *setting, const Matrix *m
         scores[row] = CLAMP(scores[row] / trees, 0, 1);
 }
 
-#define POINT(features)                                                                            \
-    {                                                                                              \
-        {                                                                                          \
-            [PARAM_TREES] = 500, [PARAM_LEAF_ROWS] = 1, [PARAM_SPLIT_FEATURES] = (features)        \
-        }                                                                                          \
-    }
+static const Setting grid[] = {
+    {.params = {[PARAM_TREES] = 500, [PARAM_LEAF_ROWS] = 1, [PARAM_SPLIT_FEATURES] = 2}},
+    {.params = {[PARAM_TREES] = 500, [PARAM_LEAF_ROWS] = 1, [PARAM_SPLIT_FEATURES] = 13}},
+    {.params = {[PARAM_TREES] = 500, [PARAM_LEAF_ROWS] = 1, [PARAM_SPLIT_FEATURES] = 25}},
+};
 
-static const Setting grid[] = {POINT(2), POINT(13), POINT(25)};
-
-const Learner rdf_learner = {"rdf",
-                             "trees leaf_rows split_features",
-                             grid,
-                             G_N_ELEMENTS(grid),
-                             0,
-                             fit,
-                             score,
-                             ensemble_save,
-                             ensemble_load,
-                             ensemble_free};
+const Learner rdf_learner = {
+    .name = "rdf",
+    .param_names = "trees leaf_rows split_features",
+    .grid = grid,
+    .grid_size = G_N_ELEMENTS(grid),
+    .fit = fit,
+    .score = score,
+    .save = ensemble_save,
+    .load = ensemble_load,
+    .free = ensemble_free,
+};

@@ -1,173 +1,72 @@
 #include "learn/validation.h"
 
 #include "base/parallel.h"
+#include "learn/streams.h"
 #include "stats/summary.h"
 
-/* Streams below this belong to the members of the final model. */
-#define FOLD_STREAMS ((guint64)1 << 32)
-#define SHUFFLE_STREAM ((guint64)1 << 62)
 #define SCORE_BLOCK_ROWS 8192
-
-static Folds *folds_alloc(const Dataset *dataset, bool by_subject)
-{
-    Folds *folds = g_new(Folds, 1);
-    *folds = (Folds){dataset,
-                     0,
-                     g_ptr_array_new_with_free_func(g_free),
-                     g_array_new(false, false, sizeof(guint32)),
-                     0,
-                     by_subject};
-    return folds;
-}
-
-void folds_free(Folds *folds)
-{
-    if (!folds)
-        return;
-    g_ptr_array_unref(folds->assignments);
-    g_array_unref(folds->held_out);
-    g_free(folds);
-}
-
-static Folds *subject_folds(const Dataset *dataset)
-{
-    Folds *folds = folds_alloc(dataset, true);
-    g_ptr_array_add(folds->assignments,
-                    g_memdup2(dataset->subject_of->data, dataset->rows * sizeof(guint32)));
-    g_autofree guint8 *classes_seen = g_new0(guint8, dataset->subjects->len);
-    for (size_t row = 0; row < dataset->rows; row++)
-        classes_seen[g_array_index(dataset->subject_of, guint32, row)] |=
-            1 << dataset->labels->data[row];
-    for (guint32 subject = 0; subject < dataset->subjects->len; subject++)
-        if (classes_seen[subject] == 3)
-            g_array_append_val(folds->held_out, subject);
-    folds->count = folds->per_repeat = folds->held_out->len;
-    return folds;
-}
-
-static Folds *stratified_folds(const Dataset *dataset, Scheme scheme, guint64 seed)
-{
-    g_assert(scheme.folds > 0);
-    Folds *folds = folds_alloc(dataset, false);
-    folds->per_repeat = scheme.folds;
-    folds->count = scheme.folds * scheme.repeats;
-    for (guint32 fold = 0; fold < scheme.folds; fold++)
-        g_array_append_val(folds->held_out, fold);
-    g_autoptr(gsl_rng) random = random_new(seed, SHUFFLE_STREAM);
-    g_autofree guint32 *order = g_new(guint32, dataset->rows);
-    for (guint32 row = 0; row < dataset->rows; row++)
-        order[row] = row;
-    for (size_t repeat = 0; repeat < scheme.repeats; repeat++) {
-        guint32 *assignment = g_new(guint32, dataset->rows), dealt[2] = {0};
-        random_choose(random, order, dataset->rows, dataset->rows);
-        for (size_t i = 0; i < dataset->rows; i++)
-            assignment[order[i]] = dealt[(guint8)dataset->labels->data[order[i]]]++ % scheme.folds;
-        g_ptr_array_add(folds->assignments, assignment);
-    }
-    return folds;
-}
-
-static bool check_classes(const Dataset *dataset, GError **error)
-{
-    size_t positives = dataset_positives(dataset);
-    return (positives > 0 && positives < dataset->rows) ||
-           fail(error,
-                "%s function is labelled vulnerable, so there is one class only; see vpfeat label",
-                positives ? "every" : "no");
-}
-
-Folds *folds_new(const Dataset *dataset, Scheme scheme, guint64 seed, GError **error)
-{
-    if (!check_classes(dataset, error))
-        return NULL;
-    size_t positives = dataset_positives(dataset),
-           rarer = MIN(positives, dataset->rows - positives);
-    if (rarer < MAX(scheme.folds, 4))
-        return fail_null(
-            error, "only %zu functions are labelled %s, too few for %zu folds; label more%s", rarer,
-            rarer == positives ? "vulnerable" : "not vulnerable", MAX(scheme.folds, 2),
-            rarer >= 4 ? ", or use fewer folds with --cv" : " (4 at least)");
-    if (scheme.folds)
-        return stratified_folds(dataset, scheme, seed);
-    g_autoptr(Folds) folds = subject_folds(dataset);
-    if (folds->count < 2)
-        return fail_null(
-            error,
-            "--cv subject needs two projects with both classes, and the column 'subject' shows %zu",
-            folds->count);
-    return g_steal_pointer(&folds);
-}
-
-Folds *folds_for_test(const Dataset *dataset, GError **error)
-{
-    g_autoptr(Folds) folds = subject_folds(dataset);
-    return folds->count ? g_steal_pointer(&folds)
-                        : fail_null(error, "no project of the test table has both classes");
-}
-
-/* The rows outside the fold, and those in it. */
-static void split_rows(const Folds *folds, size_t fold, GArray *sides[2])
-{
-    const guint32 *assignment = folds->assignments->pdata[fold / folds->per_repeat];
-    guint32 held_out = g_array_index(folds->held_out, guint32, fold % folds->per_repeat);
-    size_t rows = folds->dataset->rows, counts[2] = {0};
-    for (int side = 0; side < 2; side++)
-        sides[side] =
-            g_array_set_size(g_array_sized_new(false, false, sizeof(guint32), rows), rows);
-    for (guint32 row = 0; row < rows; row++) {
-        bool is_in = assignment[row] == held_out;
-        g_array_index(sides[is_in], guint32, counts[is_in]++) = row;
-    }
-    for (int side = 0; side < 2; side++)
-        g_array_set_size(sides[side], counts[side]);
-}
 
 typedef struct {
     Roc roc;
-    GArray *positive_scores;
-} Outcome;
+    GArray *positive_scores; /* double */
+} FoldResult;
 
-/* `scores` go with `rows`. */
-static Outcome judge(const Dataset *dataset, const GArray *rows, const double *scores)
+/* `scores` has a number for each of `rows`. */
+static FoldResult measure_fold(const Dataset *dataset, const GArray *rows, const double *scores)
 {
     g_autofree guint8 *labels = g_new(guint8, rows->len);
     GArray *positive_scores = g_array_new(false, false, sizeof(double));
-    for (guint i = 0; i < rows->len; i++)
-        if ((labels[i] = dataset->labels->data[g_array_index(rows, guint32, i)]))
+
+    for (guint i = 0; i < rows->len; i++) {
+        labels[i] = dataset_label(dataset, g_array_index(rows, guint32, i));
+        if (labels[i])
             g_array_append_val(positive_scores, scores[i]);
-    return (Outcome){roc_measure(scores, labels, rows->len), positive_scores};
+    }
+
+    return (FoldResult){
+        .roc = roc_measure(scores, labels, rows->len),
+        .positive_scores = positive_scores,
+    };
 }
 
-static Evaluation *evaluation_new(const Folds *folds, const char *name, const Outcome *outcomes)
+static void fold_results_free(FoldResult *results, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        g_array_unref(results[i].positive_scores);
+    g_free(results);
+}
+
+static Evaluation *evaluation_new(const Folds *folds, const char *name, const FoldResult *results)
 {
     Evaluation *evaluation = g_new(Evaluation, 1);
-    *evaluation = (Evaluation){.name = g_strdup(name),
-                               .grid_size = 1,
-                               .folds = g_array_new(false, false, sizeof(Roc)),
-                               .subjects = g_ptr_array_new(),
-                               .positive_scores = g_array_new(false, false, sizeof(double))};
+    *evaluation = (Evaluation){
+        .name = g_strdup(name),
+        .grid_size = 1,
+        .folds = g_array_new(false, false, sizeof(Roc)),
+        .subjects = g_ptr_array_new(),
+        .positive_scores = g_array_new(false, false, sizeof(double)),
+    };
+
     for (size_t fold = 0; fold < folds->count; fold++) {
-        g_array_append_val(evaluation->folds, outcomes[fold].roc);
-        g_array_append_vals(evaluation->positive_scores, outcomes[fold].positive_scores->data,
-                            outcomes[fold].positive_scores->len);
-        if (folds->by_subject)
-            g_ptr_array_add(
-                evaluation->subjects,
-                folds->dataset->subjects->pdata[g_array_index(folds->held_out, guint32, fold)]);
+        const GArray *scores = results[fold].positive_scores;
+        g_array_append_val(evaluation->folds, results[fold].roc);
+        g_array_append_vals(evaluation->positive_scores, scores->data, scores->len);
+
+        if (folds->by_subject) {
+            guint32 subject = g_array_index(folds->held_out, guint32, fold);
+            g_ptr_array_add(evaluation->subjects, folds->dataset->subjects->pdata[subject]);
+        }
     }
+
     evaluation->grid_mean_auc = evaluation_mean(evaluation, ROC_AUC);
     return evaluation;
 }
 
-static void outcomes_free(Outcome *outcomes, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        g_array_unref(outcomes[i].positive_scores);
-    g_free(outcomes);
-}
-
 void evaluation_free(Evaluation *evaluation)
 {
+    if (!evaluation)
+        return;
+
     g_free(evaluation->name);
     g_array_unref(evaluation->folds);
     g_ptr_array_unref(evaluation->subjects);
@@ -175,7 +74,12 @@ void evaluation_free(Evaluation *evaluation)
     g_free(evaluation);
 }
 
-static Summary over_folds(const Evaluation *evaluation, size_t figure)
+GPtrArray *evaluations_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)evaluation_free);
+}
+
+static Summary summarize_folds(const Evaluation *evaluation, size_t figure)
 {
     Summary summary = {0};
     for (guint i = 0; i < evaluation->folds->len; i++)
@@ -185,12 +89,12 @@ static Summary over_folds(const Evaluation *evaluation, size_t figure)
 
 double evaluation_mean(const Evaluation *evaluation, size_t figure)
 {
-    return over_folds(evaluation, figure).mean;
+    return summarize_folds(evaluation, figure).mean;
 }
 
 double evaluation_deviation(const Evaluation *evaluation, size_t figure)
 {
-    Summary summary = over_folds(evaluation, figure);
+    Summary summary = summarize_folds(evaluation, figure);
     return summary_deviation(&summary);
 }
 
@@ -200,31 +104,53 @@ typedef struct {
     const Setting *settings;
     size_t n_settings;
     const Recipe *recipe;
-    Outcome *outcomes; /* by setting, then fold */
-} Validating;
+    FoldResult *results; /* by setting, then by fold */
+} GridSearch;
 
-/* Adds one member's share to `scores`, which has a stretch for each setting. */
-static void add_member_scores(const Validating *v, GArray *sides[2], guint64 stream, double *scores)
+static FoldResult *results_of_setting(const GridSearch *search, size_t setting)
 {
-    const Dataset *dataset = v->folds->dataset;
-    g_autoptr(Sample) sample = sample_new(dataset, sides[0], v->recipe, stream);
-    g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func(v->learner->free);
-    g_autofree void **predictors = g_new(void *, v->n_settings);
-    for (size_t s = v->n_settings; s-- > 0;) {
-        if (s + 1 == v->n_settings || !settings_share_fit(&v->settings[s], &v->settings[s + 1]))
-            g_ptr_array_add(owned,
-                            sample_fit(sample, v->learner, &v->settings[s], v->recipe, stream));
-        predictors[s] = owned->pdata[owned->len - 1];
+    return &search->results[setting * search->folds->count];
+}
+
+/* Gives each setting a predictor, and returns a list that owns them. It goes backwards, so that the
+ * fit with the most trees also serves the settings with fewer. */
+static GPtrArray *fit_settings(const GridSearch *search, const Sample *sample, void **predictors)
+{
+    const Setting *settings = search->settings;
+    GPtrArray *owner = g_ptr_array_new_with_free_func(search->learner->free);
+
+    for (size_t s = search->n_settings; s-- > 0;) {
+        if (s + 1 < search->n_settings && settings_share_fit(&settings[s], &settings[s + 1])) {
+            predictors[s] = predictors[s + 1];
+        } else {
+            predictors[s] = sample_fit(sample, search->learner, &settings[s]);
+            g_ptr_array_add(owner, predictors[s]);
+        }
     }
-    double block[SCORE_BLOCK_ROWS];
-    for (size_t start = 0, tested = sides[1]->len; start < tested; start += SCORE_BLOCK_ROWS) {
-        Matrix matrix =
-            preprocess_apply(sample->kept, dataset, &g_array_index(sides[1], guint32, start),
-                             MIN(SCORE_BLOCK_ROWS, tested - start));
-        for (size_t s = 0; s < v->n_settings; s++) {
-            v->learner->score(predictors[s], &v->settings[s], &matrix, block);
-            for (size_t i = 0; i < matrix.rows; i++)
-                scores[s * tested + start + i] += block[i] / v->recipe->bag;
+    return owner;
+}
+
+/* Fits one member of the bag, and adds its share to `scores`: by setting, then by test row. */
+static void add_member_scores(const GridSearch *search, const FoldRows *rows, guint64 sample_number,
+                              double *scores)
+{
+    const Dataset *dataset = search->folds->dataset;
+    g_autoptr(Sample) sample = sample_new(dataset, rows->training, search->recipe, sample_number);
+    g_autofree void **predictors = g_new(void *, search->n_settings);
+    g_autoptr(GPtrArray) owner = fit_settings(search, sample, predictors);
+
+    const guint32 *test_rows = (guint32 *)rows->test->data;
+    size_t tested = rows->test->len;
+
+    for (size_t start = 0; start < tested; start += SCORE_BLOCK_ROWS) {
+        size_t count = MIN(SCORE_BLOCK_ROWS, tested - start);
+        Matrix matrix = preprocess_apply(sample->kept, dataset, &test_rows[start], count);
+
+        for (size_t s = 0; s < search->n_settings; s++) {
+            double block_scores[SCORE_BLOCK_ROWS];
+            search->learner->score(predictors[s], &search->settings[s], &matrix, block_scores);
+            for (size_t i = 0; i < count; i++)
+                scores[s * tested + start + i] += block_scores[i] / search->recipe->bag;
         }
         g_free(matrix.values);
     }
@@ -232,82 +158,120 @@ static void add_member_scores(const Validating *v, GArray *sides[2], guint64 str
 
 static void validate_fold(size_t fold, size_t worker G_GNUC_UNUSED, void *data)
 {
-    const Validating *v = data;
-    GArray *sides[2];
-    split_rows(v->folds, fold, sides);
-    g_autofree double *scores = g_new0(double, v->n_settings *sides[1]->len);
-    for (size_t member = 0; member < v->recipe->bag; member++)
-        add_member_scores(v, sides, (fold + 1) * FOLD_STREAMS + member, scores);
-    for (size_t s = 0; s < v->n_settings; s++)
-        v->outcomes[s * v->folds->count + fold] =
-            judge(v->folds->dataset, sides[1], scores + s * sides[1]->len);
-    g_array_unref(sides[0]);
-    g_array_unref(sides[1]);
+    const GridSearch *search = data;
+    g_auto(FoldRows) rows = folds_split(search->folds, fold);
+    size_t tested = rows.test->len;
+
+    size_t n_scores = search->n_settings * tested;
+    g_autofree double *scores = g_new0(double, n_scores);
+    for (size_t member = 0; member < search->recipe->bag; member++)
+        add_member_scores(search, &rows, sample_number_in_fold(fold, member), scores);
+
+    for (size_t s = 0; s < search->n_settings; s++) {
+        FoldResult *results = results_of_setting(search, s);
+        results[fold] = measure_fold(search->folds->dataset, rows.test, &scores[s * tested]);
+    }
+}
+
+static double sum_of_aucs(const GridSearch *search, size_t setting)
+{
+    const FoldResult *results = results_of_setting(search, setting);
+    double sum = 0;
+    for (size_t fold = 0; fold < search->folds->count; fold++)
+        sum += results[fold].roc.figures[ROC_AUC];
+    return sum;
 }
 
 Evaluation *validate_learner(const Folds *folds, const Learner *learner, const GArray *grid,
                              const Recipe *recipe, size_t jobs)
 {
-    Validating v = {folds,     learner, (Setting *)grid->data,
-                    grid->len, recipe,  g_new(Outcome, grid->len * folds->count)};
-    parallel_for("Fitting folds", folds->count, jobs, validate_fold, &v);
+    size_t n_results = grid->len * folds->count;
+    GridSearch search = {
+        .folds = folds,
+        .learner = learner,
+        .settings = (Setting *)grid->data,
+        .n_settings = grid->len,
+        .recipe = recipe,
+        .results = g_new(FoldResult, n_results),
+    };
+    parallel_for("Fitting folds", folds->count, jobs, validate_fold, &search);
+
     size_t best = 0;
-    double best_sum = -1, total = 0;
+    double best_sum = -1;
+    double total = 0;
     for (size_t s = 0; s < grid->len; s++) {
-        double sum = 0;
-        for (size_t fold = 0; fold < folds->count; fold++)
-            sum += v.outcomes[s * folds->count + fold].roc.figures[ROC_AUC];
+        double sum = sum_of_aucs(&search, s);
         total += sum;
-        if (sum > best_sum)
-            best = s, best_sum = sum;
+        if (sum > best_sum) {
+            best = s;
+            best_sum = sum;
+        }
     }
-    Evaluation *evaluation = evaluation_new(folds, learner->name, v.outcomes + best * folds->count);
+
+    Evaluation *evaluation =
+        evaluation_new(folds, learner->name, results_of_setting(&search, best));
     evaluation->learner = learner;
-    evaluation->setting = v.settings[best];
+    evaluation->setting = search.settings[best];
     evaluation->grid_size = grid->len;
-    evaluation->grid_mean_auc = total / (double)(grid->len * folds->count);
-    outcomes_free(v.outcomes, grid->len * folds->count);
+    evaluation->grid_mean_auc = total / (double)n_results;
+
+    fold_results_free(search.results, n_results);
     return evaluation;
 }
 
 Evaluation *validate_scores(const Folds *folds, const char *name, const double *scores)
 {
-    Outcome *outcomes = g_new(Outcome, folds->count);
+    FoldResult *results = g_new(FoldResult, folds->count);
+
     for (size_t fold = 0; fold < folds->count; fold++) {
-        GArray *sides[2];
-        split_rows(folds, fold, sides);
-        g_autofree double *tested = g_new(double, sides[1]->len);
-        for (guint i = 0; i < sides[1]->len; i++)
-            tested[i] = scores[g_array_index(sides[1], guint32, i)];
-        outcomes[fold] = judge(folds->dataset, sides[1], tested);
-        g_array_unref(sides[0]);
-        g_array_unref(sides[1]);
+        g_auto(FoldRows) rows = folds_split(folds, fold);
+        g_autofree double *test_scores = g_new(double, rows.test->len);
+        for (guint i = 0; i < rows.test->len; i++)
+            test_scores[i] = scores[g_array_index(rows.test, guint32, i)];
+
+        results[fold] = measure_fold(folds->dataset, rows.test, test_scores);
     }
-    Evaluation *evaluation = evaluation_new(folds, name, outcomes);
-    outcomes_free(outcomes, folds->count);
+
+    Evaluation *evaluation = evaluation_new(folds, name, results);
+    fold_results_free(results, folds->count);
     return evaluation;
+}
+
+/* A function's score is the share of functions that are smaller, so that cutoffs mean something
+ * for it too. NULL when the table gives no sizes. */
+static double *score_by_size(const Dataset *dataset)
+{
+    const float *loc = (float *)dataset->loc->data;
+    g_autofree double *sorted = g_new(double, dataset->rows);
+    size_t known = 0;
+    for (size_t row = 0; row < dataset->rows; row++)
+        if (!isnan(loc[row]))
+            sorted[known++] = loc[row];
+    if (known == 0)
+        return NULL;
+
+    doubles_sort(sorted, known);
+    double *scores = g_new(double, dataset->rows);
+    for (size_t row = 0; row < dataset->rows; row++)
+        scores[row] = (double)doubles_count_below(sorted, known, loc[row]) / known;
+    return scores;
+}
+
+static double *score_at_random(const Dataset *dataset, guint64 seed)
+{
+    g_autoptr(gsl_rng) random = random_new(seed, STREAM_RANDOM_BASELINE);
+    double *scores = g_new(double, dataset->rows);
+    for (size_t row = 0; row < dataset->rows; row++)
+        scores[row] = gsl_rng_uniform(random);
+    return scores;
 }
 
 void validate_baselines(const Folds *folds, guint64 seed, GPtrArray *evaluations)
 {
-    const Dataset *dataset = folds->dataset;
-    g_autofree double *scores = g_new(double, dataset->rows);
-    g_autofree double *sorted = g_new(double, dataset->rows);
-    size_t known = 0;
-    for (size_t row = 0; row < dataset->rows; row++)
-        if (!isnan(g_array_index(dataset->loc, float, row)))
-            sorted[known++] = g_array_index(dataset->loc, float, row);
-    doubles_sort(sorted, known);
-    /* As a share of the functions that are smaller, so that cutoffs mean something for it too. */
-    for (size_t row = 0; known && row < dataset->rows; row++)
-        scores[row] =
-            (double)doubles_count_below(sorted, known, g_array_index(dataset->loc, float, row)) /
-            known;
-    if (known)
-        g_ptr_array_add(evaluations, validate_scores(folds, "loc", scores));
+    g_autofree double *by_size = score_by_size(folds->dataset);
+    if (by_size)
+        g_ptr_array_add(evaluations, validate_scores(folds, BASELINE_LOC, by_size));
 
-    g_autoptr(gsl_rng) random = random_new(seed, SHUFFLE_STREAM + 1);
-    for (size_t row = 0; row < dataset->rows; row++)
-        scores[row] = gsl_rng_uniform(random);
-    g_ptr_array_add(evaluations, validate_scores(folds, "random", scores));
+    g_autofree double *at_random = score_at_random(folds->dataset, seed);
+    g_ptr_array_add(evaluations, validate_scores(folds, BASELINE_RANDOM, at_random));
 }

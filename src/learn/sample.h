@@ -1,0 +1,38 @@
+/* Draws the rows that one fit trains on, with equally many of each class (Green Fuzzing, section
+ * 4.2.3), and preprocesses them. */
+#pragma once
+
+#include "learn/learner.h"
+
+typedef enum {
+    /* As many of the commoner class as there are of the rarer, as in the paper. */
+    SAMPLING_DOWN,
+    /* The rarer class is drawn again until it is as common. */
+    SAMPLING_UP,
+    /* Ours: down within each project, so that no model gains by learning a row's project. */
+    SAMPLING_SUBJECT
+} Sampling;
+
+/* How the samples of a model are made. */
+typedef struct {
+    Sampling sampling;
+    size_t bag;     /* the number of samples, whose fits are averaged */
+    bool eliminate; /* whether rare and correlated features are dropped */
+    guint64 seed;
+} Recipe;
+
+typedef struct {
+    GArray *kept; /* KeptFeature */
+    Matrix matrix;
+    guint8 *labels;
+    guint64 seed, number;
+} Sample;
+
+/* Draws from `rows`, an array of guint32. The seed and `number` decide all random choices. */
+Sample *sample_new(const Dataset *dataset, const GArray *rows, const Recipe *recipe,
+                   guint64 number);
+void sample_free(Sample *sample);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sample, sample_free)
+
+/* The same sample and setting always give the same predictor. */
+void *sample_fit(const Sample *sample, const Learner *learner, const Setting *setting);
