@@ -1,18 +1,23 @@
-/* What vptrain shows of its evaluations: in the terminal, in metrics.csv and on a page. */
+/* What vptrain has to show, and the tables of it that the terminal and the page share. */
 #pragma once
 
-#include "cli/cli.h"
-#include "learn/validation.h"
+#include "learn/training.h"
+#include "report/grid.h"
+
+#define BEST_OF_NOTE                                                                               \
+    "A score that is the best of several settings was chosen on these same folds, so it is "       \
+    "slightly optimistic."
 
 typedef struct {
-    const char *scheme;          /* in words */
-    const GPtrArray *validation; /* Evaluation: the models, then the baselines */
-    const GPtrArray *test;       /* the same on the test table; may be empty */
-    const Evaluation *chosen;
-    const GPtrArray *features;
-    const double *importance;
+    const Training *training;
+    const char *scheme;       /* of cross-validation, in words */
+    const double *importance; /* for each of the model's features */
 } Results;
 
-void results_show(Cli *cli, const Results *results);
-GString *results_table(const Results *results);
-GString *results_page(const Results *results);
+/* The evaluation's setting in words; empty when it has no learner. */
+char *results_setting(const Evaluation *evaluation);
+
+/* A row for each Evaluation: its AUC and other scores. */
+Grid *results_score_grid(const GPtrArray *evaluations);
+/* A row for each Evaluation: its true and false positive rates at each cutoff. */
+Grid *results_rate_grid(const GPtrArray *evaluations);

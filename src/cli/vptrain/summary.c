@@ -1,0 +1,46 @@
+#include "cli/vptrain/summary.h"
+
+#include "learn/explain.h"
+
+#define FEATURES_SHOWN 8
+
+static void show_evaluations(Cli *cli, const char *title, const GPtrArray *evaluations)
+{
+    g_autoptr(Grid) scores = results_score_grid(evaluations);
+    cli_say(cli, "%s:", title);
+    cli_show(cli, scores);
+
+    g_autoptr(Grid) rates = results_rate_grid(evaluations);
+    cli_say(cli, "True/false positive rates, in percent:");
+    cli_show(cli, rates);
+}
+
+static void show_importance(Cli *cli, const Results *results)
+{
+    const Training *training = results->training;
+    double shares[FEATURES_SHOWN];
+    g_autoptr(GPtrArray) names = explain_top_features(training->model->features,
+                                                      results->importance, FEATURES_SHOWN, shares);
+
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < names->len; i++) {
+        if (i > 0)
+            g_string_append_c(list, ',');
+        g_string_append_printf(list, " %s %.0f%%", (char *)names->pdata[i], 100 * shares[i]);
+    }
+    cli_say(cli, "Feature importance of %s:%s", training->best->name, list->str);
+}
+
+void summary_show(Cli *cli, const Results *results)
+{
+    const Training *training = results->training;
+
+    show_evaluations(cli, results->scheme, training->validation);
+    if (training->best->grid_size > 1)
+        cli_say(cli, "%s", BEST_OF_NOTE);
+
+    if (training->test->len)
+        show_evaluations(cli, "On the test table, which had no part in any choice", training->test);
+
+    show_importance(cli, results);
+}
