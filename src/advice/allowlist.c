@@ -12,7 +12,17 @@
 #define MAX_PARTS 3
 #define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 
-/* A mangled name holds each part after its length. AFL++ itself puts a star before a pattern. */
+static bool is_operator(const char *part)
+{
+    if (!g_str_has_prefix(part, "operator"))
+        return false;
+
+    char next = part[strlen("operator")];
+    return !g_ascii_isalnum(next) && next != '_';
+}
+
+/* A name mangled for the Itanium C++ ABI holds each part after its length, but has codes for
+ * constructors, destructors and operators. AFL++ itself puts a star before a pattern. */
 static char *mangled_pattern(const char *plain)
 {
     g_auto(GStrv) parts = g_strsplit(plain, "::", -1);
@@ -21,13 +31,12 @@ static char *mangled_pattern(const char *plain)
 
     for (guint i = count - MIN(count, MAX_PARTS); i < count; i++) {
         bool is_constructor = i > 0 && g_str_equal(parts[i - 1], parts[i]);
-        bool is_operator = g_str_has_prefix(parts[i], "operator") &&
-                           !g_ascii_isalnum(parts[i][8]) && parts[i][8] != '_';
-        if (!is_constructor && !is_operator && *parts[i] != '~')
+        bool is_destructor = parts[i][0] == '~';
+        if (!is_constructor && !is_destructor && !is_operator(parts[i]))
             g_string_append_printf(pattern, "%zu%s*", strlen(parts[i]), parts[i]);
     }
 
-    /* An operator outside any class has a code of two letters. */
+    /* An operator outside any class leaves no part; its code is two small letters. */
     if (!pattern->len)
         g_string_append(pattern, "_Z[a-z]*");
     else
@@ -35,6 +44,7 @@ static char *mangled_pattern(const char *plain)
     return g_string_free(pattern, false);
 }
 
+/* Takes over `pattern`, and writes it unless it is listed already. */
 static void add_pattern(GString *out, GHashTable *listed, char *pattern)
 {
     if (g_hash_table_add(listed, pattern))
@@ -53,7 +63,7 @@ static void add_function(GString *out, GHashTable *listed, const RowName *name, 
         add_pattern(out, listed, g_strcanon(g_strdup(plain), NAME_CHARACTERS, '?'));
 }
 
-static bool has_cpp(const Facts *facts)
+static bool table_has_cpp(const Facts *facts)
 {
     for (size_t row = 0; row < facts->dataset->rows; row++) {
         const RowName *name = facts_name(facts, row);
@@ -63,8 +73,9 @@ static bool has_cpp(const Facts *facts)
     return false;
 }
 
-/* For each row, its callers that the compiler sees together with it. */
-static GPtrArray *near_callers(const Facts *facts)
+/* For each row, the callers that the compiler sees together with it: those in the same file, or all
+ * of them for a function in a header. */
+static GPtrArray *callers_in_same_unit(const Facts *facts)
 {
     g_autoptr(GPtrArray) links = facts_links(facts);
     GPtrArray *callers = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
@@ -84,47 +95,59 @@ static GPtrArray *near_callers(const Facts *facts)
     return callers;
 }
 
-static GArray *with_hosts(const Facts *facts, const guint32 *rows, size_t count)
+/* `rows`, and then all functions that they may end up inlined into, directly or not. */
+static GArray *with_inlining_callers(const Facts *facts, const guint32 *rows, size_t count)
 {
-    g_autoptr(GPtrArray) callers = near_callers(facts);
-    g_autofree bool *is_listed = g_new0(bool, callers->len);
-    GArray *all = g_array_append_vals(g_array_new(false, false, sizeof(guint32)), rows, count);
+    g_autoptr(GPtrArray) callers_of = callers_in_same_unit(facts);
+
+    GArray *all = g_array_new(false, false, sizeof(guint32));
+    g_array_append_vals(all, rows, count);
+    g_autofree bool *is_listed = g_new0(bool, callers_of->len);
     for (size_t i = 0; i < count; i++)
         is_listed[rows[i]] = true;
 
     for (guint i = 0; i < all->len; i++) {
         guint32 row = g_array_index(all, guint32, i);
-        const GArray *hosts = callers->pdata[row];
-        if (hosts->len > 1 && facts_lines(facts, row) > MAX_INLINED_LINES)
+        const GArray *callers = callers_of->pdata[row];
+        if (callers->len > 1 && facts_lines(facts, row) > MAX_INLINED_LINES)
             continue;
 
-        for (guint j = 0; j < hosts->len; j++) {
-            guint32 host = g_array_index(hosts, guint32, j);
-            if (!is_listed[host])
-                g_array_append_val(all, host);
-            is_listed[host] = true;
+        for (guint j = 0; j < callers->len; j++) {
+            guint32 caller = g_array_index(callers, guint32, j);
+            if (!is_listed[caller])
+                g_array_append_val(all, caller);
+            is_listed[caller] = true;
         }
     }
     return all;
 }
 
-GString *allowlist_write(const Facts *facts, const guint32 *rows, size_t count, size_t *hosts)
+/* A harness has no row as a rule, but the functions of a header that it calls are inlined into it
+ * too. */
+static bool may_inline_into_harness(const Facts *facts, const GArray *rows)
 {
-    g_autoptr(GArray) all = with_hosts(facts, rows, count);
-    *hosts = all->len - count;
+    for (guint i = 0; i < rows->len; i++) {
+        guint32 row = g_array_index(rows, guint32, i);
+        bool is_in_header = !file_is_source(facts_name(facts, row)->file);
+        if (is_in_header && facts_value(facts, "call_depth", row) == 1)
+            return true;
+    }
+    return false;
+}
+
+GString *allowlist_write(const Facts *facts, const guint32 *rows, size_t count,
+                         size_t *added_callers)
+{
+    g_autoptr(GArray) all = with_inlining_callers(facts, rows, count);
+    *added_callers = all->len - count;
 
     GString *out = g_string_new(NULL);
     g_autoptr(GHashTable) listed = string_map_new(NULL);
-    bool is_cpp = has_cpp(facts), is_near_harness = false;
-    for (guint i = 0; i < all->len; i++) {
-        guint32 row = g_array_index(all, guint32, i);
-        add_function(out, listed, facts_name(facts, row), is_cpp);
-        is_near_harness |= !file_is_source(facts_name(facts, row)->file) &&
-                           facts_value(facts, "call_depth", row) == 1;
-    }
+    bool has_cpp = table_has_cpp(facts);
+    for (guint i = 0; i < all->len; i++)
+        add_function(out, listed, facts_name(facts, g_array_index(all, guint32, i)), has_cpp);
 
-    /* A harness has no row as a rule, but a header's functions are inlined into it too. */
-    if (is_near_harness)
+    if (may_inline_into_harness(facts, all))
         add_pattern(out, listed, g_strdup("LLVMFuzzerTestOneInput"));
     return out;
 }

@@ -1,10 +1,12 @@
-/* The functions that recorded campaigns reached: ours, a fleet's, or FuzzTastic's. */
+/* Reads the functions that recorded campaigns reached: ours, a fleet's, or FuzzTastic's. */
 #include "advice/sightings.h"
 #include "base/text.h"
 #include "campaign/discover.h"
 #include "campaign/fuzztastic.h"
 
-/* Returns the number of functions, or -1. */
+#define FOLDERS_NAMED 3
+
+/* Returns the number of functions that the source records, or -1 on failure. */
 static gssize read_source(Sightings *sightings, const Source *source, GPtrArray *warnings,
                           GError **error)
 {
@@ -32,35 +34,47 @@ static gssize read_source(Sightings *sightings, const Source *source, GPtrArray 
     return blocks->functions->len;
 }
 
-bool campaigns_read_reach(Sightings *sightings, const char *path, GPtrArray *warnings,
-                          GError **error)
+static GPtrArray *find_sources(const char *path, GError **error)
 {
     g_autoptr(GPtrArray) paths = strings_new();
     strings_add(paths, path);
-    g_autoptr(GError) cause = NULL;
-    g_autoptr(GPtrArray) sources = sources_discover(paths, &cause);
-    if (!sources && cause->domain == NO_CAMPAIGN)
-        return fail(error,
-                    "%s: holds no coverage; expected a campaign or a fleet of vpfuzz, the JSON of "
-                    "llvm-cov export, or an lcov file",
-                    path);
-    if (!sources)
-        return fail(error, "%s", cause->message);
 
-    g_autoptr(GPtrArray) blind = strings_new();
+    g_autoptr(GError) cause = NULL;
+    GPtrArray *sources = sources_discover(paths, &cause);
+    if (sources)
+        return sources;
+
+    if (cause->domain == NO_CAMPAIGN)
+        return fail_null(error,
+                         "%s: holds no coverage; expected a campaign or a fleet of vpfuzz, the "
+                         "JSON of llvm-cov export, or an lcov file",
+                         path);
+    return fail_null(error, "%s", cause->message);
+}
+
+bool campaigns_read_reach(Sightings *sightings, const char *path, GPtrArray *warnings,
+                          GError **error)
+{
+    g_autoptr(GPtrArray) sources = find_sources(path, error);
+    if (!sources)
+        return false;
+
+    g_autoptr(GPtrArray) without_functions = strings_new();
     for (guint i = 0; i < sources->len; i++) {
         const Source *source = sources->pdata[i];
         gssize functions = read_source(sightings, source, warnings, error);
         if (functions < 0)
             return false;
-        if (!functions)
-            strings_add(blind, source->folder);
+        if (functions == 0)
+            strings_add(without_functions, source->folder);
     }
 
-    if (blind->len == sources->len)
+    if (without_functions->len == sources->len)
         return fail(error, "%s: records no functions; measure its corpus with vpfuzz import", path);
-    g_autofree char *names = strings_summary(blind, 3);
-    if (blind->len)
+
+    if (without_functions->len) {
+        g_autofree char *names = strings_summary(without_functions, FOLDERS_NAMED);
         warning_add(warnings, "no functions are recorded in %s, so more may be reached", names);
+    }
     return true;
 }

@@ -4,8 +4,9 @@
 #include "advice/facts.h"
 
 typedef struct {
-    size_t reached, matched; /* distinct functions: in the record, and of those in the table */
-    bool counts_files;       /* in place of functions, when the record has only lines */
+    size_t reached;    /* the distinct functions that the record shows as run */
+    size_t matched;    /* those of them that the table has */
+    bool counts_files; /* the two count files instead, since the record has only lines */
 } CoverageMatch;
 
 /* Sets `is_reached` for the rows that `path` shows as run. Fails when it fits no row. */

@@ -1,4 +1,11 @@
-/* lcov's tracefiles, as geninfo(1) defines them, of lcov 1 and 2. */
+/* Reads the tracefiles of lcov 1 and 2, as geninfo(1) defines them. These records matter:
+ *
+ *   SF:file                  starts a section, which end_of_record ends
+ *   DA:line,count            how often a line ran
+ *   FN:line[,end],name       where a function starts
+ *   FNDA:count,name          how often it ran
+ *   FNL:index,line[,end]     from lcov 2.2 on, these two replace the two above
+ *   FNA:index,count,name */
 #include "advice/sightings.h"
 #include "base/text.h"
 
@@ -8,23 +15,32 @@
 typedef struct {
     Sightings *sightings;
     char *file;
-    GHashTable *first_lines; /* a tally by function, or from lcov 2.2 on by its index */
+    GHashTable *first_lines; /* a tally: where each function starts, by its name or its index */
     bool has_functions;
     GArray *lines; /* Sighting */
 } Section;
 
+/* What follows a record's tag: one or two numbers, and perhaps a name. */
+typedef struct {
+    double first, second;
+    bool has_second;
+    const char *name;
+} Fields;
+
 bool lcov_recognise(const Input *input)
 {
     size_t length;
-    return g_regex_match_simple("^\\s*(TN|SF):", input_head(input, &length),
+    const char *head = input_head(input, &length);
+    return g_regex_match_simple("^\\s*(TN|SF):", head,
                                 G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_CASELESS, 0);
 }
 
 /* Some tools write no functions, and their lines then stand in. */
 static void end_section(Section *section)
 {
-    for (guint i = 0; !section->has_functions && i < section->lines->len; i++)
-        sightings_add(section->sightings, g_array_index(section->lines, Sighting, i));
+    if (!section->has_functions)
+        for (guint i = 0; i < section->lines->len; i++)
+            sightings_add(section->sightings, g_array_index(section->lines, Sighting, i));
 
     g_array_set_size(section->lines, 0);
     g_hash_table_remove_all(section->first_lines);
@@ -35,75 +51,124 @@ static void end_section(Section *section)
 /* Takes a number, and its comma if it has one, off `text`. */
 static bool take_number(const char **text, double *number)
 {
+    const char *start = *text;
     char *end;
-    *number = g_ascii_strtod(*text, &end);
-    if (end == *text || (*end && *end != ',') || !g_ascii_isdigit((*text)[**text == '-']))
+    *number = g_ascii_strtod(start, &end);
+    if (end == start || (*end != '\0' && *end != ','))
         return false;
 
-    *text = end + (*end == ',');
+    /* strtod would also take a function that is named inf or nan. */
+    const char *digits = start[0] == '-' ? start + 1 : start;
+    if (!g_ascii_isdigit(*digits))
+        return false;
+
+    *text = *end == ',' ? end + 1 : end;
     return true;
 }
 
-static void add_function(Section *section, const char *name, const char *key, double count)
+/* A name may hold commas, but starts with no digit. */
+static bool parse_fields(const char *text, Fields *fields)
 {
-    sightings_add(section->sightings,
-                  (Sighting){.file = section->file,
-                             .function = name,
-                             .line = (unsigned)tally_get(section->first_lines, key),
-                             .is_reached = count != 0});
-    section->has_functions = true;
-}
-
-static bool read_numbers(Section *section, const char *tag, const char *rest)
-{
-    double first, second = 0;
-    if (!take_number(&rest, &first))
+    if (!take_number(&text, &fields->first))
         return false;
 
-    /* A name may hold commas, but starts with no digit. */
-    bool has_second = take_number(&rest, &second);
-    unsigned line = (unsigned)CLAMP(g_str_equal(tag, "FNL") ? second : first, 0, G_MAXINT);
-    g_autofree char *index = g_strdup_printf("%.0f", first);
-
-    if (g_str_equal(tag, "DA")) {
-        Sighting sighting = {.file = section->file, .line = line, .is_reached = second != 0};
-        g_array_append_val(section->lines, sighting);
-        return has_second;
-    }
-    if (text_in(tag, "FN FNL")) {
-        const char *key = g_str_equal(tag, "FN") ? rest : index;
-        g_hash_table_insert(section->first_lines, g_strdup(key), GUINT_TO_POINTER(line));
-        return *key;
-    }
-
-    if (g_str_equal(tag, "FNA"))
-        add_function(section, rest, index, second);
-    else
-        add_function(section, rest, rest, first);
-    return *rest;
+    fields->has_second = take_number(&text, &fields->second);
+    fields->name = text;
+    return true;
 }
 
+static unsigned line_number(double number)
+{
+    return (unsigned)CLAMP(number, 0, G_MAXINT);
+}
+
+static bool add_line(Section *section, const Fields *fields)
+{
+    if (!fields->has_second)
+        return false;
+
+    Sighting sighting = {
+        .file = section->file,
+        .line = line_number(fields->first),
+        .is_reached = fields->second != 0,
+    };
+    g_array_append_val(section->lines, sighting);
+    return true;
+}
+
+/* `key` is the function's name or its index. */
+static bool set_first_line(Section *section, const char *key, double line)
+{
+    if (!*key)
+        return false;
+
+    g_hash_table_insert(section->first_lines, g_strdup(key), GUINT_TO_POINTER(line_number(line)));
+    return true;
+}
+
+static bool add_function(Section *section, const char *name, const char *key, double count)
+{
+    if (!*name)
+        return false;
+
+    Sighting sighting = {
+        .file = section->file,
+        .function = name,
+        .line = (unsigned)tally_get(section->first_lines, key),
+        .is_reached = count != 0,
+    };
+    sightings_add(section->sightings, sighting);
+    section->has_functions = true;
+    return true;
+}
+
+static bool read_record(Section *section, const char *tag, const char *text)
+{
+    Fields fields;
+    if (!parse_fields(text, &fields))
+        return false;
+
+    if (g_str_equal(tag, "DA"))
+        return add_line(section, &fields);
+    if (g_str_equal(tag, "FN"))
+        return set_first_line(section, fields.name, fields.first);
+    if (g_str_equal(tag, "FNDA"))
+        return add_function(section, fields.name, fields.name, fields.first);
+
+    g_autofree char *index = g_strdup_printf("%.0f", fields.first);
+    if (g_str_equal(tag, "FNL"))
+        return set_first_line(section, index, fields.second);
+    return add_function(section, fields.name, index, fields.second);
+}
+
+/* False for a record that is malformed, or outside any section. Unknown ones are passed over. */
 static bool read_line(Section *section, char *line)
 {
-    const char *colon = strchrnul(g_strstrip(line), ':');
+    g_strstrip(line);
+    const char *colon = strchrnul(line, ':');
     g_autofree char *tag = g_ascii_strup(line, colon - line);
-    const char *rest = colon + (*colon == ':');
+    const char *rest = *colon == ':' ? colon + 1 : "";
 
     if (text_in(tag, "SF END_OF_RECORD"))
         end_section(section);
     if (g_str_equal(tag, "SF"))
         section->file = g_strdup(rest);
+
     if (!text_in(tag, "DA FN FNDA FNL FNA"))
         return true;
-    return section->file && read_numbers(section, tag, rest);
+    if (!section->file)
+        return false;
+    return read_record(section, tag, rest);
 }
 
 static bool read_lines(Section *section, Input *input, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    size_t length, number = 0;
+    const char *text;
+    size_t length;
+    size_t number = 0;
 
-    for (const char *text; (text = input_line(input, &length, &cause));) {
+    while ((text = input_line(input, &length, &cause))) {
         g_autofree char *line = g_strndup(text, length);
         number++;
         if (!read_line(section, line))
@@ -114,9 +179,10 @@ static bool read_lines(Section *section, Input *input, GError **error)
 
     if (cause)
         return fail(error, "%s", cause->message);
-    return !section->file ||
-           fail(error, "%s:%zu: is cut off before end_of_record; write the file again",
-                input_path(input), number);
+    if (section->file)
+        return fail(error, "%s:%zu: is cut off before end_of_record; write the file again",
+                    input_path(input), number);
+    return true;
 }
 
 bool lcov_read(Sightings *sightings, Input *input, GError **error)

@@ -7,9 +7,12 @@
 
 #include <string.h>
 
+/* A reason has this many phrases at most, before the one on call depth. */
+#define MAX_PHRASES 2
+
 typedef struct {
     const char *column;
-    double least;
+    double least;     /* the phrase is true from this value on */
     const char *text; /* # stands for the cell, and (s) for a plural */
 } Phrase;
 
@@ -50,9 +53,9 @@ static const Phrase traits[] = {
     {"n_sca_tools", 2, "# analyzers flag it"},
 };
 
-static const Phrase from_harness = {"call_depth", 1, "# call(s) from a harness"};
-static const Phrase from_entry = {"call_depth", 1, "# call(s) from the program's entry"};
-static const Phrase size = {"loc", 1, "# line(s) of code"};
+static const Phrase depth_from_harness = {"call_depth", 1, "# call(s) from a harness"};
+static const Phrase depth_from_entry = {"call_depth", 1, "# call(s) from the program's entry"};
+static const Phrase size_alone = {"loc", 1, "# line(s) of code"};
 
 GPtrArray *reasons_columns(const Model *model)
 {
@@ -64,87 +67,104 @@ GPtrArray *reasons_columns(const Model *model)
         strings_add(columns, hazards[i].column);
     for (size_t i = 0; i < G_N_ELEMENTS(traits); i++)
         strings_add(columns, traits[i].column);
+
+    /* A user's own columns are quoted too. */
     for (guint i = 0; i < model->features->len; i++)
         if (!feature_named(model->features->pdata[i]))
             strings_add(columns, model->features->pdata[i]);
     return columns;
 }
 
-/* False when the phrase is not true of the row. */
-static bool say(GPtrArray *parts, const Phrase *phrase, const Facts *facts, size_t row)
+/* Adds nothing when the phrase is not true of the row, or its cell is empty. */
+static void add_phrase(GPtrArray *phrases, const Phrase *phrase, const Facts *facts, size_t row)
 {
     double value = facts_value(facts, phrase->column, row);
     if (!(value >= phrase->least))
-        return false;
+        return;
 
     GString *text = g_string_new(phrase->text);
     g_autofree char *number = g_strdup_printf("%.0f", value);
     g_string_replace(text, "#", number, 1);
     g_string_replace(text, "(s)", value == 1 ? "" : "s", 1);
-    g_ptr_array_add(parts, g_string_free(text, false));
-    return true;
+    g_ptr_array_add(phrases, g_string_free(text, false));
 }
 
-static bool say_trait(GPtrArray *parts, const char *column, const Facts *facts, size_t row)
+static const Phrase *trait_of(const char *column)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(traits); i++)
         if (g_str_equal(traits[i].column, column))
-            return say(parts, &traits[i], facts, row);
-    return false;
+            return &traits[i];
+    return NULL;
 }
 
-/* `falls` and `means` have a number for each column of the prepared table. */
-static void say_what_raises(GPtrArray *parts, size_t wanted, const Facts *facts, size_t row,
-                            const double *falls, const double *means)
+/* `mean` is that of the feature in the prepared table. */
+static void describe_feature(GPtrArray *phrases, const Facts *facts, size_t row, size_t feature,
+                             double mean)
 {
-    const Dataset *dataset = facts->dataset;
-    size_t width = dataset->features->len;
-    g_autofree guint32 *order = doubles_ranking(falls, width);
+    const char *column = facts->dataset->features->pdata[feature];
+    double value = facts_value(facts, column, row);
+    bool is_high = dataset_column(facts->dataset, feature)[row] > mean;
 
-    for (size_t i = 0; i < width && parts->len < wanted && falls[order[i]] > 0; i++) {
-        const char *column = dataset->features->pdata[order[i]];
-        double value = facts_value(facts, column, row);
-        bool is_high = dataset_column(dataset, order[i])[row] > means[order[i]];
+    /* Of a user's own column we know only the name. */
+    if (!feature_named(column) && !isnan(value)) {
+        const char *level = is_high ? "high" : "low";
+        g_ptr_array_add(phrases, g_strdup_printf("%s %s (%g)", level, column, value));
+        return;
+    }
 
-        /* Of a user's own column we know only the name. */
-        if (!feature_named(column) && !isnan(value))
-            g_ptr_array_add(parts,
-                            g_strdup_printf("%s %s (%g)", is_high ? "high" : "low", column, value));
-        else if (is_high)
-            say_trait(parts, column, facts, row);
+    const Phrase *trait = trait_of(column);
+    if (trait && is_high)
+        add_phrase(phrases, trait, facts, row);
+}
+
+/* Describes the features that raise the row's score most. */
+static void describe_top_features(GPtrArray *phrases, const Facts *facts, size_t row,
+                                  const double *drops, const double *means)
+{
+    size_t width = facts->dataset->features->len;
+    g_autofree guint32 *order = doubles_ranking(drops, width);
+
+    for (size_t i = 0; i < width && phrases->len < MAX_PHRASES; i++) {
+        guint32 feature = order[i];
+        if (!(drops[feature] > 0))
+            break;
+        describe_feature(phrases, facts, row, feature, means[feature]);
     }
 }
 
-static char *reason_of(const Facts *facts, size_t row, const double *falls, const double *means)
+/* `drops`, from explain_rows, and `means` have a number for each feature of the prepared table. */
+static char *reason_of(const Facts *facts, size_t row, const double *drops, const double *means)
 {
-    g_autoptr(GPtrArray) parts = strings_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(hazards) && !parts->len; i++)
-        say(parts, &hazards[i], facts, row);
-    say_what_raises(parts, 2, facts, row, falls, means);
-    if (!parts->len)
-        say(parts, &size, facts, row);
+    /* Only the first hazard that is true of the row is named. */
+    g_autoptr(GPtrArray) phrases = strings_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(hazards) && phrases->len == 0; i++)
+        add_phrase(phrases, &hazards[i], facts, row);
+
+    describe_top_features(phrases, facts, row, drops, means);
+    if (phrases->len == 0)
+        add_phrase(phrases, &size_alone, facts, row);
 
     bool has_harness = !isnan(facts_value(facts, "harness_flow", row));
-    say(parts, has_harness ? &from_harness : &from_entry, facts, row);
+    add_phrase(phrases, has_harness ? &depth_from_harness : &depth_from_entry, facts, row);
 
-    g_ptr_array_add(parts, NULL);
-    return g_strjoinv("; ", (char **)parts->pdata);
+    g_ptr_array_add(phrases, NULL);
+    return g_strjoinv("; ", (char **)phrases->pdata);
 }
 
 GPtrArray *reasons_find(const Model *model, const Facts *facts, const guint32 *rows, size_t count)
 {
     GPtrArray *reasons = strings_new();
-    if (!count)
+    if (count == 0)
         return reasons;
 
     const Dataset *dataset = facts->dataset;
     size_t width = dataset->features->len;
-    g_autofree double *falls = explain_rows(model, dataset, rows, count);
+    g_autofree double *drops = explain_rows(model, dataset, rows, count);
     g_autofree double *means = g_new(double, width);
     for (size_t feature = 0; feature < width; feature++)
         means[feature] = dataset_column_mean(dataset, feature);
 
     for (size_t i = 0; i < count; i++)
-        g_ptr_array_add(reasons, reason_of(facts, rows[i], falls + i * width, means));
+        g_ptr_array_add(reasons, reason_of(facts, rows[i], &drops[i * width], means));
     return reasons;
 }

@@ -1,4 +1,4 @@
-/* Why a function is worth a look, in plain words. Each phrase states a cell of its row. */
+/* Says in plain words why a function is worth a look. Each phrase states a cell of its row. */
 #pragma once
 
 #include "advice/facts.h"
@@ -6,5 +6,5 @@
 
 /* The columns that reasons are made of. */
 GPtrArray *reasons_columns(const Model *model);
-/* A text for each of `rows`. The table of `facts` is prepared for the model by now. */
+/* A text for each of `rows`. The dataset of `facts` must be prepared for the model. */
 GPtrArray *reasons_find(const Model *model, const Facts *facts, const guint32 *rows, size_t count);

@@ -1,12 +1,12 @@
-/* A table's files in a git repository, of which the project may be any folder. */
+/* Finds a table's files in a git repository, of which the project may be any folder. */
 #pragma once
 
 #include "advice/facts.h"
 
-/* The table's file -> its path from the repository's root. */
+/* Maps each of the table's files to its path from the repository's root. */
 GHashTable *repository_paths(const Facts *facts, const char *folder, GError **error);
 
-/* For each row: does the range change that function? `strangers` gets the changed functions that
+/* For each row: does the range change that function? `unmatched` gets the changed functions that
  * have no row. */
 bool *repository_changes(const Facts *facts, const char *folder, const char *range,
-                         GPtrArray *strangers, GError **error);
+                         GPtrArray *unmatched, GError **error);

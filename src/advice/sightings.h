@@ -1,9 +1,10 @@
-/* What a record of coverage says, with paths as it wrote them. Only coverage.c calls the readers.
- */
+/* The functions and lines that a record of coverage names, and a reader for each format. Paths stay
+ * as the record wrote them; coverage.c, which calls the readers, matches them to a table. */
 #pragma once
 
 #include "base/input.h"
 
+/* A function or a line, and whether it ran. */
 typedef struct {
     const char *file;
     const char *function; /* NULL for a line alone */
@@ -12,15 +13,15 @@ typedef struct {
 } Sighting;
 
 typedef struct {
-    GArray *list;
-    GStringChunk *strings;
+    GArray *list;          /* Sighting */
+    GStringChunk *strings; /* owns their texts */
 } Sightings;
 
 Sightings *sightings_new(void);
 void sightings_free(Sightings *sightings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sightings, sightings_free)
 
-/* The function may be mangled, and follow its file's name as LLVM writes static ones. */
+/* Copies the texts. The function's name may be mangled, and may have its file's name in front. */
 void sightings_add(Sightings *sightings, Sighting sighting);
 
 bool llvm_cov_recognise(const Input *input);
@@ -29,6 +30,6 @@ bool llvm_cov_read(Sightings *sightings, Input *input, GError **error);
 bool lcov_recognise(const Input *input);
 bool lcov_read(Sightings *sightings, Input *input, GError **error);
 
-/* Any number of campaigns below `path`, such as a fleet's. */
+/* Reads any number of campaigns below `path`, such as a fleet's. */
 bool campaigns_read_reach(Sightings *sightings, const char *path, GPtrArray *warnings,
                           GError **error);

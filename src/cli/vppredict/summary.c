@@ -94,7 +94,7 @@ static void add_coverage_parts(GArray *parts, const Ranking *ranking, size_t mos
 
     bool has_links = facts_have_links(ranking->facts);
     g_autoptr(GPtrArray) links = facts_links(ranking->facts);
-    g_autofree bool *is_near = has_links ? harnesses_lead_to(links, ranking->is_reached) : NULL;
+    g_autofree bool *is_near = has_links ? harnesses_may_reach(links, ranking->is_reached) : NULL;
     g_autoptr(GArray) unreached = ranking_rows(ranking, ROWS_FLAGGED_UNREACHED);
     add_part(parts,
              g_strdup_printf("Risky functions that need a harness or a seed: %u", unreached->len),
