@@ -1,4 +1,4 @@
-/* The model and the table that vppredict works on. */
+/* Reads the model and the table that vppredict works on, and says what it read. */
 #pragma once
 
 #include "advice/facts.h"
@@ -11,7 +11,7 @@ typedef struct {
     Facts *facts;
 } Loaded;
 
-/* `model` is a file, a bundled model's name, or NULL for the default. */
-bool loaded_read(Loaded *loaded, Cli *cli, const char *model, GError **error);
+/* `model_name` is a file, a bundled model's name, or NULL for the default. */
+bool loaded_read(Loaded *loaded, Cli *cli, const char *model_name, GError **error);
 void loaded_clear(Loaded *loaded);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loaded, loaded_clear)

@@ -1,9 +1,11 @@
-/* A ranking as a file for other programs. */
+/* Writes a ranking in the formats that other programs read. */
 #pragma once
 
-#include "cli/vppredict/ranking.h"
+#include "advice/ranking.h"
+#include "cli/cli.h"
 
-GString *ranking_csv(const Ranking *ranking);
-/* The flagged functions, as many as GitHub keeps. `paths` maps the table's files to a repository's,
- * and may be NULL. */
-GString *ranking_sarif(const Ranking *ranking, GHashTable *paths);
+GString *outputs_csv(const Ranking *ranking);
+/* The flagged functions, as many as GitHub keeps. `repo` is the value of --repo, or NULL. */
+GString *outputs_sarif(Cli *cli, const Ranking *ranking, const char *repo, GError **error);
+/* Fails when no function is flagged. */
+GString *outputs_allowlist(Cli *cli, const Ranking *ranking, GError **error);

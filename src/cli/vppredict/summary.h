@@ -1,8 +1,16 @@
-/* A ranking for people: the same lists in the terminal and on a page. */
+/* What vppredict says of a ranking in the terminal. */
 #pragma once
 
+#include "advice/ranking.h"
 #include "cli/cli.h"
-#include "cli/vppredict/ranking.h"
 
-void summary_show(Cli *cli, const Ranking *ranking, bool per_line);
-GString *summary_page(const Ranking *ranking, const char *table, bool per_line);
+/* After --diff. `unmatched` lists the changed functions that have no row. */
+void summary_show_changes(Cli *cli, const Ranking *ranking, const char *range,
+                          const GPtrArray *unmatched);
+/* After each --coverage. */
+void summary_show_coverage(Cli *cli, const char *path, const CoverageMatch *match);
+/* After --recall. */
+void summary_show_recall(Cli *cli, const Model *model, double recall, double cutoff);
+
+/* How much is flagged, and the top of each list. */
+void summary_show(Cli *cli, const Ranking *ranking, const char *table, bool per_line);
