@@ -16,10 +16,10 @@ typedef struct {
 
 typedef struct {
     GPtrArray *probes; /* in the order they were added */
-    GHashTable *known;
-    guint64 inputs; /* all that ran */
-    double cpu_s;   /* that they took */
-    double edges;   /* as the fuzzer counts them; 0 when unknown */
+    GHashTable *known; /* the same probes, as a set */
+    guint64 inputs;    /* how many ran in all */
+    double cpu_s;      /* the time that those inputs took */
+    double edges;      /* as the fuzzer counts them; 0 when unknown */
 } CoverageMap;
 
 CoverageMap *coverage_map_new(void);
@@ -29,7 +29,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CoverageMap, coverage_map_free)
 /* NULL when there is none. A header's function is one probe, however many files compiled it. */
 Probe *coverage_map_find(const CoverageMap *coverage_map, const char *file, const char *function,
                          guint32 block);
-/* Finds it, or adds it with no inputs. */
+/* Finds the probe, or adds it with no inputs. */
 Probe *coverage_map_add(CoverageMap *coverage_map, const char *file, const char *function,
                         guint32 line, guint32 block);
 /* Adds the bytes of a PROBES_VARIANT, and returns its probes in order, borrowed. */
@@ -38,6 +38,7 @@ void coverage_map_clear_counts(CoverageMap *coverage_map);
 /* Edges cannot be added, so the larger number stays. */
 void coverage_map_add_counts(CoverageMap *sum, const CoverageMap *added);
 
+/* The map as CSV: a row for each probe, after one without a function that has the totals. */
 GString *coverage_map_table(const CoverageMap *coverage_map);
 /* Adds the counts in such a table. */
 bool coverage_map_add_table(CoverageMap *coverage_map, const char *path, GError **error);

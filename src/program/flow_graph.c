@@ -2,173 +2,276 @@
 
 #include "base/text.h"
 
+/* A call that becomes an edge once all parts are read. */
 typedef struct {
-    guint32 from;
+    guint32 from; /* a block */
     CallKind kind;
     const char *symbol; /* as symbol_key gives it, or a type */
 } Call;
 
+/* The tallies hold a block's number plus 1, so that 0 means that there is none. */
 typedef struct {
     FlowGraph *graph;
-    GHashTable *entries;  /* symbol -> 1 + its entry block */
-    GHashTable *by_place; /* file and name -> the same */
-    GHashTable *taken;    /* symbol -> type */
+    GHashTable *entry_by_symbol; /* a tally of functions' entry blocks */
+    GHashTable *entry_by_place;  /* the same, by file and name */
+    GHashTable *address_taken;   /* symbol -> type */
     GArray *calls;
-} Linking;
+} Linker;
 
 /* Reads one part. Past its end, or at a bad index, it gives 0 and notes the damage. */
 typedef struct {
     const char **strings;
+    size_t n_strings;
     const guint32 *numbers;
-    size_t n_strings, n_numbers, at, part;
-    GHashTable *locals;
+    size_t n_numbers;
+    size_t position; /* in `numbers` */
+    size_t part_number;
+    GHashTable *local_symbols;
     bool is_damaged;
-} Reading;
+} PartReader;
 
-static guint32 next_below(Reading *r, size_t bound)
+static guint32 next_below(PartReader *reader, size_t bound)
 {
-    r->is_damaged |= r->at >= r->n_numbers || r->numbers[r->at] >= bound;
-    return r->is_damaged ? 0 : r->numbers[r->at++];
+    if (reader->position >= reader->n_numbers || reader->numbers[reader->position] >= bound)
+        reader->is_damaged = true;
+    if (reader->is_damaged)
+        return 0;
+
+    return reader->numbers[reader->position++];
 }
 
-static const char *next_string(Reading *r)
+static guint32 next_number(PartReader *reader)
 {
-    guint32 index = next_below(r, r->n_strings);
-    return r->is_damaged ? "" : r->strings[index];
+    return next_below(reader, G_MAXUINT32);
 }
 
-/* A static function's symbol means something only in its own part. */
-static const char *symbol_key(const Linking *l, const Reading *r, const char *symbol)
+/* No list can be as long as the part that holds it. */
+static guint32 next_length(PartReader *reader)
 {
-    g_autofree char *local = g_hash_table_contains(r->locals, symbol)
-                                 ? g_strdup_printf("%zu %s", r->part, symbol)
-                                 : NULL;
-    return g_string_chunk_insert_const(l->graph->strings, local ? local : symbol);
+    return next_below(reader, reader->n_numbers);
 }
 
-static void read_block(const Linking *l, Reading *r, const FlowFunction *function, bool is_kept)
+static const char *next_string(PartReader *reader)
 {
-    FlowGraph *graph = l->graph;
-    FlowBlock block = {graph->functions->len, graph->lines->len, 0};
-    for (guint32 left = next_below(r, r->n_numbers); left > 0; left--) {
-        FlowEdge edge = {graph->blocks->len,
-                         function->first_block + next_below(r, function->blocks), false};
-        g_array_append_vals(graph->edges, &edge, is_kept);
+    guint32 index = next_below(reader, reader->n_strings);
+    return reader->is_damaged ? "" : reader->strings[index];
+}
+
+/* A copy that lives as long as the graph. */
+static const char *intern(FlowGraph *graph, const char *text)
+{
+    return g_string_chunk_insert_const(graph->strings, text);
+}
+
+static const char *intern_as_utf8(FlowGraph *graph, const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return intern(graph, valid);
+}
+
+/* A static function's symbol means something only in its own part, so its key names the part. */
+static const char *symbol_key(const Linker *linker, const PartReader *reader, const char *symbol)
+{
+    if (!g_hash_table_contains(reader->local_symbols, symbol))
+        return intern(linker->graph, symbol);
+
+    g_autofree char *key = g_strdup_printf("%zu %s", reader->part_number, symbol);
+    return intern(linker->graph, key);
+}
+
+/* A block that is not kept must be read all the same, to get past it. */
+static void read_block(const Linker *linker, PartReader *reader, const FlowFunction *function,
+                       bool is_kept)
+{
+    FlowGraph *graph = linker->graph;
+    guint32 block_number = graph->blocks->len;
+    FlowBlock block = {.function = graph->functions->len, .first_line = graph->lines->len};
+
+    guint32 n_successors = next_length(reader);
+    for (guint32 i = 0; i < n_successors; i++) {
+        guint32 successor = next_below(reader, function->blocks);
+        FlowEdge edge = {.from = block_number, .to = function->first_block + successor};
+        if (is_kept)
+            g_array_append_val(graph->edges, edge);
     }
-    for (guint32 left = block.n_lines = next_below(r, r->n_numbers); left > 0; left--)
-        g_array_append_vals(graph->lines, &(guint32){next_below(r, G_MAXUINT32)}, is_kept);
-    for (guint32 left = next_below(r, r->n_numbers); left > 0; left--) {
-        guint32 code = next_below(r, r->n_strings * N_CALL_KINDS);
-        g_array_append_vals(
-            l->calls,
-            &(Call){graph->blocks->len, code % N_CALL_KINDS, r->strings[code / N_CALL_KINDS]},
-            is_kept);
+
+    block.n_lines = next_length(reader);
+    for (guint32 i = 0; i < block.n_lines; i++) {
+        guint32 line = next_number(reader);
+        if (is_kept)
+            g_array_append_val(graph->lines, line);
     }
-    g_array_append_vals(graph->blocks, &block, is_kept);
+
+    guint32 n_calls = next_length(reader);
+    for (guint32 i = 0; i < n_calls; i++) {
+        guint32 code = next_below(reader, reader->n_strings * N_CALL_KINDS);
+        Call call = {
+            .from = block_number,
+            .kind = code % N_CALL_KINDS,
+            .symbol = reader->strings[code / N_CALL_KINDS],
+        };
+        if (is_kept)
+            g_array_append_val(linker->calls, call);
+    }
+
+    if (is_kept)
+        g_array_append_val(graph->blocks, block);
 }
 
-static void read_function(const Linking *l, Reading *r)
+/* Reads a function's symbol, flags and type, and returns its key. */
+static const char *read_symbol(const Linker *linker, PartReader *reader)
 {
-    FlowGraph *graph = l->graph;
-    const char *symbol = next_string(r);
-    guint32 flags = next_below(r, G_MAXUINT32);
+    const char *symbol = next_string(reader);
+    guint32 flags = next_number(reader);
     if (flags & SYMBOL_LOCAL)
-        g_hash_table_add(r->locals, (char *)symbol);
-    const char *key = symbol_key(l, r, symbol),
-               *type = g_string_chunk_insert_const(graph->strings, next_string(r));
+        g_hash_table_add(reader->local_symbols, (char *)symbol);
+
+    const char *key = symbol_key(linker, reader, symbol);
+    const char *type = intern(linker->graph, next_string(reader));
     if (flags & SYMBOL_ADDRESS_TAKEN)
-        g_hash_table_insert(l->taken, (char *)key, (char *)type);
+        g_hash_table_insert(linker->address_taken, (char *)key, (char *)type);
+    return key;
+}
+
+static void read_function(const Linker *linker, PartReader *reader)
+{
+    FlowGraph *graph = linker->graph;
+    const char *key = read_symbol(linker, reader);
+
+    /* These are statements because C leaves the order of initializers open. */
     FlowFunction function = {.first_block = graph->blocks->len};
-    g_autofree char *file = g_utf8_make_valid(next_string(r), -1),
-                    *name = g_utf8_make_valid(next_string(r), -1);
-    function.file = g_string_chunk_insert_const(graph->strings, file);
-    function.name = g_string_chunk_insert_const(graph->strings, name);
-    function.line = next_below(r, G_MAXUINT32);
-    if (!(function.blocks = next_below(r, r->n_numbers)))
+    function.file = intern_as_utf8(graph, next_string(reader));
+    function.name = intern_as_utf8(graph, next_string(reader));
+    function.line = next_number(reader);
+    function.blocks = next_length(reader);
+    if (function.blocks == 0)
         return;
+
+    /* Many parts can hold a copy of a header's function. The first stands for them all. */
     g_autofree char *place = g_strconcat(function.file, "\n", function.name, NULL);
-    bool is_new = !tally_get(l->by_place, place);
-    g_hash_table_insert(
-        l->entries, (char *)key,
-        GSIZE_TO_POINTER(tally_add(l->by_place, place, is_new ? 1 + function.first_block : 0)));
-    for (guint32 i = 0; i < function.blocks && !r->is_damaged; i++)
-        read_block(l, r, &function, is_new);
-    g_array_append_vals(graph->functions, &function, is_new);
+    size_t entry = tally_get(linker->entry_by_place, place);
+    bool is_first_copy = entry == 0;
+    if (is_first_copy)
+        entry = tally_add(linker->entry_by_place, place, function.first_block + 1);
+    g_hash_table_insert(linker->entry_by_symbol, (char *)key, GSIZE_TO_POINTER(entry));
+
+    for (guint32 i = 0; i < function.blocks && !reader->is_damaged; i++)
+        read_block(linker, reader, &function, is_first_copy);
+    if (is_first_copy)
+        g_array_append_val(graph->functions, function);
 }
 
-static bool read_part(const Linking *l, GVariant *part, size_t number)
+static bool read_part(const Linker *linker, GVariant *part, size_t part_number)
 {
-    g_autoptr(GVariant) table = g_variant_get_child_value(part, 0);
+    g_autoptr(GVariant) string_table = g_variant_get_child_value(part, 0);
     g_autoptr(GVariant) numbers = g_variant_get_child_value(part, 1);
-    g_autoptr(GHashTable) locals = g_hash_table_new(g_str_hash, g_str_equal);
-    Reading r = {.part = number, .locals = locals};
-    g_autofree const char **strings = r.strings =
-        g_variant_get_bytestring_array(table, &r.n_strings);
-    r.numbers = g_variant_get_fixed_array(numbers, &r.n_numbers, sizeof(guint32));
-    guint first_call = l->calls->len;
-    while (r.at < r.n_numbers && !r.is_damaged)
-        read_function(l, &r);
-    for (guint i = first_call; i < l->calls->len; i++)
-        g_array_index(l->calls, Call, i).symbol =
-            symbol_key(l, &r, g_array_index(l->calls, Call, i).symbol);
-    return !r.is_damaged;
-}
+    g_autoptr(GHashTable) local_symbols = g_hash_table_new(g_str_hash, g_str_equal);
 
-/* Indirect calls go through one node for each type, which keeps the edges few. */
-static GHashTable *add_type_nodes(const Linking *l)
-{
-    GHashTable *nodes = string_map_new(NULL);
-    g_autoptr(GPtrArray) symbols = string_map_keys(l->taken);
-    for (guint i = 0; i < symbols->len; i++) {
-        const char *type = g_hash_table_lookup(l->taken, symbols->pdata[i]);
-        size_t entry = tally_get(l->entries, symbols->pdata[i]);
-        if (entry && !tally_get(nodes, type))
-            tally_add(
-                nodes, type,
-                g_array_append_vals(l->graph->blocks, &(FlowBlock){.function = G_MAXUINT32}, 1)
-                    ->len);
-        if (entry)
-            g_array_append_vals(l->graph->edges,
-                                &(FlowEdge){tally_get(nodes, type) - 1, entry - 1, true}, 1);
+    PartReader reader = {.part_number = part_number, .local_symbols = local_symbols};
+    g_autofree const char **strings =
+        g_variant_get_bytestring_array(string_table, &reader.n_strings);
+    reader.strings = strings;
+    reader.numbers = g_variant_get_fixed_array(numbers, &reader.n_numbers, sizeof(guint32));
+
+    guint first_call = linker->calls->len;
+    while (reader.position < reader.n_numbers && !reader.is_damaged)
+        read_function(linker, &reader);
+
+    /* A call can come before its callee, so only now is it known which symbols are local. */
+    for (guint i = first_call; i < linker->calls->len; i++) {
+        Call *call = &g_array_index(linker->calls, Call, i);
+        call->symbol = symbol_key(linker, &reader, call->symbol);
     }
-    return nodes;
+    return !reader.is_damaged;
 }
 
-static void add_call_edges(const Linking *l)
+static void add_call_edge(FlowGraph *graph, guint32 from, guint32 to)
 {
-    g_autoptr(GHashTable) type_nodes = add_type_nodes(l);
-    bool left_program = false;
-    for (guint i = 0; i < l->calls->len; i++) {
-        const Call *call = &g_array_index(l->calls, Call, i);
-        size_t to = tally_get(call->kind == CALL_INDIRECT ? type_nodes : l->entries, call->symbol);
-        left_program = call->kind == CALL_BACK ? left_program : call->kind == CALL_DIRECT && !to;
-        if (to && (call->kind != CALL_BACK || left_program))
-            g_array_append_vals(l->graph->edges, &(FlowEdge){call->from, to - 1, true}, 1);
+    FlowEdge edge = {.from = from, .to = to, .is_call = true};
+    g_array_append_val(graph->edges, edge);
+}
+
+/* An indirect call may reach any function of its type whose address is taken. Such calls go through
+ * one node for each type, which keeps the edges few. Returns a tally of those nodes, by type. */
+static GHashTable *add_type_nodes(const Linker *linker)
+{
+    FlowGraph *graph = linker->graph;
+    GHashTable *node_by_type = string_map_new(NULL);
+    g_autoptr(GPtrArray) symbols = string_map_keys(linker->address_taken);
+
+    for (guint i = 0; i < symbols->len; i++) {
+        size_t entry = tally_get(linker->entry_by_symbol, symbols->pdata[i]);
+        if (entry == 0)
+            continue;
+
+        const char *type = g_hash_table_lookup(linker->address_taken, symbols->pdata[i]);
+        size_t node = tally_get(node_by_type, type);
+        if (node == 0) {
+            FlowBlock block = {.function = G_MAXUINT32};
+            g_array_append_val(graph->blocks, block);
+            node = tally_add(node_by_type, type, graph->blocks->len);
+        }
+        add_call_edge(graph, node - 1, entry - 1);
+    }
+    return node_by_type;
+}
+
+/* A callback gets an edge only when it is handed to a function outside the program, such as qsort.
+ * Inside the program, the indirect call that runs it leads there already. */
+static void add_call_edges(const Linker *linker)
+{
+    g_autoptr(GHashTable) node_by_type = add_type_nodes(linker);
+    bool last_callee_is_external = false;
+
+    for (guint i = 0; i < linker->calls->len; i++) {
+        const Call *call = &g_array_index(linker->calls, Call, i);
+        GHashTable *targets = call->kind == CALL_INDIRECT ? node_by_type : linker->entry_by_symbol;
+        size_t target = tally_get(targets, call->symbol);
+
+        if (call->kind != CALL_BACK)
+            last_callee_is_external = call->kind == CALL_DIRECT && target == 0;
+        else if (!last_callee_is_external)
+            continue;
+
+        if (target != 0)
+            add_call_edge(linker->graph, call->from, target - 1);
     }
 }
 
 FlowGraph *flow_graph_new(void)
 {
     FlowGraph *graph = g_new(FlowGraph, 1);
-    *graph = (FlowGraph){g_array_new(false, false, sizeof(FlowFunction)),
-                         g_array_new(false, false, sizeof(FlowBlock)),
-                         g_array_sized_new(false, false, sizeof(guint32), 1),
-                         g_array_new(false, false, sizeof(FlowEdge)), g_string_chunk_new(65536)};
+    *graph = (FlowGraph){
+        .functions = g_array_new(false, false, sizeof(FlowFunction)),
+        .blocks = g_array_new(false, false, sizeof(FlowBlock)),
+        /* Allocated at once, since flow_lines takes an address in it even when it is empty. */
+        .lines = g_array_sized_new(false, false, sizeof(guint32), 1),
+        .edges = g_array_new(false, false, sizeof(FlowEdge)),
+        .strings = g_string_chunk_new(65536),
+    };
     return graph;
 }
 
 FlowGraph *flow_graph_link(const GPtrArray *parts)
 {
     g_autoptr(FlowGraph) graph = flow_graph_new();
-    g_autoptr(GHashTable) entries = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) by_place = string_map_new(NULL);
+    g_autoptr(GHashTable) entry_by_symbol = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) entry_by_place = string_map_new(NULL);
+    g_autoptr(GHashTable) address_taken = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GArray) calls = g_array_new(false, false, sizeof(Call));
-    Linking linking = {graph, entries, by_place, taken, calls};
+    Linker linker = {
+        .graph = graph,
+        .entry_by_symbol = entry_by_symbol,
+        .entry_by_place = entry_by_place,
+        .address_taken = address_taken,
+        .calls = calls,
+    };
+
     for (guint i = 0; i < parts->len; i++)
-        if (!read_part(&linking, parts->pdata[i], i))
+        if (!read_part(&linker, parts->pdata[i], i))
             return NULL;
-    add_call_edges(&linking);
+
+    add_call_edges(&linker);
     return g_steal_pointer(&graph);
 }
 
@@ -176,6 +279,7 @@ void flow_graph_free(FlowGraph *graph)
 {
     if (!graph)
         return;
+
     g_array_unref(graph->functions);
     g_array_unref(graph->blocks);
     g_array_unref(graph->lines);

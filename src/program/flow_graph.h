@@ -3,12 +3,14 @@
 
 #include "base/error.h"
 
-/* One compiled file's part: a table of strings, and numbers. For each function these are its
- * symbol, flags, type, file, name, line and count of blocks; for each block, three lists, each
- * after its length: successors, lines and calls. A call is a string times N_CALL_KINDS, plus its
- * kind. */
+/* One compiled file's part of the graph: a table of strings, and a stream of numbers in which a
+ * string is its index in that table. The stream has:
+ * - for each function, its symbol, flags, type, file, name, line and count of blocks;
+ * - after it, for each block, three lists, each after its length: successors, lines and calls.
+ * A call is a string's index times N_CALL_KINDS, plus its kind. */
 #define GRAPH_VARIANT "(aayau)"
 
+/* A function's flags. */
 enum {
     SYMBOL_LOCAL = 1,
     SYMBOL_ADDRESS_TAKEN = 2
@@ -23,26 +25,31 @@ typedef enum {
 
 typedef struct {
     const char *file, *name;
-    guint32 line, first_block, blocks;
+    guint32 line;
+    guint32 first_block, blocks; /* a range of the graph's `blocks` */
 } FlowFunction;
 
 typedef struct {
-    guint32 function; /* G_MAXUINT32 for a node that stands for all functions of one type */
+    /* G_MAXUINT32 for a node that stands for all functions of one type. */
+    guint32 function;
     guint32 first_line, n_lines; /* a range of `lines`, in rising order */
 } FlowBlock;
 
 typedef struct {
-    guint32 from, to;
+    guint32 from, to; /* blocks */
     bool is_call;
 } FlowEdge;
 
 typedef struct {
-    GArray *functions, *blocks, *lines, *edges;
+    GArray *functions; /* FlowFunction */
+    GArray *blocks;    /* FlowBlock */
+    GArray *lines;     /* guint32 */
+    GArray *edges;     /* FlowEdge */
     GStringChunk *strings;
 } FlowGraph;
 
-/* Links the parts, a list of GVariant. A header's function is there once. NULL if one is damaged.
- */
+/* Links the parts, a list of GVariant, into one graph; NULL if a part is damaged. A header's
+ * function is in the graph once, however many parts hold it. */
 FlowGraph *flow_graph_link(const GPtrArray *parts);
 FlowGraph *flow_graph_new(void);
 void flow_graph_free(FlowGraph *graph);

@@ -2,10 +2,14 @@
 
 #include <string.h>
 
+/* FUNCTION_VARIANT as a format string, with the conversions to and from C's types. */
+#define FUNCTION_FORMAT "(^ay^ay^ay^ayuuub@au@au^aay^aay)"
+
 void function_free(Function *function)
 {
     if (!function)
         return;
+
     g_free(function->key);
     g_free(function->file);
     g_free(function->name);
@@ -21,44 +25,58 @@ static GVariant *numbers_variant(const void *numbers, size_t count)
     return g_variant_new_fixed_array(G_VARIANT_TYPE_UINT32, numbers, count, sizeof(guint32));
 }
 
-GVariant *function_to_variant(const Function *f)
+GVariant *function_to_variant(const Function *function)
 {
-    return g_variant_new(
-        "(^ay^ay^ay^ayuuub@au@au^aay^aay)", f->key, f->file, f->name, f->parameters, f->first_line,
-        f->line, f->end_line, f->is_global, numbers_variant(f->counts, N_COUNTS),
-        numbers_variant(f->access_lines->data, f->access_lines->len), f->callees, f->references);
+    GVariant *counts = numbers_variant(function->counts, N_COUNTS);
+    GVariant *access_lines =
+        numbers_variant(function->access_lines->data, function->access_lines->len);
+
+    return g_variant_new(FUNCTION_FORMAT, function->key, function->file, function->name,
+                         function->parameters, function->first_line, function->line,
+                         function->end_line, function->is_global, counts, access_lines,
+                         function->callees, function->references);
 }
 
 Function *function_from_variant(GVariant *variant)
 {
-    g_autoptr(Function) f = g_new0(Function, 1);
+    g_autoptr(Function) function = g_new0(Function, 1);
     g_autoptr(GVariant) counts = NULL;
-    g_autoptr(GVariant) accesses = NULL;
+    g_autoptr(GVariant) access_lines = NULL;
     gboolean is_global;
-    g_variant_get(variant, "(^ay^ay^ay^ayuuub@au@au^aay^aay)", &f->key, &f->file, &f->name,
-                  &f->parameters, &f->first_line, &f->line, &f->end_line, &is_global, &counts,
-                  &accesses, &f->callees, &f->references);
-    f->is_global = is_global;
-    gsize count;
-    const guint32 *numbers = g_variant_get_fixed_array(counts, &count, sizeof(guint32));
-    if (count != N_COUNTS)
+    g_variant_get(variant, FUNCTION_FORMAT, &function->key, &function->file, &function->name,
+                  &function->parameters, &function->first_line, &function->line,
+                  &function->end_line, &is_global, &counts, &access_lines, &function->callees,
+                  &function->references);
+    function->is_global = is_global;
+
+    gsize n_counts;
+    const guint32 *numbers = g_variant_get_fixed_array(counts, &n_counts, sizeof(guint32));
+    if (n_counts != N_COUNTS)
         return NULL;
-    memcpy(f->counts, numbers, sizeof f->counts);
-    numbers = g_variant_get_fixed_array(accesses, &count, sizeof(guint32));
-    f->access_lines =
-        g_array_append_vals(g_array_new(false, false, sizeof(guint32)), numbers, count);
-    return g_steal_pointer(&f);
+    memcpy(function->counts, numbers, sizeof function->counts);
+
+    gsize n_lines;
+    const guint32 *lines = g_variant_get_fixed_array(access_lines, &n_lines, sizeof(guint32));
+    function->access_lines = g_array_new(false, false, sizeof(guint32));
+    g_array_append_vals(function->access_lines, lines, n_lines);
+
+    return g_steal_pointer(&function);
 }
 
 static int compare_numbers(const void *a, const void *b)
 {
-    guint32 left = *(const guint32 *)a, right = *(const guint32 *)b;
-    return (left > right) - (left < right);
+    guint32 left = *(const guint32 *)a;
+    guint32 right = *(const guint32 *)b;
+
+    if (left == right)
+        return 0;
+    return left < right ? -1 : 1;
 }
 
 void numbers_make_set(GArray *numbers)
 {
     g_array_sort(numbers, compare_numbers);
+
     guint32 *values = (guint32 *)numbers->data;
     guint kept = 0;
     for (guint i = 0; i < numbers->len; i++)
@@ -70,14 +88,20 @@ void numbers_make_set(GArray *numbers)
 static int compare_place(const Function *function, const char *file, guint32 line)
 {
     int order = strcmp(function->file, file);
-    return order ? order : compare_numbers(&function->first_line, &line);
+    if (order != 0)
+        return order;
+    return compare_numbers(&function->first_line, &line);
 }
 
 static int compare_functions(const void *a, const void *b)
 {
-    const Function *left = *(Function *const *)a, *right = *(Function *const *)b;
+    const Function *left = *(Function *const *)a;
+    const Function *right = *(Function *const *)b;
+
     int order = compare_place(left, right->file, right->first_line);
-    return order ? order : strcmp(left->key, right->key);
+    if (order != 0)
+        return order;
+    return strcmp(left->key, right->key);
 }
 
 void functions_sort(GPtrArray *functions)
@@ -85,9 +109,12 @@ void functions_sort(GPtrArray *functions)
     g_ptr_array_sort(functions, compare_functions);
 }
 
-gssize functions_find_line(const GPtrArray *functions, const char *file, guint32 line)
+/* A binary search for the position of the first function that starts after this place. */
+static size_t upper_bound(const GPtrArray *functions, const char *file, guint32 line)
 {
-    size_t low = 0, high = functions->len;
+    size_t low = 0;
+    size_t high = functions->len;
+
     while (low < high) {
         size_t middle = (low + high) / 2;
         if (compare_place(functions->pdata[middle], file, line) <= 0)
@@ -95,12 +122,21 @@ gssize functions_find_line(const GPtrArray *functions, const char *file, guint32
         else
             high = middle;
     }
-    while (low-- > 0) {
-        const Function *function = functions->pdata[low];
+    return low;
+}
+
+gssize functions_find_line(const GPtrArray *functions, const char *file, guint32 line)
+{
+    /* Only the nearest function that starts at or above the line is considered. */
+    for (gssize i = (gssize)upper_bound(functions, file, line) - 1; i >= 0; i--) {
+        const Function *function = functions->pdata[i];
         if (!g_str_equal(function->file, file))
-            break;
-        if (!function->is_global)
-            return function->listed && line <= function->end_line ? (gssize)low : -1;
+            return -1;
+        if (function->is_global)
+            continue;
+
+        bool holds_line = function->listed && line <= function->end_line;
+        return holds_line ? i : -1;
     }
     return -1;
 }

@@ -33,22 +33,27 @@ typedef enum {
 } Count;
 
 typedef struct {
-    char *key; /* what calls refer to: the linker's name, after the file's for a static one */
+    /* What calls refer to it by: the linker's name, with the file's in front for a static one. */
+    char *key;
     char *file, *name;
     char *parameters;                   /* "(int, char *)" in C++, else "" */
     guint32 first_line, line, end_line; /* `line` holds the name */
     guint32 counts[N_COUNTS];
+
     GArray *access_lines; /* guint32, sorted: the lines that AddressSanitizer would check */
     GStrv callees;        /* keys */
     GStrv references;     /* keys of globals it uses and of functions whose address it takes */
-    bool is_global;       /* a variable whose initializer refers to functions or other globals */
-    bool listed;          /* false for a global, and for code that is only there as an entry */
+
+    /* This is no function, but a variable whose initializer refers to functions or globals. */
+    bool is_global;
+    /* It gets a row in features.csv. Globals do not, nor code that only serves as an entry. */
+    bool listed;
 } Function;
 
 void function_free(Function *function);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Function, function_free)
 
-/* The form in which a function leaves a worker and rests in the cache. */
+/* The form in which a function leaves a worker process and is kept in the cache. */
 #define FUNCTION_VARIANT "(ayayayayuuubauauaayaay)"
 GVariant *function_to_variant(const Function *function);
 /* NULL when the variant is of another release. */
@@ -57,7 +62,7 @@ Function *function_from_variant(GVariant *variant);
 /* Sorts an array of guint32 and drops repeats. */
 void numbers_make_set(GArray *numbers);
 
-/* Orders a list of functions by file, line and name. */
+/* Orders a list of functions by file, first line and key. */
 void functions_sort(GPtrArray *functions);
 /* The position in a sorted list of the listed function that holds this line, or -1. */
 gssize functions_find_line(const GPtrArray *functions, const char *file, guint32 line);

@@ -8,6 +8,10 @@
 /* More rows than this that fit a name and path equally well are not told apart by their lines. */
 #define MAX_RIVALS 256
 
+/* The fields of a match_score, above the 32 bits of a line number. */
+#define EXACT_NAME_BIT ((guint64)1 << 32)
+#define PATH_SCORE_SHIFT 33
+
 typedef struct {
     const char *file, *name;
     unsigned line;
@@ -18,8 +22,9 @@ typedef struct {
 typedef struct Node {
     const struct Node *parent;
     const char *part;
-    GSList *below, *ending; /* rows whose paths lead through here, and those that end here */
-    size_t count;           /* of `below` */
+    GSList *rows_below;  /* the first MAX_RIVALS rows whose paths lead through here or end here */
+    size_t n_below;      /* how many such rows there are in all */
+    GSList *rows_ending; /* the rows whose paths end here */
 } Node;
 
 struct FunctionIndex {
@@ -36,15 +41,17 @@ static guint node_hash(const void *data)
 
 static gboolean node_equal(const void *a, const void *b)
 {
-    const Node *left = a, *right = b;
+    const Node *left = a;
+    const Node *right = b;
+
     return left->parent == right->parent && g_str_equal(left->part, right->part);
 }
 
 static void node_free(void *data)
 {
     Node *node = data;
-    g_slist_free(node->below);
-    g_slist_free(node->ending);
+    g_slist_free(node->rows_below);
+    g_slist_free(node->rows_ending);
     g_free(node);
 }
 
@@ -63,34 +70,58 @@ void function_index_free(FunctionIndex *index)
 {
     if (!index)
         return;
+
     g_hash_table_unref(index->nodes);
     g_string_chunk_free(index->strings);
     g_array_unref(index->entries);
     g_free(index);
 }
 
+/* Does the keyword `operator` start at this place in `name`? */
+static bool is_operator_keyword(const char *name, const char *at)
+{
+    bool starts_word = at == name || at[-1] == ':' || at[-1] == ' ';
+    if (!starts_word || !g_str_has_prefix(at, "operator"))
+        return false;
+
+    char next = at[strlen("operator")];
+    return !g_ascii_isalnum(next) && next != '_';
+}
+
+/* The length of an operator's name, up to its parameter list. */
+static size_t operator_length(const char *text)
+{
+    if (g_str_has_prefix(text, "operator()"))
+        return strlen("operator()");
+    return strcspn(text, "(");
+}
+
 char *function_plain_name(const char *name)
 {
     static const char anonymous[] = "(anonymous namespace)::";
     GString *plain = g_string_new(NULL);
-    size_t depth = 0;
-    for (const char *c = name; *c; c++) {
-        if (*c == '(' && g_str_has_prefix(c, anonymous)) {
-            c += strlen(anonymous) - 1;
-        } else if (!depth && (c == name || c[-1] == ':' || c[-1] == ' ') &&
-                   g_str_has_prefix(c, "operator") && !g_ascii_isalnum(c[8]) && c[8] != '_') {
-            size_t length = g_str_has_prefix(c, "operator()") ? 10 : strcspn(c, "(");
-            g_string_append_len(plain, c, (gssize)length);
+    size_t template_depth = 0;
+
+    for (const char *at = name; *at; at++) {
+        if (*at == '(' && g_str_has_prefix(at, anonymous)) {
+            at += strlen(anonymous) - 1;
+        } else if (*at == '<') {
+            template_depth++;
+        } else if (template_depth > 0) {
+            if (*at == '>')
+                template_depth--;
+        } else if (is_operator_keyword(name, at)) {
+            g_string_append_len(plain, at, (gssize)operator_length(at));
             break;
-        } else if (*c == '<' || (*c == '>' && depth)) {
-            depth += *c == '<' ? 1 : -1;
-        } else if (!depth && (*c == '(' || *c == '.')) {
+        } else if (*at == '(' || *at == '.') {
+            /* The parameters start here, or a clone suffix such as .part.0. */
             break;
-        } else if (!depth && *c == ' ') {
-            if (c[1] && c[1] != '(')
+        } else if (*at == ' ') {
+            /* When a name follows, what came so far was the return type. */
+            if (at[1] && at[1] != '(')
                 g_string_truncate(plain, 0);
-        } else if (!depth) {
-            g_string_append_c(plain, *c);
+        } else {
+            g_string_append_c(plain, *at);
         }
     }
     return g_string_free(plain, false);
@@ -98,7 +129,8 @@ char *function_plain_name(const char *name)
 
 static Node *node_find(const FunctionIndex *index, const Node *parent, const char *part)
 {
-    return g_hash_table_lookup(index->nodes, &(Node){.parent = parent, .part = part});
+    Node wanted = {.parent = parent, .part = part};
+    return g_hash_table_lookup(index->nodes, &wanted);
 }
 
 static Node *node_add(FunctionIndex *index, const Node *parent, const char *part, size_t row)
@@ -110,8 +142,9 @@ static Node *node_add(FunctionIndex *index, const Node *parent, const char *part
         g_hash_table_add(index->nodes, node);
     }
 
-    if (node->count++ < MAX_RIVALS)
-        node->below = g_slist_prepend(node->below, GSIZE_TO_POINTER(row));
+    if (node->n_below < MAX_RIVALS)
+        node->rows_below = g_slist_prepend(node->rows_below, GSIZE_TO_POINTER(row));
+    node->n_below++;
     return node;
 }
 
@@ -124,25 +157,37 @@ static const char *cut_last_part(char **path)
     char *slash = strrchr(*path, '/');
     if (!slash)
         return g_steal_pointer(path);
+
     *slash = '\0';
     return slash + 1;
+}
+
+static char *normalize_if_known(const char *file)
+{
+    if (!*file)
+        return g_strdup("");
+    return path_normalize(file);
 }
 
 void function_index_add(FunctionIndex *index, const char *file, const char *name, unsigned line)
 {
     g_autofree char *plain = function_plain_name(name);
-    g_autofree char *path = *file ? path_normalize(file) : g_strdup("");
+    g_autofree char *path = normalize_if_known(file);
+
     size_t row = index->entries->len;
-    Entry entry = {.file = g_string_chunk_insert_const(index->strings, path),
-                   .name = g_string_chunk_insert_const(index->strings, name),
-                   .line = line};
+    Entry entry = {
+        .file = g_string_chunk_insert_const(index->strings, path),
+        .name = g_string_chunk_insert_const(index->strings, name),
+        .line = line,
+    };
     g_array_append_val(index->entries, entry);
 
     Node *node = node_add(index, NULL, plain, row);
     char *rest = path;
-    for (const char *part; (part = cut_last_part(&rest));)
+    const char *part;
+    while ((part = cut_last_part(&rest)))
         node = node_add(index, node, part, row);
-    node->ending = g_slist_prepend(node->ending, GSIZE_TO_POINTER(row));
+    node->rows_ending = g_slist_prepend(node->rows_ending, GSIZE_TO_POINTER(row));
 }
 
 const char *function_index_file(const FunctionIndex *index, size_t row)
@@ -155,34 +200,75 @@ const char *function_index_name(const FunctionIndex *index, size_t row)
     return g_array_index(index->entries, Entry, row).name;
 }
 
-/* 0 when the entry cannot be the one. The path counts most, then the exact spelling of the name,
- * then starting nearest above the line. */
-static guint64 fit(const Entry *entry, const char *path, const char *name, unsigned line)
+/* 0 when the files' names differ, 1 when either path is unknown, and more the longer their shared
+ * tail is. Between equal tails, an entry whose whole path is the end of `path` wins. */
+static guint64 path_score(const char *entry_path, const char *path)
 {
-    guint64 shared = 1;
-    if (*path && *entry->file)
-        shared = 2 * path_shared_tail(entry->file, path) + g_str_has_suffix(path, entry->file);
-    if (shared < 2 && *path && *entry->file)
+    if (!*path || !*entry_path)
+        return 1;
+
+    size_t shared = path_shared_tail(entry_path, path);
+    if (shared == 0)
         return 0;
-    return shared << 33 | (guint64)g_str_equal(entry->name, name) << 32 |
-           (*path && strchr(entry->name, '(') && entry->line <= line ? entry->line : 0);
+
+    guint64 score = 2 * shared;
+    if (g_str_has_suffix(path, entry_path))
+        score++;
+    return score;
 }
 
-/* The rows that share the longest tail with `path`; NULL when they are too many to tell apart. */
-static const GSList *rivals(const FunctionIndex *index, const Node *named, const char *path,
-                            bool *is_crowded)
+/* 0 when the entry cannot be the one. The path counts most, then the exact spelling of the name,
+ * then starting nearest above the line. So each takes higher bits than the next. */
+static guint64 match_score(const Entry *entry, const char *path, const char *name, unsigned line)
+{
+    guint64 score = path_score(entry->file, path) << PATH_SCORE_SHIFT;
+    if (score == 0)
+        return 0;
+
+    if (g_str_equal(entry->name, name))
+        score |= EXACT_NAME_BIT;
+
+    bool is_overload = strchr(entry->name, '(') != NULL;
+    if (*path && is_overload && entry->line <= line)
+        score |= entry->line;
+    return score;
+}
+
+/* Follows the parts of `path` down from a name's node, as far as the trie has them. */
+static const Node *deepest_node(const FunctionIndex *index, const Node *named, const char *path)
 {
     g_autofree char *copy = g_strdup(path);
     char *rest = copy;
     const Node *node = named;
-    for (const char *part; (part = cut_last_part(&rest)) && node_find(index, node, part);)
-        node = node_find(index, node, part);
 
-    /* When not even the file's name agrees, only rows without a file are left. */
-    if (*path && (node == named || node->ending))
-        return node->ending;
-    *is_crowded = node->count > MAX_RIVALS;
-    return *is_crowded ? NULL : node->below;
+    const char *part;
+    while ((part = cut_last_part(&rest))) {
+        const Node *child = node_find(index, node, part);
+        if (!child)
+            break;
+        node = child;
+    }
+    return node;
+}
+
+static gssize best_row(const FunctionIndex *index, const GSList *rows, const char *path,
+                       const char *name, unsigned line)
+{
+    gssize found = FUNCTION_ABSENT;
+    guint64 best_score = 0;
+
+    for (const GSList *link = rows; link; link = link->next) {
+        size_t row = GPOINTER_TO_SIZE(link->data);
+        guint64 score = match_score(&g_array_index(index->entries, Entry, row), path, name, line);
+
+        if (score > best_score) {
+            found = (gssize)row;
+            best_score = score;
+        } else if (score == best_score && score > 0) {
+            found = FUNCTION_AMBIGUOUS;
+        }
+    }
+    return found;
 }
 
 gssize function_index_find(const FunctionIndex *index, const char *file, const char *name,
@@ -193,18 +279,15 @@ gssize function_index_find(const FunctionIndex *index, const char *file, const c
     if (!named)
         return FUNCTION_ABSENT;
 
-    g_autofree char *path = *file ? path_normalize(file) : g_strdup("");
-    bool is_crowded = false;
-    const GSList *rows = rivals(index, named, path, &is_crowded);
-    gssize found = is_crowded ? FUNCTION_AMBIGUOUS : FUNCTION_ABSENT;
+    g_autofree char *path = normalize_if_known(file);
+    const Node *node = deepest_node(index, named, path);
 
-    for (guint64 best = 0; rows; rows = rows->next) {
-        size_t row = GPOINTER_TO_SIZE(rows->data);
-        guint64 score = fit(&g_array_index(index->entries, Entry, row), path, name, line);
-        if (score && score >= best) {
-            found = score == best ? FUNCTION_AMBIGUOUS : (gssize)row;
-            best = score;
-        }
-    }
-    return found;
+    /* Rows whose whole path agrees come before the rest. When not even the file's name agrees,
+     * those are the rows without a file, and no other can be meant. */
+    if (*path && (node == named || node->rows_ending))
+        return best_row(index, node->rows_ending, path, name, line);
+
+    if (node->n_below > MAX_RIVALS)
+        return FUNCTION_AMBIGUOUS;
+    return best_row(index, node->rows_below, path, name, line);
 }

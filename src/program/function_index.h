@@ -15,6 +15,7 @@ void function_index_add(FunctionIndex *index, const char *file, const char *name
 const char *function_index_file(const FunctionIndex *index, size_t row);
 const char *function_index_name(const FunctionIndex *index, size_t row);
 
+/* What function_index_find gives in place of a row. */
 enum {
     FUNCTION_ABSENT = -1,
     FUNCTION_AMBIGUOUS = -2

@@ -1,5 +1,5 @@
-/* Joins paths written on another machine, or relative to an unknown folder, to a project's files.
- */
+/* Matches foreign paths to a project's files. A foreign path was written on another machine, or
+ * is relative to an unknown folder. */
 #pragma once
 
 #include "base/error.h"

@@ -3,6 +3,7 @@
 
 #include "program/function_index.h"
 
+/* A function is flagged from this probability on. */
 #define DEFAULT_CUTOFF 0.3
 
 typedef struct {
@@ -18,8 +19,8 @@ typedef struct {
 
 typedef struct {
     char *path;
-    GHashTable *subjects; /* lower-case name -> SubjectPredictions */
-    SubjectPredictions all;
+    GHashTable *subjects;   /* lower-case name -> SubjectPredictions */
+    SubjectPredictions all; /* the rows of every subject */
 } Predictions;
 
 /* The table that a --predictions option means: NULL for "none", and without the option
@@ -30,6 +31,6 @@ Predictions *predictions_load(const char *path, GError **error);
 void predictions_free(Predictions *predictions);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Predictions, predictions_free)
 
-/* The rows of this subject if the table has any; a project and its campaigns need not share a name.
- */
+/* The rows of this subject. When the table has none, it gives all rows, since a project and its
+ * campaigns need not share a name. */
 const SubjectPredictions *predictions_for(const Predictions *predictions, const char *subject);
