@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "findings/formats.h"
 #include "source/flags.h"
 
 #include <glib/gstdio.h>

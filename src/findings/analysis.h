@@ -9,6 +9,7 @@ typedef struct {
     gssize function; /* a position in the list of functions, or -1 */
 } PlacedFinding;
 
+/* Where one report's findings fell. */
 typedef struct {
     char *name, *tools;
     size_t in_function, outside_function, in_no_file, without_position;
@@ -22,9 +23,11 @@ typedef struct {
     GPtrArray *tools; /* those that ran */
     GArray *findings; /* PlacedFinding: one for each tool, file and line */
     GArray *tallies;  /* ReportTally */
-    /* These hold a tool and a file. In `scanned`, a tool alone stands for all files. */
+
+    /* Sets of pairs of a tool and a file. In `scanned`, a tool alone stands for all files. */
     GHashTable *unanalyzed, *scanned;
-    GHashTable *seen;
+    /* For each tool, file and line, the number (from 1) of the last report that had it. */
+    GHashTable *last_report;
     GStringChunk *strings;
 } Analysis;
 
@@ -40,5 +43,5 @@ void analysis_add(Analysis *analysis, const Report *report, GPtrArray *warnings)
 bool analysis_add_path(Analysis *analysis, const char *path, GPtrArray *warnings, GError **error);
 /* Did the tool run, and not fail on this file? */
 bool analysis_covers(const Analysis *analysis, const char *tool, const char *file);
-/* findings.csv */
+/* Sorts the findings, and returns the text of findings.csv. */
 GString *analysis_table(Analysis *analysis);

@@ -17,6 +17,7 @@ bool cppcheck_is_noise(const char *id)
                        "unmatchedSuppression");
 }
 
+/* "" when the element lacks it. */
 static char *attribute(const xmlNode *element, const char *name)
 {
     xmlChar *value = xmlGetProp(element, (const xmlChar *)name);
@@ -25,16 +26,22 @@ static char *attribute(const xmlNode *element, const char *name)
     return copy;
 }
 
+/* The first location is the primary one. Version 1 has it on the error itself. */
+static const xmlNode *primary_location(const xmlNode *error)
+{
+    for (const xmlNode *child = error->children; child; child = child->next)
+        if (xmlStrEqual(child->name, (const xmlChar *)"location"))
+            return child;
+    return error;
+}
+
 static void add_error(Report *report, const char *tool, const xmlNode *error)
 {
-    /* The first location is the primary one. Version 1 has it on the error itself. */
-    const xmlNode *place = error->children;
-    while (place && !xmlStrEqual(place->name, (const xmlChar *)"location"))
-        place = place->next;
+    const xmlNode *location = primary_location(error);
     g_autofree char *id = attribute(error, "id");
     g_autofree char *severity = attribute(error, "severity");
-    g_autofree char *file = attribute(place ? place : error, "file");
-    g_autofree char *line = attribute(place ? place : error, "line");
+    g_autofree char *file = attribute(location, "file");
+    g_autofree char *line = attribute(location, "line");
 
     if (cppcheck_gave_up(id))
         report_add_failure(report, tool, file);
@@ -45,10 +52,12 @@ static void add_error(Report *report, const char *tool, const xmlNode *error)
 void cppcheck_read(Report *report, xmlTextReader *xml)
 {
     const char *tool = report_add_tool(report, "cppcheck");
+
     while (xmlTextReaderRead(xml) == 1) {
         if (xmlTextReaderNodeType(xml) != XML_READER_TYPE_ELEMENT ||
             !xmlStrEqual(xmlTextReaderConstName(xml), (const xmlChar *)"error"))
             continue;
+
         const xmlNode *error = xmlTextReaderExpand(xml);
         if (error)
             add_error(report, tool, error);

@@ -1,4 +1,4 @@
-/* One reader for each format. Only report.c calls them. */
+/* One reader for each format. Each fills a Report, and only formats.c calls them. */
 #pragma once
 
 #include "base/json.h"
@@ -18,7 +18,7 @@ void plist_read(Report *report, xmlTextReader *xml);
 /* Flawfinder's or CodeQL's; sets REPORT_UNKNOWN_FORMAT for any other text. */
 bool csv_report_read(Report *report, const char *text, size_t length, GError **error);
 
-/* Cppcheck lists failures of its own analysis among the findings. */
+/* Cppcheck lists remarks on its own analysis among the findings, in each of its formats. */
 bool cppcheck_is_noise(const char *id);
-/* Those after which it leaves the file. */
+/* The remarks which mean that it did not get through the file. */
 bool cppcheck_gave_up(const char *id);

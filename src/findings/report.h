@@ -1,4 +1,5 @@
-/* An analyzer's report, whatever its format, with paths still as the analyzer wrote them. */
+/* An analyzer's report, whatever its format, and the functions with which a reader fills one.
+ * Paths are still as the analyzer wrote them. */
 #pragma once
 
 #include "base/error.h"
@@ -11,20 +12,16 @@ typedef struct {
 
 typedef struct {
     char *name;
-    GPtrArray *tools; /* those that ran, with or without findings */
-    GArray *findings;
-    size_t without_position;
-    GArray *failures;   /* Finding: a tool, and a file that it did not get through */
-    GPtrArray *scanned; /* the files that were read; empty when the report does not say */
+    GPtrArray *tools;        /* those that ran, with or without findings */
+    GArray *findings;        /* Finding */
+    size_t without_position; /* how many more named no file or no line */
+    GArray *failures;        /* Finding: a tool, and a file that it did not get through */
+    GPtrArray *scanned;      /* the files that were read; empty when the report does not say */
     GStringChunk *strings;
 } Report;
 
 /* The error of a file that is readable and no report, such as an analyzer's metadata. */
 #define REPORT_UNKNOWN_FORMAT (g_quark_from_static_string("greenfuzz-unknown-format"))
-
-/* Tells the format by content. */
-Report *report_read(const char *path, GError **error);
-Report *report_parse(const char *name, const char *text, size_t length, GError **error);
 
 Report *report_new(const char *name);
 void report_free(Report *report);
@@ -35,4 +32,5 @@ const char *report_add_tool(Report *report, const char *spelled);
 /* Returns NULL for a finding with no position, which is only counted. */
 Finding *report_add(Report *report, const char *tool, const char *file, double line,
                     const char *rule);
+/* Notes that a tool did not get through a file. An empty name is ignored. */
 void report_add_failure(Report *report, const char *tool, const char *file);

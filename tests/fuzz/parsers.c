@@ -9,7 +9,7 @@
 #include "campaign/target_hits.h"
 #include "features/git.h"
 #include "features/labels.h"
-#include "findings/report.h"
+#include "findings/formats.h"
 #include "learn/model.h"
 #include "program/function_index.h"
 #include "source/compile_db.h"
