@@ -1,9 +1,10 @@
-/* Every feature, declared once. The table's header, `vpfeat features` and the docs follow from it.
- */
+/* Every feature, declared once. The header of features.csv, the list that `vpfeat features` prints
+ * and the docs follow from this catalogue. */
 #pragma once
 
 #include "features/context.h"
 
+/* The five static analyzers of Green Fuzzing. */
 #define PAPER_ANALYZERS "flawfinder cppcheck infer codeql codechecker"
 
 enum {
@@ -22,16 +23,18 @@ typedef enum {
 
 typedef struct {
     const char *name, *meaning;
+
     FeatureSource source;
-    Count count;
-    const char *tools;
-    Context context;
-    bool per_loc;
+    Count count;       /* for FROM_COUNT, the default */
+    const char *tools; /* for FROM_FLAGGED_LINES and FROM_FLAGGING_TOOLS; blank-separated */
+    Context context;   /* for FROM_CONTEXT */
+    bool per_loc;      /* the value is divided by `loc` */
+
     bool is_added;       /* tables of release 0.1.0 lack it, and must go on working */
     bool is_for_reasons; /* it describes a function, but makes a model no better */
 } Feature;
 
-/* The paper's come first, in the order of its table. */
+/* The N_PAPER_FEATURES of Green Fuzzing come first, in the order of its authors' table. */
 extern const Feature feature_catalogue[];
 extern const size_t n_features;
 

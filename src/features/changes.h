@@ -8,10 +8,10 @@ typedef struct {
     guint32 first_line, last_line;
 } ChangedFunction;
 
-/* The ChangedFunction that `revision` has, and `other` lacks or has otherwise. White space does not
- * count. */
+/* An array of ChangedFunction: the functions of `revision` that are different or missing in
+ * `other`, with their lines in `revision`. White space does not count. */
 GArray *changes_between(const char *folder, const char *revision, const char *other,
                         GError **error);
-/* Those of HEAD in "BASE..HEAD". With three dots the base is where the two parted, and a lone
- * revision is a base for the HEAD that is checked out. */
+/* The same for the functions of HEAD in a range "BASE..HEAD". With three dots, the base is the
+ * commit where the two parted. A lone revision is a base for the HEAD that is checked out. */
 GArray *changes_of_range(const char *folder, const char *range, GError **error);

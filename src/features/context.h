@@ -1,4 +1,5 @@
-/* What a function's place in its project says about it: a fuzzer finds bugs where input flows. */
+/* What a function's place in its project says about it: a fuzzer finds bugs where input flows.
+ * These features are our own, not Green Fuzzing's. catalogue.c defines each. */
 #pragma once
 
 #include "program/call_graph.h"
@@ -24,7 +25,7 @@ typedef enum {
     N_CONTEXTS
 } Context;
 
-/* Values by Context, then by function. `harness_depths` is 0 at each harness, or NULL without one.
- */
+/* Returns a new array of values by Context, then by function, rounded to two decimals. `functions`
+ * is sorted. `harness_depths` is 0 at each harness, or NULL without one. */
 double *context_measure(const GPtrArray *functions, const CallGraph *graph,
                         const int *harness_depths);

@@ -7,55 +7,92 @@
 
 size_t evidence_reachable(const Evidence *evidence)
 {
+    if (!evidence->depths)
+        return 0;
+
     size_t reachable = 0;
-    for (guint i = 0; evidence->depths && i < evidence->functions->len; i++)
-        reachable +=
-            evidence->depths[i] >= 0 && ((const Function *)evidence->functions->pdata[i])->listed;
+    for (guint i = 0; i < evidence->functions->len; i++) {
+        const Function *function = evidence->functions->pdata[i];
+        if (function->listed && evidence->depths[i] >= 0)
+            reachable++;
+    }
     return reachable;
 }
 
-static bool find_depths(Evidence *evidence, GStrv entries, GError **error)
+static int *depths_from(const Evidence *evidence, const char *entry)
 {
-    for (char **entry = entries; entry && *entry; entry++) {
-        g_autofree int *found =
-            call_graph_depths(evidence->graph, evidence->functions, (const char *[]){*entry, NULL});
-        if (!found)
+    const char *entries[] = {entry, NULL};
+    return call_graph_depths(evidence->graph, evidence->functions, entries);
+}
+
+static bool use_given_entries(Evidence *evidence, GStrv entries, GError **error)
+{
+    for (size_t i = 0; entries[i]; i++) {
+        g_autofree int *depths = depths_from(evidence, entries[i]);
+        if (!depths)
             return fail(error,
                         "--entry %s: the project has no such function; is its file left out?",
-                        *entry);
+                        entries[i]);
     }
-    const char *defaults[][2] = {{"LLVMFuzzerTestOneInput"}, {"main"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(defaults) && !evidence->depths; i++) {
-        const char *const *names = entries ? (const char *const *)entries : defaults[i];
-        evidence->depths = call_graph_depths(evidence->graph, evidence->functions, names);
-        /* A bundled library's harness can lead nowhere in the project itself. */
-        if (!entries && !evidence_reachable(evidence))
-            g_clear_pointer(&evidence->depths, g_free);
-        evidence->entry = !evidence->depths ? NULL : names[1] ? "the entries" : names[0];
-    }
+
+    evidence->depths =
+        call_graph_depths(evidence->graph, evidence->functions, (const char *const *)entries);
+    evidence->entry = entries[1] ? "the entries" : entries[0];
     return true;
+}
+
+static void use_default_entry(Evidence *evidence)
+{
+    static const char *const defaults[] = {"LLVMFuzzerTestOneInput", "main"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(defaults); i++) {
+        evidence->depths = depths_from(evidence, defaults[i]);
+
+        /* A bundled library's harness can lead nowhere in the project itself. */
+        if (evidence_reachable(evidence) > 0) {
+            evidence->entry = defaults[i];
+            return;
+        }
+        g_clear_pointer(&evidence->depths, g_free);
+    }
+}
+
+static GPtrArray **findings_by_function(const Analysis *analysis, size_t n_functions)
+{
+    GPtrArray **lists = g_new0(GPtrArray *, n_functions);
+
+    for (guint i = 0; i < analysis->findings->len; i++) {
+        PlacedFinding *finding = &g_array_index(analysis->findings, PlacedFinding, i);
+        if (finding->function < 0)
+            continue;
+
+        if (!lists[finding->function])
+            lists[finding->function] = g_ptr_array_new();
+        g_ptr_array_add(lists[finding->function], finding);
+    }
+    return lists;
 }
 
 Evidence *evidence_new(const GPtrArray *functions, const Analysis *analysis, GStrv entries,
                        GError **error)
 {
-    g_autoptr(Evidence) evidence = g_new0(Evidence, 1);
-    evidence->functions = functions;
-    evidence->analysis = analysis;
-    evidence->graph = call_graph_new(functions);
-    evidence->flagged = g_new0(GPtrArray *, functions->len);
-    for (guint i = 0; i < analysis->findings->len; i++) {
-        PlacedFinding *finding = &g_array_index(analysis->findings, PlacedFinding, i);
-        if (finding->function < 0)
-            continue;
-        GPtrArray **list = &evidence->flagged[finding->function];
-        g_ptr_array_add(*list ? *list : (*list = g_ptr_array_new()), finding);
-    }
-    if (!find_depths(evidence, entries, error))
+    g_autoptr(Evidence) evidence = g_new(Evidence, 1);
+    *evidence = (Evidence){
+        .functions = functions,
+        .analysis = analysis,
+        .graph = call_graph_new(functions),
+        .flagged = findings_by_function(analysis, functions->len),
+    };
+
+    if (!entries)
+        use_default_entry(evidence);
+    else if (!use_given_entries(evidence, entries, error))
         return NULL;
-    bool has_harness = entries || g_strcmp0(evidence->entry, "main") != 0;
-    evidence->context =
-        context_measure(functions, evidence->graph, has_harness ? evidence->depths : NULL);
+
+    /* main counts as a harness only when the user names it. */
+    bool fell_back_to_main = !entries && g_strcmp0(evidence->entry, "main") == 0;
+    const int *harness_depths = fell_back_to_main ? NULL : evidence->depths;
+    evidence->context = context_measure(functions, evidence->graph, harness_depths);
     return g_steal_pointer(&evidence);
 }
 
@@ -63,52 +100,77 @@ void evidence_free(Evidence *evidence)
 {
     if (!evidence)
         return;
+
     for (guint i = 0; i < evidence->functions->len; i++)
         g_clear_pointer(&evidence->flagged[i], g_ptr_array_unref);
     g_free(evidence->flagged);
+
     g_free(evidence->depths);
     g_free(evidence->context);
     call_graph_free(evidence->graph);
     g_free(evidence);
 }
 
-/* Clang's analyzer is the one that CodeChecker runs, so it stands in for it. */
 static bool is_among(const Analysis *analysis, const char *tool, const char *tools)
 {
-    return text_in(tool, tools) || (g_str_equal(tool, "clang") && text_in("codechecker", tools) &&
-                                    strings_find(analysis->tools, "codechecker") < 0);
+    if (text_in(tool, tools))
+        return true;
+
+    /* CodeChecker runs Clang's analyzer, so that stands in for a CodeChecker that did not run. */
+    return g_str_equal(tool, "clang") && text_in("codechecker", tools) &&
+           strings_find(analysis->tools, "codechecker") < 0;
 }
 
-/* Returns the number of tools that flag a line. */
-static double gather(const Evidence *evidence, size_t index, const char *tools, GArray *lines)
+/* Returns how many lines it added. `findings` may be NULL. */
+static size_t add_lines_of_tool(GArray *lines, const GPtrArray *findings, const char *tool)
 {
-    const Function *function = evidence->functions->pdata[index];
-    const GPtrArray *ran = evidence->analysis->tools, *flagged = evidence->flagged[index];
-    bool analyzed = text_in("asan", tools);
-    if (analyzed)
-        g_array_append_vals(lines, function->access_lines->data, function->access_lines->len);
-    double flagging = lines->len > 0;
-    for (guint i = 0; i < ran->len; i++) {
-        if (!is_among(evidence->analysis, ran->pdata[i], tools))
-            continue;
-        guint before = lines->len;
-        for (guint j = 0; flagged && j < flagged->len; j++) {
-            const PlacedFinding *finding = flagged->pdata[j];
-            if (g_str_equal(finding->tool, ran->pdata[i]))
-                g_array_append_val(lines, finding->line);
-        }
-        flagging += lines->len > before;
-        analyzed |= lines->len > before ||
-                    analysis_covers(evidence->analysis, ran->pdata[i], function->file);
+    guint before = lines->len;
+
+    for (guint i = 0; findings && i < findings->len; i++) {
+        const PlacedFinding *finding = findings->pdata[i];
+        if (g_str_equal(finding->tool, tool))
+            g_array_append_val(lines, finding->line);
     }
-    return analyzed ? flagging : NAN;
+    return lines->len - before;
+}
+
+/* Fills `lines` with those that the tools flag in a function, repeats included. Returns the number
+ * of tools that flag a line, or NaN when none of them analyzed the function. */
+static double gather_lines(const Evidence *evidence, size_t index, const char *tools, GArray *lines)
+{
+    const Analysis *analysis = evidence->analysis;
+    const Function *function = evidence->functions->pdata[index];
+    bool was_analyzed = false;
+    double flagging_tools = 0;
+
+    if (text_in("asan", tools)) {
+        was_analyzed = true;
+        g_array_append_vals(lines, function->access_lines->data, function->access_lines->len);
+        if (function->access_lines->len > 0)
+            flagging_tools++;
+    }
+
+    for (guint i = 0; i < analysis->tools->len; i++) {
+        const char *tool = analysis->tools->pdata[i];
+        if (!is_among(analysis, tool, tools))
+            continue;
+
+        size_t added = add_lines_of_tool(lines, evidence->flagged[index], tool);
+        if (added > 0)
+            flagging_tools++;
+        if (added > 0 || analysis_covers(analysis, tool, function->file))
+            was_analyzed = true;
+    }
+    return was_analyzed ? flagging_tools : NAN;
 }
 
 double evidence_flagged_lines(const Evidence *evidence, size_t function, const char *tools)
 {
     g_autoptr(GArray) lines = g_array_new(false, false, sizeof(guint32));
-    if (isnan(gather(evidence, function, tools, lines)))
+    double flagging_tools = gather_lines(evidence, function, tools, lines);
+    if (isnan(flagging_tools))
         return NAN;
+
     numbers_make_set(lines);
     return lines->len;
 }
@@ -116,5 +178,5 @@ double evidence_flagged_lines(const Evidence *evidence, size_t function, const c
 double evidence_flagging_tools(const Evidence *evidence, size_t function, const char *tools)
 {
     g_autoptr(GArray) lines = g_array_new(false, false, sizeof(guint32));
-    return gather(evidence, function, tools, lines);
+    return gather_lines(evidence, function, tools, lines);
 }

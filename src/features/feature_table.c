@@ -11,6 +11,7 @@ static double feature_value(const Feature *feature, const Evidence *evidence, si
 {
     const Function *function = evidence->functions->pdata[index];
     const int *depths = evidence->depths;
+
     switch (feature->source) {
     case FROM_COUNT:
         return function->counts[feature->count];
@@ -21,11 +22,15 @@ static double feature_value(const Feature *feature, const Evidence *evidence, si
     case FROM_FLAGGING_TOOLS:
         return evidence_flagging_tools(evidence, index, feature->tools);
     case FROM_REACHABLE:
-        return depths ? (double)(depths[index] >= 0) : NAN;
+        if (!depths)
+            return NAN;
+        return depths[index] >= 0 ? 1 : 0;
     case FROM_CONTEXT:
         return evidence->context[(size_t)feature->context * evidence->functions->len + index];
     case FROM_DEPTH:
-        return depths && depths[index] >= 0 ? (double)depths[index] : NAN;
+        if (!depths || depths[index] < 0)
+            return NAN;
+        return depths[index];
     }
     g_assert_not_reached();
 }
@@ -39,36 +44,65 @@ static void put_row(GString *out, const Evidence *evidence, size_t index, const 
     table_put_text(out, function->name);
     table_put_number(out, function->line);
     table_put_number(out, function->end_line);
-    for (const Feature *feature = feature_catalogue; feature < feature_catalogue + n_features;
-         feature++)
-        table_put_number(out, feature_value(feature, evidence, index) /
-                                  (feature->per_loc ? function->counts[COUNT_LOC] : 1));
+
+    for (size_t i = 0; i < n_features; i++) {
+        const Feature *feature = &feature_catalogue[i];
+        double value = feature_value(feature, evidence, index);
+        if (feature->per_loc)
+            value /= function->counts[COUNT_LOC];
+        table_put_number(out, value);
+    }
+
     for (guint i = 0; i < other_tools->len; i++)
         table_put_number(out, evidence_flagged_lines(evidence, index, other_tools->pdata[i]));
     table_put_text(out, links);
     table_end_row(out);
 }
 
-GString *feature_table(const Evidence *evidence, const char *subject)
+static char *tool_column(const char *tool)
 {
-    GString *out = g_string_new("subject,file,function,line,end_line,");
+    return g_strdup_printf("n_%s_lines", tool);
+}
+
+/* The tools that ran and that the catalogue has no column for, borrowed. */
+static GPtrArray *find_other_tools(const Analysis *analysis)
+{
+    GPtrArray *other_tools = g_ptr_array_new();
+
+    for (guint i = 0; i < analysis->tools->len; i++) {
+        char *tool = analysis->tools->pdata[i];
+        g_autofree char *column = tool_column(tool);
+        if (!text_in(tool, PAPER_ANALYZERS) && !feature_named(column))
+            g_ptr_array_add(other_tools, tool);
+    }
+    return other_tools;
+}
+
+static void put_header(GString *out, const GPtrArray *other_tools)
+{
+    g_string_append(out, "subject,file,function,line,end_line,");
     for (size_t i = 0; i < n_features; i++)
         table_put_text(out, feature_catalogue[i].name);
-    g_autoptr(GPtrArray) other_tools = g_ptr_array_new();
-    for (guint i = 0; i < evidence->analysis->tools->len; i++) {
-        char *tool = evidence->analysis->tools->pdata[i];
-        g_autofree char *column = g_strdup_printf("n_%s_lines", tool);
-        if (text_in(tool, PAPER_ANALYZERS) || feature_named(column))
-            continue;
-        g_ptr_array_add(other_tools, tool);
+
+    for (guint i = 0; i < other_tools->len; i++) {
+        g_autofree char *column = tool_column(other_tools->pdata[i]);
         table_put_text(out, column);
     }
     table_put_text(out, LINKS_COLUMN);
     table_end_row(out);
+}
 
+GString *feature_table(const Evidence *evidence, const char *subject)
+{
+    g_autoptr(GPtrArray) other_tools = find_other_tools(evidence->analysis);
     g_autoptr(GPtrArray) links = links_write(evidence->functions, evidence->graph);
-    for (guint i = 0; i < evidence->functions->len; i++)
-        if (((const Function *)evidence->functions->pdata[i])->listed)
+
+    GString *out = g_string_new(NULL);
+    put_header(out, other_tools);
+    for (guint i = 0; i < evidence->functions->len; i++) {
+        const Function *function = evidence->functions->pdata[i];
+        if (function->listed)
             put_row(out, evidence, i, subject, other_tools, links->pdata[i]);
+    }
     return out;
 }

@@ -1,3 +1,4 @@
+/* Labels a feature table from the commits that fixed vulnerabilities. */
 #pragma once
 
 #include "features/labels.h"

@@ -13,6 +13,7 @@ GString *git_run(const char *repository, const char *const *args, GError **error
                             "core.fsmonitor=false", "-c", "log.showSignature=false", "-c",
                             "protocol.allow=never", NULL);
     g_strv_builder_addv(builder, (const char **)args);
+
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     return process_run((const char *const *)argv, NULL, GIT_LIMIT_S, error);
 }
@@ -24,34 +25,72 @@ static void file_change_free(FileChange *change)
     g_free(change);
 }
 
-/* "a/path", in quotes when it holds odd characters; or /dev/null. */
-static char *parse_path(const char *text)
+/* "a/path", in quotes when it holds odd characters; or /dev/null, which gives NULL. */
+static char *parse_old_path(const char *text)
 {
-    bool quoted = *text == '"';
-    if (!g_str_has_prefix(text + quoted, "a/"))
+    bool is_quoted = *text == '"';
+    if (is_quoted)
+        text++;
+    if (!g_str_has_prefix(text, "a/"))
         return NULL;
-    g_autofree char *path =
-        g_strndup(text + quoted + 2, strcspn(text + quoted + 2, "\t\n") - quoted);
-    return quoted ? g_strcompress(path) : g_steal_pointer(&path);
+
+    const char *path = text + strlen("a/");
+    size_t length = strcspn(path, "\t\n");
+    if (!is_quoted)
+        return g_strndup(path, length);
+
+    g_autofree char *without_closing_quote = g_strndup(path, length - 1);
+    return g_strcompress(without_closing_quote);
+}
+
+/* "12,3", or "12" for a single line. */
+static Hunk parse_old_range(const char *text)
+{
+    char *end;
+    Hunk hunk = {.old_first = (guint32)g_ascii_strtoull(text, &end, 10), .old_count = 1};
+
+    if (*end == ',')
+        hunk.old_count = (guint32)g_ascii_strtoull(end + 1, NULL, 10);
+    return hunk;
+}
+
+/* g_str_has_prefix can measure all the rest of the patch, on every line. */
+static bool starts_with(const char *line, const char *prefix)
+{
+    return strncmp(line, prefix, strlen(prefix)) == 0;
+}
+
+static const char *next_line(const char *line)
+{
+    const char *end = strchrnul(line, '\n');
+    return *end ? end + 1 : end;
+}
+
+static void parse_line(FileChange *change, const char *line)
+{
+    /* After the first hunk has begun, "--- " is a removed line that starts with two dashes. */
+    bool awaits_path = !change->old_path && change->hunks->len == 0;
+
+    if (awaits_path && starts_with(line, "--- ")) {
+        change->old_path = parse_old_path(line + strlen("--- "));
+    } else if (starts_with(line, "@@ -")) {
+        Hunk hunk = parse_old_range(line + strlen("@@ -"));
+        g_array_append_val(change->hunks, hunk);
+    }
 }
 
 GPtrArray *git_parse_patch(const char *patch)
 {
     GPtrArray *changes = g_ptr_array_new_with_free_func((GDestroyNotify)file_change_free);
     FileChange *change = NULL;
-    for (const char *line = patch; *line; line = strchrnul(line, '\n'), line += *line == '\n') {
-        if (strncmp(line, "diff --git ", 11) == 0) {
-            g_ptr_array_add(changes, change = g_new(FileChange, 1));
-            *change = (FileChange){NULL, g_array_new(false, false, sizeof(Hunk))};
-        } else if (change && !change->hunks->len && !change->old_path &&
-                   strncmp(line, "--- ", 4) == 0) {
-            change->old_path = parse_path(line + 4);
-        } else if (change && strncmp(line, "@@ -", 4) == 0) {
-            char *end;
-            Hunk hunk = {(guint32)g_ascii_strtoull(line + 4, &end, 10), 1};
-            if (*end == ',')
-                hunk.old_count = (guint32)g_ascii_strtoull(end + 1, NULL, 10);
-            g_array_append_val(change->hunks, hunk);
+
+    for (const char *line = patch; *line; line = next_line(line)) {
+        if (starts_with(line, "diff --git ")) {
+            change = g_new(FileChange, 1);
+            *change = (FileChange){.hunks = g_array_new(false, false, sizeof(Hunk))};
+            g_ptr_array_add(changes, change);
+        } else if (change) {
+            parse_line(change, line);
         }
     }
     return changes;

@@ -7,23 +7,52 @@
 
 #include <string.h>
 
-static bool load_row(Labelling *labelling, const TableReader *table, const int columns[4],
+/* The names that a list of labels may give to its column of functions. */
+#define FUNCTION_COLUMN "function|functions"
+
+/* A line of a list. Group 1 is the file, which is optional: whatever ends in an extension and
+ * stands before a separator, perhaps with a line number. Group 2 is the names. */
+#define LIST_LINE_PATTERN                                                                          \
+    "^[\\s\"]*(?:(.*\\.[\\w+]+)\"?(?::\\d+)?[:,;\\s]+\"?)?([^#].*?)[\\s\",;]*$"
+
+/* Positions in a feature table; -1 for a column that it lacks. */
+typedef struct {
+    int file, function, line, is_vuln;
+} Columns;
+
+static Labelling *labelling_new(void)
+{
+    Labelling *labelling = g_new(Labelling, 1);
+    *labelling = (Labelling){
+        .header = strings_new(),
+        .rows = strings_new(),
+        .is_vuln = g_array_new(false, false, sizeof(bool)),
+        .index = function_index_new(),
+        .unmatched = strings_new(),
+        .matches = g_string_new("label,file,function,unmatched_because\n"),
+    };
+    return labelling;
+}
+
+static bool load_row(Labelling *labelling, const TableReader *table, const Columns *columns,
                      bool keep_marks, GError **error)
 {
-    int label_column = columns[3];
-    bool marked = false;
-    if (keep_marks && *table_text(table, label_column) &&
-        !table_bool(table, label_column, &marked, error))
-        return false;
+    bool is_marked = false;
+    if (keep_marks && *table_text(table, columns->is_vuln)) {
+        if (!table_bool(table, columns->is_vuln, &is_marked, error))
+            return false;
+    }
+    g_array_append_val(labelling->is_vuln, is_marked);
+
     GString *cells = g_string_new(NULL);
     for (int i = 0; i < (int)table_header(table)->len; i++)
-        if (i != label_column)
+        if (i != columns->is_vuln)
             table_copy_cell(cells, table, i);
     g_ptr_array_add(labelling->rows, g_string_free(cells, false));
-    g_array_append_val(labelling->is_vuln, marked);
-    function_index_add(labelling->index, table_text(table, columns[0]),
-                       table_text(table, columns[1]),
-                       (unsigned)g_ascii_strtoull(table_text(table, columns[2]), NULL, 10));
+
+    unsigned line = (unsigned)g_ascii_strtoull(table_text(table, columns->line), NULL, 10);
+    function_index_add(labelling->index, table_text(table, columns->file),
+                       table_text(table, columns->function), line);
     return true;
 }
 
@@ -32,29 +61,33 @@ Labelling *labelling_load(const char *path, bool keep_marks, GError **error)
     g_autoptr(TableReader) table = table_open(path, "function", error);
     if (!table)
         return NULL;
-    int columns[] = {table_column(table, "file"), table_column(table, "function"),
-                     table_column(table, "line"), table_column(table, "is_vuln")};
-    g_autoptr(Labelling) labelling = g_new(Labelling, 1);
-    *labelling = (Labelling){strings_new(),
-                             strings_new(),
-                             g_array_new(false, false, sizeof(bool)),
-                             function_index_new(),
-                             0,
-                             strings_new(),
-                             g_string_new("label,file,function,unmatched_because\n")};
-    for (int i = 0; i < (int)table_header(table)->len; i++)
-        if (i != columns[3])
-            strings_add(labelling->header, table_header(table)->pdata[i]);
+
+    Columns columns = {
+        .file = table_column(table, "file"),
+        .function = table_column(table, "function"),
+        .line = table_column(table, "line"),
+        .is_vuln = table_column(table, "is_vuln"),
+    };
+
+    g_autoptr(Labelling) labelling = labelling_new();
+    const GPtrArray *header = table_header(table);
+    for (int i = 0; i < (int)header->len; i++)
+        if (i != columns.is_vuln)
+            strings_add(labelling->header, header->pdata[i]);
+
     while (table_next(table, error))
-        if (!load_row(labelling, table, columns, keep_marks, error))
+        if (!load_row(labelling, table, &columns, keep_marks, error))
             return NULL;
-    return table_failed(table) ? NULL : g_steal_pointer(&labelling);
+    if (table_failed(table))
+        return NULL;
+    return g_steal_pointer(&labelling);
 }
 
 void labelling_free(Labelling *labelling)
 {
     if (!labelling)
         return;
+
     g_ptr_array_unref(labelling->header);
     g_ptr_array_unref(labelling->rows);
     g_array_unref(labelling->is_vuln);
@@ -64,39 +97,45 @@ void labelling_free(Labelling *labelling)
     g_free(labelling);
 }
 
-static void note_match(Labelling *labelling, const char *label, gssize row, const char *reason)
+static void note_match(Labelling *labelling, const char *label, const char *file,
+                       const char *function, const char *unmatched_because)
 {
     table_put_text(labelling->matches, label);
-    table_put_text(labelling->matches, row < 0 ? "" : function_index_file(labelling->index, row));
-    table_put_text(labelling->matches, row < 0 ? "" : function_index_name(labelling->index, row));
-    table_put_text(labelling->matches, reason);
+    table_put_text(labelling->matches, file);
+    table_put_text(labelling->matches, function);
+    table_put_text(labelling->matches, unmatched_because);
     table_end_row(labelling->matches);
 }
 
 void labelling_skip(Labelling *labelling, const char *label, const char *reason)
 {
     warning_add(labelling->unmatched, "%s: %s", label, reason);
-    note_match(labelling, label, FUNCTION_ABSENT, reason);
+    note_match(labelling, label, "", "", reason);
 }
 
 void labelling_mark(Labelling *labelling, gssize row, const char *label)
 {
-    if (row < 0) {
-        labelling_skip(labelling, label,
-                       row == FUNCTION_AMBIGUOUS ? "fits several functions; name its file too"
-                                                 : "matches no function of the table");
+    if (row == FUNCTION_AMBIGUOUS) {
+        labelling_skip(labelling, label, "fits several functions; name its file too");
         return;
     }
-    note_match(labelling, label, row, "");
+    if (row == FUNCTION_ABSENT) {
+        labelling_skip(labelling, label, "matches no function of the table");
+        return;
+    }
+
     g_array_index(labelling->is_vuln, bool, row) = true;
     labelling->matched++;
+    note_match(labelling, label, function_index_file(labelling->index, row),
+               function_index_name(labelling->index, row), "");
 }
 
 size_t labelling_count(const Labelling *labelling)
 {
     size_t count = 0;
     for (guint i = 0; i < labelling->is_vuln->len; i++)
-        count += g_array_index(labelling->is_vuln, bool, i);
+        if (g_array_index(labelling->is_vuln, bool, i))
+            count++;
     return count;
 }
 
@@ -106,6 +145,7 @@ GString *labelling_table(const Labelling *labelling)
     for (guint i = 0; i < labelling->header->len; i++)
         table_put_text(out, labelling->header->pdata[i]);
     g_string_append(out, "is_vuln\n");
+
     for (guint i = 0; i < labelling->rows->len; i++) {
         g_string_append(out, labelling->rows->pdata[i]);
         g_string_append(out, g_array_index(labelling->is_vuln, bool, i) ? "1\n" : "0\n");
@@ -113,13 +153,18 @@ GString *labelling_table(const Labelling *labelling)
     return out;
 }
 
+/* `names` is one function, or a stack such as a|b|c. `path` and `line` say where the label is. */
 static void mark_named(Labelling *labelling, const char *path, size_t line, const char *file,
                        const char *names)
 {
-    g_auto(GStrv) frames = g_strsplit(names, strstr(names, "operator|") ? "\n" : "|", -1);
+    /* The bar of C++'s operator| separates nothing. */
+    const char *separator = strstr(names, "operator|") ? "\n" : "|";
+    g_auto(GStrv) frames = g_strsplit(names, separator, -1);
+
     gssize row = FUNCTION_ABSENT;
-    for (char **frame = frames; *frame && row == FUNCTION_ABSENT; frame++)
-        row = function_index_find(labelling->index, file, g_strstrip(*frame), 0);
+    for (size_t i = 0; frames[i] && row == FUNCTION_ABSENT; i++)
+        row = function_index_find(labelling->index, file, g_strstrip(frames[i]), 0);
+
     g_autofree char *label =
         g_strdup_printf("%s:%zu: %s%s%s", path, line, file, *file ? ":" : "", names);
     labelling_mark(labelling, row, label);
@@ -127,62 +172,100 @@ static void mark_named(Labelling *labelling, const char *path, size_t line, cons
 
 static bool label_from_table(Labelling *labelling, Input *input, GError **error)
 {
-    g_autoptr(TableReader) table = table_start(input, "function|functions", error);
+    g_autoptr(TableReader) table = table_start(input, FUNCTION_COLUMN, error);
     if (!table)
         return false;
-    int file = table_column(table, "file|path"),
-        function = table_column(table, "function|functions");
-    int is_vuln = table_column(table, "is_vuln");
+
+    int file_column = table_column(table, "file|path");
+    int function_column = table_column(table, FUNCTION_COLUMN);
+    int is_vuln_column = table_column(table, "is_vuln");
+
     while (table_next(table, error)) {
-        bool marked = true;
-        if (is_vuln >= 0 && !table_bool(table, is_vuln, &marked, error))
-            return false;
-        if (marked)
-            mark_named(labelling, input_path(input), table_line(table), table_text(table, file),
-                       table_text(table, function));
+        bool is_marked = true;
+        if (is_vuln_column >= 0) {
+            if (!table_bool(table, is_vuln_column, &is_marked, error))
+                return false;
+        }
+
+        if (is_marked)
+            mark_named(labelling, input_path(input), table_line(table),
+                       table_text(table, file_column), table_text(table, function_column));
     }
     return !table_failed(table);
+}
+
+static bool is_blank_or_comment(const char *line)
+{
+    char first = line[strspn(line, " \t\",;")];
+    return first == '\0' || first == '#';
+}
+
+static void label_from_lines(Labelling *labelling, const char *path, const GPtrArray *lines)
+{
+    g_autoptr(GRegex) pattern = g_regex_new(LIST_LINE_PATTERN, G_REGEX_RAW, 0, NULL);
+
+    for (guint i = 0; i < lines->len; i++) {
+        const char *line = lines->pdata[i];
+        if (is_blank_or_comment(line))
+            continue;
+
+        g_autoptr(GMatchInfo) match = NULL;
+        if (!g_regex_match(pattern, line, 0, &match))
+            continue;
+
+        g_autofree char *file = g_match_info_fetch(match, 1);
+        g_autofree char *names = g_match_info_fetch(match, 2);
+        mark_named(labelling, path, i + 1, file, names);
+    }
 }
 
 bool label_from_list(Labelling *labelling, const char *path, GError **error)
 {
     g_autoptr(Input) input = input_open(path, error);
-    if (input && table_has_header(input, "function|functions"))
+    if (!input)
+        return false;
+    if (table_has_header(input, FUNCTION_COLUMN))
         return label_from_table(labelling, input, error);
-    g_autoptr(GPtrArray) lines =
-        input && input_check_text(input, error) ? input_lines(input, error) : NULL;
-    /* A file is whatever ends in an extension and stands before a separator. */
-    g_autoptr(GRegex) entry =
-        g_regex_new("^[\\s\"]*(?:(.*\\.[\\w+]+)\"?(?::\\d+)?[:,;\\s]+\"?)?([^#].*?)[\\s\",;]*$",
-                    G_REGEX_RAW, 0, NULL);
-    for (guint i = 0; lines && i < lines->len; i++) {
-        g_autoptr(GMatchInfo) match = NULL;
-        const char *line = lines->pdata[i];
-        if (strchr("#", line[strspn(line, " \t\",;")]) || !g_regex_match(entry, line, 0, &match))
-            continue;
-        g_autofree char *file = g_match_info_fetch(match, 1);
-        g_autofree char *names = g_match_info_fetch(match, 2);
-        mark_named(labelling, path, i + 1, file, names);
+
+    if (!input_check_text(input, error))
+        return false;
+    g_autoptr(GPtrArray) lines = input_lines(input, error);
+    if (!lines)
+        return false;
+
+    label_from_lines(labelling, path, lines);
+    return true;
+}
+
+/* What function_index_find says of the innermost frame that is not absent from the table. */
+static gssize find_crash_row(const Labelling *labelling, const Crash *crash)
+{
+    for (guint i = 0; i < crash->frames->len; i++) {
+        const Frame *frame = &g_array_index(crash->frames, Frame, i);
+        gssize row =
+            function_index_find(labelling->index, frame->file, frame->function, frame->line);
+        if (row != FUNCTION_ABSENT)
+            return row;
     }
-    return lines != NULL;
+    return FUNCTION_ABSENT;
 }
 
 bool label_from_crashes(Labelling *labelling, const char *path, GError **error)
 {
     g_autoptr(GPtrArray) logs = path_files(path, error);
-    for (guint i = 0; logs && i < logs->len; i++) {
-        g_autoptr(Crash) crash = crash_read(logs->pdata[i], error);
+    if (!logs)
+        return false;
+
+    for (guint i = 0; i < logs->len; i++) {
+        const char *log_path = logs->pdata[i];
+        g_autoptr(Crash) crash = crash_read(log_path, error);
         if (!crash)
             return false;
-        gssize row = FUNCTION_ABSENT;
-        for (guint j = 0; row == FUNCTION_ABSENT && j < crash->frames->len; j++) {
-            const Frame *frame = &g_array_index(crash->frames, Frame, j);
-            row = function_index_find(labelling->index, frame->file, frame->function, frame->line);
-        }
+
         if (crash->kind)
-            labelling_mark(labelling, row, logs->pdata[i]);
+            labelling_mark(labelling, find_crash_row(labelling, crash), log_path);
         else
-            labelling_skip(labelling, logs->pdata[i], "holds no sanitizer report");
+            labelling_skip(labelling, log_path, "holds no sanitizer report");
     }
-    return logs != NULL;
+    return true;
 }

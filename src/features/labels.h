@@ -4,10 +4,11 @@
 #include "program/function_index.h"
 
 typedef struct {
-    GPtrArray *header;
-    GPtrArray *rows; /* each row's cells but is_vuln, already in CSV form */
-    GArray *is_vuln; /* bool */
+    GPtrArray *header; /* the columns' names but is_vuln */
+    GPtrArray *rows;   /* each row's cells but is_vuln, already in CSV form */
+    GArray *is_vuln;   /* bool */
     FunctionIndex *index;
+
     size_t matched;       /* labels, not functions */
     GPtrArray *unmatched; /* each with its reason */
     GString *matches;     /* a table of what became of each label */
@@ -20,8 +21,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Labelling, labelling_free)
 
 /* `row` is an answer of function_index_find; `label` says what was looked for. */
 void labelling_mark(Labelling *labelling, gssize row, const char *label);
+/* Notes a label that marks nothing. */
 void labelling_skip(Labelling *labelling, const char *label, const char *reason);
+/* How many functions are marked. */
 size_t labelling_count(const Labelling *labelling);
+/* The feature table, with is_vuln as its last column. */
 GString *labelling_table(const Labelling *labelling);
 
 /* A table with the column `function` and perhaps `file`, or lines of `name` or `file:name`.

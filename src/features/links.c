@@ -5,7 +5,17 @@
 /* Many functions can use one large table, and its entries would stand in each of their rows. */
 #define MAX_THROUGH_TABLES 200
 
-/* `seen` has the number of the last function that listed each node, plus one. */
+/* Counts through a node's callees, and then through its references. */
+static guint32 successor_at(const CallGraph *graph, guint32 node, guint index)
+{
+    const GArray *callees = graph->callees[node];
+    if (index < callees->len)
+        return g_array_index(callees, guint32, index);
+    return g_array_index(graph->references[node], guint32, index - callees->len);
+}
+
+/* A breadth-first search that goes on only through globals. `seen` has, for each node, 1 plus the
+ * last `from` whose search met it, so that it needs no clearing between searches. */
 static GArray *find_targets(const GPtrArray *functions, const CallGraph *graph, guint32 from,
                             guint32 *seen)
 {
@@ -16,13 +26,15 @@ static GArray *find_targets(const GPtrArray *functions, const CallGraph *graph, 
 
     for (guint i = 0; i < queue->len; i++) {
         guint32 node = g_array_index(queue, guint32, i);
-        const GArray *calls = graph->callees[node], *uses = graph->references[node];
+        guint n_successors = graph->callees[node]->len + graph->references[node]->len;
 
-        for (guint j = 0; j < calls->len + uses->len; j++) {
-            guint32 next = j < calls->len ? g_array_index(calls, guint32, j)
-                                          : g_array_index(uses, guint32, j - calls->len);
-            if (node != from && ++through_tables > MAX_THROUGH_TABLES)
+        for (guint j = 0; j < n_successors; j++) {
+            if (node != from)
+                through_tables++;
+            if (through_tables > MAX_THROUGH_TABLES)
                 return targets;
+
+            guint32 next = successor_at(graph, node, j);
             if (seen[next] == from + 1)
                 continue;
             seen[next] = from + 1;
@@ -47,29 +59,35 @@ GPtrArray *links_find(const GPtrArray *functions, const CallGraph *graph)
     return links;
 }
 
+/* `definitions` is a tally of how many listed functions have each name. */
+static char *write_cell(const GPtrArray *functions, const GArray *targets, GHashTable *definitions)
+{
+    GString *cell = g_string_new(NULL);
+
+    for (guint i = 0; i < targets->len; i++) {
+        const Function *target = functions->pdata[g_array_index(targets, guint32, i)];
+        if (i > 0)
+            g_string_append_c(cell, '|');
+        g_string_append(cell, target->name);
+        if (tally_get(definitions, target->name) > 1)
+            g_string_append_printf(cell, "@%s", target->file);
+    }
+    return g_string_free(cell, false);
+}
+
 GPtrArray *links_write(const GPtrArray *functions, const CallGraph *graph)
 {
     g_autoptr(GHashTable) definitions = string_map_new(NULL);
     for (guint i = 0; i < functions->len; i++) {
         const Function *function = functions->pdata[i];
-        tally_add(definitions, function->name, function->listed);
+        if (function->listed)
+            tally_add(definitions, function->name, 1);
     }
 
-    GPtrArray *cells = strings_new();
     g_autoptr(GPtrArray) links = links_find(functions, graph);
-    for (guint32 from = 0; from < functions->len; from++) {
-        GString *cell = g_string_new(NULL);
-        const GArray *targets = links->pdata[from];
-
-        for (guint i = 0; i < targets->len; i++) {
-            const Function *to = functions->pdata[g_array_index(targets, guint32, i)];
-            g_string_append(cell, i ? "|" : "");
-            g_string_append(cell, to->name);
-            if (tally_get(definitions, to->name) > 1)
-                g_string_append_printf(cell, "@%s", to->file);
-        }
-        g_ptr_array_add(cells, g_string_free(cell, false));
-    }
+    GPtrArray *cells = strings_new();
+    for (guint i = 0; i < links->len; i++)
+        g_ptr_array_add(cells, write_cell(functions, links->pdata[i], definitions));
     return cells;
 }
 
@@ -90,9 +108,11 @@ GPtrArray *links_read(const LinkRow *rows, size_t count)
 
         for (char **name = names; *name; name++) {
             size_t number = tally_get(named, *name);
+            if (number == 0)
+                continue;
+
             guint32 target = (guint32)number - 1;
-            if (number)
-                g_array_append_val(targets, target);
+            g_array_append_val(targets, target);
         }
         g_ptr_array_add(links, targets);
     }

@@ -5,8 +5,8 @@
 
 #define LINKS_COLUMN "leads_to"
 
-/* For each function, a GArray of the guint32 listed ones that it calls, takes the address of or has
- * in a table. */
+/* For each function, a GArray of guint32: the listed functions that it calls, takes the address of,
+ * or finds in a global table. */
 GPtrArray *links_find(const GPtrArray *functions, const CallGraph *graph);
 /* The same as cells: names joined by bars. One that several files define is written name@file. */
 GPtrArray *links_write(const GPtrArray *functions, const CallGraph *graph);

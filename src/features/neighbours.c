@@ -5,8 +5,9 @@
 #include <math.h>
 
 typedef struct {
-    guint32 index; /* in the order of first visits, from 1 */
-    guint32 low_link, next_edge;
+    guint32 index;    /* in the order of first visits, from 1 */
+    guint32 low_link; /* the least index on the stack that it is known to reach */
+    guint32 next_edge;
     bool is_on_stack;
 } Visit;
 
@@ -27,8 +28,10 @@ static guint32 last_of(const GArray *nodes)
 
 static void enter(Search *search, guint32 node)
 {
-    guint32 index = ++search->visited;
+    search->visited++;
+    guint32 index = search->visited;
     search->visits[node] = (Visit){.index = index, .low_link = index, .is_on_stack = true};
+
     g_array_append_val(search->path, node);
     g_array_append_val(search->stack, node);
 }
@@ -56,6 +59,7 @@ static void leave(Search *search, guint32 node)
         pop_component(search, node);
         return;
     }
+
     Visit *parent = &search->visits[last_of(search->path)];
     parent->low_link = MIN(parent->low_link, visit->low_link);
 }
@@ -70,7 +74,9 @@ static void step(Search *search)
         return;
     }
 
-    guint32 target = g_array_index(targets, guint32, visit->next_edge++);
+    guint32 target = g_array_index(targets, guint32, visit->next_edge);
+    visit->next_edge++;
+
     if (target == node)
         search->is_in_cycle[node] = 1;
     else if (!search->visits[target].index)
@@ -84,8 +90,13 @@ void neighbours_mark_cycles(const GPtrArray *links, double *is_in_cycle)
     g_autofree Visit *visits = g_new0(Visit, links->len);
     g_autoptr(GArray) path = g_array_new(false, false, sizeof(guint32));
     g_autoptr(GArray) stack = g_array_new(false, false, sizeof(guint32));
-    Search search = {.links = links, .visits = visits, .path = path, .stack = stack};
-    search.is_in_cycle = is_in_cycle;
+    Search search = {
+        .links = links,
+        .visits = visits,
+        .path = path,
+        .stack = stack,
+        .is_in_cycle = is_in_cycle,
+    };
 
     for (guint32 start = 0; start < links->len; start++) {
         if (!visits[start].index)
@@ -120,9 +131,11 @@ void neighbours_average_callers(const GPtrArray *functions, const GPtrArray *lin
 
     for (guint from = 0; from < links->len; from++) {
         const Function *caller = function_at(functions, from);
-        const GArray *callees = links->pdata[from];
+        if (!caller->listed)
+            continue;
 
-        for (guint i = 0; caller->listed && i < callees->len; i++) {
+        const GArray *callees = links->pdata[from];
+        for (guint i = 0; i < callees->len; i++) {
             guint32 callee = g_array_index(callees, guint32, i);
             means[callee] += log1p(caller->counts[count]);
             callers[callee]++;
@@ -135,14 +148,14 @@ void neighbours_average_callers(const GPtrArray *functions, const GPtrArray *lin
 
 void neighbours_average_folders(const GPtrArray *functions, const double *values, double *means)
 {
-    g_autoptr(GHashTable) numbers = string_map_new(NULL);
+    g_autoptr(GHashTable) folder_numbers = string_map_new(NULL);
     g_autofree guint32 *folder_of = g_new(guint32, functions->len);
     g_autofree double *sums = g_new0(double, functions->len);
     g_autofree guint32 *sizes = g_new0(guint32, functions->len);
 
     for (guint i = 0; i < functions->len; i++) {
         g_autofree char *folder = g_path_get_dirname(function_at(functions, i)->file);
-        folder_of[i] = string_number(numbers, folder);
+        folder_of[i] = string_number(folder_numbers, folder);
         if (function_at(functions, i)->listed) {
             sums[folder_of[i]] += log1p(values[i]);
             sizes[folder_of[i]]++;

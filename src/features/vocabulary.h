@@ -7,5 +7,5 @@ typedef enum {
     TOPIC_PLATFORM = 1 << 2
 } Topic;
 
-/* The topics among the words of a name or path, in snake_case or CamelCase. */
+/* The Topic bits of the words in a name or path, in snake_case or CamelCase. */
 unsigned vocabulary_topics(const char *name);

@@ -1,5 +1,5 @@
 #include "cli/vpfeat/commands.h"
-#include "features/analyzers.h"
+#include "features/analyzer_runs.h"
 #include "features/feature_table.h"
 
 #include <math.h>
