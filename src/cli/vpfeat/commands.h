@@ -1,3 +1,4 @@
+/* The subcommands of vpfeat that main.c calls. */
 #pragma once
 
 #include "cli/cli.h"

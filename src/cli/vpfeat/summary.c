@@ -1,0 +1,147 @@
+#include "cli/vpfeat/summary.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+/* How many items a list shows before "and 4 more". */
+#define NAMES_SHOWN 5
+#define PLACES_SHOWN 4
+
+/* Says nothing of an empty list. */
+static void say_list(Cli *cli, const char *before, const GPtrArray *items, const char *after)
+{
+    if (items->len == 0)
+        return;
+
+    g_autofree char *names = strings_summary(items, NAMES_SHOWN);
+    cli_say(cli, "%s%s%s", before, names, after);
+}
+
+static void say_parsed(Cli *cli, const Project *project, const char *folder)
+{
+    size_t functions = 0;
+    for (guint i = 0; i < project->functions->len; i++) {
+        const Function *function = project->functions->pdata[i];
+        if (function->listed)
+            functions++;
+    }
+
+    size_t failed = 0;
+    for (guint i = 0; i < project->units->len; i++) {
+        const Unit *unit = project->units->pdata[i];
+        if (unit->failure)
+            failed++;
+    }
+
+    cli_say(cli, "Read %s: %zu functions; files parsed: %zu (%zu from the cache), failed: %zu",
+            folder, functions, project->units->len - failed, project->cached_units, failed);
+}
+
+static void say_omitted(Cli *cli, const Project *project)
+{
+    static const char *const rules[N_OMISSIONS] = {
+        [OMISSION_TEST] = "as tests or examples",
+        [OMISSION_VENDOR_NAME] = "as vendored, by the folder's name",
+        [OMISSION_LICENCE] = "as vendored, by a licence of its own",
+        [OMISSION_NOT_BUILT] = "as not in the compilation database",
+        [OMISSION_EXCLUDED] = "by --exclude",
+    };
+    const Omitted *omitted = project->omitted;
+
+    for (size_t rule = OMISSION_TEST; rule < N_OMISSIONS; rule++) {
+        const OmittedShare *share = &omitted->by_rule[rule];
+        if (share->files == 0)
+            continue;
+
+        g_autoptr(GPtrArray) places = tally_ranking(share->places);
+        g_autofree char *names = strings_summary(places, PLACES_SHOWN);
+        double percent = 100.0 * share->lines / MAX(omitted_all_lines(omitted), 1);
+        cli_say(cli, "Left out %s: %zu source file%s, %.0f%% of the lines: %s", rules[rule],
+                share->files, share->files == 1 ? "" : "s", percent, names);
+    }
+
+    if (!project->database && omitted_files(omitted) > 0)
+        cli_say(cli, "  to keep them, pass --include GLOB or --include-all");
+    say_list(cli,
+             "Kept all the same, since a harness or the project calls them: ", project->adopted,
+             "");
+}
+
+static void say_loss(Cli *cli, const Loss *loss)
+{
+    double percent = 100.0 * loss->lost_lines / MAX(loss->lines, 1);
+    cli_say(cli, "Lost to #if: %.1f%% of %zu lines", percent, loss->lines);
+    say_list(cli, "  most to ", loss->conditions, "; to see that code, pass -- -DNAME or -UNAME");
+}
+
+void summary_project(Cli *cli, const Project *project, const char *folder)
+{
+    say_parsed(cli, project, folder);
+
+    if (project->database)
+        cli_say(cli, "Compiler flags are from %s", project->database);
+    else
+        cli_say(cli, "Compiler flags are guessed; for exact ones, configure the build and pass -p "
+                     "BUILD_DIR");
+    say_list(cli, "Filled in, outside the project: ", project->made_headers, "");
+
+    say_omitted(cli, project);
+
+    say_list(cli, "Headers not found: ", project->missing_headers,
+             "; install them, or pass -- -IFOLDER");
+    if (project->units_with_errors > 0)
+        cli_say(cli,
+                "Files with compile errors: %zu; their functions are measured as far as clang "
+                "understood them",
+                project->units_with_errors);
+    say_loss(cli, &project->loss);
+}
+
+void summary_findings(Cli *cli, const Analysis *analysis)
+{
+    if (analysis->tallies->len == 0) {
+        cli_say(cli, "No analyzer ran, so their columns are empty; see --analyzers and --report");
+        return;
+    }
+
+    g_autoptr(Grid) grid = grid_new(
+        "<report|<tool|>in a function|>outside one|>in no project file|>without a position");
+    for (guint i = 0; i < analysis->tallies->len; i++) {
+        const ReportTally *tally = &g_array_index(analysis->tallies, ReportTally, i);
+        grid_add(grid, "%s", tally->name);
+        grid_add(grid, "%s", tally->tools);
+        grid_add(grid, "%zu", tally->in_function);
+        grid_add(grid, "%zu", tally->outside_function);
+        grid_add(grid, "%zu", tally->in_no_file);
+
+        double without_position = tally->without_position ? (double)tally->without_position : NAN;
+        grid_add_number(grid, without_position, 0, "");
+    }
+
+    cli_say(cli, "Findings:");
+    cli_show(cli, grid);
+}
+
+void summary_reachability(Cli *cli, const Evidence *evidence)
+{
+    if (evidence->entry)
+        cli_say(cli, "Reachable from %s: %zu functions", evidence->entry,
+                evidence_reachable(evidence));
+    else
+        cli_say(cli, "No LLVMFuzzerTestOneInput or main leads into the project, so reachability is "
+                     "empty; see --entry");
+}
+
+void summary_labels(Cli *cli, const Labelling *labelling, const char *table)
+{
+    const GPtrArray *unmatched = labelling->unmatched;
+    for (guint i = 0; i < unmatched->len; i++)
+        strings_add(cli->warnings, unmatched->pdata[i]);
+
+    cli_say(
+        cli,
+        "Read %s: %zu of %u functions are marked vulnerable; labels matched: %zu, unmatched: %u",
+        table, labelling_count(labelling), labelling->rows->len, labelling->matched,
+        unmatched->len);
+}

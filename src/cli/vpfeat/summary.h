@@ -1,0 +1,13 @@
+/* What vpfeat tells the user on the terminal about its work. */
+#pragma once
+
+#include "cli/cli.h"
+#include "features/evidence.h"
+#include "features/labels.h"
+#include "source/project.h"
+
+/* `folder` and `table` are paths as the user typed them. */
+void summary_project(Cli *cli, const Project *project, const char *folder);
+void summary_findings(Cli *cli, const Analysis *analysis);
+void summary_reachability(Cli *cli, const Evidence *evidence);
+void summary_labels(Cli *cli, const Labelling *labelling, const char *table);
