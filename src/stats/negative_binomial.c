@@ -4,24 +4,33 @@
 
 #define LARGEST_COUNT 1000000
 
-double negative_binomial_log_chance(NegativeBinomial d, double count)
+/* Plain lgamma writes a global, and so is not safe in threads. */
+static double log_gamma(double value)
 {
     int sign;
-    double of_none = -d.size * log1p(d.mean / d.size);
-    if (count == 0)
-        return of_none;
-
-    return of_none + count * log(d.mean / (d.mean + d.size)) + lgamma_r(count + d.size, &sign) -
-           lgamma_r(d.size, &sign) - lgamma_r(count + 1, &sign);
+    return lgamma_r(value, &sign);
 }
 
-double negative_binomial_quantile(NegativeBinomial d, double probability)
+double negative_binomial_log_chance(NegativeBinomial distribution, double count)
 {
-    double below = 0;
+    double mean = distribution.mean;
+    double size = distribution.size;
+
+    double log_chance_of_zero = -size * log1p(mean / size);
+    if (count == 0)
+        return log_chance_of_zero;
+
+    return log_chance_of_zero + count * log(mean / (mean + size)) + log_gamma(count + size) -
+           log_gamma(size) - log_gamma(count + 1);
+}
+
+double negative_binomial_quantile(NegativeBinomial distribution, double probability)
+{
+    double cumulative = 0;
 
     for (int count = 0; count < LARGEST_COUNT; count++) {
-        below += exp(negative_binomial_log_chance(d, count));
-        if (below >= probability)
+        cumulative += exp(negative_binomial_log_chance(distribution, count));
+        if (cumulative >= probability)
             return count;
     }
     return LARGEST_COUNT;

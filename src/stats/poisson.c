@@ -4,11 +4,22 @@
 #include <math.h>
 
 #define RIDGE 1.0
-#define MAX_STEPS 50
-#define CONVERGED 1e-4
+#define MAX_ITERATIONS 50
+#define CONVERGED_STEP 1e-4
 #define HIGHEST_LOG_RATE 20.0
 
-/* Fills the lower triangle of `hessian`, and returns the row's log-likelihood. */
+/* Starts the gradient and the Hessian from those of the ridge penalty. */
+static void start_from_prior(const double *prior, const double *weights, gsl_vector *gradient,
+                             gsl_matrix *hessian)
+{
+    gsl_matrix_set_identity(hessian);
+    gsl_matrix_scale(hessian, RIDGE);
+
+    for (size_t i = 0; i < gradient->size; i++)
+        gradient->data[i] = RIDGE * (prior[i] - weights[i]);
+}
+
+/* Adds to the gradient and to the Hessian's lower triangle. Returns the row's log-likelihood. */
 static double add_row(const PoissonRow *row, const double *weights, gsl_vector *gradient,
                       gsl_matrix *hessian)
 {
@@ -19,37 +30,42 @@ static double add_row(const PoissonRow *row, const double *weights, gsl_vector *
 
     for (size_t i = 0; i < POISSON_TERMS; i++) {
         gradient->data[row->columns[i]] += (row->count - expected) * row->values[i];
-        for (size_t j = 0; j <= i; j++)
-            hessian->data[MAX(row->columns[i], row->columns[j]) * hessian->tda +
-                          MIN(row->columns[i], row->columns[j])] +=
+
+        for (size_t j = 0; j <= i; j++) {
+            size_t higher = MAX(row->columns[i], row->columns[j]);
+            size_t lower = MIN(row->columns[i], row->columns[j]);
+            hessian->data[higher * hessian->tda + lower] +=
                 expected * row->values[i] * row->values[j];
+        }
     }
+
     return row->count * log_rate - expected;
 }
 
-/* Newton's method, with steps of at most 1. */
+/* Newton's method, damped so that no weight moves by more than 1 in a step. */
 double poisson_fit(const GArray *rows, double *weights, size_t count)
 {
     g_autofree double *prior = g_memdup2(weights, count * sizeof *weights);
     gsl_vector *step = gsl_vector_alloc(count);
     gsl_matrix *hessian = gsl_matrix_alloc(count, count);
-    double likelihood = 0, largest = 1;
+    double likelihood = 0;
+    double largest_step = 1;
 
-    for (int round = 0; round < MAX_STEPS && largest > CONVERGED; round++) {
-        gsl_matrix_set_identity(hessian);
-        gsl_matrix_scale(hessian, RIDGE);
-        for (size_t i = 0; i < count; i++)
-            step->data[i] = RIDGE * (prior[i] - weights[i]);
-
+    for (int i = 0; i < MAX_ITERATIONS && largest_step > CONVERGED_STEP; i++) {
+        start_from_prior(prior, weights, step, hessian);
         likelihood = 0;
-        for (guint i = 0; i < rows->len; i++)
-            likelihood += add_row(&g_array_index(rows, PoissonRow, i), weights, step, hessian);
-        if (gsl_linalg_cholesky_decomp1(hessian) || gsl_linalg_cholesky_svx(hessian, step))
+        for (guint row = 0; row < rows->len; row++)
+            likelihood += add_row(&g_array_index(rows, PoissonRow, row), weights, step, hessian);
+
+        /* `step` holds the gradient until the Cholesky solver overwrites it. */
+        if (gsl_linalg_cholesky_decomp1(hessian) != GSL_SUCCESS)
+            break;
+        if (gsl_linalg_cholesky_svx(hessian, step) != GSL_SUCCESS)
             break;
 
-        largest = MAX(gsl_vector_max(step), -gsl_vector_min(step));
-        for (size_t i = 0; i < count; i++)
-            weights[i] += step->data[i] / MAX(largest, 1);
+        largest_step = MAX(gsl_vector_max(step), -gsl_vector_min(step));
+        for (size_t column = 0; column < count; column++)
+            weights[column] += step->data[column] / MAX(largest_step, 1);
     }
 
     gsl_matrix_free(hessian);

@@ -9,7 +9,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(gsl_rng, gsl_rng_free)
 
 gsl_rng *random_new(guint64 seed, guint64 stream);
 
-/* Scales instead of dividing, as gsl_rng_uniform_int does; the bias is at most bound / 2^32. */
+/* Multiplies and shifts, where gsl_rng_uniform_int divides. The bias is at most bound / 2^32. */
 static inline guint32 random_below(gsl_rng *random, guint32 bound)
 {
     return (guint32)(((guint64)gsl_rng_get(random) * bound) >> 32);

@@ -1,15 +1,16 @@
-/* How well scores put the positives first. Rows with equal scores count as in random order. */
+/* The ROC curve and its figures: how well scores put the positives first.
+ * Rows with equal scores count as in random order. */
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
 
-/* The cutoffs 0.1 to 0.9. */
 enum {
-    N_CUTOFFS = 9,
+    N_CUTOFFS = 9, /* 0.1 to 0.9 */
     N_CURVE_POINTS = 50
 };
 
+/* Positions in `figures`. */
 enum {
     ROC_AUC,
     ROC_RECALL_AT_20,  /* the share of positives among the top 20% of rows */
@@ -24,5 +25,5 @@ typedef struct {
     double figures[N_ROC_FIGURES];
 } Roc;
 
-/* Both classes must be there. Takes time n log(positives). */
+/* Labels are 0 or 1, and both must occur. Takes time count * log(positives). */
 Roc roc_measure(const double *scores, const uint8_t *labels, size_t count);

@@ -8,8 +8,10 @@ void summary_add(Summary *summary, double value)
 {
     if (isnan(value))
         return;
+
     double step = value - summary->mean;
-    summary->mean += step / ++summary->count;
+    summary->count++;
+    summary->mean += step / summary->count;
     summary->squares += step * (value - summary->mean);
 }
 
@@ -20,7 +22,10 @@ double summary_mean(const Summary *summary)
 
 double summary_deviation(const Summary *summary)
 {
-    return summary->count > 1 ? sqrt(summary->squares / (summary->count - 1)) : NAN;
+    if (summary->count < 2)
+        return NAN;
+
+    return sqrt(summary->squares / (summary->count - 1));
 }
 
 void doubles_sort(double *values, size_t count)
@@ -28,22 +33,32 @@ void doubles_sort(double *values, size_t count)
     gsl_sort(values, 1, count);
 }
 
-/* The comparison only picks a pointer, which compiles to no branch to mispredict. */
+/* A branchless binary search. It runs in the inner loops of training, where a branch on the
+ * comparison would often be mispredicted, so the comparison is used as a number. */
 size_t doubles_count_below(const double *sorted, size_t count, double value)
 {
     if (count == 0)
         return 0;
+
     const double *base = sorted;
-    for (; count > 1; count -= count / 2)
-        base += (base[count / 2 - 1] < value) * (count / 2);
+    while (count > 1) {
+        size_t half = count / 2;
+        base += (base[half - 1] < value) * half;
+        count -= half;
+    }
+
     return (size_t)(base - sorted) + (*base < value);
 }
 
-static int highest_first(const void *a, const void *b, void *data)
+static int highest_first(const void *left_position, const void *right_position, void *data)
 {
     const double *values = data;
-    double left = values[*(const uint32_t *)a], right = values[*(const uint32_t *)b];
-    return (left < right) - (left > right);
+    double left = values[*(const uint32_t *)left_position];
+    double right = values[*(const uint32_t *)right_position];
+
+    if (left > right)
+        return -1;
+    return left < right ? 1 : 0;
 }
 
 uint32_t *doubles_ranking(const double *values, size_t count)
@@ -51,6 +66,7 @@ uint32_t *doubles_ranking(const double *values, size_t count)
     uint32_t *order = g_new(uint32_t, count);
     for (uint32_t i = 0; i < count; i++)
         order[i] = i;
+
     g_qsort_with_data(order, (gint)count, sizeof *order, highest_first, (void *)values);
     return order;
 }

@@ -1,12 +1,13 @@
-/* Descriptive statistics. */
+/* Descriptive statistics, and sorting and ranking arrays of numbers. */
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
 
-/* A running mean and deviation (Welford). Start from zeroes. NaN is passed over. */
+/* A running mean and deviation, by Welford's algorithm. Start from zeroes. NaN is passed over. */
 typedef struct {
-    double count, mean, squares;
+    double count, mean;
+    double squares; /* the sum of the squared distances from the mean */
 } Summary;
 
 void summary_add(Summary *summary, double value);
