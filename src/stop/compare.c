@@ -1,117 +1,161 @@
 #include "stop/compare.h"
 
+#include "base/table.h"
 #include "base/text.h"
-#include "stats/summary.h"
+#include "stop/compare_scores.h"
 
 #include <math.h>
 
-const char *const score_names[N_SCORES] = {"targets_covered", "target_share", "bugs",
-                                           "time_to_error_s"};
+#define MIN_GROUPS 2
 
-static bool names_its_bugs(const Trial *trial)
+static const char *const score_names[N_SCORES] = {
+    [SCORE_TARGETS] = "targets_covered",
+    [SCORE_TARGET_SHARE] = "target_share",
+    [SCORE_BUGS] = "bugs",
+    [SCORE_TIME_TO_ERROR] = "time_to_error_s",
+};
+
+static void group_clear(void *data)
 {
-    return trial->crashes && trial_knows_bugs(trial);
+    TrialGroup *group = data;
+    g_ptr_array_unref(group->trials);
 }
 
-/* NULL when a trial only counts its bugs. */
-static GHashTable *bugs_of(const GPtrArray *trials)
+static TrialGroup *last_group(GArray *groups)
 {
-    g_autoptr(GHashTable) bugs = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < trials->len; i++) {
-        const Trial *trial = trials->pdata[i];
-        if (!names_its_bugs(trial))
-            return NULL;
-        for (guint j = 0; j < trial->crashes->len; j++)
-            if (g_array_index(trial->crashes, RecordedCrash, j).bug)
-                g_hash_table_add(bugs, g_array_index(trial->crashes, RecordedCrash, j).bug);
-    }
-    return g_steal_pointer(&bugs);
+    return &g_array_index(groups, TrialGroup, groups->len - 1);
 }
 
-/* The mean over every bug that any group found; a missed one counts as the whole length. */
-static double time_to_error_s(const Trial *trial, size_t all_bugs, double length_s)
+/* A group's trials come one after another, so only the subject's last group can be this one. */
+static void add_trial(Comparison *comparison, const char *group_name, Trial *trial)
 {
-    if (!names_its_bugs(trial) || !all_bugs)
-        return NAN;
-    g_autoptr(GHashTable) found = g_hash_table_new(g_str_hash, g_str_equal);
-    double sum_s = 0;
-    for (guint i = 0; i < trial->crashes->len; i++) {
-        const RecordedCrash *crash = &g_array_index(trial->crashes, RecordedCrash, i);
-        sum_s +=
-            crash->bug && g_hash_table_add(found, crash->bug) ? MIN(crash->time_s, length_s) : 0;
+    GArray *groups = g_hash_table_lookup(comparison->groups, trial->subject);
+    if (!groups) {
+        groups = g_array_new(false, false, sizeof(TrialGroup));
+        g_array_set_clear_func(groups, group_clear);
+        g_hash_table_insert(comparison->groups, g_strdup(trial->subject), groups);
     }
-    return (sum_s + (double)(all_bugs - g_hash_table_size(found)) * length_s) / all_bugs;
+
+    if (!groups->len || !g_str_equal(last_group(groups)->name, group_name)) {
+        TrialGroup group = {.name = group_name, .trials = g_ptr_array_new()};
+        g_array_append_val(groups, group);
+    }
+
+    g_ptr_array_add(last_group(groups)->trials, trial);
 }
 
-/* How many targets were reached, or the share of inputs that reached one, as a mean over targets.
- */
-static double target_score(const Trial *trial, const char *only, Score score)
+static bool load_groups(Comparison *comparison, const GPtrArray *paths,
+                        const CampaignOptions *options, GPtrArray *warnings, GError **error)
 {
-    g_autoptr(GPtrArray) names =
-        trial->target_hits ? string_map_keys(trial->target_hits) : strings_new();
-    g_autofree char *prefix = only ? g_strconcat(only, ":", NULL) : g_strdup("");
-    Summary shares = {0};
-    double covered = 0;
-    for (guint i = 0; i < names->len; i++) {
-        if (!g_str_has_prefix(names->pdata[i], prefix))
-            continue;
-        size_t hits = tally_get(trial->target_hits, names->pdata[i]);
-        summary_add(&shares, hits / trial->inputs);
-        covered += hits > 0;
-    }
-    return score == SCORE_TARGETS && shares.count > 0 ? covered : summary_mean(&shares);
-}
+    for (guint i = 0; i < paths->len; i++) {
+        const GPtrArray one_path = {.pdata = &paths->pdata[i], .len = 1};
+        Campaigns *campaigns = campaigns_load(&one_path, options, warnings, error);
+        if (!campaigns)
+            return false;
+        g_ptr_array_add(comparison->campaigns, campaigns);
 
-/* Returns the number of bugs of all groups together, or 0 when some are unnamed. */
-static size_t count_bugs(Contender *contenders, size_t count)
-{
-    g_autoptr(GHashTable) finders = string_map_new(NULL);
-    g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    bool all_named = true;
-    for (size_t c = 0; c < count; c++) {
-        g_autoptr(GHashTable) bugs = bugs_of(contenders[c].trials);
-        GPtrArray *list = bugs ? string_map_keys(bugs) : strings_new();
-        g_ptr_array_add(lists, list);
-        all_named &= bugs != NULL;
-        contenders[c].distinct_bugs = bugs ? (double)list->len : NAN;
-        for (guint i = 0; i < list->len; i++)
-            tally_add(finders, list->pdata[i], 1);
-    }
-    for (size_t c = 0; c < count; c++) {
-        const GPtrArray *list = lists->pdata[c];
-        contenders[c].exclusive_bugs = all_named ? 0 : NAN;
-        for (guint i = 0; i < list->len; i++)
-            contenders[c].exclusive_bugs += tally_get(finders, list->pdata[i]) == 1;
-    }
-    return all_named ? g_hash_table_size(finders) : 0;
-}
-
-void compare_contenders(Contender *contenders, size_t count, const char *target)
-{
-    size_t all_bugs = count_bugs(contenders, count);
-    double length_s = 0;
-    for (size_t c = 0; c < count; c++)
-        length_s = MAX(length_s, trials_longest_s(contenders[c].trials));
-    for (Score score = 0; score < N_SCORES; score++) {
-        g_autoptr(GArray) baseline = NULL;
-        for (Contender *contender = contenders; contender < contenders + count; contender++) {
-            g_autoptr(GArray) values = g_array_new(false, false, sizeof(double));
-            Summary summary = {0};
-            for (guint i = 0; i < contender->trials->len; i++) {
-                const Trial *trial = contender->trials->pdata[i];
-                double value = score == SCORE_BUGS ? trial_end(trial)->bugs
-                               : score == SCORE_TIME_TO_ERROR
-                                   ? time_to_error_s(trial, all_bugs, length_s)
-                                   : target_score(trial, target, score);
-                g_array_append_vals(values, &value, !isnan(value));
-                summary_add(&summary, value);
-            }
-            contender->means[score] = summary_mean(&summary);
-            contender->tests[score] = baseline && baseline->len && values->len
-                                          ? rank_test((double *)values->data, values->len,
-                                                      (double *)baseline->data, baseline->len)
-                                          : (RankTest){NAN, NAN};
-            baseline = baseline ? baseline : g_array_ref(values);
+        for (guint j = 0; j < campaigns->trials->len; j++) {
+            Trial *trial = campaigns->trials->pdata[j];
+            const char *group_name = paths->len > 1 ? paths->pdata[i] : trial->fuzzer;
+            add_trial(comparison, group_name, trial);
         }
     }
+    return true;
+}
+
+Comparison *comparison_new(const GPtrArray *paths, const CampaignOptions *options,
+                           const char *target, GPtrArray *warnings, GError **error)
+{
+    g_autoptr(Comparison) comparison = g_new0(Comparison, 1);
+    comparison->campaigns = g_ptr_array_new_with_free_func((GDestroyNotify)campaigns_free);
+    comparison->groups = string_map_new((GDestroyNotify)g_array_unref);
+    if (!load_groups(comparison, paths, options, warnings, error))
+        return NULL;
+
+    comparison->subjects = string_map_keys(comparison->groups);
+    for (guint i = 0; i < comparison->subjects->len; i++) {
+        GArray *groups = g_hash_table_lookup(comparison->groups, comparison->subjects->pdata[i]);
+        if (groups->len >= MIN_GROUPS)
+            compare_scores((TrialGroup *)groups->data, groups->len, target);
+    }
+    return g_steal_pointer(&comparison);
+}
+
+void comparison_free(Comparison *comparison)
+{
+    if (!comparison)
+        return;
+
+    g_clear_pointer(&comparison->subjects, g_ptr_array_unref);
+    g_hash_table_unref(comparison->groups);
+    g_ptr_array_unref(comparison->campaigns);
+    g_free(comparison);
+}
+
+const GArray *comparison_groups(const Comparison *comparison, const char *subject)
+{
+    const GArray *groups = g_hash_table_lookup(comparison->groups, subject);
+    return groups->len >= MIN_GROUPS ? groups : NULL;
+}
+
+bool comparison_is_empty(const Comparison *comparison)
+{
+    for (guint i = 0; i < comparison->subjects->len; i++)
+        if (comparison_groups(comparison, comparison->subjects->pdata[i]))
+            return false;
+    return true;
+}
+
+bool comparison_has_targets(const Comparison *comparison)
+{
+    for (guint i = 0; i < comparison->subjects->len; i++) {
+        const GArray *groups = comparison_groups(comparison, comparison->subjects->pdata[i]);
+        if (!groups)
+            continue;
+
+        for (guint j = 0; j < groups->len; j++)
+            if (!isnan(g_array_index(groups, TrialGroup, j).means[SCORE_TARGETS]))
+                return true;
+    }
+    return false;
+}
+
+static void put_row(GString *out, const char *subject, const TrialGroup *group, const char *measure,
+                    double value, RankTest test)
+{
+    table_put_text(out, subject);
+    table_put_text(out, group->name);
+    table_put_number(out, group->trials->len);
+    table_put_text(out, measure);
+    table_put_number(out, value);
+    table_put_number(out, test.a12);
+    table_put_number(out, test.p);
+    table_end_row(out);
+}
+
+static void put_group(GString *out, const char *subject, const TrialGroup *group)
+{
+    for (Score score = 0; score < N_SCORES; score++)
+        put_row(out, subject, group, score_names[score], group->means[score], group->tests[score]);
+
+    const RankTest untested = {.a12 = NAN, .p = NAN};
+    put_row(out, subject, group, "distinct_bugs", group->distinct_bugs, untested);
+    put_row(out, subject, group, "exclusive_bugs", group->exclusive_bugs, untested);
+}
+
+GString *comparison_table(const Comparison *comparison)
+{
+    GString *out = g_string_new(NULL);
+    table_put_header(out, "subject group trials measure value a12 p");
+
+    for (guint i = 0; i < comparison->subjects->len; i++) {
+        const char *subject = comparison->subjects->pdata[i];
+        const GArray *groups = comparison_groups(comparison, subject);
+        if (!groups)
+            continue;
+
+        for (guint j = 0; j < groups->len; j++)
+            put_group(out, subject, &g_array_index(groups, TrialGroup, j));
+    }
+    return out;
 }

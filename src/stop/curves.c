@@ -8,209 +8,319 @@
 #include <math.h>
 
 #define N_SETTINGS 128
-#define N_RESAMPLES 400
-#define KEPT_SLACK 1e-9
-/* In lengths of a trial. */
+/* Windows and budgets lie denser at the short end, where most bugs are found. */
+#define SETTING_POWER 1.5
+/* The range of the forecast's worths, in lengths of a trial. */
 #define LEAST_WORTH 0.002
 #define MOST_WORTH 200.0
 
+#define N_RESAMPLES 400
+/* A 95% interval leaves out 2.5% of them at each end. */
+#define TAIL_RESAMPLES (N_RESAMPLES / 40)
+#define BOOTSTRAP_SEED 1
+
+#define KEPT_SLACK 1e-9
+
+/* The ways of stopping. Those below N_MEASURES are the saturation of that measure. */
 enum {
-    FAMILY_FORECAST = N_MEASURES,
-    FAMILY_BUDGET,
-    FAMILY_HINDSIGHT,
-    N_FAMILIES
+    METHOD_FORECAST = N_MEASURES,
+    METHOD_BUDGET,
+    METHOD_HINDSIGHT,
+    N_METHODS
 };
 
-/* Where each trial stops under each setting of one way of stopping. */
+/* Where each trial stops under each setting of one method. */
 typedef struct {
-    int kind;
-    double settings[N_SETTINGS];
-    float *times, *bugs; /* setting by trial */
-    Curve *curve;
-} Family;
+    double settings_s[N_SETTINGS];
+    float *times_s, *bugs; /* a row for each setting, and a column for each trial */
+} Sweep;
 
+/* What the threads share. Each fills in the curve of one method. */
 typedef struct {
     const GPtrArray *trials;
-    Family *families;
     const CurveOptions *options;
-} Comparison;
+    int methods[N_METHODS]; /* of each curve */
+    GArray *curves;
+} Tracing;
+
+static const char *method_label(int method)
+{
+    switch (method) {
+    case METHOD_FORECAST:
+        return "forecast";
+    case METHOD_BUDGET:
+        return "budget";
+    case METHOD_HINDSIGHT:
+        return "hindsight";
+    default:
+        return measure_names[method];
+    }
+}
+
+static double method_setting_s(int method, size_t step, double length_s)
+{
+    double share = (step + 1.0) / N_SETTINGS;
+
+    if (method == METHOD_FORECAST)
+        return length_s * LEAST_WORTH * pow(MOST_WORTH / LEAST_WORTH, share);
+    return length_s * pow(share, SETTING_POWER);
+}
 
 /* The best place to stop, knowing the whole timeline, when a bug is worth `worth_s` of fuzzing. */
 static const Tick *hindsight_stop(const Trial *trial, double worth_s)
 {
     const Tick *best = trial_sample(trial, 0);
-    for (const Tick *tick = best; tick <= trial_end(trial); tick++)
-        if ((tick->bugs - best->bugs) * worth_s >= tick->time_s - best->time_s || isnan(best->bugs))
+
+    for (guint i = 0; i < trial->samples->len; i++) {
+        const Tick *tick = trial_sample(trial, i);
+        bool pays_off = (tick->bugs - best->bugs) * worth_s >= tick->time_s - best->time_s;
+        if (pays_off || isnan(best->bugs))
             best = tick;
+    }
     return best;
 }
 
-static const char *family_label(int kind)
+static const Tick *method_stop(int method, double setting_s, const Trial *trial,
+                               const CurveOptions *options)
 {
-    static const char *const others[] = {"forecast", "budget", "hindsight"};
-    return kind < N_MEASURES ? measure_names[kind] : others[kind - N_MEASURES];
+    if (method == METHOD_HINDSIGHT)
+        return hindsight_stop(trial, setting_s);
+
+    Criterion criterion;
+    if (method == METHOD_FORECAST)
+        criterion = (Criterion){.worth_s = setting_s, .forecaster = options->forecaster};
+    else if (method == METHOD_BUDGET)
+        criterion = (Criterion){.budget_s = setting_s};
+    else
+        criterion =
+            (Criterion){.measure = method, .window_s = setting_s, .epsilon = options->epsilon};
+
+    return criterion_stop(&criterion, trial);
 }
 
-/* Denser at the short end, where most bugs are found. */
-static double family_setting(int kind, size_t step, double length_s)
+static Sweep sweep_settings(int method, const GPtrArray *trials, const CurveOptions *options)
 {
-    double share = (step + 1.0) / N_SETTINGS;
-    if (kind == FAMILY_FORECAST)
-        return length_s * LEAST_WORTH * pow(MOST_WORTH / LEAST_WORTH, share);
-    return length_s * pow(share, 1.5);
-}
-
-static Criterion family_criterion(int kind, double setting, const CurveOptions *options)
-{
-    if (kind == FAMILY_FORECAST)
-        return (Criterion){.worth_s = setting, .forecaster = options->forecaster};
-    if (kind < N_MEASURES)
-        return (Criterion){.measure = kind, .window_s = setting, .epsilon = options->epsilon};
-    return (Criterion){.budget_s = setting};
-}
-
-static void fill_family(Family *family, const GPtrArray *trials, const CurveOptions *options)
-{
+    size_t cells = (size_t)N_SETTINGS * trials->len;
+    Sweep sweep = {.times_s = g_new(float, cells), .bugs = g_new(float, cells)};
     double length_s = trials_longest_s(trials);
-    family->times = g_new(float, (size_t)N_SETTINGS * trials->len);
-    family->bugs = g_new(float, (size_t)N_SETTINGS * trials->len);
-    for (size_t s = 0; s < N_SETTINGS; s++) {
-        double setting = family->settings[s] = family_setting(family->kind, s, length_s);
-        Criterion criterion = family_criterion(family->kind, setting, options);
-        for (guint t = 0; t < trials->len; t++) {
-            const Tick *stop = family->kind == FAMILY_HINDSIGHT
-                                   ? hindsight_stop(trials->pdata[t], setting)
-                                   : criterion_stop(&criterion, trials->pdata[t]);
-            family->times[s * trials->len + t] = stop->time_s;
-            family->bugs[s * trials->len + t] = isnan(stop->bugs) ? 0 : stop->bugs;
+
+    for (size_t step = 0; step < N_SETTINGS; step++) {
+        sweep.settings_s[step] = method_setting_s(method, step, length_s);
+
+        for (guint i = 0; i < trials->len; i++) {
+            const Tick *stop =
+                method_stop(method, sweep.settings_s[step], trials->pdata[i], options);
+            sweep.times_s[step * trials->len + i] = stop->time_s;
+            sweep.bugs[step * trials->len + i] = isnan(stop->bugs) ? 0 : stop->bugs;
         }
     }
+    return sweep;
 }
 
 /* `weights` says how often each trial counts. A larger setting never stops earlier, so the points
  * come in order. */
-static GArray *family_points(const Family *family, const GPtrArray *trials, const double *weights)
+static GArray *sweep_points(const Sweep *sweep, const GPtrArray *trials, const double *weights)
 {
     double all_bugs = 0;
-    for (guint t = 0; t < trials->len; t++)
-        all_bugs += weights[t] * trial_end(trials->pdata[t])->bugs;
+    for (guint i = 0; i < trials->len; i++)
+        all_bugs += weights[i] * trial_end(trials->pdata[i])->bugs;
+
     GArray *points = g_array_new(false, false, sizeof(CostPoint));
-    for (size_t s = 0; s < N_SETTINGS; s++) {
-        double time_s = 0, bugs = 0;
-        for (guint t = 0; t < trials->len; t++) {
-            time_s += weights[t] * family->times[s * trials->len + t];
-            bugs += weights[t] * family->bugs[s * trials->len + t];
+    for (size_t step = 0; step < N_SETTINGS; step++) {
+        double time_s = 0;
+        double bugs = 0;
+        for (guint i = 0; i < trials->len; i++) {
+            time_s += weights[i] * sweep->times_s[step * trials->len + i];
+            bugs += weights[i] * sweep->bugs[step * trials->len + i];
         }
-        CostPoint point = {time_s / trials->len, all_bugs > 0 ? bugs / all_bugs : 1,
-                           family->settings[s]};
+
+        CostPoint point = {.mean_s = time_s / trials->len,
+                           .kept = all_bugs > 0 ? bugs / all_bugs : 1,
+                           .setting_s = sweep->settings_s[step]};
         if (!points->len || point.kept > g_array_index(points, CostPoint, points->len - 1).kept)
             g_array_append_val(points, point);
     }
     return points;
 }
 
-/* Draws within each subject and fuzzer, since those were chosen and only the trials are chance. */
+/* Draws trials with replacement, and counts the draws in `weights`. It draws within each subject
+ * and fuzzer, since those were chosen and only the trials are chance. False when each of those has
+ * only one trial, so that nothing can vary. */
 static bool resample(const GPtrArray *trials, gsl_rng *random, double *weights)
 {
     bool varies = false;
     memset(weights, 0, trials->len * sizeof *weights);
+
     for (size_t first = 0, count; first < trials->len; first += count) {
         count = trials_group_size(trials, first, true);
-        varies |= count > 1;
+        if (count > 1)
+            varies = true;
+
         for (size_t i = 0; i < count; i++)
             weights[first + random_below(random, count)]++;
     }
     return varies;
 }
 
-static void find_intervals(const Family *family, const GPtrArray *trials, double *weights)
+static double share_kept_at(size_t step)
 {
-    g_autofree double *times = g_new(double, (size_t)N_KEEP_STEPS *N_RESAMPLES);
-    g_autoptr(gsl_rng) random = random_new(1, 0);
-    for (size_t r = 0; r < N_RESAMPLES; r++) {
+    return (step + 1.0) / N_KEEP_STEPS;
+}
+
+/* Percentile intervals from a stratified bootstrap. Every curve gets the same resamples. */
+static void bootstrap_intervals(const Sweep *sweep, const GPtrArray *trials, Curve *curve)
+{
+    g_autofree double *weights = g_new(double, trials->len);
+    g_autofree double *times_s = g_new(double, (size_t)(N_KEEP_STEPS * N_RESAMPLES));
+    g_autoptr(gsl_rng) random = random_new(BOOTSTRAP_SEED, 0);
+
+    for (size_t i = 0; i < N_RESAMPLES; i++) {
         if (!resample(trials, random, weights))
             return;
-        g_autoptr(GArray) points = family_points(family, trials, weights);
-        for (size_t k = 0; k < N_KEEP_STEPS; k++)
-            times[k * N_RESAMPLES + r] =
-                curve_at(&(Curve){.points = points}, (k + 1.0) / N_KEEP_STEPS).mean_s;
+
+        g_autoptr(GArray) points = sweep_points(sweep, trials, weights);
+        const Curve resampled = {.points = points};
+        for (size_t step = 0; step < N_KEEP_STEPS; step++)
+            times_s[step * N_RESAMPLES + i] = curve_at(&resampled, share_kept_at(step)).mean_s;
     }
-    for (size_t k = 0; k < N_KEEP_STEPS; k++) {
-        double *sorted = times + k * N_RESAMPLES;
-        doubles_sort(sorted, N_RESAMPLES);
-        family->curve->low_s[k] = sorted[N_RESAMPLES / 40];
-        family->curve->high_s[k] = sorted[N_RESAMPLES - 1 - N_RESAMPLES / 40];
+
+    for (size_t step = 0; step < N_KEEP_STEPS; step++) {
+        double *sorted_s = &times_s[step * N_RESAMPLES];
+        doubles_sort(sorted_s, N_RESAMPLES);
+        curve->low_s[step] = sorted_s[TAIL_RESAMPLES];
+        curve->high_s[step] = sorted_s[N_RESAMPLES - 1 - TAIL_RESAMPLES];
     }
 }
 
 static void trace_curve(size_t index, size_t worker G_GNUC_UNUSED, void *data)
 {
-    const Comparison *c = data;
-    Family *family = &c->families[index];
-    fill_family(family, c->trials, c->options);
-    g_autofree double *weights = g_new(double, c->trials->len);
-    for (guint t = 0; t < c->trials->len; t++)
-        weights[t] = 1;
-    *family->curve = (Curve){.label = family_label(family->kind),
-                             .points = family_points(family, c->trials, weights)};
-    for (size_t k = 0; k < N_KEEP_STEPS; k++)
-        family->curve->low_s[k] = family->curve->high_s[k] = NAN;
-    if (c->options->with_intervals)
-        find_intervals(family, c->trials, weights);
-    g_free(family->times);
-    g_free(family->bugs);
+    const Tracing *tracing = data;
+    const GPtrArray *trials = tracing->trials;
+    int method = tracing->methods[index];
+    Sweep sweep = sweep_settings(method, trials, tracing->options);
+
+    g_autofree double *weights = g_new(double, trials->len);
+    for (guint i = 0; i < trials->len; i++)
+        weights[i] = 1;
+
+    Curve *curve = &g_array_index(tracing->curves, Curve, index);
+    curve->label = method_label(method);
+    curve->points = sweep_points(&sweep, trials, weights);
+
+    for (size_t step = 0; step < N_KEEP_STEPS; step++) {
+        curve->low_s[step] = NAN;
+        curve->high_s[step] = NAN;
+    }
+    if (tracing->options->with_intervals)
+        bootstrap_intervals(&sweep, trials, curve);
+
+    g_free(sweep.times_s);
+    g_free(sweep.bugs);
 }
 
-static void curve_clear(void *curve)
+static bool method_applies(int method, const GPtrArray *trials, const CurveOptions *options)
 {
-    g_array_unref(((Curve *)curve)->points);
+    if (method < N_MEASURES)
+        return trials_having(trials, 0, trials->len, method) == trials->len;
+    if (method == METHOD_FORECAST)
+        return options->forecaster != NULL;
+    return true;
+}
+
+static void curve_clear(void *data)
+{
+    Curve *curve = data;
+    g_array_unref(curve->points);
 }
 
 GArray *curves_new(const GPtrArray *all_trials, const CurveOptions *options)
 {
-    GArray *curves = g_array_sized_new(false, true, sizeof(Curve), N_FAMILIES);
+    GArray *curves = g_array_new(false, true, sizeof(Curve));
     g_array_set_clear_func(curves, curve_clear);
+
     g_autoptr(GPtrArray) trials = trials_knowing_bugs(all_trials);
     if (trials_bugs(trials, 0, trials->len) == 0)
         return curves;
-    Family families[N_FAMILIES];
-    for (int kind = 0; kind < N_FAMILIES; kind++) {
-        if (kind < N_MEASURES && trials_having(trials, 0, trials->len, kind) < trials->len)
-            continue;
-        if (kind == FAMILY_FORECAST && !options->forecaster)
-            continue;
 
-        families[curves->len] =
-            (Family){.kind = kind, .curve = &g_array_index(curves, Curve, curves->len)};
-        g_array_set_size(curves, curves->len + 1);
-    }
-    parallel_for("Tracing curves", curves->len, options->jobs, trace_curve,
-                 &(Comparison){.trials = trials, .families = families, .options = options});
+    Tracing tracing = {.trials = trials, .options = options, .curves = curves};
+    size_t count = 0;
+    for (int method = 0; method < N_METHODS; method++)
+        if (method_applies(method, trials, options))
+            tracing.methods[count++] = method;
+
+    g_array_set_size(curves, count);
+    parallel_for("Tracing curves", count, options->jobs, trace_curve, &tracing);
     return curves;
+}
+
+/* Only hindsight's curve comes after the budget's. */
+static guint budget_position(const GArray *curves)
+{
+    return curves->len - 2;
 }
 
 const Curve *curves_budget(const GArray *curves)
 {
-    return &g_array_index(curves, Curve, curves->len - 2);
+    return &g_array_index(curves, Curve, budget_position(curves));
+}
+
+const Curve *curves_cheapest(const GArray *curves, double kept)
+{
+    const Curve *cheapest = &g_array_index(curves, Curve, 0);
+
+    for (guint i = 1; i < budget_position(curves); i++) {
+        const Curve *curve = &g_array_index(curves, Curve, i);
+        if (curve_at(curve, kept).mean_s < curve_at(cheapest, kept).mean_s)
+            cheapest = curve;
+    }
+    return cheapest;
 }
 
 CostPoint curve_at(const Curve *curve, double kept)
 {
-    const CostPoint *first = (CostPoint *)curve->points->data, *point = first;
-    while (point + 1 < first + curve->points->len && point->kept < kept - KEPT_SLACK)
-        point++;
-    if (point == first)
-        return *point;
-    double short_of = MAX(point->kept - kept, 0) / (point->kept - point[-1].kept);
-    return (CostPoint){point->mean_s - short_of * (point->mean_s - point[-1].mean_s), kept,
-                       point->setting};
+    const CostPoint *points = (CostPoint *)curve->points->data;
+    size_t index = 0;
+    while (index + 1 < curve->points->len && points[index].kept < kept - KEPT_SLACK)
+        index++;
+    if (index == 0)
+        return points[0];
+
+    const CostPoint *dearer = &points[index];
+    const CostPoint *cheaper = &points[index - 1];
+    double share_back = MAX(dearer->kept - kept, 0) / (dearer->kept - cheaper->kept);
+    return (CostPoint){.mean_s = dearer->mean_s - share_back * (dearer->mean_s - cheaper->mean_s),
+                       .kept = kept,
+                       .setting_s = dearer->setting_s};
 }
 
-CostPoint cost_of_stops(const GPtrArray *trials, const Tick *const *stops)
+GString *curves_table(const GArray *curves)
+{
+    GString *out = g_string_new(NULL);
+    table_put_header(out, "stop_by bugs_kept mean_s low_s high_s");
+
+    for (guint i = 0; i < curves->len; i++) {
+        const Curve *curve = &g_array_index(curves, Curve, i);
+
+        for (size_t step = 0; step < N_KEEP_STEPS; step++) {
+            double kept = share_kept_at(step);
+            table_put_text(out, curve->label);
+            table_put_number(out, kept);
+            table_put_number(out, round(curve_at(curve, kept).mean_s));
+            table_put_number(out, round(curve->low_s[step]));
+            table_put_number(out, round(curve->high_s[step]));
+            table_end_row(out);
+        }
+    }
+    return out;
+}
+
+CostPoint cost_of_some_stops(const GPtrArray *trials, const Tick *const *stops, size_t first,
+                             size_t count)
 {
     Summary time_s = {0};
     double bugs = 0;
-    for (guint i = 0; i < trials->len; i++) {
+
+    for (size_t i = first; i < first + count; i++) {
         if (!trial_knows_bugs(trials->pdata[i]))
             continue;
 
@@ -218,7 +328,15 @@ CostPoint cost_of_stops(const GPtrArray *trials, const Tick *const *stops)
         summary_add(&time_s, stop->time_s);
         bugs += fmax(stop->bugs, 0);
     }
-    return (CostPoint){summary_mean(&time_s), bugs / trials_bugs(trials, 0, trials->len), NAN};
+
+    return (CostPoint){.mean_s = summary_mean(&time_s),
+                       .kept = bugs / trials_bugs(trials, first, count),
+                       .setting_s = NAN};
+}
+
+CostPoint cost_of_stops(const GPtrArray *trials, const Tick *const *stops)
+{
+    return cost_of_some_stops(trials, stops, 0, trials->len);
 }
 
 double cpu_saved_s(const GPtrArray *trials, const Tick *const *stops)
@@ -228,21 +346,4 @@ double cpu_saved_s(const GPtrArray *trials, const Tick *const *stops)
         if (stops[i])
             saved_s += tick_age_s(trial_end(trials->pdata[i])) - tick_age_s(stops[i]);
     return saved_s;
-}
-
-GString *curves_table(const GArray *curves)
-{
-    GString *out = g_string_new(NULL);
-    table_put_header(out, "stop_by bugs_kept mean_s low_s high_s");
-    for (guint i = 0; i < curves->len; i++)
-        for (size_t k = 0; k < N_KEEP_STEPS; k++) {
-            const Curve *curve = &g_array_index(curves, Curve, i);
-            table_put_text(out, curve->label);
-            table_put_number(out, (k + 1.0) / N_KEEP_STEPS);
-            table_put_number(out, round(curve_at(curve, (k + 1.0) / N_KEEP_STEPS).mean_s));
-            table_put_number(out, round(curve->low_s[k]));
-            table_put_number(out, round(curve->high_s[k]));
-            table_end_row(out);
-        }
-    return out;
 }

@@ -1,5 +1,5 @@
 /* Ways of stopping compared at equal cost. At one window, whichever measure stops first looks best
- * on time and worst on bugs; only the whole curve tells them apart. */
+ * on time and worst on bugs; only the whole curve of bugs against time tells them apart. */
 #pragma once
 
 #include "stop/criterion.h"
@@ -11,9 +11,9 @@ enum {
 };
 
 typedef struct {
-    double mean_s;  /* of a trial */
-    double kept;    /* the share of all trials' bugs together */
-    double setting; /* the window, worth or budget */
+    double mean_s;    /* of a trial */
+    double kept;      /* the share of all trials' bugs together */
+    double setting_s; /* the window, worth or budget */
 } CostPoint;
 
 typedef struct {
@@ -34,12 +34,21 @@ typedef struct {
  * budget's and hindsight's. Empty when no trial is known to have found a bug. */
 GArray *curves_new(const GPtrArray *trials, const CurveOptions *options);
 const Curve *curves_budget(const GArray *curves);
-/* The least time that keeps this share, between the neighbouring points. Its setting is that of
- * the dearer neighbour. */
+/* The measure's or forecast's curve that keeps this share in the least time. The budget's, if there
+ * is no such curve. */
+const Curve *curves_cheapest(const GArray *curves, double kept);
+/* The least time that keeps this share, interpolated between the neighbouring points. Its setting
+ * is that of the dearer neighbour. */
 CostPoint curve_at(const Curve *curve, double kept);
-/* Where `stops`, one for each trial, would lie on a curve. */
-CostPoint cost_of_stops(const GPtrArray *trials, const Tick *const *stops);
-/* Of all trials together, against running to their ends. A stop may be NULL. */
-double cpu_saved_s(const GPtrArray *trials, const Tick *const *stops);
 /* curves.csv */
 GString *curves_table(const GArray *curves);
+
+/* `stops` has one sample for each trial, or NULL where the trial runs to its end. */
+
+/* Where the stops would lie on a curve. */
+CostPoint cost_of_stops(const GPtrArray *trials, const Tick *const *stops);
+/* The same for `count` trials from `first`. */
+CostPoint cost_of_some_stops(const GPtrArray *trials, const Tick *const *stops, size_t first,
+                             size_t count);
+/* Of all trials together, against running to their ends. */
+double cpu_saved_s(const GPtrArray *trials, const Tick *const *stops);

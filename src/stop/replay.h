@@ -1,10 +1,21 @@
-/* Every trial under every criterion, and what each would have saved and missed. */
+/* Replays recorded trials under many criteria, to find where each trial would have stopped. */
 #pragma once
 
-#include "stats/summary.h"
-#include "stop/criterion.h"
+#include "stop/curves.h"
+#include "stop/rule.h"
 
-/* One measure at one window and epsilon, the forecast at one worth, or a tuned rule. */
+/* The arrays hold doubles. */
+typedef struct {
+    GArray *windows_s, *epsilons; /* every measure is tried with every pair of these */
+    bool by_bugs;                 /* also stop after each window without a new bug */
+    GArray *budgets_s;
+    GArray *worths_s;
+    const Forecaster *forecaster; /* for the worths; NULL when there are none */
+    const Rule *rule;             /* may be NULL */
+} ReplayOptions;
+
+/* One way of stopping: a measure at one window and epsilon, the forecast at one worth, a fixed
+ * budget, or a tuned rule. */
 typedef struct {
     const char *label; /* the measure's name, "bugs", "budget", "forecast" or "rule" */
     Criterion criterion;
@@ -14,42 +25,33 @@ typedef struct {
 
 typedef struct {
     const GPtrArray *trials;
+    const ReplayOptions *options;
     GArray *strategies;
 } Replay;
 
-/* `windows` and `epsilons` are arrays of double. Measures that no trial has are left out. */
-Replay *replay_new(const GPtrArray *trials, const GArray *windows, const GArray *epsilons);
-/* `criterion` has one of a window, a worth and a budget. */
-void replay_add(Replay *replay, const char *label, Criterion criterion);
-/* Takes over `by_trial`. */
-void replay_add_rule(Replay *replay, Criterion *by_trial);
+/* Borrows both arguments. Strategies that apply to no trial are left out. */
+Replay *replay_new(const GPtrArray *trials, const ReplayOptions *options);
 void replay_free(Replay *replay);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Replay, replay_free)
 
-/* Its window, worth or budget; NaN for a rule. */
-double strategy_setting_s(const Strategy *strategy);
+static inline const Strategy *replay_strategy(const Replay *replay, size_t index)
+{
+    return &g_array_index(replay->strategies, Strategy, index);
+}
 
+/* The rule's strategy, and that of the first worth; NULL when there is none. */
+const Strategy *replay_rule_strategy(const Replay *replay);
+const Strategy *replay_forecast_strategy(const Replay *replay);
+
+/* False when there are only windows, and no trial is longer than the shortest of them. */
+bool replay_can_stop_early(const Replay *replay);
+/* The curves at the smallest epsilon, with their intervals. */
+GArray *replay_curves(const Replay *replay, size_t jobs);
 /* stops.csv */
 GString *replay_table(const Replay *replay);
 
-typedef enum {
-    AGAINST_END,
-    AGAINST_CRASHES,
-    AGAINST_FUNCTIONS,
-    N_BASELINES
-} Baseline;
-
-extern const char *const baseline_names[N_BASELINES];
-
-/* Green Fuzzing, section 4.3.6. Negative values are time spent and bugs gained. */
-typedef struct {
-    Summary stop_s, saved_s, saved_share; /* the share is of the trial's length */
-    Summary missed, missed_share;         /* the share is of all bugs known in the subject */
-} Tradeoff;
-
-/* Over `count` trials from `first`, against running to the end or against another measure at the
- * same window and epsilon. Its counts are 0 when there is nothing to compare. */
-Tradeoff replay_tradeoff(const Replay *replay, const Strategy *strategy, Baseline baseline,
-                         size_t first, size_t count);
-/* The trade-offs of each subject and fuzzer, and of all together. */
-GString *replay_tradeoff_table(const Replay *replay);
+bool strategy_is_rule(const Strategy *strategy);
+bool strategy_is_forecast(const Strategy *strategy);
+const Criterion *strategy_criterion(const Strategy *strategy, size_t trial);
+/* Its window, worth or budget; NaN for a rule. */
+double strategy_setting_s(const Strategy *strategy);

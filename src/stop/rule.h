@@ -5,12 +5,12 @@
 #include "stop/criterion.h"
 
 typedef struct {
-    double keep;          /* what it was tuned for */
+    double keep;          /* the share of bugs that it was tuned to keep */
     Criterion fallback;   /* for unseen subjects */
     GHashTable *subjects; /* name -> Criterion */
 
     /* How the trials that it was tuned on were counted. */
-    bool knows_unit; /* version 1 does not */
+    bool knows_unit; /* a file of version 1 does not */
     CoverageUnit unit;
     double cutoff;       /* NaN for the predictions' own flags */
     GHashTable *cutoffs; /* name -> double, where a subject had its own */
@@ -27,8 +27,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rule, rule_free)
 const Criterion *rule_criterion(const Rule *rule, const char *subject);
 double rule_cutoff(const Rule *rule, const char *subject);
 
+/* The names of the sorted trials' subjects that get the fallback. */
+GPtrArray *rule_unseen_subjects(const Rule *rule, const GPtrArray *trials);
+bool rule_knows_any_subject(const Rule *rule, const GPtrArray *trials);
+/* Would it watch this trial's coverage in another unit than it was tuned on? */
+bool rule_unit_differs(const Rule *rule, const Trial *trial);
+
 GString *rule_to_json(const Rule *rule);
 Rule *rule_load(const char *path, GError **error);
-
-/* "coverage up by at most 2 in 4h, or at 12h" */
-char *criterion_text(const Criterion *criterion);

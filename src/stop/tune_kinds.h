@@ -4,8 +4,11 @@
 #include "stop/curves.h"
 #include "stop/tune.h"
 
-/* A window, an epsilon and a budget for each subject, and for the default. RULE_BUDGET has only the
- * last. */
+/* Sums of bugs have fractions, and so do not compare exactly. */
+#define BUGS_SLACK 1e-9
+
+/* Chooses a window, an epsilon and a budget for each subject, and for the fallback.
+ * For RULE_BUDGET it chooses only budgets. */
 Rule *tune_windows(const GPtrArray *trials, const TuneOptions *options);
 /* Gives each subject of `rule` a fitted rate of new bugs in place of its window. */
 void tune_rates(Rule *rule, const GPtrArray *trials, const TuneOptions *options);

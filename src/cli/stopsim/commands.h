@@ -1,3 +1,4 @@
+/* The subcommands of stopsim. Each parses its options, calls the library, and prints. */
 #pragma once
 
 #include "cli/cli.h"

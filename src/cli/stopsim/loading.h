@@ -1,4 +1,4 @@
-/* The options and the summary lines of every command that reads campaigns. */
+/* The options of every subcommand that reads campaigns. */
 #pragma once
 
 #include "campaign/campaigns.h"
@@ -8,37 +8,24 @@
 typedef struct {
     char *predictions, *cutoff, *frames;
     gboolean by_kind;
-    const Rule *rule; /* gives what the options leave open; may be NULL */
-    bool needs_only_bugs;
+    const Rule *rule;     /* gives what the options leave open; may be NULL */
+    bool needs_only_bugs; /* so that missing measures go unmentioned */
 } LoadingOptions;
 
-#define BUG_RULE_OPTIONS(o)                                                                        \
-    OPTION_TEXT("frames", &(o)->frames, "N",                                                       \
+#define BUG_RULE_OPTIONS(loading)                                                                  \
+    OPTION_TEXT("frames", &(loading)->frames, "N",                                                 \
                 "Crashes are one bug when their top N frames agree (default: 3)"),                 \
-        OPTION_FLAG("by-kind", &(o)->by_kind,                                                      \
+        OPTION_FLAG("by-kind", &(loading)->by_kind,                                                \
                     "Their kind, such as heap-buffer-overflow, must agree too")
-#define LOADING_OPTIONS(o)                                                                         \
-    OPTION_TEXT("predictions", &(o)->predictions, "FILE",                                          \
+#define LOADING_OPTIONS(loading)                                                                   \
+    OPTION_TEXT("predictions", &(loading)->predictions, "FILE",                                    \
                 "Which functions are flagged, or none (default: predictions.csv if present)"),     \
-        OPTION_TEXT("cutoff", &(o)->cutoff, "P",                                                   \
+        OPTION_TEXT("cutoff", &(loading)->cutoff, "P",                                             \
                     "Flag from this probability up; 'bugs' chooses it from the bugs (default: as " \
                     "in the table)"),                                                              \
-        BUG_RULE_OPTIONS(o)
+        BUG_RULE_OPTIONS(loading)
 
-bool loading_bug_rule(const LoadingOptions *options, BugRule *rule, GError **error);
-/* Reads the campaigns below `paths`, and says what they hold and lack. */
-Campaigns *loading_read(Cli *cli, const GPtrArray *paths, const LoadingOptions *options,
-                        GError **error);
-
-/* Reads the command's operands in silence, with the cutoffs that the bugs of `seen` alone give. */
-Campaigns *loading_read_again(Cli *cli, const LoadingOptions *options, const GPtrArray *seen,
-                              GError **error);
-
-/* Hours, or a smaller unit for short campaigns. */
-typedef struct {
-    const char *name;
-    double seconds;
-} TimeUnit;
-
-TimeUnit time_unit_for(const GPtrArray *trials);
-ShortText time_text(TimeUnit unit, double seconds);
+bool loading_bug_rule(const LoadingOptions *loading, BugRule *bug_rule, GError **error);
+bool loading_cutoff_is_from_bugs(const LoadingOptions *loading);
+/* Reads the campaigns below the command's operands, and says what they hold and lack. */
+Campaigns *loading_read(Cli *cli, const LoadingOptions *loading, GError **error);

@@ -1,0 +1,7 @@
+/* What stopsim fleet prints on the terminal. */
+#pragma once
+
+#include "cli/worth.h"
+#include "forecast/sharing_study.h"
+
+void show_fleets(Cli *cli, const SharingOutcome *outcome, double each_s, const Tariff *tariff);

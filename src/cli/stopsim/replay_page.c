@@ -1,0 +1,335 @@
+#include "cli/stopsim/replay_page.h"
+
+#include "report/chart.h"
+#include "stop/tradeoff.h"
+
+#include <math.h>
+
+#define MAX_GROUPS_CHARTED 120
+#define MAX_POINTS_A_LINE 300
+
+/* Each measure has the colour of its own number. Negative colours are greys. */
+enum {
+    RULE_COLOUR = N_MEASURES,
+    FORECAST_COLOUR,
+    BUGS_COLOUR = -1,
+    BUDGET_COLOUR = -1,
+    HINDSIGHT_COLOUR = -2
+};
+
+/* A timeline has a line for each measure, and then one for the bugs. */
+enum {
+    BUGS_LINE = N_MEASURES,
+    N_LINES
+};
+
+static int strategy_colour(const Strategy *strategy)
+{
+    if (strategy_is_rule(strategy))
+        return RULE_COLOUR;
+    if (strategy_is_forecast(strategy))
+        return FORECAST_COLOUR;
+    return (int)strategy->criterion.measure;
+}
+
+static int curve_colour(const Curve *curve)
+{
+    Measure measure = 0;
+    if (measure_from_name(curve->label, &measure))
+        return (int)measure;
+
+    if (g_str_equal(curve->label, "forecast"))
+        return FORECAST_COLOUR;
+    return g_str_equal(curve->label, "budget") ? BUDGET_COLOUR : HINDSIGHT_COLOUR;
+}
+
+static Point cost_position(CostPoint cost, TimeUnit unit)
+{
+    return (Point){.x = cost.mean_s / unit.seconds, .y = 100 * cost.kept};
+}
+
+/* The band starts where the curve does. Its outline goes up the low side and down the high one. */
+static void draw_interval(Chart *chart, const Curve *curve, TimeUnit unit)
+{
+    Point start = cost_position(g_array_index(curve->points, CostPoint, 0), unit);
+    int first_step = MAX((int)start.y - 1, 0);
+
+    g_autoptr(GArray) outline = points_new();
+    for (int step = first_step; step < N_KEEP_STEPS; step++)
+        points_add(outline, curve->low_s[step] / unit.seconds, step + 1);
+    for (int step = N_KEEP_STEPS - 1; step >= first_step; step--)
+        points_add(outline, curve->high_s[step] / unit.seconds, step + 1);
+
+    chart_band(chart, curve_colour(curve), outline);
+}
+
+static void draw_curve(Chart *chart, const Curve *curve, TimeUnit unit)
+{
+    if (!isnan(curve->low_s[0]))
+        draw_interval(chart, curve, unit);
+
+    g_autoptr(GArray) points = points_new();
+    for (guint i = 0; i < curve->points->len; i++) {
+        Point at = cost_position(g_array_index(curve->points, CostPoint, i), unit);
+        points_add(points, at.x, at.y);
+    }
+    chart_line(chart, curve_title(curve), curve_colour(curve), points);
+}
+
+static void add_curves_chart(GString *page, const ReplayReport *report)
+{
+    const GPtrArray *trials = report->replay->trials;
+    g_autofree char *x_label = g_strdup_printf("mean time of a trial (%s)", report->unit.name);
+    Chart chart = {.title = "Bugs kept against time spent",
+                   .x_label = x_label,
+                   .y_label = "bugs kept (%)",
+                   .high = {.x = trials_longest_s(trials) / report->unit.seconds, .y = 100}};
+    chart_begin(&chart, page);
+
+    for (guint i = 0; i < report->curves->len; i++)
+        draw_curve(&chart, &g_array_index(report->curves, Curve, i), report->unit);
+
+    const Strategy *rule = replay_rule_strategy(report->replay);
+    if (rule) {
+        Point at = cost_position(cost_of_stops(trials, rule->stops), report->unit);
+        chart_dot(&chart, RULE_COLOUR, at, "rule", "this rule");
+    }
+
+    chart_end(&chart);
+}
+
+/* Its `y` is NaN when the strategy has no such baseline, or the bugs are unknown. */
+static Point tradeoff_position(const ReplayReport *report, const Strategy *strategy,
+                               Baseline baseline)
+{
+    const Replay *replay = report->replay;
+    Tradeoff tradeoff = tradeoff_measure(replay, strategy, baseline, 0, replay->trials->len);
+
+    return (Point){.x = summary_mean(&tradeoff.saved_s) / report->unit.seconds,
+                   .y = summary_mean(&tradeoff.missed)};
+}
+
+/* Widens the chart to hold every strategy. False when none has a dot to draw. */
+static bool fit_tradeoff_axes(Chart *chart, const ReplayReport *report, Baseline baseline)
+{
+    bool has_dots = false;
+
+    for (guint i = 0; i < report->replay->strategies->len; i++) {
+        Point at = tradeoff_position(report, replay_strategy(report->replay, i), baseline);
+        if (!isnan(at.y))
+            has_dots = true;
+
+        chart->low = (Point){.x = fmin(chart->low.x, at.x), .y = fmin(chart->low.y, at.y)};
+        chart->high = (Point){.x = fmax(chart->high.x, at.x), .y = fmax(chart->high.y, at.y)};
+    }
+    return has_dots;
+}
+
+static char *tradeoff_title(Baseline baseline)
+{
+    if (baseline == AGAINST_END)
+        return g_strdup("Against running to the end");
+    return g_strdup_printf("Against saturation of %s", baseline_names[baseline]);
+}
+
+static char *tradeoff_tip(const Strategy *strategy)
+{
+    if (strategy_is_rule(strategy))
+        return g_strdup("this rule");
+    return g_strdup_printf("%s, window %s, epsilon %g", strategy->label,
+                           duration_text(strategy_setting_s(strategy)).text,
+                           strategy->criterion.epsilon);
+}
+
+/* A dot for each window and epsilon. */
+static void add_tradeoff_chart(GString *page, const ReplayReport *report, Baseline baseline)
+{
+    g_autofree char *title = tradeoff_title(baseline);
+    g_autofree char *x_label = g_strdup_printf("time saved (%s)", report->unit.name);
+    Chart chart = {.title = title, .x_label = x_label, .y_label = "bugs missed"};
+    if (!fit_tradeoff_axes(&chart, report, baseline))
+        return;
+
+    chart_begin(&chart, page);
+    const char *last_in_key = NULL;
+    for (guint i = 0; i < report->replay->strategies->len; i++) {
+        const Strategy *strategy = replay_strategy(report->replay, i);
+        Point at = tradeoff_position(report, strategy, baseline);
+        if (isnan(at.y))
+            continue;
+
+        /* Strategies with one label come together, and share an entry of the key. */
+        if (g_strcmp0(strategy->label, last_in_key) != 0) {
+            chart_key(&chart, strategy->label, strategy_colour(strategy));
+            last_in_key = strategy->label;
+        }
+
+        g_autofree char *tip = tradeoff_tip(strategy);
+        chart_dot(&chart, strategy_colour(strategy), at, NULL, tip);
+    }
+    chart_end(&chart);
+}
+
+static double line_value(const Tick *tick, size_t line)
+{
+    return line == BUGS_LINE ? tick->bugs : tick->values[line];
+}
+
+static Point timeline_position(const Trial *trial, const Tick *tick, size_t line, TimeUnit unit)
+{
+    double final_value = line_value(trial_end(trial), line);
+    double percent = final_value == 0 ? 0 : 100 * line_value(tick, line) / final_value;
+    return (Point){.x = tick->time_s / unit.seconds, .y = percent};
+}
+
+/* A long trial is thinned out, but its last sample is always drawn. */
+static void draw_timeline(Chart *chart, const Trial *trial, size_t line, TimeUnit unit)
+{
+    size_t last = trial->samples->len - 1;
+    size_t stride = trial->samples->len / MAX_POINTS_A_LINE + 1;
+
+    g_autoptr(GArray) points = points_new();
+    for (size_t i = 0; i < last + stride; i += stride) {
+        Point at = timeline_position(trial, trial_sample(trial, MIN(i, last)), line, unit);
+        if (!isnan(at.y))
+            points_add(points, at.x, at.y);
+    }
+    if (!points->len)
+        return;
+
+    if (line == BUGS_LINE)
+        chart_line(chart, "bugs", BUGS_COLOUR, points);
+    else
+        chart_line(chart, measure_names[line], (int)line, points);
+}
+
+/* Marks where the rule stops the trial, and where each strategy at the first epsilon does. */
+static void draw_stops(Chart *chart, const ReplayReport *report, size_t index)
+{
+    const Replay *replay = report->replay;
+    const Trial *trial = replay->trials->pdata[index];
+
+    for (guint i = 0; i < replay->strategies->len; i++) {
+        const Strategy *strategy = replay_strategy(replay, i);
+        if (!strategy->stops[index])
+            continue;
+
+        Measure measure = strategy_criterion(strategy, index)->measure;
+        Point at = timeline_position(trial, strategy->stops[index], measure, report->unit);
+
+        if (strategy_is_rule(strategy)) {
+            chart_dot(chart, RULE_COLOUR, at, "rule", "the rule stops");
+        } else if (strategy->criterion.epsilon == replay_strategy(replay, 0)->criterion.epsilon) {
+            g_autofree char *tip =
+                g_strdup_printf("%s stops, window %s", strategy->label,
+                                duration_text(strategy_setting_s(strategy)).text);
+            chart_dot(chart, strategy_colour(strategy), at, NULL, tip);
+        }
+    }
+}
+
+static void add_timeline_chart(GString *page, const ReplayReport *report, size_t index)
+{
+    const Trial *trial = report->replay->trials->pdata[index];
+    g_autofree char *title =
+        g_strdup_printf("%s, %s, trial %s", trial->subject, trial->fuzzer, trial->name);
+    g_autofree char *x_label = g_strdup_printf("time (%s)", report->unit.name);
+    Chart chart = {.title = title,
+                   .x_label = x_label,
+                   .y_label = "share of the final value (%)",
+                   .high = {.x = trial_end(trial)->time_s / report->unit.seconds, .y = 100}};
+
+    chart_begin(&chart, page);
+    for (size_t line = 0; line < N_LINES; line++)
+        draw_timeline(&chart, trial, line, report->unit);
+    draw_stops(&chart, report, index);
+    chart_end(&chart);
+}
+
+static void add_costs_section(GString *page, const ReplayReport *report)
+{
+    page_heading(page, "At equal cost");
+    page_paragraph(page, "The mean time of a trial that keeps a share of all bugs. Bands and "
+                         "brackets are 95%% intervals from resampled trials.");
+
+    page_begin_charts(page);
+    add_curves_chart(page, report);
+    page_end_charts(page);
+
+    g_autoptr(Grid) grid = replay_report_costs(report);
+    page_table(page, grid);
+}
+
+static void add_tradeoffs_section(GString *page, const ReplayReport *report)
+{
+    page_heading(page, "At each window and epsilon");
+    page_paragraph(page,
+                   "Time saved and bugs missed in a trial, as mean and deviation: against running "
+                   "to the end, and against another measure at the same window and epsilon.");
+
+    page_begin_charts(page);
+    for (Baseline baseline = 0; baseline < N_BASELINES; baseline++)
+        add_tradeoff_chart(page, report, baseline);
+    page_end_charts(page);
+
+    g_autoptr(Grid) grid = replay_report_tradeoffs(report, 0, report->replay->trials->len);
+    page_table(page, grid);
+}
+
+static void add_group_tables(GString *page, const ReplayReport *report)
+{
+    const GPtrArray *trials = report->replay->trials;
+    size_t first = 0;
+
+    for (size_t shown = 0; shown < MAX_GROUPS_CHARTED && first < trials->len; shown++) {
+        const Trial *trial = trials->pdata[first];
+        size_t count = trials_group_size(trials, first, true);
+
+        /* The table of an only group would repeat that of all trials. */
+        if (count == trials->len)
+            return;
+
+        g_autoptr(Grid) grid = replay_report_tradeoffs(report, first, count);
+        page_markup(page, "<details><summary>%s, %s: the trade-off over %zu trials</summary>",
+                    trial->subject, trial->fuzzer, count);
+        page_table(page, grid);
+        page_markup(page, "</details>");
+        first += count;
+    }
+}
+
+static void add_groups_section(GString *page, const ReplayReport *report)
+{
+    page_heading(page, "Each subject and fuzzer");
+    page_paragraph(page,
+                   "The first trial of each, for up to %d of them. Dots mark where each window "
+                   "stops, at the first epsilon.",
+                   MAX_GROUPS_CHARTED);
+
+    const GPtrArray *trials = report->replay->trials;
+    size_t first = 0;
+    page_begin_charts(page);
+    for (size_t shown = 0; shown < MAX_GROUPS_CHARTED && first < trials->len; shown++) {
+        add_timeline_chart(page, report, first);
+        first += trials_group_size(trials, first, true);
+    }
+    page_end_charts(page);
+
+    add_group_tables(page, report);
+}
+
+GString *replay_page(const ReplayReport *report)
+{
+    GString *page = page_new("When to stop fuzzing");
+
+    g_autoptr(GPtrArray) sentences = replay_report_conclusion(report);
+    for (guint i = 0; i < sentences->len; i++)
+        page_paragraph(page, "%s", (char *)sentences->pdata[i]);
+
+    if (report->curves->len)
+        add_costs_section(page, report);
+    add_tradeoffs_section(page, report);
+    add_groups_section(page, report);
+
+    return page_finish(page);
+}

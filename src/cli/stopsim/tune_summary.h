@@ -1,0 +1,8 @@
+/* What stopsim tune prints on the terminal. */
+#pragma once
+
+#include "cli/worth.h"
+#include "stop/tuning.h"
+
+/* The tuning has been evaluated. */
+void show_tuning(Cli *cli, const Tuning *tuning, const Tariff *tariff);
