@@ -1,4 +1,5 @@
-/* SASTFuzz's Algorithms 1 to 3. Needs only libc. */
+/* Decides which targets steer the fuzzer, interval by interval: SASTFuzz's dynamic target
+ * scheduling (section 3.2, Algorithms 1 to 3). Needs only libc. */
 #pragma once
 
 #include <stdbool.h>
@@ -13,27 +14,35 @@ typedef enum {
 
 /* From one deviation block to a target. */
 typedef struct {
-    uint32_t deviation, distance;
+    uint32_t deviation; /* the block's position among the deviation blocks */
+    uint32_t distance;
 } Distance;
 
-/* Start from zeroes, a score, and `skips_before` 1. */
+/* A new one has its score and distances, `skips_before` 1, and zeroes elsewhere. */
 typedef struct {
     double score;
     TargetState state;
     uint64_t hits;          /* inputs that reached it since it was last started */
-    uint64_t interval_hits; /* in the interval that has just ended */
-    uint32_t skips, skips_before;
-    const Distance *distances; /* only from those that can reach it */
+    uint64_t interval_hits; /* those of the interval that has just ended */
+    uint32_t skips;         /* the paper's ivalSkips: intervals left in this pause */
+    uint32_t skips_before;  /* the paper's ivalSkipsPrev: how many the next pause lasts */
+
+    /* Only the deviation blocks that can reach the target are listed. */
+    const Distance *distances;
     size_t n_distances;
 } ScheduledTarget;
 
-/* Algorithms 1 and 2, at the end of an interval, and then the reactivation of section 3.2.4.
- * True when a state changed. */
+/* Ends an interval: runs Algorithm 1, and then the reactivation of section 3.2.4. Returns whether
+ * Algorithm 1 changed a state. */
 bool schedule_update(ScheduledTarget *targets, size_t count, uint64_t interval_inputs);
-/* With none, the fuzzer explores. */
+
+/* While no target is active, the fuzzer explores (section 3.2.4). */
 bool schedule_any_active(const ScheduledTarget *targets, size_t count);
-/* Algorithm 3 for every deviation block: the harmonic mean distance to the active targets, or -1.
- */
+
+/* Fills the paper's look-up table: for each deviation block, the harmonic mean distance to the
+ * active targets, or -1 when it leads to none. */
 void schedule_fill_table(const ScheduledTarget *targets, size_t count, double *table,
                          size_t deviations);
+
+/* The length of an interval that begins when the campaign has this age. */
 double schedule_interval_s(double first_s, double age_s);
