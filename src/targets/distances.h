@@ -5,7 +5,7 @@
 #include "schedule/schedule.h"
 
 typedef struct {
-    GArray *deviations;   /* guint32: branches that can reach a target, with a way that cannot */
+    GArray *deviations;   /* guint32: the deviation blocks, in rising order */
     GPtrArray *by_target; /* for each target, an array of Distance */
 } Distances;
 
@@ -14,5 +14,6 @@ Distances *distances_new(const FlowGraph *graph, const guint32 *targets, size_t 
 void distances_free(Distances *distances);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Distances, distances_free)
 
-/* For each block, whether the harness, or else main, leads to it. All do when there is neither. */
+/* For each block, whether it can be reached from the harness, or else from main. In a program with
+ * neither, every block counts as reachable. */
 bool *reachable_blocks(const FlowGraph *graph);

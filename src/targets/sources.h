@@ -1,16 +1,17 @@
-/* Where targets and their scores come from. */
+/* Makes targets and their scores from analyzers' findings, from predictions, or from crashes. */
 #pragma once
 
 #include "program/predictions.h"
 #include "targets/targets.h"
 
 typedef struct {
-    size_t tools;                   /* that ran; 0 for as many as have a finding */
+    size_t tools;                   /* how many ran; 0 for as many as have a finding */
     double density_weight;          /* of Heuristic 2; the rest goes to Heuristic 1 */
     const Predictions *predictions; /* when set, their probabilities are the scores */
 } Scoring;
 
-/* SASTFuzz, section 3.1: flagged blocks, each with its function's score. */
+/* SASTFuzz, section 3.1: flagged blocks, each with its function's score. A table that has scores of
+ * its own is taken as a table of targets. */
 bool targets_from_findings(Targets *targets, const char *path, const Scoring *scoring,
                            GError **error);
 /* The entry of each flagged function. */

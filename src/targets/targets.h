@@ -1,4 +1,4 @@
-/* Places in the source, as blocks of a program (SASTFuzz, Definition 1). */
+/* Maps places in the source to a program's basic blocks, the targets (SASTFuzz, Definition 1). */
 #pragma once
 
 #include "program/coverage_map.h"
@@ -24,33 +24,40 @@ typedef struct {
 
 typedef struct {
     const FlowGraph *graph;
-    GPtrArray *list; /* each block once */
-    GHashTable *by_place, *functions_by_file, *files_by_name;
-    bool *is_reachable;
+    GPtrArray *list;               /* Target, each block once */
+    GHashTable *by_place;          /* a block's number, or a place that is not compiled -> Target */
+    GHashTable *functions_by_file; /* compiled path -> list of FlowFunction */
+    GHashTable *files_by_name;     /* base name -> list of compiled paths */
+    bool *is_reachable;            /* by block */
 } Targets;
 
 Targets *targets_new(const FlowGraph *graph);
 void targets_free(Targets *targets);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Targets, targets_free)
 
+/* Stands for all the blocks that hold a place's line. */
+#define ANY_BLOCK (-1)
+
 typedef struct {
     const char *file, *function; /* the function may be "" */
     guint32 line;                /* 0 means the function's entry */
-    int block; /* its position in the function, or -1 for all that hold the line */
+    int block;                   /* its position in the function, or ANY_BLOCK */
 } Place;
 
-/* Returns the targets at that place, borrowed; one at least. Each gets at least this score. */
+/* Adds the targets at this place, and raises their scores to `score`. Returns a list that borrows
+ * them. It is never empty, since a place without code gives a TARGET_NOT_COMPILED. */
 GPtrArray *targets_add(Targets *targets, Place place, double score);
-/* Those of this status, borrowed. */
+/* A list that borrows the targets of this status. */
 GPtrArray *targets_with_status(const Targets *targets, TargetStatus status);
 Distances *targets_distances(const Targets *targets, const GPtrArray *mapped);
 
-/* targets.csv, highest score first. */
+/* The text of targets.csv. It sorts the targets, highest score first. */
 GString *targets_table(const Targets *targets);
-/* A table needs only `file` and `line`. */
+/* Adds the targets of such a table, which needs only the columns `file` and `line`. */
 bool targets_load(Targets *targets, const char *path, GError **error);
 
+/* NULL when the block has no probe. */
 Probe *probe_of_block(const CoverageMap *coverage_map, const FlowGraph *graph, guint32 block);
-/* The probes that directing needs. */
+/* The probes that directing needs: at the targets and at the deviation blocks. */
 CoverageMap *targets_probes(const FlowGraph *graph, const GPtrArray *mapped,
                             const Distances *distances);
