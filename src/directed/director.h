@@ -5,10 +5,10 @@
 #include "program/coverage_map.h"
 
 typedef enum {
-    DIRECT_DYNAMIC,
-    DIRECT_STATIC, /* all targets stay active */
-    DIRECT_OFF,    /* hits are only counted */
-    DIRECT_CONTROL /* turns are cut short too, as in steering, but distance plays no part */
+    DIRECT_DYNAMIC, /* targets are paused and finished, as in the paper */
+    DIRECT_STATIC,  /* all targets stay active */
+    DIRECT_OFF,     /* hits are only counted */
+    DIRECT_CONTROL  /* turns are cut short as in steering, but distance plays no part */
 } Direction;
 
 typedef struct {
@@ -29,14 +29,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Director, director_free)
 bool director_uses_plugin(const Director *director);
 /* Takes over the environment, and returns it with the plug-in added. */
 GStrv director_environment(const Director *director, GStrv environment);
-/* Never waits. Sets `is_busy` while it wants to be called again soon. */
+
+/* Replays new queue entries and ranks the fuzzers' queues, one step at a time and without waiting.
+ * Sets `is_busy` while it wants to be called again soon. */
 bool director_steer(Director *director, const GPtrArray *fuzzers, double now_s, bool *is_busy,
                     GError **error);
+
 bool director_interval_is_over(const Director *director, double age_s);
-/* `coverage_map` has this instance's counts. The interval is recorded in `folder`, unless that is
- * NULL.
- */
+/* Updates the schedule from `coverage_map`, which has this instance's counts. The interval is
+ * recorded in `folder`, unless that is NULL. */
 bool director_end_interval(Director *director, double age_s, const CoverageMap *coverage_map,
                            const char *folder, GError **error);
+
 /* Adds "mode", "targets", "steered_turns" and "far_turns". */
 void director_add_status(const Director *director, const CoverageMap *coverage_map, json_t *status);

@@ -8,23 +8,25 @@
 
 typedef struct QueueRanking QueueRanking;
 
-/* What steers, as it stands. */
+/* What a queue is ranked by: the targets in their present states, and the distances to them. */
 typedef struct {
     const FlowGraph *graph;
-    const GPtrArray *mapped;
-    const GArray *deviations;
-    const ScheduledTarget *targets;
-    const double *table; /* see schedule_fill_table */
-} Bearings;
+    const GPtrArray *mapped;          /* Target */
+    const ScheduledTarget *scheduled; /* one for each of `mapped` */
+    const GArray *deviations;         /* guint32: the deviation blocks */
+    const double *mean_distances;     /* one for each of `deviations`; see schedule_fill_table */
+} TargetDistances;
 
 QueueRanking *queue_ranking_new(const Fuzzer *fuzzer, const char *scratch, GError **error);
 void queue_ranking_free(QueueRanking *ranking);
-/* Looks for new entries. */
+
+/* Looks for new entries in the fuzzer's queue, which then wait for their replay. */
 void queue_ranking_look(QueueRanking *ranking, const Fuzzer *fuzzer);
 /* Takes the replays one step on, without waiting. `is_busy` is set while entries wait. */
-bool queue_ranking_step(QueueRanking *ranking, const Bearings *bearings, bool *is_busy,
+bool queue_ranking_step(QueueRanking *ranking, const TargetDistances *targets, bool *is_busy,
                         GError **error);
 /* Ranks again if there are new entries, or if `is_stale`. */
-bool queue_ranking_publish(QueueRanking *ranking, const Bearings *bearings, bool is_stale,
+bool queue_ranking_publish(QueueRanking *ranking, const TargetDistances *targets, bool is_stale,
                            GError **error);
+/* As the plug-in has counted them; zeroes before there are ranks. */
 Turns queue_ranking_turns(const QueueRanking *ranking);
