@@ -12,10 +12,10 @@ typedef struct {
 
 typedef struct {
     char *path;
-    GArray *function_of; /* guint32 by block id: 1 + a position in `functions`, or 0 */
+    GArray *function_of; /* guint32 by block id: 1 + a position in `functions`, or 0 for none */
     GArray *functions;   /* CoveredFunction */
     GStringChunk *strings;
-    bool can_grow; /* early reports may then lack the last blocks */
+    bool can_grow; /* blocks were added during the trial, so early reports may lack the last ones */
 } Blocks;
 
 bool blocks_recognise(const Input *input);

@@ -6,6 +6,11 @@
 #include <math.h>
 #include <string.h>
 
+#define BLANKS " \t\r\n"
+/* Every key that we know is shorter, so the rest of a longer one is not copied. */
+#define MAX_KEY_BYTES 32
+
+/* What a character is in a list of counts, as bits. */
 enum {
     ALLOWED = 1,
     NOT_ZERO = 2,
@@ -28,31 +33,47 @@ static const guint8 classes[256] = {[' '] = ALLOWED,
                                     ['8'] = ALLOWED | NOT_ZERO,
                                     ['9'] = ALLOWED | NOT_ZERO};
 
-/* No branch depends on the data: whether a block is covered is as good as random to the processor.
- */
-static bool scan_counts(CoverageReport *report, const char *at, const char *end)
+static void reserve_blocks(CoverageReport *report, size_t blocks)
 {
-    size_t most = (size_t)(end - at) + 1, block = 0;
-    if (most > report->capacity) {
-        g_free(report->covered);
-        report->covered = g_malloc(report->capacity = most + most / 4);
-    }
-    guint8 *restrict covered = report->covered;
-    unsigned seen = 0, all = ALLOWED;
-    bool is_empty = at + strspn(at, " \t\r\n") >= end;
-    for (; at < end; at++) {
-        unsigned class = classes[(guint8)*at], comma = class / COMMA;
-        all &= class;
-        seen |= class;
-        covered[block] = seen / NOT_ZERO & 1;
-        block += comma;
-        seen &= comma - 1;
-    }
-    covered[block] = seen / NOT_ZERO & 1;
-    report->blocks = is_empty ? 0 : block + 1;
-    return all;
+    if (blocks <= report->capacity)
+        return;
+
+    /* A quarter more, since later reports are longer. */
+    report->capacity = blocks + blocks / 4;
+    g_free(report->covered);
+    report->covered = g_malloc(report->capacity);
 }
 
+/* Notes which counts of the list are above 0. False when the list holds anything but counts. */
+static bool scan_counts(CoverageReport *report, const char *at, const char *end)
+{
+    reserve_blocks(report, (size_t)(end - at) + 1);
+    bool is_empty = at + strspn(at, BLANKS) >= end;
+
+    guint8 *restrict covered = report->covered;
+    size_t block = 0;
+    unsigned in_this_count = 0; /* the bits that any character since the last comma has */
+    unsigned in_all = ALLOWED;  /* the bits that every character has */
+
+    /* This hot loop has arithmetic in place of branches, since whether a block is covered is as
+     * good as random to the processor. A comma moves on to the next block and clears
+     * `in_this_count`. */
+    for (; at < end; at++) {
+        unsigned class = classes[(guint8)*at];
+        unsigned commas = class / COMMA;
+        in_all &= class;
+        in_this_count |= class;
+        covered[block] = in_this_count / NOT_ZERO & 1;
+        block += commas;
+        in_this_count &= commas - 1;
+    }
+    covered[block] = in_this_count / NOT_ZERO & 1;
+
+    report->blocks = is_empty ? 0 : block + 1;
+    return in_all == ALLOWED;
+}
+
+/* strchr also finds NUL, so the zeroes that a crashed machine leaves in a file are skipped too. */
 static const char *skip_any(const char *at, const char *end, const char *characters)
 {
     while (at < end && strchr(characters, *at))
@@ -66,6 +87,7 @@ static bool read_list(CoverageReport *report, const char *key, const char *start
         report->counts = start;
         return scan_counts(report, start, end);
     }
+
     report->changes = start;
     return skip_any(start, end, "0123456789, ") == end;
 }
@@ -78,7 +100,8 @@ static bool read_figure(CoverageReport *report, const char *key, const char *sta
 
     g_autofree char *text = g_strndup(start, end - start);
     double number;
-    if (!text_to_number(text, &number) || number < 0)
+    bool is_number = text_to_number(text, &number);
+    if (!is_number || number < 0)
         return !g_str_equal(key, "\"elapsed_time\"");
 
     if (g_str_equal(key, "\"inputs\""))
@@ -92,6 +115,39 @@ static bool read_figure(CoverageReport *report, const char *key, const char *sta
     return true;
 }
 
+/* Reads the key and value at `*at`, and moves past them. The state is that of this member alone. */
+static ReportState read_member(CoverageReport *report, const char **at, const char *end)
+{
+    const char *key_start = *at;
+    const char *key_end = span_skip_value(key_start, end);
+    if (!key_end)
+        return REPORT_CUT_OFF;
+
+    const char *value = skip_any(key_end, end, BLANKS ":");
+    if (value == end)
+        return REPORT_CUT_OFF;
+
+    g_autofree char *key = g_strndup(key_start, MIN(key_end - key_start, MAX_KEY_BYTES));
+    bool is_read;
+    if (*value == '[' && text_in(key, "\"coverage\" \"block_coverage\" \"changes\"")) {
+        const char *bracket = memchr(value, ']', end - value);
+        if (!bracket)
+            return REPORT_CUT_OFF;
+        is_read = read_list(report, key, value + 1, bracket);
+        *at = bracket + 1;
+    } else {
+        const char *value_end = span_skip_value(value, end);
+        if (!value_end || value_end == end)
+            return REPORT_CUT_OFF;
+        is_read = read_figure(report, key, value, value_end);
+        *at = value_end;
+    }
+
+    if (*key != '"' || !is_read)
+        return REPORT_MALFORMED;
+    return REPORT_WHOLE;
+}
+
 ReportState coverage_report_scan(CoverageReport *report, const char *text, size_t length)
 {
     *report = (CoverageReport){.elapsed_s = NAN,
@@ -101,34 +157,27 @@ ReportState coverage_report_scan(CoverageReport *report, const char *text, size_
                                .covered = report->covered,
                                .capacity = report->capacity};
 
-    /* strchr also finds NUL, so the zeroes that a crashed machine leaves in a file count as blanks.
-     */
-    const char *end = text + length, *at = skip_any(text, end, " \t\r\n");
-    if (at < end && *at++ != '{')
-        return REPORT_MALFORMED;
-
-    while ((at = skip_any(at, end, " \t\r\n,")) < end && *at != '}') {
-        const char *key_end = span_skip_value(at, end);
-        const char *value = key_end ? skip_any(key_end, end, " \t\r\n:") : end;
-        if (value == end)
-            return REPORT_CUT_OFF;
-
-        g_autofree char *key = g_strndup(at, MIN(key_end - at, 32));
-        bool is_list = *value == '[' && text_in(key, "\"coverage\" \"block_coverage\" \"changes\"");
-        at = is_list ? memchr(value, ']', end - value) : span_skip_value(value, end);
-        if (!at || at == end)
-            return REPORT_CUT_OFF;
-
-        bool is_read =
-            is_list ? read_list(report, key, value + 1, at++) : read_figure(report, key, value, at);
-        if (*key != '"' || !is_read)
-            return REPORT_MALFORMED;
-    }
-
+    const char *end = text + length;
+    const char *at = skip_any(text, end, BLANKS);
     if (at == end)
         return REPORT_CUT_OFF;
+    if (*at != '{')
+        return REPORT_MALFORMED;
+
+    at = skip_any(at + 1, end, BLANKS ",");
+    while (at < end && *at != '}') {
+        ReportState state = read_member(report, &at, end);
+        if (state != REPORT_WHOLE)
+            return state;
+        at = skip_any(at, end, BLANKS ",");
+    }
+    if (at == end)
+        return REPORT_CUT_OFF;
+
     bool has_list = report->counts || report->changes;
-    return has_list && skip_any(at + 1, end, " \t\r\n") == end ? REPORT_WHOLE : REPORT_MALFORMED;
+    if (!has_list || skip_any(at + 1, end, BLANKS) != end)
+        return REPORT_MALFORMED;
+    return REPORT_WHOLE;
 }
 
 bool coverage_report_next_count(const char **list, guint64 *count)
@@ -137,12 +186,13 @@ bool coverage_report_next_count(const char **list, guint64 *count)
         return false;
 
     const char *at = *list;
-    while (*at && strchr(", \t\r\n", *at))
+    while (*at && strchr("," BLANKS, *at))
         at++;
     if (!g_ascii_isdigit(*at))
         return false;
 
-    for (*count = 0; g_ascii_isdigit(*at); at++)
+    *count = 0;
+    for (; g_ascii_isdigit(*at); at++)
         *count = 10 * *count + (guint64)(*at - '0');
     *list = at;
     return true;
@@ -150,12 +200,14 @@ bool coverage_report_next_count(const char **list, guint64 *count)
 
 bool coverage_report_next_change(const char **list, guint64 *block, guint64 *count)
 {
-    return coverage_report_next_count(list, block) && coverage_report_next_count(list, count);
+    if (!coverage_report_next_count(list, block))
+        return false;
+    return coverage_report_next_count(list, count);
 }
 
 bool coverage_report_recognise(const char *head)
 {
-    head += strspn(head, " \t\r\n");
+    head += strspn(head, BLANKS);
     return *head == '{' &&
            g_regex_match_simple("^[^\\[]*\"(block_)?coverage\"\\s*:\\s*\\[", head, G_REGEX_RAW, 0);
 }

@@ -1,3 +1,4 @@
+/* Reads a trial's list of crashes, and tells their bugs apart by the sanitizer's reports. */
 #pragma once
 
 #include "campaign/trial.h"

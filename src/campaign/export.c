@@ -9,10 +9,14 @@
 #include <errno.h>
 #include <stdio.h>
 
+/* The version of campaign.json whose samples all have whole counts. */
+#define EXPORTED_VERSION 1
+
 #define COPIED_PARTS                                                                               \
     "{" BLOCKS_FILE "," CRASHES_FILE "," SCHEDULE_FILE "," PREDICTIONS_FILE "}{,.gz,.xz}"
 
-/* A subject's name is the user's text. */
+/* A subject's name is the user's text, and must not make a folder that is nameless or hidden, or
+ * that lies above the tree. */
 static char *folder_name(const char *name)
 {
     if (!*name || *name == '.')
@@ -39,7 +43,9 @@ static bool copy_files(const char *from, const char *pattern, const char *to, co
         g_autofree char *parent = g_path_get_dirname(copy);
         g_autoptr(GString) content = file_read(paths->pdata[i], error);
         g_mkdir_with_parents(parent, 0777);
-        if (!content || !file_overwrite(copy, content->str, content->len, error))
+        if (!content)
+            return false;
+        if (!file_overwrite(copy, content->str, content->len, error))
             return false;
     }
     return true;
@@ -51,7 +57,7 @@ static bool write_settings(const Source *source, const char *folder, GError **er
     if (!settings)
         return false;
 
-    json_object_set_new(settings, "version", json_integer(1));
+    json_object_set_new(settings, "version", json_integer(EXPORTED_VERSION));
     json_object_set_new(settings, "subject", json_from_text(source->subject));
     g_autoptr(GString) text = json_to_text(settings, JSON_INDENT(2));
     return file_write_below(folder, SETTINGS_FILE, text, error);
@@ -67,13 +73,18 @@ static bool append_report(const Sample *sample, void *path, GError **error)
 static bool write_reports(const Source *source, const char *folder, GError **error)
 {
     g_autoptr(Blocks) blocks = blocks_load(source->blocks_path, error);
+    if (!blocks)
+        return false;
+
     g_autoptr(Sample) sample = sample_new();
     g_autofree char *path = g_build_filename(folder, COVERAGE_FILE, NULL);
-
-    if (!blocks || !sample_files_read(source->files, blocks->function_of->len, sample,
-                                      append_report, path, error))
+    if (!sample_files_read(source->files, blocks->function_of->len, sample, append_report, path,
+                           error))
         return false;
-    return sample->time_s > 0 || fail(error, "%s: has no sample to export", source->folder);
+
+    if (!(sample->time_s > 0))
+        return fail(error, "%s: has no sample to export", source->folder);
+    return true;
 }
 
 char *campaign_export(const Source *source, const char *tree, GError **error)
@@ -90,9 +101,13 @@ char *campaign_export(const Source *source, const char *tree, GError **error)
         return NULL;
 
     g_autofree char *folder = g_build_filename(scratch->path, "trial", NULL);
-    if (!write_settings(source, folder, error) || !write_reports(source, folder, error) ||
-        !copy_files(source->folder, COPIED_PARTS, folder, "", error) ||
-        !copy_files(source->folder, "*.txt", folder, REPORTS_FOLDER, error))
+    if (!write_settings(source, folder, error))
+        return NULL;
+    if (!write_reports(source, folder, error))
+        return NULL;
+    if (!copy_files(source->folder, COPIED_PARTS, folder, "", error))
+        return NULL;
+    if (!copy_files(source->folder, "*.txt", folder, REPORTS_FOLDER, error))
         return NULL;
 
     if (rename(folder, target) != 0)

@@ -1,4 +1,4 @@
-/* Which of a campaign's functions count as potentially vulnerable. */
+/* Decides which of a campaign's functions count as potentially vulnerable. */
 #pragma once
 
 #include "campaign/blocks.h"
@@ -6,12 +6,15 @@
 #include "program/predictions.h"
 
 typedef struct {
-    char *subject, *path; /* of the predictions */
-    size_t functions, matched, flagged;
-    size_t flagged_in_table;
-    double cutoff;        /* NaN when the table's own flags were used */
-    size_t bug_functions; /* with a cutoff chosen from the bugs: how many there were */
-    bool *is_flagged;     /* for each function of the blocks */
+    char *subject;
+    char *path;              /* of the predictions */
+    size_t functions;        /* in the fuzzed program */
+    size_t matched;          /* those of them that have a prediction */
+    size_t flagged;          /* those of them that are flagged */
+    size_t flagged_in_table; /* whether or not the program has them */
+    double cutoff;           /* NaN when the table's own flags were used */
+    size_t bug_functions;    /* with a cutoff chosen from the bugs: how many there were */
+    bool *is_flagged;        /* for each function of the blocks */
 } Flagging;
 
 /* `cutoff` NaN takes the table's flags. Fails when no function of the campaign has a prediction. */

@@ -1,3 +1,4 @@
+/* Reads FuzzBench's data.csv, which has a row for each snapshot of each trial. */
 #include "base/table.h"
 #include "base/text.h"
 #include "campaign/tables.h"
@@ -11,6 +12,19 @@ enum {
     N_REQUIRED
 };
 
+typedef struct {
+    const char *path;
+    const TableReader *table;
+    int columns[N_REQUIRED];
+    int experiment_column, crash_key_column, bugs_column; /* -1 when absent */
+
+    GPtrArray *trials;
+    guint first_trial;           /* the first that this table added */
+    GHashTable *trial_numbers;   /* by identity, counted from `first_trial` */
+    GHashTable *crash_positions; /* by identity and crash key: 1 + a position in the crashes */
+    GPtrArray *warnings;
+} FuzzBenchReader;
+
 /* A snapshot repeats once for each crash key, and a key can recur: only its first time counts. */
 static void add_crash_key(Trial *trial, GHashTable *positions, const char *identity,
                           const char *key, double time_s)
@@ -18,56 +32,88 @@ static void add_crash_key(Trial *trial, GHashTable *positions, const char *ident
     g_autofree char *both = g_strconcat(identity, "\n", key, NULL);
     size_t position = tally_get(positions, both);
     if (position) {
-        double *first_s = &g_array_index(trial->crashes, RecordedCrash, position - 1).time_s;
-        *first_s = MIN(*first_s, time_s);
+        RecordedCrash *known = &g_array_index(trial->crashes, RecordedCrash, position - 1);
+        known->time_s = MIN(known->time_s, time_s);
         return;
     }
+
     trial_add_crash(trial, (RecordedCrash){.time_s = time_s, .bug = g_strdup(key)});
     tally_add(positions, both, trial->crashes->len);
 }
 
+static bool add_snapshot(const FuzzBenchReader *reader, Trial *trial, const char *identity,
+                         GError **error)
+{
+    const TableReader *table = reader->table;
+    Tick tick = tick_at(0);
+    if (!table_time(table, reader->columns[TIME], &tick.time_s, error))
+        return false;
+    if (!table_count(table, reader->columns[EDGES], &tick.values[MEASURE_COVERAGE], error))
+        return false;
+    if (!table_count(table, reader->bugs_column, &tick.bugs, error))
+        return false;
+    g_array_append_val(trial->samples, tick);
+
+    if (reader->crash_key_column >= 0)
+        trial_record_crashes(trial);
+
+    const char *key = table_text(table, reader->crash_key_column);
+    if (*key)
+        add_crash_key(trial, reader->crash_positions, identity, key, tick.time_s);
+    return true;
+}
+
+static bool read_row(const FuzzBenchReader *reader, GError **error)
+{
+    const TableReader *table = reader->table;
+    const char *experiment = table_text(table, reader->experiment_column);
+    const char *subject = table_text(table, reader->columns[BENCHMARK]);
+    const char *fuzzer = table_text(table, reader->columns[FUZZER]);
+    const char *name = table_text(table, reader->columns[TRIAL]);
+    if (!names_a_trial(subject, fuzzer, name)) {
+        warning_add(reader->warnings, NO_TRIAL_WARNING, reader->path, table_line(table));
+        return true;
+    }
+
+    g_autofree char *identity = g_strjoin("\n", experiment, subject, fuzzer, name, NULL);
+    size_t number = reader->first_trial + string_number(reader->trial_numbers, identity);
+    if (number == reader->trials->len) {
+        Trial *trial = trial_new(subject, fuzzer, name);
+        trial->experiment = g_strdup(experiment);
+        g_ptr_array_add(reader->trials, trial);
+    }
+
+    return add_snapshot(reader, reader->trials->pdata[number], identity, error);
+}
+
 bool fuzzbench_load(const Source *source, GPtrArray *trials, GPtrArray *warnings, GError **error)
 {
-    g_autoptr(TableReader) table = table_open(source->files->pdata[0], "edges_covered", error);
-    int columns[N_REQUIRED];
-    if (!table ||
-        !table_require(table, "benchmark fuzzer trial_id time edges_covered", columns, error))
+    const char *path = source->files->pdata[0];
+    g_autoptr(TableReader) table = table_open(path, "edges_covered", error);
+    if (!table)
         return false;
-    int experiment = table_column(table, "experiment"), key = table_column(table, "crash_key"),
-        bugs = table_column(table, "bugs_covered");
-    g_autoptr(GHashTable) numbers = string_map_new(NULL);
+
+    g_autoptr(GHashTable) trial_numbers = string_map_new(NULL);
     g_autoptr(GHashTable) crash_positions = string_map_new(NULL);
-    guint first = trials->len;
-    while (table_next(table, error)) {
-        const char *subject = table_text(table, columns[BENCHMARK]),
-                   *fuzzer = table_text(table, columns[FUZZER]);
-        if (!names_a_trial(subject, fuzzer, table_text(table, columns[TRIAL]))) {
-            warning_add(warnings, NO_TRIAL_WARNING, (char *)source->files->pdata[0],
-                        table_line(table));
-            continue;
-        }
+    FuzzBenchReader reader = {.path = path,
+                              .table = table,
+                              .experiment_column = table_column(table, "experiment"),
+                              .crash_key_column = table_column(table, "crash_key"),
+                              .bugs_column = table_column(table, "bugs_covered"),
+                              .trials = trials,
+                              .first_trial = trials->len,
+                              .trial_numbers = trial_numbers,
+                              .crash_positions = crash_positions,
+                              .warnings = warnings};
+    if (!table_require(table, "benchmark fuzzer trial_id time edges_covered", reader.columns,
+                       error))
+        return false;
 
-        g_autofree char *identity = g_strjoin("\n", table_text(table, experiment), subject, fuzzer,
-                                              table_text(table, columns[TRIAL]), NULL);
-        size_t number = first + string_number(numbers, identity);
-        if (number == trials->len)
-            g_ptr_array_add(trials, trial_new(subject, fuzzer, table_text(table, columns[TRIAL])));
-        Trial *trial = trials->pdata[number];
-        if (!trial->experiment)
-            trial->experiment = g_strdup(table_text(table, experiment));
-
-        Tick tick = tick_at(0);
-        if (!table_time(table, columns[TIME], &tick.time_s, error) ||
-            !table_count(table, columns[EDGES], &tick.values[MEASURE_COVERAGE], error) ||
-            !table_count(table, bugs, &tick.bugs, error))
+    while (table_next(table, error))
+        if (!read_row(&reader, error))
             return false;
-        g_array_append_val(trial->samples, tick);
-        if (key >= 0)
-            trial_record_crashes(trial);
-        if (*table_text(table, key))
-            add_crash_key(trial, crash_positions, identity, table_text(table, key), tick.time_s);
-    }
-    for (guint i = first; i < trials->len; i++)
+
+    for (guint i = reader.first_trial; i < trials->len; i++)
         trial_finish(trials->pdata[i]);
     return !table_failed(table);
 }

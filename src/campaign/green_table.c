@@ -1,9 +1,11 @@
+/* Reads the table that Green Fuzzing's authors published. It repeats each campaign for every model
+ * and cutoff, so one such pair, a "choice", is read for each subject. */
 #include "base/files.h"
 #include "base/table.h"
 #include "base/text.h"
 #include "campaign/tables.h"
 
-#include <math.h>
+#define MINUTE_S 60
 
 enum {
     SUBJECT,
@@ -15,143 +17,224 @@ enum {
     N_REQUIRED
 };
 
-/* The table repeats each campaign for every model and cutoff; this names one such pair. */
-static char *model_choice(const TableReader *table, const int columns[2], GError **error)
+/* The columns of ml_model_config.csv. */
+enum {
+    CONFIG_MODEL,
+    CONFIG_CUTOFF,
+    CONFIG_SUBJECT,
+    N_CONFIG_COLUMNS
+};
+
+typedef struct {
+    const char *path;
+    TableReader *table;
+    int columns[N_REQUIRED];
+
+    /* These are -1 when absent. */
+    int model_column, cutoff_column, seeds_column;
+    int vulnerable_column, bugs_column, all_bugs_column;
+
+    GHashTable *configured;   /* subject -> the choice in ml_model_config.csv */
+    GHashTable *seen_choices; /* subject -> the choice in its first row */
+    GHashTable *by_identity;  /* subject, fuzzer and name -> Trial */
+    char *first_seeds;        /* the seed_type of the first trial */
+    GPtrArray *warnings;
+} GreenTableReader;
+
+/* The row's model and cutoff as one text, which is equal for equal choices. */
+static char *read_choice(const TableReader *table, int model_column, int cutoff_column,
+                         GError **error)
 {
     double cutoff;
-    if (!table_number(table, columns[1], &cutoff, error))
+    if (!table_number(table, cutoff_column, &cutoff, error))
         return NULL;
-    g_autofree char *model = g_ascii_strdown(table_text(table, columns[0]), -1);
+
+    g_autofree char *model = g_ascii_strdown(table_text(table, model_column), -1);
     return g_strdup_printf("%s %g", model, cutoff);
 }
 
-/* Subject -> its model and cutoff. Empty when there is no such file. */
+/* Subject -> its choice. Empty when the folder has no ml_model_config.csv. */
 static GHashTable *load_choices(const char *folder, GError **error)
 {
     g_autoptr(GHashTable) choices = string_map_new(g_free);
     g_autofree char *path = folder_find(folder, "ml_model_config.csv");
     if (!path)
         return g_steal_pointer(&choices);
+
     g_autoptr(TableReader) table = table_open(path, "subject", error);
-    int columns[3];
-    if (!table || !table_require(table, "model cutoff subject", columns, error))
+    if (!table)
         return NULL;
+
+    int columns[N_CONFIG_COLUMNS];
+    if (!table_require(table, "model cutoff subject", columns, error))
+        return NULL;
+
     while (table_next(table, error)) {
-        char *choice = model_choice(table, columns, error);
+        char *choice = read_choice(table, columns[CONFIG_MODEL], columns[CONFIG_CUTOFF], error);
         if (!choice)
             return NULL;
-        g_hash_table_insert(choices, g_strdup(table_text(table, columns[2])), choice);
+        g_hash_table_insert(choices, g_strdup(table_text(table, columns[CONFIG_SUBJECT])), choice);
     }
-    return table_failed(table) ? NULL : g_steal_pointer(&choices);
+
+    if (table_failed(table))
+        return NULL;
+    return g_steal_pointer(&choices);
 }
 
-typedef struct {
-    const char *path;
-    TableReader *table;
-    int columns[N_REQUIRED], choice[2], seeds, vulnerable, bugs, all_bugs;
-    GHashTable *configured, *seen_choices; /* by subject */
-    GHashTable *by_identity;               /* -> Trial */
-    char *first_seeds;
-    GPtrArray *warnings;
-} Reading;
-
-static Trial *find_or_add_trial(Reading *r, GPtrArray *trials)
+static const char *required_text(const GreenTableReader *reader, int which)
 {
-    const char *subject = table_text(r->table, r->columns[SUBJECT]),
-               *fuzzer = table_text(r->table, r->columns[FUZZER]);
-    const char *seeds = table_text(r->table, r->seeds);
-    r->first_seeds = r->first_seeds ? r->first_seeds : g_strdup(seeds);
-    g_autofree char *name =
-        g_strconcat(table_text(r->table, r->columns[TRIAL]),
-                    g_str_equal(seeds, r->first_seeds) ? NULL : " ", seeds, NULL);
+    return table_text(reader->table, reader->columns[which]);
+}
+
+/* Trials' numbers repeat for each type of seeds, so any type but the first is added to the name. */
+static char *trial_name(GreenTableReader *reader)
+{
+    const char *number = required_text(reader, TRIAL);
+    const char *seeds = table_text(reader->table, reader->seeds_column);
+    if (!reader->first_seeds)
+        reader->first_seeds = g_strdup(seeds);
+
+    if (g_str_equal(seeds, reader->first_seeds))
+        return g_strdup(number);
+    return g_strconcat(number, " ", seeds, NULL);
+}
+
+static Trial *find_or_add_trial(GreenTableReader *reader, GPtrArray *trials)
+{
+    const char *subject = required_text(reader, SUBJECT);
+    const char *fuzzer = required_text(reader, FUZZER);
+    g_autofree char *name = trial_name(reader);
     g_autofree char *identity = g_strjoin("\n", subject, fuzzer, name, NULL);
-    Trial *trial = g_hash_table_lookup(r->by_identity, identity);
-    if (!trial) {
-        trial = trial_new(subject, fuzzer, name);
-        trial->unit = UNIT_BLOCKS;
-        g_ptr_array_add(trials, trial);
-        g_hash_table_insert(r->by_identity, g_steal_pointer(&identity), trial);
-    }
+
+    Trial *trial = g_hash_table_lookup(reader->by_identity, identity);
+    if (trial)
+        return trial;
+
+    trial = trial_new(subject, fuzzer, name);
+    trial->unit = UNIT_BLOCKS;
+    g_ptr_array_add(trials, trial);
+    g_hash_table_insert(reader->by_identity, g_steal_pointer(&identity), trial);
     return trial;
 }
 
-static bool read_row(Reading *r, GPtrArray *trials, GError **error)
+static bool add_sample(const GreenTableReader *reader, Trial *trial, GError **error)
 {
-    const char *subject = table_text(r->table, r->columns[SUBJECT]);
-    if (!names_a_trial(subject, table_text(r->table, r->columns[FUZZER]),
-                       table_text(r->table, r->columns[TRIAL]))) {
-        warning_add(r->warnings, NO_TRIAL_WARNING, r->path, table_line(r->table));
+    const TableReader *table = reader->table;
+    double minutes;
+    if (!table_time(table, reader->columns[MINUTES], &minutes, error))
+        return false;
+
+    Tick tick = tick_at(minutes * MINUTE_S);
+    if (!table_count(table, reader->columns[CRASHES], &tick.values[MEASURE_CRASHES], error))
+        return false;
+    if (!table_count(table, reader->columns[FUNCTIONS], &tick.values[MEASURE_FUNCTIONS], error))
+        return false;
+    if (!table_count(table, reader->vulnerable_column, &tick.values[MEASURE_VULNERABLE], error))
+        return false;
+    if (!table_count(table, reader->bugs_column, &tick.bugs, error))
+        return false;
+    if (!table_count(table, reader->all_bugs_column, &trial->subject_bugs, error))
+        return false;
+
+    g_array_append_val(trial->samples, tick);
+    return true;
+}
+
+static bool read_row(GreenTableReader *reader, GPtrArray *trials, GError **error)
+{
+    const TableReader *table = reader->table;
+    const char *subject = required_text(reader, SUBJECT);
+    if (!names_a_trial(subject, required_text(reader, FUZZER), required_text(reader, TRIAL))) {
+        warning_add(reader->warnings, NO_TRIAL_WARNING, reader->path, table_line(table));
         return true;
     }
 
-    g_autofree char *choice = model_choice(r->table, r->choice, error);
+    g_autofree char *choice =
+        read_choice(table, reader->model_column, reader->cutoff_column, error);
     if (!choice)
         return false;
-    const char *configured = r->choice[0] >= 0 ? g_hash_table_lookup(r->configured, subject) : NULL;
-    const char *seen = g_hash_table_lookup(r->seen_choices, subject);
+
+    const char *seen = g_hash_table_lookup(reader->seen_choices, subject);
     if (!seen)
-        g_hash_table_insert(r->seen_choices, g_strdup(subject), g_strdup(choice));
+        g_hash_table_insert(reader->seen_choices, g_strdup(subject), g_strdup(choice));
+
+    const char *configured = NULL;
+    if (reader->model_column >= 0)
+        configured = g_hash_table_lookup(reader->configured, subject);
     if (configured && !g_str_equal(configured, choice))
         return true;
     if (!configured && seen && !g_str_equal(seen, choice))
         return fail(error,
                     "%s:%zu: %s comes with several models or cutoffs; name one in an "
                     "ml_model_config.csv beside this file",
-                    r->path, table_line(r->table), subject);
-    Trial *trial = find_or_add_trial(r, trials);
-    Tick tick = tick_at(0);
-    bool read =
-        table_time(r->table, r->columns[MINUTES], &tick.time_s, error) &&
-        table_count(r->table, r->columns[CRASHES], &tick.values[MEASURE_CRASHES], error) &&
-        table_count(r->table, r->columns[FUNCTIONS], &tick.values[MEASURE_FUNCTIONS], error) &&
-        table_count(r->table, r->vulnerable, &tick.values[MEASURE_VULNERABLE], error) &&
-        table_count(r->table, r->bugs, &tick.bugs, error) &&
-        table_count(r->table, r->all_bugs, &trial->subject_bugs, error);
-    tick.time_s *= 60;
-    g_array_append_val(trial->samples, tick);
-    return read;
+                    reader->path, table_line(table), subject);
+
+    Trial *trial = find_or_add_trial(reader, trials);
+    return add_sample(reader, trial, error);
 }
 
-static bool check_subjects(const Reading *r, const GPtrArray *trials, guint first, GError **error)
+static bool read_rows(GreenTableReader *reader, GPtrArray *trials, GError **error)
 {
-    for (guint i = first; i < trials->len; i++)
-        g_hash_table_remove(r->seen_choices, ((Trial *)trials->pdata[i])->subject);
-    g_autoptr(GPtrArray) lost = string_map_keys(r->seen_choices);
-    return !lost->len ||
-           fail(error,
-                "%s: has no rows for the model and cutoff that ml_model_config.csv names for %s",
-                r->path, (char *)lost->pdata[0]);
+    if (!table_require(reader->table, "subject fuzzer trial_nr timeout n_crash_trg n_fct_src_cov",
+                       reader->columns, error))
+        return false;
+
+    while (table_next(reader->table, error))
+        if (!read_row(reader, trials, error))
+            return false;
+    return !table_failed(reader->table);
+}
+
+/* Every subject of the table must have got a trial. This uses up `seen_choices`. */
+static bool check_subjects(const GreenTableReader *reader, const GPtrArray *trials, guint first,
+                           GError **error)
+{
+    for (guint i = first; i < trials->len; i++) {
+        const Trial *trial = trials->pdata[i];
+        g_hash_table_remove(reader->seen_choices, trial->subject);
+    }
+
+    g_autoptr(GPtrArray) lost = string_map_keys(reader->seen_choices);
+    if (lost->len)
+        return fail(
+            error, "%s: has no rows for the model and cutoff that ml_model_config.csv names for %s",
+            reader->path, (char *)lost->pdata[0]);
+    return true;
 }
 
 bool green_table_load(const Source *source, GPtrArray *trials, GPtrArray *warnings, GError **error)
 {
-    const char *path = source->files->pdata[0];
     g_autoptr(GHashTable) configured = load_choices(source->folder, error);
-    g_autoptr(TableReader) table = configured ? table_open(path, "n_fct_src_cov", error) : NULL;
+    if (!configured)
+        return false;
+
+    const char *path = source->files->pdata[0];
+    g_autoptr(TableReader) table = table_open(path, "n_fct_src_cov", error);
     if (!table)
         return false;
+
     g_autoptr(GHashTable) seen_choices = string_map_new(g_free);
     g_autoptr(GHashTable) by_identity = string_map_new(NULL);
-    Reading reading = {path,
-                       table,
-                       {0},
-                       {table_column(table, "model"), table_column(table, "cutoff")},
-                       table_column(table, "seed_type"),
-                       table_column(table, "n_dfc_src_cov"),
-                       table_column(table, "n_bug_trg"),
-                       table_column(table, "n_bug_all"),
-                       configured,
-                       seen_choices,
-                       by_identity,
-                       NULL,
-                       warnings};
+    GreenTableReader reader = {.path = path,
+                               .table = table,
+                               .model_column = table_column(table, "model"),
+                               .cutoff_column = table_column(table, "cutoff"),
+                               .seeds_column = table_column(table, "seed_type"),
+                               .vulnerable_column = table_column(table, "n_dfc_src_cov"),
+                               .bugs_column = table_column(table, "n_bug_trg"),
+                               .all_bugs_column = table_column(table, "n_bug_all"),
+                               .configured = configured,
+                               .seen_choices = seen_choices,
+                               .by_identity = by_identity,
+                               .warnings = warnings};
+
     guint first = trials->len;
-    bool read = table_require(table, "subject fuzzer trial_nr timeout n_crash_trg n_fct_src_cov",
-                              reading.columns, error);
-    while (read && table_next(table, error))
-        read = read_row(&reading, trials, error);
-    g_free(reading.first_seeds);
+    bool is_read = read_rows(&reader, trials, error);
+    g_free(reader.first_seeds);
+    if (!is_read)
+        return false;
+
     for (guint i = first; i < trials->len; i++)
         trial_finish(trials->pdata[i]);
-    return read && !table_failed(table) && check_subjects(&reading, trials, first, error);
+    return check_subjects(&reader, trials, first, error);
 }

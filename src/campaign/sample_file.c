@@ -7,6 +7,9 @@
 #include <math.h>
 #include <string.h>
 
+/* Enough for a comma and any guint64. */
+#define NUMBER_BYTES 24
+
 Sample *sample_new(void)
 {
     Sample *sample = g_new(Sample, 1);
@@ -21,6 +24,7 @@ void sample_free(Sample *sample)
 {
     if (!sample)
         return;
+
     g_array_unref(sample->counts);
     g_free(sample);
 }
@@ -41,20 +45,28 @@ static void put_head(GString *out, const Sample *sample, const char *list)
         g_string_append_printf(out, ", \"cpu_s\": %.2f", sample->cpu_s);
     if (sample->edges > 0)
         g_string_append_printf(out, ", \"edges\": %.0f", sample->edges);
+
     g_string_append_printf(out, ", \"%s\": [", list);
 }
 
-/* printf would take most of an export's time. */
+/* Appends an element of a list. With printf, this would take most of an export's time. */
 static void put_number(GString *out, guint64 number)
 {
-    char digits[24], *end = digits + sizeof digits, *start = end;
-    do
-        *--start = (char)('0' + number % 10);
-    while (number /= 10);
+    char text[NUMBER_BYTES];
+    size_t start = sizeof text;
+    do {
+        start--;
+        text[start] = (char)('0' + number % 10);
+        number /= 10;
+    } while (number);
 
-    if (out->str[out->len - 1] != '[')
-        *--start = ',';
-    g_string_append_len(out, start, end - start);
+    bool is_first = out->str[out->len - 1] == '[';
+    if (!is_first) {
+        start--;
+        text[start] = ',';
+    }
+
+    g_string_append_len(out, &text[start], (gssize)(sizeof text - start));
 }
 
 void sample_put_whole(GString *out, const Sample *sample)
@@ -72,8 +84,10 @@ void sample_put_changes(GString *out, const Sample *sample, Sample *written)
     for (guint i = 0; i < sample->counts->len; i++) {
         guint64 count = g_array_index(sample->counts, guint64, i);
         guint64 *before = count_at(written, i);
-        if (!count || count / 2 < *before)
+        bool has_doubled = count > 0 && count / 2 >= *before;
+        if (!has_doubled)
             continue;
+
         put_number(out, i);
         put_number(out, count);
         *before = count;
@@ -83,11 +97,16 @@ void sample_put_changes(GString *out, const Sample *sample, Sample *written)
 
 static void apply_report(const CoverageReport *report, size_t blocks, Sample *sample)
 {
-    const char *counts = report->counts, *changes = report->changes;
     guint64 block, count;
 
-    for (block = 0; block < blocks && coverage_report_next_count(&counts, &count); block++)
+    const char *counts = report->counts;
+    for (block = 0; block < blocks; block++) {
+        if (!coverage_report_next_count(&counts, &count))
+            break;
         *count_at(sample, block) = count;
+    }
+
+    const char *changes = report->changes;
     while (coverage_report_next_change(&changes, &block, &count))
         if (block < blocks)
             *count_at(sample, block) = count;
@@ -103,15 +122,22 @@ static bool read_lines(Input *input, size_t blocks, Sample *sample, SampleVisito
 {
     CoverageReport report = {0};
     g_autoptr(GError) cause = NULL;
-    size_t length;
     bool goes_on = true;
 
-    for (const char *line; goes_on && (line = input_line(input, &length, &cause));) {
-        if (coverage_report_scan(&report, line, length) != REPORT_WHOLE ||
-            !(report.elapsed_s > sample->time_s))
+    while (goes_on) {
+        size_t length;
+        const char *line = input_line(input, &length, &cause);
+        if (!line)
+            break;
+
+        /* Written as a negation, so that a report without a time is passed over too. */
+        ReportState state = coverage_report_scan(&report, line, length);
+        if (state != REPORT_WHOLE || !(report.elapsed_s > sample->time_s))
             continue;
+
         apply_report(&report, blocks, sample);
-        goes_on = !visit || visit(sample, data, error);
+        if (visit)
+            goes_on = visit(sample, data, error);
     }
     g_free(report.covered);
 
@@ -127,7 +153,9 @@ bool sample_files_read(const GPtrArray *files, size_t blocks, Sample *sample, Sa
 
     for (guint i = 0; i < files->len; i++) {
         g_autoptr(Input) input = input_open(files->pdata[i], error);
-        if (!input || !read_lines(input, blocks, sample, visit, data, error))
+        if (!input)
+            return false;
+        if (!read_lines(input, blocks, sample, visit, data, error))
             return false;
     }
     return true;

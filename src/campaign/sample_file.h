@@ -1,5 +1,5 @@
-/* coverage.jsonl as vpfuzz writes it: a line for each sample, with all counts or with the changes.
- */
+/* Writes and reads the coverage.jsonl of vpfuzz. It has a line for each sample, either with all
+ * counts or with those that changed. */
 #pragma once
 
 #include "base/error.h"

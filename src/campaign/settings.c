@@ -23,8 +23,10 @@ double settings_planned_s(const json_t *settings)
     const char *criterion = json_text_at(settings, "criterion");
     if (!*criterion || g_str_equal(criterion, "none"))
         return 0;
-    return json_at(settings, "max_time_s") ? json_number_at(settings, "max_time_s")
-                                           : DEFAULT_MAX_TIME_S;
+
+    if (!json_at(settings, "max_time_s"))
+        return DEFAULT_MAX_TIME_S;
+    return json_number_at(settings, "max_time_s");
 }
 
 bool settings_exist(const char *folder)
@@ -37,7 +39,10 @@ json_t *settings_load(const char *folder, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, SETTINGS_FILE, NULL);
     g_autoptr(json_t) settings = json_read_file(path, error);
-    return settings && json_check_format(settings, path, FORMAT, VERSION, error)
-               ? g_steal_pointer(&settings)
-               : NULL;
+    if (!settings)
+        return NULL;
+
+    if (!json_check_format(settings, path, FORMAT, VERSION, error))
+        return NULL;
+    return g_steal_pointer(&settings);
 }

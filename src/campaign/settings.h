@@ -1,4 +1,4 @@
-/* A trial folder that vpfuzz wrote, and its campaign.json. */
+/* Names the files of a trial folder that vpfuzz wrote, and reads its settings, campaign.json. */
 #pragma once
 
 #include "base/json.h"
@@ -18,9 +18,9 @@
 #define CORPUS_FOLDER "corpus"
 #define INSTANCES_FOLDER "instances"
 
-/* Those of a campaign that begins now. */
+/* The settings of a campaign that begins now. */
 json_t *settings_new(void);
-/* Those of an older campaign, to go on with it. */
+/* Raises an older campaign's settings to the present version, so that it can be resumed. */
 void settings_upgrade(json_t *settings);
 /* A campaign that began by counting functions as its coverage keeps doing so. */
 bool settings_count_edges(const json_t *settings);

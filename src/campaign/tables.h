@@ -1,8 +1,9 @@
-/* Campaigns that come as tables. Each reader appends finished trials. */
+/* Reads campaigns that come as tables. Each reader appends finished trials. */
 #pragma once
 
 #include "base/input.h"
 #include "campaign/discover.h"
+#include "campaign/fuzzer_stats.h"
 #include "campaign/trial.h"
 #include "crash/identity.h"
 
@@ -15,11 +16,7 @@ bool fuzzbench_load(const Source *source, GPtrArray *trials, GPtrArray *warnings
 /* AFL's and AFL++'s plot_data, with the fuzzer_stats and crashes.csv beside it. */
 bool plot_data_load(const Source *source, BugRule rule, GPtrArray *trials, GPtrArray *warnings,
                     GError **error);
-/* Magma's results as JSON. Every trial is taken to last the whole days that its latest time needs.
- */
+/* Magma's results as JSON. They give no length, so every trial is taken to last as many whole days
+ * as the latest time in the file needs. */
 bool magma_load(const Source *source, GPtrArray *trials, GError **error);
 bool magma_recognise(const Input *input);
-/* A number in the fuzzer_stats of an AFL instance, or NaN. */
-double afl_stat(const char *folder, const char *name);
-/* The same as text, or NULL. */
-char *afl_stat_text(const char *folder, const char *name);

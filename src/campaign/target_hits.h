@@ -1,3 +1,4 @@
+/* Reads how often the inputs of a directed trial reached each target. */
 #pragma once
 
 #include "campaign/trial.h"

@@ -5,15 +5,27 @@
 
 #include <math.h>
 
-const char *const unit_names[N_UNITS] = {"edges", "blocks", "functions"};
-const char *const measure_names[N_MEASURES] = {"crashes", "functions", "vulnerable", "coverage"};
+const char *const unit_names[N_UNITS] = {
+    [UNIT_EDGES] = "edges",
+    [UNIT_BLOCKS] = "blocks",
+    [UNIT_FUNCTIONS] = "functions",
+};
+
+const char *const measure_names[N_MEASURES] = {
+    [MEASURE_CRASHES] = "crashes",
+    [MEASURE_FUNCTIONS] = "functions",
+    [MEASURE_VULNERABLE] = "vulnerable",
+    [MEASURE_COVERAGE] = "coverage",
+};
 
 bool measure_from_name(const char *name, Measure *measure)
 {
-    for (*measure = 0; *measure < N_MEASURES; ++*measure)
-        if (g_ascii_strcasecmp(name, measure_names[*measure]) == 0)
-            return true;
-    return false;
+    Measure found = 0;
+    while (found < N_MEASURES && g_ascii_strcasecmp(name, measure_names[found]) != 0)
+        found++;
+
+    *measure = found;
+    return found < N_MEASURES;
 }
 
 Trial *trial_new(const char *subject, const char *fuzzer, const char *name)
@@ -29,6 +41,9 @@ Trial *trial_new(const char *subject, const char *fuzzer, const char *name)
 
 void trial_free(Trial *trial)
 {
+    if (!trial)
+        return;
+
     g_free(trial->subject);
     g_free(trial->fuzzer);
     g_free(trial->name);
@@ -89,6 +104,7 @@ void trial_record_crashes(Trial *trial)
 {
     if (trial->crashes)
         return;
+
     trial->crashes = g_array_new(false, false, sizeof(RecordedCrash));
     g_array_set_clear_func(trial->crashes, crash_clear);
 }
@@ -101,26 +117,45 @@ void trial_add_crash(Trial *trial, RecordedCrash crash)
 
 int tick_compare(const void *a, const void *b)
 {
-    double left = *(const double *)a, right = *(const double *)b;
-    return (left > right) - (left < right);
+    double left_s = *(const double *)a;
+    double right_s = *(const double *)b;
+
+    if (left_s < right_s)
+        return -1;
+    if (left_s > right_s)
+        return 1;
+    return 0;
 }
 
+/* fmax passes over NaN, so a value that a sample lacks stays as it was. */
+static void raise_to(Tick *highest, const Tick *sample)
+{
+    for (size_t i = 0; i < N_MEASURES; i++)
+        highest->values[i] = fmax(highest->values[i], sample->values[i]);
+    highest->bugs = fmax(highest->bugs, sample->bugs);
+    highest->inputs = fmax(highest->inputs, sample->inputs);
+    highest->cpu_s = fmax(highest->cpu_s, sample->cpu_s);
+    highest->time_s = sample->time_s;
+}
+
+/* Keeps one of the sorted samples for each time after 0, with the highest values so far. */
 static void merge_samples(GArray *array)
 {
-    Tick *samples = (Tick *)array->data, highest = tick_at(0);
+    Tick *samples = (Tick *)array->data;
+    Tick highest = tick_at(0);
     guint kept = 0;
+
     for (guint i = 0; i < array->len; i++) {
-        for (size_t m = 0; m < N_MEASURES; m++)
-            highest.values[m] = fmax(highest.values[m], samples[i].values[m]);
-        highest.bugs = fmax(highest.bugs, samples[i].bugs);
-        highest.inputs = fmax(highest.inputs, samples[i].inputs);
-        highest.cpu_s = fmax(highest.cpu_s, samples[i].cpu_s);
-        highest.time_s = samples[i].time_s;
+        raise_to(&highest, &samples[i]);
         if (highest.time_s <= 0)
             continue;
-        kept -= kept > 0 && samples[kept - 1].time_s == highest.time_s;
-        samples[kept++] = highest;
+
+        bool repeats_time = kept > 0 && samples[kept - 1].time_s == highest.time_s;
+        if (!repeats_time)
+            kept++;
+        samples[kept - 1] = highest;
     }
+
     g_array_set_size(array, kept);
 }
 
@@ -139,7 +174,9 @@ static GArray *bug_times(const Trial *trial)
         size_t number = string_number(numbers, crash->bug);
         if (number == times->len)
             g_array_append_val(times, known_s);
-        g_array_index(times, double, number) = MIN(g_array_index(times, double, number), known_s);
+
+        double *earliest_s = &g_array_index(times, double, number);
+        *earliest_s = MIN(*earliest_s, known_s);
     }
 
     g_array_sort(times, tick_compare);
@@ -152,11 +189,14 @@ static void count_crashes(Trial *trial)
     const GArray *crashes = trial->crashes;
     g_autoptr(GArray) bugs = bug_times(trial);
     bool knows_bugs = !crashes->len || bugs->len;
-    guint crashes_seen = 0, bugs_seen = 0;
+    guint crashes_seen = 0;
+    guint bugs_seen = 0;
 
     for (guint i = 0; i < trial->samples->len; i++) {
         Tick *sample = &g_array_index(trial->samples, Tick, i);
-        double until_s = i + 1 == trial->samples->len ? INFINITY : sample->time_s;
+        bool is_last = i + 1 == trial->samples->len;
+        double until_s = is_last ? INFINITY : sample->time_s;
+
         while (crashes_seen < crashes->len &&
                g_array_index(crashes, RecordedCrash, crashes_seen).time_s <= until_s)
             crashes_seen++;
@@ -176,6 +216,7 @@ void trial_finish(Trial *trial)
     merge_samples(trial->samples);
     if (!trial->crashes)
         return;
+
     g_array_sort(trial->crashes, tick_compare);
     count_crashes(trial);
 }
@@ -197,16 +238,24 @@ bool trial_knows_bugs(const Trial *trial)
 
 double trial_interval_s(const Trial *trial)
 {
-    g_autofree double *gaps = g_new(double, trial->samples->len);
-    for (guint i = 0; i < trial->samples->len; i++)
-        gaps[i] = trial_sample(trial, i)->time_s - (i ? trial_sample(trial, i - 1)->time_s : 0);
-    doubles_sort(gaps, trial->samples->len);
-    return MAX(round(gaps[trial->samples->len / 2]), 1);
+    guint count = trial->samples->len;
+    g_autofree double *gaps_s = g_new(double, count);
+    double previous_s = 0;
+    for (guint i = 0; i < count; i++) {
+        double time_s = trial_sample(trial, i)->time_s;
+        gaps_s[i] = time_s - previous_s;
+        previous_s = time_s;
+    }
+
+    doubles_sort(gaps_s, count);
+    return MAX(round(gaps_s[count / 2]), 1);
 }
 
 gssize trial_sample_before(const Trial *trial, double time_s)
 {
-    size_t low = 0, high = trial->samples->len;
+    size_t low = 0;
+    size_t high = trial->samples->len;
+
     while (low < high) {
         size_t middle = (low + high) / 2;
         if (trial_sample(trial, middle)->time_s <= time_s)
@@ -217,13 +266,18 @@ gssize trial_sample_before(const Trial *trial, double time_s)
     return (gssize)low - 1;
 }
 
+static bool is_same_group(const Trial *left, const Trial *right, bool by_fuzzer)
+{
+    if (!g_str_equal(left->subject, right->subject))
+        return false;
+    return !by_fuzzer || g_str_equal(left->fuzzer, right->fuzzer);
+}
+
 size_t trials_group_size(const GPtrArray *trials, size_t first, bool by_fuzzer)
 {
     const Trial *head = trials->pdata[first];
     size_t end = first;
-    while (end < trials->len &&
-           g_str_equal(((Trial *)trials->pdata[end])->subject, head->subject) &&
-           (!by_fuzzer || g_str_equal(((Trial *)trials->pdata[end])->fuzzer, head->fuzzer)))
+    while (end < trials->len && is_same_group(trials->pdata[end], head, by_fuzzer))
         end++;
     return end - first;
 }
@@ -232,7 +286,8 @@ size_t trials_having(const GPtrArray *trials, size_t first, size_t count, Measur
 {
     size_t having = 0;
     for (size_t i = first; i < first + count; i++)
-        having += trial_has(trials->pdata[i], measure);
+        if (trial_has(trials->pdata[i], measure))
+            having++;
     return having;
 }
 

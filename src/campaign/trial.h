@@ -31,7 +31,7 @@ typedef struct {
     double time_s;
     double values[N_MEASURES];
     double bugs;
-    double inputs, cpu_s; /* that the fuzzer ran, and spent */
+    double inputs, cpu_s; /* inputs that the fuzzer ran, and the time that it spent */
 } Tick;
 
 typedef struct {
@@ -48,23 +48,25 @@ typedef struct {
     GArray *crashes;  /* RecordedCrash, or NULL when crashes are not recorded one by one */
     double min_time_s, min_inputs;
     double planned_s; /* how long it would have run had nothing stopped it early; or 0 */
-    size_t recorded;  /* the samples after so many are estimates; 0 when none is */
+    size_t recorded;  /* how many samples were recorded, if estimates follow them; else 0 */
     CoverageUnit unit;
     bool is_own;             /* recorded by vpfuzz */
     double subject_bugs;     /* all that are known in the subject, where the data says; else NaN */
     GHashTable *target_hits; /* a tally by "file:line:block"; NULL unless targets were recorded */
-    double inputs;           /* that ran while they were */
+    double inputs;           /* that ran while targets were recorded */
 } Trial;
 
 Trial *trial_new(const char *subject, const char *fuzzer, const char *name);
 void trial_free(Trial *trial);
-/* With its recorded samples, and without its list of crashes. */
+/* A copy with the recorded samples, and without estimates or the list of crashes. */
 Trial *trial_copy_recorded(const Trial *trial);
+/* How many of the samples were recorded, not estimated. */
 size_t trial_recorded(const Trial *trial);
 
-/* False for a table's row of totals, which says so, or names neither fuzzer nor trial. */
+/* False for a table's row of totals: one that says "total", or names neither fuzzer nor trial. */
 bool names_a_trial(const char *subject, const char *fuzzer, const char *name);
 
+/* A sample of which only the time is known. */
 Tick tick_at(double time_s);
 /* Earlier first. It sorts crashes too, since both start with their time. */
 int tick_compare(const void *a, const void *b);
@@ -94,5 +96,5 @@ size_t trials_group_size(const GPtrArray *trials, size_t first, bool by_fuzzer);
 size_t trials_having(const GPtrArray *trials, size_t first, size_t count, Measure measure);
 double trials_bugs(const GPtrArray *trials, size_t first, size_t count);
 double trials_longest_s(const GPtrArray *trials);
-/* The list borrows them. */
+/* A list that borrows the trials whose bugs are known. */
 GPtrArray *trials_knowing_bugs(const GPtrArray *trials);
