@@ -9,6 +9,10 @@
 /* A longer list of objects is in a file because it does not fit a command line. */
 #define MAX_RESPONSE_BYTES 100000
 
+#define SOURCE_NAMES "*.c *.i *.cc *.cp *.cpp *.cxx *.c++ *.C *.CC *.CPP *.CXX *.C++ *.ii"
+#define SOURCE_LANGUAGES "c c++ cpp-output c++-cpp-output"
+#define HEADER_NAMES "*.h *.hh *.hpp *.hxx *.H"
+
 #define TAKE_A_VALUE                                                                               \
     "-o -x -A -B -D -F -G -I -L -T -U -e -l -u -z -MF -MJ -MQ -MT -Xanalyzer -Xassembler -Xclang " \
     "-Xlinker -Xpreprocessor -arch -cxx-isystem -dumpdir -gen-cdb-fragment-path -idirafter "       \
@@ -29,13 +33,14 @@
     "-MJ* -gen-cdb-fragment-path -serialize-diagnostics --serialize-diagnostics -save-temps* "     \
     "--save-temps* -save-stats* -ftime-trace* -fstack-usage -fproc-stat-report* "                  \
     "-fsave-optimization-record* -foptimization-record-*"
+/* These act the same when the compilation is split at the bitcode. */
 #define PLAIN_FLAGS                                                                                \
     "-c -w -g -g[0-3] -ggdb* -gdwarf* -gline-tables-only -O* -[DUILlW]* -std=* -stdlib=* -pipe "   \
     "-pthread -pedantic* -shared -rdynamic -isystem* -iquote* -include -M[DPFTQ]* -MMD -march=* "  \
     "-m64 -msse* -mavx* -fPI[CE] -fpi[ce] -fsanitize* -fno-* -fvisibility* -f*-sections "          \
     "-fstack-protector* -fwrapv -fcommon -fexceptions -funroll-loops -f*-prefix-map=* "            \
     "-fdiagnostics-color*"
-/* The code generator decides these, and probes can change its mind. */
+/* Exceptions to PLAIN_FLAGS: what these report depends on the machine code, which probes change. */
 #define UNPLAIN_FLAGS                                                                              \
     "-Wframe-larger-than* -Wstack-usage* -Wa,* -Wl,*-Map* -Wl,*--print-* -Wl,*--verbose* "         \
     "-Wl,*--trace*"
@@ -44,50 +49,81 @@ static bool matches(const char *word, const char *patterns)
 {
     g_auto(GStrv) list = g_strsplit(patterns, " ", -1);
 
-    for (char **pattern = list; *pattern; pattern++)
-        if (fnmatch(*pattern, word, 0) == 0)
+    for (size_t i = 0; list[i]; i++)
+        if (fnmatch(list[i], word, 0) == 0)
             return true;
     return false;
 }
 
+/* The words in the file that "@file" names. NULL when the word is to stay as it is. */
+static GStrv read_response_file(const char *word)
+{
+    if (*word != '@')
+        return NULL;
+
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(word + 1, &text, NULL, NULL))
+        return NULL;
+    if (strlen(text) > MAX_RESPONSE_BYTES)
+        return NULL;
+
+    GStrv words = NULL;
+    if (!g_shell_parse_argv(text, NULL, &words, NULL))
+        return NULL;
+    return words;
+}
+
+/* The words after the compiler's name. A response file can name further ones. */
 static GPtrArray *open_response_files(const char *const *typed)
 {
     GPtrArray *words = strings_new();
-    for (typed++; *typed; typed++)
-        strings_add(words, *typed);
+    for (size_t i = 1; typed[i]; i++)
+        strings_add(words, typed[i]);
 
-    for (guint i = 0, opened = 0; i < words->len && opened < MAX_RESPONSE_FILES;) {
-        const char *word = words->pdata[i];
-        g_autofree char *text = NULL;
-        g_auto(GStrv) inner = NULL;
-        if (*word != '@' || !g_file_get_contents(word + 1, &text, NULL, NULL) ||
-            strlen(text) > MAX_RESPONSE_BYTES || !g_shell_parse_argv(text, NULL, &inner, NULL)) {
-            i++;
+    guint position = 0;
+    guint opened = 0;
+    while (position < words->len && opened < MAX_RESPONSE_FILES) {
+        g_auto(GStrv) inner = read_response_file(words->pdata[position]);
+        if (!inner) {
+            position++;
             continue;
         }
 
-        g_ptr_array_remove_index(words, i);
-        for (guint j = 0; inner[j]; j++)
-            g_ptr_array_insert(words, (gint)(i + j), g_strdup(inner[j]));
+        g_ptr_array_remove_index(words, position);
+        for (guint i = 0; inner[i]; i++)
+            g_ptr_array_insert(words, (gint)(position + i), g_strdup(inner[i]));
         opened++;
     }
     return words;
 }
 
+static bool is_source(const char *path, const char *language)
+{
+    if (g_str_equal(language, "none"))
+        return matches(path, SOURCE_NAMES);
+    return text_in(language, SOURCE_LANGUAGES);
+}
+
+static bool is_header(const char *path, const char *language)
+{
+    if (g_str_equal(language, "none"))
+        return matches(path, HEADER_NAMES);
+    return strstr(language, "header") != NULL;
+}
+
 static void classify_input(CompilerCommand *command, Word *word, const char *language)
 {
-    bool is_by_name = g_str_equal(language, "none");
-    bool is_source =
-        is_by_name ? matches(word->text,
-                             "*.c *.i *.cc *.cp *.cpp *.cxx *.c++ *.C *.CC *.CPP *.CXX *.C++ *.ii")
-                   : text_in(language, "c c++ cpp-output c++-cpp-output");
-    bool is_header = is_by_name ? matches(word->text, "*.h *.hh *.hpp *.hxx *.H")
-                                : strstr(language, "header") != NULL;
-
-    word->kind = is_source ? WORD_SOURCE : WORD_OTHER_INPUT;
     word->language = language;
-    command->sources += is_source;
-    command->other_inputs += !is_source && !is_header;
+    if (is_source(word->text, language)) {
+        word->kind = WORD_SOURCE;
+        command->sources++;
+        return;
+    }
+
+    /* A header is only precompiled, and makes no code. */
+    word->kind = WORD_OTHER_INPUT;
+    if (!is_header(word->text, language))
+        command->other_inputs++;
 }
 
 static WordKind kind_of_flag(const char *flag)
@@ -98,47 +134,56 @@ static WordKind kind_of_flag(const char *flag)
         return WORD_OUTPUT;
     if (matches(flag, "-x* --language --language=*"))
         return WORD_LANGUAGE;
-    return matches(flag, WRITE_SIDE_FILES) ? WORD_SIDE_FILE : WORD_FLAG;
+    if (matches(flag, WRITE_SIDE_FILES))
+        return WORD_SIDE_FILE;
+    return WORD_FLAG;
 }
 
-/* Of "-ofile" or "--output=file". */
+/* The "file" of "-ofile" or "--output=file". */
 static const char *joined_value(const char *flag)
 {
     const char *equals = strchr(flag, '=');
-    return flag[1] == '-' && equals ? equals + 1 : flag + 2;
+    if (flag[1] == '-' && equals)
+        return equals + 1;
+    return flag + strlen("-o");
 }
 
 static void classify(CompilerCommand *command)
 {
-    Word *word = (Word *)command->words->data, *end = word + command->words->len;
+    GArray *words = command->words;
     const char *language = "none";
+    bool flags_are_over = false;
 
-    for (bool flags_are_over = false; word < end; word++) {
-        if (flags_are_over || word->text[0] != '-' || !word->text[1]) {
+    for (guint i = 0; i < words->len; i++) {
+        Word *word = &g_array_index(words, Word, i);
+        if (flags_are_over || word->text[0] != '-' || g_str_equal(word->text, "-")) {
             classify_input(command, word, language);
             continue;
         }
 
-        WordKind kind = word->kind = kind_of_flag(word->text);
+        word->kind = kind_of_flag(word->text);
         const char *value = joined_value(word->text);
-        if (text_in(word->text, TAKE_A_VALUE) && word + 1 < end) {
-            word++;
-            word->kind = kind;
-            word->is_value = true;
-            value = word->text;
+        if (text_in(word->text, TAKE_A_VALUE) && i + 1 < words->len) {
+            i++;
+            Word *next = &g_array_index(words, Word, i);
+            next->kind = word->kind;
+            next->is_value = true;
+            value = next->text;
         }
 
-        flags_are_over = kind == WORD_END_OF_FLAGS;
-        if (kind == WORD_LANGUAGE)
+        if (word->kind == WORD_END_OF_FLAGS)
+            flags_are_over = true;
+        else if (word->kind == WORD_LANGUAGE)
             language = value;
-        if (kind == WORD_OUTPUT)
+        else if (word->kind == WORD_OUTPUT)
             command->output = value;
     }
 }
 
-static void word_clear(void *word)
+static void word_clear(void *data)
 {
-    g_free(((Word *)word)->text);
+    Word *word = data;
+    g_free(word->text);
 }
 
 CompilerCommand *command_parse(const char *const *typed)
@@ -159,6 +204,9 @@ CompilerCommand *command_parse(const char *const *typed)
 
 void command_free(CompilerCommand *command)
 {
+    if (!command)
+        return;
+
     g_array_unref(command->words);
     g_free(command);
 }
@@ -170,21 +218,32 @@ static bool is_flag(const Word *word)
 
 bool command_has(const CompilerCommand *command, const char *patterns)
 {
-    for (guint i = 0; i < command->words->len; i++)
-        if (is_flag(command_word(command, i)) && matches(command_word(command, i)->text, patterns))
+    for (guint i = 0; i < command->words->len; i++) {
+        const Word *word = command_word(command, i);
+        if (is_flag(word) && matches(word->text, patterns))
             return true;
+    }
     return false;
 }
 
-/* What goes to standard output or to a device is only looked at. */
+static bool is_stream_or_device(const char *output)
+{
+    if (!output)
+        return false;
+    if (g_str_equal(output, "-"))
+        return true;
+    return g_file_test(output, G_FILE_TEST_EXISTS) && !g_file_test(output, G_FILE_TEST_IS_REGULAR);
+}
+
 bool command_makes_code(const CompilerCommand *command)
 {
-    const char *output = command->output;
-    bool is_device = output && g_file_test(output, G_FILE_TEST_EXISTS) &&
-                     !g_file_test(output, G_FILE_TEST_IS_REGULAR);
+    if (command->sources + command->other_inputs == 0)
+        return false;
+    if (command_has(command, MAKE_NO_CODE))
+        return false;
 
-    return command->sources + command->other_inputs > 0 && !command_has(command, MAKE_NO_CODE) &&
-           !is_device && g_strcmp0(output, "-") != 0;
+    /* What goes to standard output or to a device is only looked at, and never run. */
+    return !is_stream_or_device(command->output);
 }
 
 bool command_links_program(const CompilerCommand *command)
@@ -192,15 +251,20 @@ bool command_links_program(const CompilerCommand *command)
     return !command_has(command, LINK_NO_PROGRAM);
 }
 
-/* With several sources, the names of side files depend on the compiler's version. */
 bool command_is_plain(const CompilerCommand *command)
 {
-    for (guint i = 0; i < command->words->len; i++)
-        if (is_flag(command_word(command, i)) &&
-            !matches(command_word(command, i)->text, PLAIN_FLAGS))
+    for (guint i = 0; i < command->words->len; i++) {
+        const Word *word = command_word(command, i);
+        if (is_flag(word) && !matches(word->text, PLAIN_FLAGS))
             return false;
+    }
 
+    if (command_has(command, UNPLAIN_FLAGS))
+        return false;
+
+    /* With several sources or a link, the names of dependency files depend on the compiler's
+     * version. */
     bool lists_dependencies = command_has(command, "-M* -Wp,*");
-    return !command_has(command, UNPLAIN_FLAGS) &&
-           !(lists_dependencies && (command->sources > 1 || !command_has(command, "-c")));
+    bool is_one_compilation = command->sources <= 1 && command_has(command, "-c");
+    return !lists_dependencies || is_one_compilation;
 }

@@ -1,4 +1,4 @@
-/* A compiler's command line: its sources, its output, and what it is asked to do. */
+/* Parses a compiler's command line: its sources, its output, and what it is asked to do. */
 #pragma once
 
 #include "base/error.h"
@@ -16,14 +16,14 @@ typedef enum {
 typedef struct {
     char *text;
     WordKind kind;
-    const char *language; /* what -x says at an input */
-    bool is_value;
+    const char *language; /* for an input, what the last -x said, or "none"; else NULL */
+    bool is_value;        /* of the flag before it */
 } Word;
 
 typedef struct {
-    const char *const *typed;
-    GArray *words;      /* Word, without the compiler and with response files opened */
-    const char *output; /* or NULL */
+    const char *const *typed; /* the command as it was given, borrowed */
+    GArray *words;            /* Word, without the compiler and with response files opened */
+    const char *output;       /* or NULL */
     size_t sources, other_inputs;
 } CompilerCommand;
 
@@ -41,5 +41,5 @@ bool command_has(const CompilerCommand *command, const char *patterns);
 bool command_makes_code(const CompilerCommand *command);
 /* Does it link a program with the C library? */
 bool command_links_program(const CompilerCommand *command);
-/* Are all its flags known to act alike on a compilation in two halves? */
+/* Are all its flags known to act the same when the compilation is split at the bitcode? */
 bool command_is_plain(const CompilerCommand *command);

@@ -1,6 +1,7 @@
-/* Only the bare command can say what the bare command would. So both halves run in silence, and
- * whenever they would have printed anything, failed, or had a flag that we do not know, the command
- * as typed runs first. Its status, messages and side files are what the user gets. */
+/* The user must get the status, messages and side files of the command as typed, and only that
+ * command is sure to give them. So both halves run in silence. Whenever they print anything, fail,
+ * or meet a flag that we do not know, the command also runs as typed, and the second half then
+ * replaces its output. */
 #include "ir/compile.h"
 
 #include "base/files.h"
@@ -26,8 +27,9 @@ typedef struct {
     char *log;        /* of the silent steps */
 } Compilation;
 
+/* The files that a child reads and writes. For NULL it inherits our own streams. */
 typedef struct {
-    const char *input, *log; /* NULL leaves ours */
+    const char *input, *log;
 } Streams;
 
 static void redirect(void *data)
@@ -36,10 +38,14 @@ static void redirect(void *data)
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_DFL);
 
-    if (streams->input)
-        dup2(open(streams->input, O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    if (streams->input) {
+        int input = open(streams->input, O_RDONLY | O_CLOEXEC);
+        dup2(input, STDIN_FILENO);
+    }
+
     if (streams->log) {
-        dup2(open(streams->log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600), STDOUT_FILENO);
+        int log = open(streams->log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+        dup2(log, STDOUT_FILENO);
         dup2(STDOUT_FILENO, STDERR_FILENO);
     }
 }
@@ -56,19 +62,22 @@ static bool run(const char *const *argv, Streams streams, int *status, GError **
     return true;
 }
 
-static bool run_bare(const Compilation *c, int *status, GError **error)
+static bool run_as_typed(const Compilation *compilation, int *status, GError **error)
 {
-    return run(c->command->typed, (Streams){.input = c->stdin_copy}, status, error);
+    return run(compilation->command->typed, (Streams){.input = compilation->stdin_copy}, status,
+               error);
 }
 
 /* Returns whether it succeeded. Its output is added to the log. */
-static bool run_silently(const Compilation *c, GStrvBuilder *words)
+static bool run_silently(const Compilation *compilation, GStrvBuilder *words)
 {
     g_auto(GStrv) argv = g_strv_builder_end(words);
+    Streams streams = {.input = compilation->stdin_copy, .log = compilation->log};
+
     int status;
-    return run((const char **)argv, (Streams){.input = c->stdin_copy, .log = c->log}, &status,
-               NULL) &&
-           status == 0;
+    if (!run((const char **)argv, streams, &status, NULL))
+        return false;
+    return status == 0;
 }
 
 static char *with_extension(const char *path, const char *extension)
@@ -79,11 +88,11 @@ static char *with_extension(const char *path, const char *extension)
 }
 
 /* The name stays, since the compiler names its output after it. */
-static char *bitcode_path(const Compilation *c, size_t source)
+static char *bitcode_path(const Compilation *compilation, size_t source)
 {
     g_autofree char *name =
-        with_extension(path_name(command_word(c->command, source)->text), ".bc");
-    return g_strdup_printf("%s/%zu/%s", c->scratch, source, name);
+        with_extension(path_name(command_word(compilation->command, source)->text), ".bc");
+    return g_strdup_printf("%s/%zu/%s", compilation->scratch, source, name);
 }
 
 static void add_input(GStrvBuilder *words, const char *path, const char *language,
@@ -93,22 +102,30 @@ static void add_input(GStrvBuilder *words, const char *path, const char *languag
         g_strv_builder_add_many(words, "-x", language, NULL);
     *language_so_far = language;
 
-    g_autofree char *unlike_a_flag = g_strconcat(*path == '-' && path[1] ? "./" : "", path, NULL);
-    g_strv_builder_add(words, unlike_a_flag);
+    bool looks_like_flag = path[0] == '-' && path[1];
+    g_autofree char *word = g_strconcat(looks_like_flag ? "./" : "", path, NULL);
+    g_strv_builder_add(words, word);
 }
 
+/* Probes are named by file and line, which only debug information gives. */
 static void add_line_tables(const CompilerCommand *command, GStrvBuilder *words)
 {
     if (!command_has(command, "-g -g[1-3] -ggdb* -gdwarf*") || command_has(command, "-g0 -ggdb0"))
         g_strv_builder_add(words, "-gline-tables-only");
 }
 
-/* The list must name the real output. */
+static char *object_path(const CompilerCommand *command, const Word *source)
+{
+    if (command->output)
+        return g_strdup(command->output);
+    return with_extension(path_name(source->text), ".o");
+}
+
+/* The dependency file must be named after the real output and list that, not our bitcode. */
 static void add_dependency_names(const CompilerCommand *command, const Word *source,
                                  GStrvBuilder *words)
 {
-    g_autofree char *object =
-        command->output ? g_strdup(command->output) : with_extension(path_name(source->text), ".o");
+    g_autofree char *object = object_path(command, source);
     g_autofree char *list = with_extension(object, ".d");
 
     if (command_has(command, "-MD -MMD") && !command_has(command, "-MF*"))
@@ -117,7 +134,8 @@ static void add_dependency_names(const CompilerCommand *command, const Word *sou
         g_strv_builder_add_many(words, "-MQ", object, NULL);
 }
 
-/* The words that the driver would give its compiler proper for the source of this number. */
+/* The arguments that clang's driver would give its front end (-cc1) for the source of this number.
+ * NULL unless they name gcov's files. */
 static GStrv frontend_words(const CompilerCommand *command, size_t number)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -131,13 +149,20 @@ static GStrv frontend_words(const CompilerCommand *command, size_t number)
     g_auto(GStrv) lines = g_strsplit(jobs ? jobs : "", "\n", -1);
 
     GStrv words = NULL;
-    for (char **line = lines; *line; line++)
-        if (strstr(*line, "\"-cc1\"") && strstr(*line, "\"-coverage-") && number-- == 0)
-            g_shell_parse_argv(*line, NULL, &words, NULL);
+    size_t seen = 0;
+    for (size_t i = 0; lines[i]; i++) {
+        if (!strstr(lines[i], "\"-cc1\"") || !strstr(lines[i], "\"-coverage-"))
+            continue;
+
+        if (seen == number)
+            g_shell_parse_argv(lines[i], NULL, &words, NULL);
+        seen++;
+    }
     return words;
 }
 
-/* The names of gcov's files go into the bitcode, and would be made from that file's name. */
+/* The names of gcov's files go into the bitcode. They must be those of the command as typed, and
+ * would else be made from the bitcode file's name. */
 static void add_gcov_names(const CompilerCommand *command, size_t number, GStrvBuilder *words)
 {
     if (!command_has(command, "--coverage -coverage -ftest-coverage -fprofile-arcs"))
@@ -145,32 +170,39 @@ static void add_gcov_names(const CompilerCommand *command, size_t number, GStrvB
 
     /* Up to clang 16, a command that also links gives no names. */
     g_auto(GStrv) frontend = frontend_words(command, number);
-    if (!frontend)
+    if (!frontend) {
         g_strv_builder_add_many(words, "-Xclang", "-coverage-notes-file", "-Xclang", "", "-Xclang",
                                 "-coverage-data-file", "-Xclang", "", NULL);
+        return;
+    }
 
-    for (char **word = frontend; word && *word; word++) {
-        if (!g_str_has_prefix(*word, "-coverage-notes-file") &&
-            !g_str_has_prefix(*word, "-coverage-data-file"))
+    for (size_t i = 0; frontend[i]; i++) {
+        const char *flag = frontend[i];
+        if (!g_str_has_prefix(flag, "-coverage-notes-file") &&
+            !g_str_has_prefix(flag, "-coverage-data-file"))
             continue;
-        g_strv_builder_add_many(words, "-Xclang", *word, NULL);
-        if (!strchr(*word, '=') && word[1])
-            g_strv_builder_add_many(words, "-Xclang", word[1], NULL);
+
+        const char *next = frontend[i + 1];
+        g_strv_builder_add_many(words, "-Xclang", flag, NULL);
+        if (!strchr(flag, '=') && next)
+            g_strv_builder_add_many(words, "-Xclang", next, NULL);
     }
 }
 
-/* The fuzzer's compiler makes the bitcode too, since it adds macros and flags of its own. */
-static bool make_bitcode(const Compilation *c, size_t index, size_t number, const char *bitcode)
+/* The fuzzer's compiler makes the bitcode too, since it adds macros and flags of its own. The
+ * source is at `index` among the words, and at `number` among the sources. */
+static bool make_bitcode(const Compilation *compilation, size_t index, size_t number,
+                         const char *bitcode)
 {
-    const CompilerCommand *command = c->command;
+    const CompilerCommand *command = compilation->command;
     const Word *source = command_word(command, index);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
 
     g_strv_builder_add(words, command->typed[0]);
     for (guint i = 0; i < command->words->len; i++) {
         const Word *word = command_word(command, i);
-        if (word->kind == WORD_FLAG &&
-            (word->is_value || !text_in(word->text, "-c -S --compile --assemble")))
+        bool selects_stage = !word->is_value && text_in(word->text, "-c -S --compile --assemble");
+        if (word->kind == WORD_FLAG && !selects_stage)
             g_strv_builder_add(words, word->text);
     }
 
@@ -181,8 +213,10 @@ static bool make_bitcode(const Compilation *c, size_t index, size_t number, cons
         g_strv_builder_add(words, "-Qunused-arguments");
     g_strv_builder_add_many(words, "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o",
                             bitcode, NULL);
-    add_input(words, source->text, source->language, &(const char *){"none"});
-    return run_silently(c, words);
+
+    const char *language = "none";
+    add_input(words, source->text, source->language, &language);
+    return run_silently(compilation, words);
 }
 
 static bool choose_blocks(BlockChoice *choice, GError **error)
@@ -198,48 +232,59 @@ static bool choose_blocks(BlockChoice *choice, GError **error)
 
     g_autofree char *list = g_strconcat(targets, PROBE_LIST_SUFFIX, NULL);
     choice->all = !g_file_test(list, G_FILE_TEST_EXISTS);
-    return choice->all || coverage_map_add_table(choice->listed, list, error);
+    if (choice->all)
+        return true;
+    return coverage_map_add_table(choice->listed, list, error);
 }
 
-/* The first half. `is_made` turns false when the compiler fails. */
-static bool make_probed_bitcode(const Compilation *c, bool *is_made, GError **error)
+/* The first half. A compiler that fails is no error: it only turns `is_made` false. */
+static bool make_probed_bitcode(const Compilation *compilation, bool *is_made, GError **error)
 {
+    const CompilerCommand *command = compilation->command;
     g_autoptr(CoverageMap) listed = coverage_map_new();
     BlockChoice choice = {.listed = listed};
-    if (!choose_blocks(&choice, error) || !llvm_load_for(c->command->typed[0], error))
+    if (!choose_blocks(&choice, error))
+        return false;
+    if (!llvm_load_for(command->typed[0], error))
         return false;
 
-    for (size_t i = 0, number = 0; *is_made && i < c->command->words->len; i++) {
-        if (command_word(c->command, i)->kind != WORD_SOURCE)
+    size_t number = 0;
+    for (size_t i = 0; i < command->words->len; i++) {
+        if (command_word(command, i)->kind != WORD_SOURCE)
             continue;
 
-        g_autofree char *bitcode = bitcode_path(c, i);
+        g_autofree char *bitcode = bitcode_path(compilation, i);
         g_autofree char *folder = g_path_get_dirname(bitcode);
         g_mkdir_with_parents(folder, 0700);
-        *is_made = make_bitcode(c, i, number++, bitcode);
-        if (*is_made && !instrument_file(bitcode, &choice, error))
+
+        *is_made = make_bitcode(compilation, i, number, bitcode);
+        if (!*is_made)
+            return true;
+        if (!instrument_file(bitcode, &choice, error))
             return false;
+        number++;
     }
     return true;
 }
 
 /* The second half: the command as typed, with bitcode in place of each source. */
-static bool finish_with_probes(const Compilation *c)
+static bool finish_with_probes(const Compilation *compilation)
 {
-    const CompilerCommand *command = c->command;
+    const CompilerCommand *command = compilation->command;
     const char *language = "none";
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
 
     g_strv_builder_add(words, command->typed[0]);
     for (guint i = 0; i < command->words->len; i++) {
         const Word *word = command_word(command, i);
-        g_autofree char *bitcode = word->kind == WORD_SOURCE ? bitcode_path(c, i) : NULL;
-        if (bitcode)
+        if (word->kind == WORD_SOURCE) {
+            g_autofree char *bitcode = bitcode_path(compilation, i);
             add_input(words, bitcode, "ir", &language);
-        else if (word->kind == WORD_OTHER_INPUT)
+        } else if (word->kind == WORD_OTHER_INPUT) {
             add_input(words, word->text, word->language, &language);
-        else if (word->kind == WORD_FLAG || word->kind == WORD_OUTPUT)
+        } else if (word->kind == WORD_FLAG || word->kind == WORD_OUTPUT) {
             g_strv_builder_add(words, word->text);
+        }
     }
 
     g_autofree char *runtime = bundled_path(RUNTIME_OBJECT);
@@ -249,57 +294,87 @@ static bool finish_with_probes(const Compilation *c)
         add_line_tables(command, words);
         g_strv_builder_add(words, "-Qunused-arguments");
     }
-    return run_silently(c, words);
+    return run_silently(compilation, words);
 }
 
-static bool copy_stdin(Compilation *c, GError **error)
+/* Standard input can be read only once, and the compiler may run several times. */
+static bool copy_stdin(Compilation *compilation, GError **error)
 {
-    for (guint i = 0; i < c->command->words->len; i++) {
-        const Word *word = command_word(c->command, i);
+    for (guint i = 0; i < compilation->command->words->len; i++) {
+        const Word *word = command_word(compilation->command, i);
         if (!word->language || !g_str_equal(word->text, "-"))
             continue;
 
         g_autoptr(GString) source = file_read("/dev/stdin", error);
-        c->stdin_copy = g_build_filename(c->scratch, "stdin", NULL);
-        return source && file_overwrite(c->stdin_copy, source->str, source->len, error);
+        if (!source)
+            return false;
+
+        compilation->stdin_copy = g_build_filename(compilation->scratch, "stdin", NULL);
+        return file_overwrite(compilation->stdin_copy, source->str, source->len, error);
     }
     return true;
 }
 
-/* What the bare command made may have been removed by the half that failed. */
-static bool go_without_probes(Compilation *c, int *status, GPtrArray *warnings, GError **error)
+/* The command runs as typed once more, since the half that failed may have removed its output. */
+static bool go_without_probes(Compilation *compilation, int *status, GPtrArray *warnings,
+                              GError **error)
 {
-    g_autoptr(GString) log = file_read(c->log, NULL);
-    g_autofree char *complaint = process_complaint(log ? log->str : (char[]){""});
-    const char *output = c->command->output;
-
+    g_autoptr(GString) log = file_read(compilation->log, NULL);
+    char no_log[] = "";
+    g_autofree char *complaint = process_complaint(log ? log->str : no_log);
+    const char *output = compilation->command->output;
     warning_add(warnings, "%s is built without probes, since with them: %s",
                 output ? output : "the output", complaint);
-    return run(c->command->typed, (Streams){.input = c->stdin_copy, .log = c->log}, status, error);
+
+    Streams streams = {.input = compilation->stdin_copy, .log = compilation->log};
+    return run(compilation->command->typed, streams, status, error);
 }
 
-static bool compile(Compilation *c, int *status, GPtrArray *warnings, GError **error)
+/* Tries the second half at once. True when that made the output and nothing was printed, so that
+ * the command need not run as typed. */
+static bool finish_unnoticed(const Compilation *compilation)
 {
-    bool is_made = true;
-    if (!copy_stdin(c, error) || (c->command->sources && !make_probed_bitcode(c, &is_made, error)))
+    if (file_size(compilation->log) || !command_is_plain(compilation->command))
         return false;
+    if (!finish_with_probes(compilation))
+        return false;
+    return !file_size(compilation->log);
+}
+
+static bool compile(Compilation *compilation, int *status, GPtrArray *warnings, GError **error)
+{
+    if (!copy_stdin(compilation, error))
+        return false;
+
+    bool has_bitcode = true;
+    if (compilation->command->sources) {
+        if (!make_probed_bitcode(compilation, &has_bitcode, error))
+            return false;
+    }
 
     *status = 0;
-    bool is_uneventful = is_made && !file_size(c->log) && command_is_plain(c->command);
-    if (is_uneventful && finish_with_probes(c) && !file_size(c->log))
+    if (has_bitcode) {
+        if (finish_unnoticed(compilation))
+            return true;
+    }
+
+    if (!run_as_typed(compilation, status, error))
+        return false;
+    if (*status != 0)
         return true;
 
-    if (!run_bare(c, status, error))
-        return false;
-    if (*status != 0 || (is_made && finish_with_probes(c)))
-        return true;
-    return go_without_probes(c, status, warnings, error);
+    if (has_bitcode) {
+        if (finish_with_probes(compilation))
+            return true;
+    }
+    return go_without_probes(compilation, status, warnings, error);
 }
 
 bool compile_with_probes(const char *const *typed, int *status, GPtrArray *warnings, GError **error)
 {
     g_autoptr(CompilerCommand) command = command_parse(typed);
-    if (!command_makes_code(command) || (!command->sources && !command_links_program(command)))
+    bool needs_probes_or_runtime = command->sources || command_links_program(command);
+    if (!command_makes_code(command) || !needs_probes_or_runtime)
         return run(typed, (Streams){0}, status, error);
 
     g_autoptr(Scratch) scratch = scratch_new(error);
@@ -307,8 +382,8 @@ bool compile_with_probes(const char *const *typed, int *status, GPtrArray *warni
         return false;
 
     g_autofree char *log = g_build_filename(scratch->path, "log", NULL);
-    Compilation c = {.command = command, .scratch = scratch->path, .log = log};
-    bool is_done = compile(&c, status, warnings, error);
-    g_free(c.stdin_copy);
+    Compilation compilation = {.command = command, .scratch = scratch->path, .log = log};
+    bool is_done = compile(&compilation, status, warnings, error);
+    g_free(compilation.stdin_copy);
     return is_done;
 }

@@ -1,13 +1,15 @@
-/* A compiler's command, run in two halves with our probes written in between. */
+/* Runs a compiler's command in two halves, from source to bitcode and from bitcode to the output,
+ * and writes our probes in between. */
 #pragma once
 
 #include "base/error.h"
 
-/* It names a table of targets. Their list of probes lies beside it; without one, every block gets a
- * probe. */
+/* This variable names a table of targets. Their list of probes lies beside it, with the suffix.
+ * Without that list, every block gets a probe. */
 #define ENV_TARGETS "VPFUZZ_TARGETS"
 #define PROBE_LIST_SUFFIX ".probes"
 
-/* `status` is the compiler's own, after it has said what is wrong. */
+/* `status` gets the compiler's exit status. A compiler that fails prints its own messages, and does
+ * not set `error`. */
 bool compile_with_probes(const char *const *command, int *status, GPtrArray *warnings,
                          GError **error);

@@ -12,6 +12,7 @@
 
 Llvm llvm;
 
+/* The rest of the line after `label`; empty when there is no such label. */
 static char *text_after(const char *text, const char *label)
 {
     const char *at = strstr(text, label);
@@ -27,8 +28,10 @@ static GPtrArray *list_libraries(unsigned version, const char *compiler_folder)
 {
     g_autofree char *pattern = g_strdup_printf("{libLLVM-%u.so*,libLLVM.so.%u*}", version, version);
     g_autofree char *beside = g_strdup_printf("%s/../lib", compiler_folder);
-    GPtrArray *paths = *compiler_folder ? folder_glob(beside, pattern) : strings_new();
+    GPtrArray *paths = strings_new();
 
+    if (*compiler_folder)
+        g_ptr_array_extend_and_steal(paths, folder_glob(beside, pattern));
     g_ptr_array_add(paths, g_strdup_printf("libLLVM-%u.so.1", version));
     g_ptr_array_add(paths, g_strdup_printf("libLLVM-%u.so", version));
     g_ptr_array_add(paths, g_strdup_printf("libLLVM.so.%u.1", version));
@@ -77,6 +80,7 @@ bool llvm_load_for(const char *compiler, GError **error)
         if (library)
             return bind_functions(library, paths->pdata[i], error);
     }
+
     return fail(error,
                 "%s is clang %u, and its libLLVM is not to be found; install the package libllvm%u",
                 compiler, version, version);

@@ -46,5 +46,10 @@ typedef struct {
 
 extern Llvm llvm;
 
+static inline bool value_is_call(LLVMValueRef value)
+{
+    return llvm.IsACallInst(value) || llvm.IsAInvokeInst(value);
+}
+
 /* Fills `llvm`. A process can load only one version. */
 bool llvm_load_for(const char *compiler, GError **error);

@@ -6,7 +6,8 @@
 
 const char *value_symbol(LLVMValueRef value)
 {
-    return llvm.GetValueName2(value, &(size_t){0});
+    size_t length;
+    return llvm.GetValueName2(value, &length);
 }
 
 char *value_source_name(LLVMValueRef function)
@@ -14,27 +15,49 @@ char *value_source_name(LLVMValueRef function)
     return symbol_demangle(value_symbol(function));
 }
 
+static char *source_folder(LLVMValueRef value)
+{
+    unsigned length = 0;
+    const char *text = llvm.GetDebugLocDirectory(value, &length);
+    if (!length)
+        return g_canonicalize_filename(".", NULL);
+
+    g_autofree char *folder = g_strndup(text, length);
+    return g_canonicalize_filename(folder, NULL);
+}
+
 static char *source_file(LLVMValueRef value)
 {
-    unsigned name_length = 0, folder_length = 0;
-    const char *name = llvm.GetDebugLocFilename(value, &name_length),
-               *folder = llvm.GetDebugLocDirectory(value, &folder_length);
-    if (!name_length)
+    unsigned length = 0;
+    const char *text = llvm.GetDebugLocFilename(value, &length);
+    if (!length)
         return NULL;
-    g_autofree char *file = g_strndup(name, name_length),
-                    *below = g_strndup(folder_length ? folder : ".", MAX(folder_length, 1));
-    g_autofree char *absolute = g_canonicalize_filename(below, NULL);
-    return g_canonicalize_filename(file, absolute);
+
+    g_autofree char *file = g_strndup(text, length);
+    g_autofree char *folder = source_folder(value);
+    return g_canonicalize_filename(file, folder);
+}
+
+static bool is_defined_here(LLVMValueRef function)
+{
+    return !llvm.IsDeclaration(function) &&
+           llvm.GetLinkage(function) != LLVMAvailableExternallyLinkage;
+}
+
+/* A naked function may hold nothing but assembly. */
+static bool is_naked(LLVMValueRef function)
+{
+    unsigned kind = llvm.GetEnumAttributeKindForName("naked", strlen("naked"));
+    return llvm.GetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, kind) != NULL;
 }
 
 char *function_own_file(LLVMValueRef function)
 {
-    if (llvm.IsDeclaration(function) ||
-        llvm.GetLinkage(function) == LLVMAvailableExternallyLinkage ||
-        !llvm.GetDebugLocLine(function) ||
-        llvm.GetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                                     llvm.GetEnumAttributeKindForName("naked", 5)))
+    if (!is_defined_here(function) || !llvm.GetDebugLocLine(function) || is_naked(function))
         return NULL;
+
     g_autofree char *file = source_file(function);
-    return file && !strstr(file, "/include/c++/") ? g_steal_pointer(&file) : NULL;
+    if (!file || strstr(file, "/include/c++/"))
+        return NULL;
+    return g_steal_pointer(&file);
 }
