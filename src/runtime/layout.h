@@ -1,10 +1,11 @@
-/* What the runtime inside a target and vpfuzz outside it agree on. Needs only libc. */
+/* The memory layout that the runtime inside a target and vpfuzz outside it agree on. It is a
+ * released format, which programs that are already built depend on. Needs only libc. */
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
 
-/* Variables that the runtime reads. */
+/* Environment variables that the runtime and the plug-in read. */
 #define ENV_MAP "VPFUZZ_MAP"
 #define ENV_REPLAY_INPUT "VPFUZZ_REPLAY_INPUT"
 #define ENV_REPLAY_LOG "VPFUZZ_REPLAY_LOG"
@@ -14,7 +15,9 @@
 #define MODULE_SECTION "vpfuzz_modules"
 #define RUNTIME_SECTION "vpfuzz_runtime"
 #define LAYOUT_MAGIC UINT64_C(0x31307a7a75667076) /* "vpfuzz01" */
-/* The file is sparse. Beside it, MAP_NAME.<instance> is the RankTable of an AFL++ instance. */
+
+/* The coverage map is a sparse file of this name. Beside it, MAP_NAME.<instance> is the RankTable
+ * of an AFL++ instance. */
 #define MAP_NAME "map"
 #define RANKED_ENTRIES ((size_t)4 << 20)
 #define MAP_BYTES ((size_t)512 << 20)
@@ -26,19 +29,21 @@ typedef struct {
     uint32_t probes, list_bytes, graph_bytes, unused;
 } ModuleHeader;
 
+/* The start of the coverage map. The modules follow, one after another. */
 typedef struct {
     uint64_t magic;
     uint64_t used; /* bytes, this header included */
     uint64_t inputs;
 } MapHeader;
 
-/* Counted by the plug-in. A far turn went to an entry that the schedule would have refused. */
+/* A turn is the time that AFL++ spends on one queue entry, and the plug-in counts them. A far turn
+ * went to an entry that the schedule would have refused. */
 typedef struct {
     uint64_t steered, far;
 } Turns;
 
 typedef struct {
-    /* By id: from 1 for the nearest entries up to 255, or 0 while nothing steers. */
+    /* By queue id: from 1 for the nearest entries up to 255, or 0 while nothing steers. */
     uint8_t ranks[RANKED_ENTRIES];
     Turns turns;
 } RankTable;

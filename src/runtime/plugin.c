@@ -17,15 +17,18 @@
 #define NEAR_RANK 16
 #define NEAR_TURN_S 4.0
 #define FAR_TURN_S 0.5
+#define TABLE_PATH_BYTES 4096
 
 typedef struct {
     const volatile MapHeader *map;
-    volatile RankTable *table; /* NULL until vpfuzz has written it */
-    char table_path[4096];     /* known from the first turn on */
+    volatile RankTable *table;         /* NULL until vpfuzz has written it */
+    char table_path[TABLE_PATH_BYTES]; /* known from the first turn on */
     bool is_control;
     unsigned short random[3];
 
-    unsigned limit, refusals;
+    /* Entries that rank beyond the limit are refused. It is 0 until the first is drawn. */
+    unsigned limit;
+    unsigned refusals;
     uint64_t inputs_at_draw;
 
     /* Of the entry that was offered last. */
@@ -49,7 +52,10 @@ static double now_s(void)
 
 static void *map_file(const char *path, size_t bytes)
 {
-    int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    if (!path)
+        return NULL;
+
+    int file = open(path, O_RDWR | O_CLOEXEC);
     if (file < 0)
         return NULL;
 
@@ -62,89 +68,108 @@ void *afl_custom_init(void *afl, unsigned seed)
 {
     (void)afl;
     Steering *steering = malloc(sizeof *steering);
-    if (steering)
-        *steering = (Steering){.map = map_file(getenv(ENV_MAP), sizeof(MapHeader)),
-                               .is_control = getenv(ENV_CONTROL) != NULL,
-                               .random = {1, seed, seed >> 16}};
+    if (!steering)
+        return NULL;
+
+    *steering = (Steering){.map = map_file(getenv(ENV_MAP), sizeof(MapHeader)),
+                           .is_control = getenv(ENV_CONTROL) != NULL,
+                           .random = {1, seed, seed >> 16}};
     return steering;
 }
 
 /* The path is <instance>/queue/id:..., and each instance has a table named after it. */
-static void name_table(Steering *s, const char *path, const char *queue)
+static void name_table(Steering *steering, const char *path, const char *queue)
 {
     const char *instance = queue;
     while (instance > path && instance[-1] != '/')
         instance--;
 
-    snprintf(s->table_path, sizeof s->table_path, "%s.%.*s", getenv(ENV_MAP),
+    snprintf(steering->table_path, sizeof steering->table_path, "%s.%.*s", getenv(ENV_MAP),
              (int)(queue - instance), instance);
 }
 
-/* 0 leaves the turn alone. A rank can come or change while the entry has its turn. */
-static unsigned entry_rank(Steering *s)
+/* The rank of the entry that was offered last, or 0 when its turn is not steered. A rank can come
+ * or change while the entry has its turn. */
+static unsigned entry_rank(Steering *steering)
 {
-    /* Every entry is within the limit, and its turn is as long as that of an entry at the limit. */
-    if (s->is_control)
-        return s->limit;
+    /* The control ranks every entry at the limit, so that none is refused but turns are cut. */
+    if (steering->is_control)
+        return steering->limit;
 
-    if (!s->table && *s->table_path)
-        s->table = map_file(s->table_path, sizeof(RankTable));
-    return s->table && s->entry < RANKED_ENTRIES ? s->table->ranks[s->entry] : 0;
+    if (!steering->table && *steering->table_path)
+        steering->table = map_file(steering->table_path, sizeof(RankTable));
+    if (!steering->table || steering->entry >= RANKED_ENTRIES)
+        return 0;
+
+    return steering->table->ranks[steering->entry];
 }
 
-static void count_turn(Steering *s)
+static void count_turn(Steering *steering)
 {
-    if (!s->table || !s->was_accepted || !s->offered_rank)
+    if (!steering->table || !steering->was_accepted || !steering->offered_rank)
         return;
 
-    s->table->turns.steered++;
-    if (s->offered_rank > s->limit)
-        s->table->turns.far++;
+    steering->table->turns.steered++;
+    if (steering->offered_rank > steering->limit)
+        steering->table->turns.far++;
 }
 
-/* Half of the limits admit only the nearest 6%, and any rank has a chance. */
-static void draw_limit(Steering *s)
+/* The fourth power of a uniform draw favours strict limits: every second one lets only the nearest
+ * 6% of the queue pass. Yet any rank has a chance. */
+static void draw_limit(Steering *steering)
 {
-    double draw = erand48(s->random);
-    s->limit = 1 + (unsigned)(draw * draw * draw * draw * UINT8_MAX);
-    s->inputs_at_draw = s->map->inputs;
-    s->refusals = 0;
+    double draw = erand48(steering->random);
+    steering->limit = 1 + (unsigned)(draw * draw * draw * draw * UINT8_MAX);
+    steering->inputs_at_draw = steering->map->inputs;
+    steering->refusals = 0;
 }
 
+static bool accept_or_refuse(Steering *steering)
+{
+    if (steering->offered_rank <= steering->limit)
+        return true;
+
+    bool has_refused_enough = steering->refusals > MAX_REFUSALS;
+    steering->refusals++;
+    return has_refused_enough;
+}
+
+/* AFL++ offers each queue entry before its turn, and passes over it when the answer is 0. */
 uint8_t afl_custom_queue_get(void *data, const char *path)
 {
-    Steering *s = data;
+    Steering *steering = data;
     const char *queue = strstr(path, "/queue/id");
-    if (!queue || !s->map)
+    if (!queue || !steering->map)
         return 1;
-    if (!*s->table_path)
-        name_table(s, path, queue);
+    if (!*steering->table_path)
+        name_table(steering, path, queue);
 
     /* AFL++ skips entries too, most of all those it has fuzzed before. So a limit holds until an
      * entry has really run. */
-    if (!s->limit || s->map->inputs != s->inputs_at_draw) {
-        count_turn(s);
-        draw_limit(s);
+    if (!steering->limit || steering->map->inputs != steering->inputs_at_draw) {
+        count_turn(steering);
+        draw_limit(steering);
     }
 
-    s->entry = strtoul(queue + strlen("/queue/id:"), NULL, 10);
-    s->offered_rank = entry_rank(s);
-    s->was_accepted = s->offered_rank <= s->limit || s->refusals++ > MAX_REFUSALS;
-    s->turn_start_s = now_s();
-    return s->was_accepted;
+    steering->entry = strtoul(queue + strlen("/queue/id:"), NULL, 10);
+    steering->offered_rank = entry_rank(steering);
+    steering->was_accepted = accept_or_refuse(steering);
+    steering->turn_start_s = now_s();
+    return steering->was_accepted;
 }
 
-/* A size of 0 makes AFL++ drop a mutant without running it. */
+/* Cuts a turn short: a size of 0 makes AFL++ drop a mutant without running it. */
 size_t afl_custom_post_process(void *data, uint8_t *input, size_t size, uint8_t **output)
 {
-    Steering *s = data;
-    unsigned rank = entry_rank(s);
+    Steering *steering = data;
+    unsigned rank = entry_rank(steering);
     *output = input;
     if (!rank)
         return size;
 
     double turn_s = rank <= NEAR_RANK ? NEAR_TURN_S : FAR_TURN_S;
-    return now_s() - s->turn_start_s > turn_s ? 0 : size;
+    bool is_over = now_s() - steering->turn_start_s > turn_s;
+    return is_over ? 0 : size;
 }
 
 void afl_custom_deinit(void *data)

@@ -15,12 +15,15 @@
 #include <unistd.h>
 
 #define FIRST_MAPPING_BYTES 65536
+#define FLAGS_PER_WORD 8
+#define REPLAY_READY 0
 
-/* Lies in the compiled file's own data, zeroed; its flags follow. */
+/* One compiled file. ir/instrument.c reserves this, zeroed, in the file's own data. Each probe has
+ * one byte of the flags. */
 typedef struct Module {
     struct Module *next;
-    uint64_t *counts;
-    uint64_t words; /* of flags */
+    uint64_t *counts; /* in the map */
+    uint64_t words;   /* of flags */
     uint64_t flags[];
 } Module;
 
@@ -34,24 +37,39 @@ int __cxa_atexit(void (*handler)(void *), void *argument, void *library);
 __attribute__((section(RUNTIME_SECTION))) static const volatile uint64_t magic = LAYOUT_MAGIC;
 static MapHeader *map;
 static uint64_t mapped_bytes;
+static uint64_t after_last_found = sizeof(MapHeader); /* an offset in the map */
 static Module *modules;
 
-/* Processes that share the map can lose a count in a race, but never a first one. */
+/* Moves a module's flags into its counts, and returns whether any was set. Most are not, so they
+ * are tested a word at a time. */
+static inline bool count_flags(Module *module)
+{
+    bool has_run = false;
+
+    for (uint64_t i = 0; i < module->words; i++) {
+        if (!module->flags[i])
+            continue;
+
+        const uint8_t *bytes = (uint8_t *)&module->flags[i];
+        for (uint64_t j = 0; j < FLAGS_PER_WORD; j++)
+            if (bytes[j])
+                module->counts[FLAGS_PER_WORD * i + j]++;
+        module->flags[i] = 0;
+        has_run = true;
+    }
+    return has_run;
+}
+
+/* It also runs as a program crashes, so it takes no lock and calls nothing in libc. Processes that
+ * share the map can lose a count in a race, but a count that was due never stays 0. */
 void __vpfuzz_input_done(void)
 {
-    int any = 0;
+    bool has_run = false;
     for (Module *module = modules; module; module = module->next)
-        for (uint64_t i = 0; i < module->words; i++) {
-            if (!module->flags[i])
-                continue;
-            const uint8_t *bytes = (uint8_t *)&module->flags[i];
-            for (uint64_t j = 0; j < 8; j++)
-                if (bytes[j])
-                    module->counts[8 * i + j]++;
-            module->flags[i] = 0;
-            any = 1;
-        }
-    if (any)
+        if (count_flags(module))
+            has_run = true;
+
+    if (has_run)
         __atomic_fetch_add(&map->inputs, 1, __ATOMIC_RELAXED);
 }
 
@@ -60,15 +78,17 @@ void __asan_on_error(void)
     __vpfuzz_input_done();
 }
 
-/* At exit, and when its library is unloaded. */
-static void forget(void *module)
+/* Runs at exit, and when the module's library is unloaded. */
+static void unregister(void *module)
 {
     __vpfuzz_input_done();
-    for (Module **link = &modules; *link; link = &(*link)->next)
+
+    for (Module **link = &modules; *link; link = &(*link)->next) {
         if (*link == module) {
             *link = (*link)->next;
             return;
         }
+    }
 }
 
 /* A fuzzer can limit the address space, so only what is needed is mapped. Earlier mappings stay,
@@ -81,6 +101,7 @@ static bool map_at_least(int file, uint64_t bytes)
     uint64_t size = FIRST_MAPPING_BYTES;
     while (size < bytes && size < MAP_BYTES)
         size *= 2;
+
     void *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     if (mapping == MAP_FAILED)
         return false;
@@ -90,54 +111,91 @@ static bool map_at_least(int file, uint64_t bytes)
     return true;
 }
 
-/* Every process registers its files in the same order, so the search starts after the last find. */
-static ModuleHeader *place_in_map(const ModuleHeader *header)
+static ModuleHeader *module_at(uint64_t offset)
 {
-    static uint64_t after_last = sizeof(MapHeader);
-    const uint64_t starts[] = {after_last, sizeof(MapHeader)};
-    for (size_t i = 0; i < 2; i++)
-        for (uint64_t at = starts[i]; at < map->used;) {
-            ModuleHeader *known = (ModuleHeader *)((char *)map + at);
-            after_last = at += bytes_in_map(known);
-            if (known->hash == header->hash)
-                return known;
-        }
+    return (ModuleHeader *)((char *)map + offset);
+}
+
+/* Searches from `offset` to the end of the map. */
+static ModuleHeader *find_in_map(uint64_t offset, uint64_t hash)
+{
+    while (offset < map->used) {
+        ModuleHeader *known = module_at(offset);
+        offset += bytes_in_map(known);
+        after_last_found = offset;
+        if (known->hash == hash)
+            return known;
+    }
+    return NULL;
+}
+
+/* NULL when the map is full. */
+static ModuleHeader *append_to_map(const ModuleHeader *header)
+{
     if (map->used + bytes_in_map(header) > MAP_BYTES)
         return NULL;
-    ModuleHeader *added = (ModuleHeader *)((char *)map + map->used);
+
+    ModuleHeader *added = module_at(map->used);
+    uint64_t *counts = (uint64_t *)(added + 1);
+    const void *probe_list = header + 1;
     *added = *header;
-    memcpy((uint64_t *)(added + 1) + header->probes, header + 1, header->list_bytes);
-    __atomic_store_n(&map->used, after_last = map->used + bytes_in_map(header), __ATOMIC_RELEASE);
+    memcpy(&counts[header->probes], probe_list, header->list_bytes);
+
+    /* The size grows last, so that a reader never sees half a module. */
+    after_last_found = map->used + bytes_in_map(header);
+    __atomic_store_n(&map->used, after_last_found, __ATOMIC_RELEASE);
     return added;
 }
 
+/* Finds the module in the map, or adds it. The caller holds the file's lock. */
+static ModuleHeader *place_in_map(int file, const ModuleHeader *header)
+{
+    if (!map_at_least(file, sizeof *map))
+        return NULL;
+    if (map->magic != magic)
+        return NULL;
+    if (!map_at_least(file, map->used + bytes_in_map(header)))
+        return NULL;
+
+    /* Every process registers its files in the same order, so the next one is likely to fit. */
+    ModuleHeader *place = find_in_map(after_last_found, header->hash);
+    if (!place)
+        place = find_in_map(sizeof(MapHeader), header->hash);
+    if (!place)
+        place = append_to_map(header);
+    return place;
+}
+
+/* Each compiled file calls this from a constructor. */
 void __vpfuzz_register(Module *module, const ModuleHeader *header, void *library)
 {
     const char *path = getenv(ENV_MAP);
-    int file = path && header->magic == magic ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    if (!path || header->magic != magic)
+        return;
+
+    int file = open(path, O_RDWR | O_CLOEXEC);
     if (file < 0)
         return;
 
     flock(file, LOCK_EX);
-    bool is_mapped = map_at_least(file, sizeof *map) && map->magic == magic &&
-                     map_at_least(file, map->used + bytes_in_map(header));
-    ModuleHeader *place = is_mapped ? place_in_map(header) : NULL;
+    ModuleHeader *place = place_in_map(file, header);
     /* The mapping would keep the lock after close. */
     flock(file, LOCK_UN);
     close(file);
     if (!place)
         return;
+
     module->next = modules;
     module->counts = (uint64_t *)(place + 1);
-    module->words = padded(header->probes) / 8;
+    module->words = padded(header->probes) / FLAGS_PER_WORD;
     modules = module;
-    __cxa_atexit(forget, module, library);
+    __cxa_atexit(unregister, module, library);
 }
 
-static void reopen(int number, const char *path, int flags)
+static void reopen(int descriptor, const char *path, int flags)
 {
     int file = open(path, flags, 0600);
-    dup2(file, number);
+    dup2(file, descriptor);
     close(file);
 }
 
@@ -147,25 +205,37 @@ static void send_number(int number)
         _exit(0);
 }
 
-/* Replaying forks here for each input, since starting a sanitizer costs ten times as much. The
- * answers are 0 when ready, then for each request the child's id and its wait status. */
+static void set_up_replay_child(const char *input, const char *log)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    reopen(STDIN_FILENO, input, O_RDONLY);
+    reopen(STDOUT_FILENO, "/dev/null", O_WRONLY);
+    reopen(STDERR_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC);
+    unsetenv(ENV_REPLAY_INPUT);
+}
+
+/* A fork server for replays, since starting a sanitizer costs ten times as much as a fork. It sends
+ * REPLAY_READY, and then for each request the child's id and its wait status. Only a child returns
+ * from the loop, to run the program. */
 __attribute__((constructor)) static void serve_replays(void)
 {
-    const char *input = getenv(ENV_REPLAY_INPUT), *log = getenv(ENV_REPLAY_LOG);
+    const char *input = getenv(ENV_REPLAY_INPUT);
+    const char *log = getenv(ENV_REPLAY_LOG);
     if (!input || !log)
         return;
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    send_number(0);
-    for (char request; read(STDIN_FILENO, &request, 1) == 1;) {
-        int status = 0, child = fork();
+
+    setrlimit(RLIMIT_CORE, &(struct rlimit){.rlim_cur = 0, .rlim_max = 0});
+    send_number(REPLAY_READY);
+
+    char request;
+    while (read(STDIN_FILENO, &request, 1) == 1) {
+        int child = fork();
         if (child == 0) {
-            prctl(PR_SET_PDEATHSIG, SIGKILL);
-            reopen(STDIN_FILENO, input, O_RDONLY);
-            reopen(STDOUT_FILENO, "/dev/null", O_WRONLY);
-            reopen(STDERR_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC);
-            unsetenv(ENV_REPLAY_INPUT);
+            set_up_replay_child(input, log);
             return;
         }
+
+        int status = 0;
         send_number(child);
         waitpid(child, &status, 0);
         send_number(status);
