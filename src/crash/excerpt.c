@@ -2,7 +2,7 @@
 
 #include "crash/report.h"
 
-/* They hold the message of an assertion, an exception or a panic. */
+/* The lines before a report hold the message of an assertion, an exception or a panic. */
 #define LINES_BEFORE 6
 
 char *crash_excerpt(const GPtrArray *lines)
@@ -12,7 +12,8 @@ char *crash_excerpt(const GPtrArray *lines)
         return NULL;
 
     GString *text = g_string_new(NULL);
-    for (size_t i = MAX(crash->first_line, LINES_BEFORE) - LINES_BEFORE; i < lines->len; i++)
+    size_t first = crash->first_line > LINES_BEFORE ? crash->first_line - LINES_BEFORE : 0;
+    for (size_t i = first; i < lines->len; i++)
         g_string_append_printf(text, "%s\n", (char *)lines->pdata[i]);
     return g_string_free(text, false);
 }

@@ -1,4 +1,4 @@
-/* The part of a log that is worth keeping. */
+/* Cuts the part that is worth keeping out of a crashed process's log. */
 #pragma once
 
 #include "base/error.h"

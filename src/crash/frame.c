@@ -6,14 +6,23 @@
 #include <string.h>
 
 #define DIGITS "0123456789"
+#define RUST_HASH_MARK "::h"
 #define RUST_HASH_DIGITS 16
+/* ThreadSanitizer's word for a name or file that it does not know. */
+#define TSAN_UNKNOWN "<null>"
 
 void frame_clear(void *data)
 {
     Frame *frame = data;
+
     g_free(frame->function);
     g_free(frame->file);
     g_free(frame->module);
+}
+
+static bool is_number(const char *text)
+{
+    return *text && text[strspn(text, DIGITS)] == '\0';
 }
 
 /* Cuts ":line" or ":line:column" off the end, and returns the line. */
@@ -23,8 +32,9 @@ static unsigned cut_position(char *location)
 
     for (int i = 0; i < 2; i++) {
         char *colon = strrchr(location, ':');
-        if (!colon || !colon[1] || colon[1 + strspn(colon + 1, DIGITS)])
+        if (!colon || !is_number(colon + 1))
             break;
+
         line = (unsigned)g_ascii_strtoull(colon + 1, NULL, 10);
         *colon = '\0';
     }
@@ -46,40 +56,66 @@ static char *cut_module(char *text)
         return NULL;
 
     *opening = '\0';
-    return g_strndup(opening + 2, strlen(opening + 2) - 1);
+    const char *module = opening + strlen(" (");
+    return g_strndup(module, strlen(module) - strlen(")"));
+}
+
+/* The first slash that is not that of C++'s "operator/", or else the end of the text. */
+static const char *first_slash_of_path(const char *text)
+{
+    const char *slash = strchrnul(text, '/');
+    size_t before = slash - text;
+
+    if (before >= strlen("operator") && g_str_has_prefix(slash - strlen("operator"), "operator"))
+        return strchrnul(slash + 1, '/');
+    return slash;
+}
+
+static bool starts_with_qualifier(const char *text)
+{
+    return g_str_has_prefix(text, " const ") || g_str_has_prefix(text, " & ") ||
+           g_str_equal(text, " const");
 }
 
 /* Names and paths can both hold blanks. A name ends at the first blank after its last bracket. */
 static size_t name_length(const char *text)
 {
-    const char *slash = strchrnul(text, '/');
-    if (slash - text >= 8 && g_str_has_prefix(slash - 8, "operator"))
-        slash = strchrnul(slash + 1, '/');
-
+    const char *slash = first_slash_of_path(text);
     const char *end = text;
-    for (const char *c = text; c < slash; c++)
-        if (*c == ')' || *c == '>')
-            end = c + 1;
+    for (const char *at = text; at < slash; at++)
+        if (*at == ')' || *at == '>')
+            end = at + 1;
 
     end += strcspn(end, " ");
-    while (g_str_has_prefix(end, " const ") || g_str_has_prefix(end, " & ") ||
-           g_str_equal(end, " const"))
+    while (starts_with_qualifier(end))
         end += 1 + strcspn(end + 1, " ");
     return end - text;
 }
 
-/* Rust's hash differs from build to build. Its and Go's names hold dots and angle brackets that
- * are no clone suffix and no template. */
+/* The hash at the end of a Rust name differs from build to build. Returns whether there was one. */
+static bool cut_rust_hash(char *name)
+{
+    char *mark = g_strrstr(name, RUST_HASH_MARK);
+    if (!mark)
+        return false;
+
+    const char *hash = mark + strlen(RUST_HASH_MARK);
+    if (strlen(hash) != RUST_HASH_DIGITS || strspn(hash, DIGITS "abcdef") != RUST_HASH_DIGITS)
+        return false;
+
+    *mark = '\0';
+    return true;
+}
+
+/* In Rust, Go and Zig, a name's dots and angle brackets are no clone suffix and no template. */
 static char *plain_name(char *name, const char *file)
 {
-    char *hash = g_strrstr(name, "::h");
-    bool has_hash = hash && strlen(hash + 3) == RUST_HASH_DIGITS &&
-                    strspn(hash + 3, DIGITS "abcdef") == RUST_HASH_DIGITS;
-    if (has_hash)
-        *hash = '\0';
+    bool had_hash = cut_rust_hash(name);
+    bool is_rust = had_hash || g_str_has_suffix(file, ".rs");
+    bool is_go = g_str_has_suffix(file, ".go") || g_str_has_prefix(name, "runtime.");
+    bool is_zig = g_str_has_suffix(file, ".zig");
 
-    if (has_hash || g_str_has_suffix(file, ".rs") || g_str_has_suffix(file, ".go") ||
-        g_str_has_suffix(file, ".zig") || g_str_has_prefix(name, "runtime."))
+    if (is_rust || is_go || is_zig)
         return g_strdup(name);
     return function_plain_name(name);
 }
@@ -87,17 +123,20 @@ static char *plain_name(char *name, const char *file)
 /* `text` is "NAME", "NAME FILE:LINE" or, from ThreadSanitizer, "NAME <null>". */
 static void read_name_and_file(char *text, bool has_file, Frame *frame)
 {
-    if (g_str_has_suffix(text, " <null>")) {
-        text[strlen(text) - strlen(" <null>")] = '\0';
+    if (g_str_has_suffix(text, " " TSAN_UNKNOWN)) {
+        text[strlen(text) - strlen(" " TSAN_UNKNOWN)] = '\0';
         has_file = false;
     }
 
     size_t length = has_file ? name_length(text) : strlen(text);
-    frame->file = g_strdup(text + length + (text[length] == ' '));
+    const char *location = text + length;
+    if (*location == ' ')
+        location++;
+    frame->file = g_strdup(location);
     frame->line = cut_position(frame->file);
 
     text[length] = '\0';
-    frame->is_named = *text && !g_str_equal(text, "<null>");
+    frame->is_named = *text && !g_str_equal(text, TSAN_UNKNOWN);
     if (frame->is_named)
         frame->function = plain_name(text, frame->file);
 }
@@ -107,14 +146,27 @@ static const char *find_number(const char *line, FrameStyle style)
 {
     const char *found = NULL;
 
-    for (const char *at = line; (at = strchr(at, '#')); at++) {
-        const char *after = at + 1 + strspn(at + 1, DIGITS);
-        if (after == at + 1 || *after != ' ')
+    for (const char *mark = strchr(line, '#'); mark; mark = strchr(mark + 1, '#')) {
+        const char *digits = mark + 1;
+        const char *after = digits + strspn(digits, DIGITS);
+        if (after == digits || *after != ' ')
             continue;
-        if (style == FRAME_WITHOUT_ADDRESS || g_str_has_prefix(after + strspn(after, " "), "0x"))
-            found = at + 1;
+
+        const char *next_word = after + strspn(after, " ");
+        if (style == FRAME_WITHOUT_ADDRESS || g_str_has_prefix(next_word, "0x"))
+            found = digits;
     }
     return found;
+}
+
+/* What follows "0x55d1 in ", or "" for a bare address. */
+static char *skip_address(char *text)
+{
+    char *after = text + strcspn(text, " ");
+
+    if (g_str_has_prefix(after, " in "))
+        return after + strlen(" in ");
+    return after + strlen(after);
 }
 
 bool frame_parse(const char *line, FrameStyle style, unsigned *number, Frame *frame)
@@ -122,8 +174,8 @@ bool frame_parse(const char *line, FrameStyle style, unsigned *number, Frame *fr
     const char *digits = find_number(line, style);
     if (!digits)
         return false;
-
     *number = (unsigned)g_ascii_strtoull(digits, NULL, 10);
+
     g_autofree char *copy = g_strdup(digits + strspn(digits, DIGITS));
     g_autofree char *module = cut_module(copy);
     char *text = copy + strspn(copy, " ");
@@ -132,15 +184,18 @@ bool frame_parse(const char *line, FrameStyle style, unsigned *number, Frame *fr
         return false;
 
     *frame = (Frame){0};
-    if (has_address) {
-        text += strcspn(text, " ");
-        text += g_str_has_prefix(text, " in ") ? strlen(" in ") : strlen(text);
-    }
-    read_name_and_file(text, !has_address || !module, frame);
+    if (has_address)
+        text = skip_address(text);
+    /* Only ThreadSanitizer gives both a file and a module. */
+    bool has_file = !has_address || !module;
+    read_name_and_file(text, has_file, frame);
 
     if (!frame->is_named)
         frame->function = g_strdup(module ? path_name(module) : "<unknown module>");
-    frame->module = module ? g_strndup(module, g_strrstr(module, "+0x") - module) : g_strdup("");
+    if (module)
+        frame->module = g_strndup(module, g_strrstr(module, "+0x") - module);
+    else
+        frame->module = g_strdup("");
     return true;
 }
 
@@ -150,8 +205,9 @@ Frame frame_of_place(const char *place)
     const char *prefix_end = g_strrstr(place, " /");
     if (!prefix_end && *place != '/')
         prefix_end = strrchr(place, ' ');
+    const char *location = prefix_end ? prefix_end + 1 : place;
 
-    Frame frame = {.file = g_strdup(prefix_end ? prefix_end + 1 : place), .module = g_strdup("")};
+    Frame frame = {.file = g_strdup(location), .module = g_strdup("")};
     frame.line = cut_position(frame.file);
     frame.function = g_strdup_printf("%s:%u", path_name(frame.file), frame.line);
     return frame;

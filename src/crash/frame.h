@@ -1,4 +1,4 @@
-/* One line of a sanitizer's stack trace. */
+/* Parses one line of a sanitizer's stack trace. */
 #pragma once
 
 #include "base/error.h"
@@ -16,8 +16,8 @@ typedef enum {
     FRAME_WITHOUT_ADDRESS /* ThreadSanitizer's "#1 name file:line (module+0x1)" */
 } FrameStyle;
 
-/* Finds a frame in `line`, behind whatever a logger put first. `number` is its place in the stack.
- */
+/* Finds a frame in `line`, behind whatever a logger put first. `number` is set to the frame's
+ * position in the stack. */
 bool frame_parse(const char *line, FrameStyle style, unsigned *number, Frame *frame);
 /* The frame of a bare "file:line:column", named after that place. */
 Frame frame_of_place(const char *place);

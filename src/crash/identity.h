@@ -1,4 +1,4 @@
-/* Which crashes are one bug. */
+/* Deduplicates crashes by the top frames of their stacks, as ClusterFuzz does. */
 #pragma once
 
 #include "crash/report.h"
@@ -6,7 +6,8 @@
 #define DEFAULT_BUG_FRAMES 3
 #define MAX_BUG_FRAMES 100
 
-/* Green Fuzzing compares 3 frames; SASTFuzz the kind and 5 frames. */
+/* Green Fuzzing (Section 4.3.3) compares the top 3 frames. SASTFuzz (Section 5.1.5) compares the
+ * kind of error and the top 5. */
 typedef struct {
     size_t frames;
     bool by_kind;

@@ -66,15 +66,15 @@ static char *undefined_behaviour_kind(const char *message)
 
 char *kind_of_opener(const char *line)
 {
-    const char *at = strstr(line, UNDEFINED_BEHAVIOUR_MARK);
-    /* Go's "panic: runtime error: " has no line number before it. */
-    if (at && at > line && !g_ascii_isalpha(at[-1]))
-        return undefined_behaviour_kind(at + strlen(UNDEFINED_BEHAVIOUR_MARK));
+    /* UBSan has a line number before the mark, where Go's "panic: runtime error: " has a letter. */
+    const char *mark = strstr(line, UNDEFINED_BEHAVIOUR_MARK);
+    if (mark && mark > line && !g_ascii_isalpha(mark[-1]))
+        return undefined_behaviour_kind(mark + strlen(UNDEFINED_BEHAVIOUR_MARK));
 
     for (size_t i = 0; i < G_N_ELEMENTS(openers); i++) {
-        at = strstr(line, openers[i]);
-        if (at)
-            return sanitizer_kind(at + strlen(openers[i]));
+        const char *opener = strstr(line, openers[i]);
+        if (opener)
+            return sanitizer_kind(opener + strlen(openers[i]));
     }
     return NULL;
 }

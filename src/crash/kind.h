@@ -1,4 +1,4 @@
-/* The line that opens a sanitizer's or libFuzzer's report, and the kind of error that it names. */
+/* Reads the kind of error from the line that opens a sanitizer's or libFuzzer's report. */
 #pragma once
 
 #include "base/error.h"

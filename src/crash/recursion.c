@@ -2,16 +2,24 @@
 
 #include <string.h>
 
-#define MAX_CYCLE 10
-#define CYCLE_REPEATS 3
+#define MAX_CYCLE_LENGTH 10
+#define MAX_FRAMES_ABOVE_CYCLE 10
+#define MIN_CYCLE_REPEATS 3
 
-static int compare_runs(const GArray *frames, size_t a, size_t b, size_t length)
+static const char *function_at(const GArray *frames, size_t index)
 {
-    int order = 0;
-    for (size_t i = 0; !order && i < length; i++)
-        order = strcmp(g_array_index(frames, Frame, a + i).function,
-                       g_array_index(frames, Frame, b + i).function);
-    return order;
+    return g_array_index(frames, Frame, index).function;
+}
+
+/* Orders the runs of `length` frames that start at `left` and at `right` by their names. */
+static int compare_runs(const GArray *frames, size_t left, size_t right, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        int order = strcmp(function_at(frames, left + i), function_at(frames, right + i));
+        if (order != 0)
+            return order;
+    }
+    return 0;
 }
 
 static bool is_cycle(const GArray *frames, size_t start, size_t length)
@@ -20,23 +28,31 @@ static bool is_cycle(const GArray *frames, size_t start, size_t length)
     while (end < frames->len && compare_runs(frames, end, end - length, 1) == 0)
         end++;
 
-    /* A short run inside a longer cycle, as in a, a, a, b, is not the recursion. */
-    return end - start >= CYCLE_REPEATS * length && 2 * (end - start) >= frames->len - start;
+    /* It must fill half of the frames from `start` on, since a short run inside a longer cycle, as
+     * in a, a, a, b, is not the recursion. */
+    size_t span = end - start;
+    return span >= MIN_CYCLE_REPEATS * length && 2 * span >= frames->len - start;
+}
+
+static size_t least_rotation(const GArray *frames, size_t start, size_t length)
+{
+    size_t least = start;
+
+    for (size_t other = start + 1; other < start + length; other++)
+        if (compare_runs(frames, other, least, length) < 0)
+            least = other;
+    return least;
 }
 
 void recursion_start_at_cycle(GArray *frames)
 {
-    for (size_t length = 1; length <= MAX_CYCLE; length++) {
-        for (size_t start = 0; start <= MAX_CYCLE && start + length < frames->len; start++) {
-            if (!is_cycle(frames, start, length))
-                continue;
-
-            size_t first = start;
-            for (size_t other = start + 1; other < start + length; other++)
-                if (compare_runs(frames, other, first, length) < 0)
-                    first = other;
-            g_array_remove_range(frames, 0, first);
-            return;
+    for (size_t length = 1; length <= MAX_CYCLE_LENGTH; length++) {
+        for (size_t start = 0; start <= MAX_FRAMES_ABOVE_CYCLE && start + length < frames->len;
+             start++) {
+            if (is_cycle(frames, start, length)) {
+                g_array_remove_range(frames, 0, least_rotation(frames, start, length));
+                return;
+            }
         }
     }
 }

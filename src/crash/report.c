@@ -10,6 +10,11 @@
 
 #define MAX_FRAMES 256
 
+/* A `main` that calls one of these is the fuzzer's, and not the project's. */
+static const char fuzzer_drivers[] =
+    "fuzzer::FuzzerDriver LLVMFuzzerRunDriver ExecuteFilesOnyByOne "
+    "HonggfuzzMain HonggfuzzRunOneInput HonggfuzzRunFromFile";
+
 /* One of the log's reports, while it is read. */
 typedef struct {
     Crash *crash;
@@ -24,8 +29,9 @@ typedef struct {
 static Crash *crash_new(char *kind, size_t first_line)
 {
     Crash *crash = g_new(Crash, 1);
-    *crash = (Crash){.frames = g_array_new(false, false, sizeof(Frame)), .first_line = first_line};
-    crash->kind = kind;
+    *crash = (Crash){
+        .kind = kind, .frames = g_array_new(false, false, sizeof(Frame)), .first_line = first_line};
+
     g_array_set_clear_func(crash->frames, frame_clear);
     return crash;
 }
@@ -37,12 +43,12 @@ static void report_clear(Report *report)
     *report = (Report){0};
 }
 
-static Report report_open(char *kind, const char *line, size_t number)
+static Report report_open(char *kind, const char *line, size_t line_number)
 {
     const char *place_end = strstr(line, UNDEFINED_BEHAVIOUR_MARK);
 
     return (Report){
-        .crash = crash_new(kind, number),
+        .crash = crash_new(kind, line_number),
         .style = strstr(line, "ThreadSanitizer") ? FRAME_WITHOUT_ADDRESS : FRAME_WITH_ADDRESS,
         .place = place_end ? g_strndup(line, place_end - line) : NULL,
     };
@@ -56,8 +62,7 @@ static void add_frame(Report *report, Frame frame)
     if (!frames->len && frame_is_sanitizer_exit(&frame) &&
         text_in(report->crash->kind, "deadly-signal ABRT"))
         report->is_consequence = true;
-    if (text_in(frame.function, "fuzzer::FuzzerDriver LLVMFuzzerRunDriver ExecuteFilesOnyByOne "
-                                "HonggfuzzMain HonggfuzzRunOneInput HonggfuzzRunFromFile"))
+    if (text_in(frame.function, fuzzer_drivers))
         report->is_in_fuzzer = true;
 
     if (is_fuzzers_main || frame_is_runtime(&frame))
@@ -66,34 +71,41 @@ static void add_frame(Report *report, Frame frame)
         g_array_append_val(frames, frame);
 }
 
+/* An empty first stack must not be filled from the one after "freed by thread T0 here:". */
+static bool ends_first_stack(const char *line)
+{
+    return strstr(line, "SUMMARY: ") || (strstr(line, " by thread T") && strstr(line, " here:"));
+}
+
 static void report_read_line(Report *report, const char *line)
 {
     Crash *crash = report->crash;
-    unsigned number;
-    Frame frame;
 
     if (strstr(line, "==ABORTING") || (crash->has_stack && strstr(line, "SUMMARY: libFuzzer: ")))
         report->is_fatal = true;
     if (report->stack_is_over)
         return;
 
+    unsigned number;
+    Frame frame;
     if (!frame_parse(line, report->style, &number, &frame)) {
-        /* An empty first stack must not be filled from "freed by thread T0 here". */
-        report->stack_is_over =
-            strstr(line, "SUMMARY: ") || (strstr(line, " by thread T") && strstr(line, " here:"));
+        report->stack_is_over = ends_first_stack(line);
         return;
     }
-    if ((number == 0 && crash->has_stack) || crash->frames->len == MAX_FRAMES) {
+
+    bool starts_second_stack = number == 0 && crash->has_stack;
+    if (starts_second_stack || crash->frames->len == MAX_FRAMES) {
         report->stack_is_over = true;
         frame_clear(&frame);
         return;
     }
+
     crash->has_stack = true;
     add_frame(report, frame);
 }
 
 /* A later report replaces an earlier one, which then was a warning that the process outlived. */
-static void choose(Report *chosen, Report *next)
+static void choose_report(Report *chosen, Report *next)
 {
     if (!next->crash)
         return;
@@ -102,6 +114,7 @@ static void choose(Report *chosen, Report *next)
         report_clear(next);
         return;
     }
+
     report_clear(chosen);
     *chosen = *next;
     *next = (Report){0};
@@ -126,20 +139,22 @@ static Crash *report_finish(Report *report)
 
 Crash *crash_parse(const GPtrArray *lines)
 {
-    Report chosen = {0}, current = {0};
+    Report chosen = {0};
+    Report current = {0};
 
     for (guint i = 0; i < lines->len && !current.is_fatal; i++) {
         g_autofree char *line = text_without_colours(lines->pdata[i]);
         char *kind = kind_of_opener(line);
 
         if (kind) {
-            choose(&chosen, &current);
+            choose_report(&chosen, &current);
             current = report_open(kind, line, i);
         } else if (current.crash) {
             report_read_line(&current, line);
         }
     }
-    choose(&chosen, &current);
+
+    choose_report(&chosen, &current);
     return report_finish(&chosen);
 }
 
@@ -153,14 +168,20 @@ Crash *crash_of_text(const char *log)
 Crash *crash_read(const char *path, GError **error)
 {
     g_autoptr(Input) input = input_open(path, error);
-    g_autoptr(GPtrArray) lines = input ? input_lines(input, error) : NULL;
-    return lines ? crash_parse(lines) : NULL;
+    if (!input)
+        return NULL;
+
+    g_autoptr(GPtrArray) lines = input_lines(input, error);
+    if (!lines)
+        return NULL;
+    return crash_parse(lines);
 }
 
 void crash_free(Crash *crash)
 {
     if (!crash)
         return;
+
     g_free(crash->kind);
     g_array_unref(crash->frames);
     g_free(crash);

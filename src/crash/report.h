@@ -1,5 +1,5 @@
-/* The report that ended a process, in a log of ASan, HWASan, UBSan, MSan, TSan, LSan or libFuzzer.
- */
+/* Finds and parses the report that ended a process, in a log of ASan, HWASan, UBSan, MSan, TSan,
+ * LSan or libFuzzer. */
 #pragma once
 
 #include "crash/frame.h"

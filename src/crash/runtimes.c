@@ -95,19 +95,19 @@ static bool is_in_glibc(const Frame *frame)
 {
     const char *file = frame->file;
     while (g_str_has_prefix(file, "./"))
-        file += 2;
+        file += strlen("./");
 
     g_autofree char *folder = g_strndup(file, strcspn(file, "/"));
     if (!text_in(folder, glibc_folders))
         return false;
 
-    /* A project can have a string/ or a debug/ too, but its paths seldom turn back. */
+    /* A project can have a string/ or a debug/ too, but seldom "." or ".." inside a path. */
     return strstr(file, "/./") || strstr(file, "/../sysdeps/") || has_runtime_name(frame) ||
            g_str_has_prefix(frame->function, "__");
 }
 
 /* Runtimes without debug information leave only the name of an object or of its source. */
-static bool says_nothing(const char *file)
+static bool is_uninformative(const char *file)
 {
     return !*file || g_str_has_suffix(file, ".o") || g_str_has_prefix(file, "??") || *file == '<' ||
            g_str_has_suffix(file, ".rcgu") || strstr(file, "-cgu.") ||
@@ -117,12 +117,14 @@ static bool says_nothing(const char *file)
 
 bool frame_is_runtime(const Frame *frame)
 {
-    if (text_matches_any(frame->function, reserved_names) ||
-        text_matches_any(path_name(frame->module), runtime_modules) ||
-        text_matches_any(frame->file, runtime_files) || is_in_glibc(frame))
+    if (text_matches_any(frame->function, reserved_names))
+        return true;
+    if (text_matches_any(path_name(frame->module), runtime_modules))
+        return true;
+    if (text_matches_any(frame->file, runtime_files) || is_in_glibc(frame))
         return true;
 
-    return says_nothing(frame->file) && has_runtime_name(frame);
+    return is_uninformative(frame->file) && has_runtime_name(frame);
 }
 
 bool frame_is_sanitizer_exit(const Frame *frame)

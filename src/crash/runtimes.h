@@ -4,5 +4,5 @@
 #include "crash/frame.h"
 
 bool frame_is_runtime(const Frame *frame);
-/* Is it on the way by which a sanitizer ends the process after its report? */
+/* Is it one of the functions through which a sanitizer ends the process after its report? */
 bool frame_is_sanitizer_exit(const Frame *frame);
