@@ -11,7 +11,7 @@
 #include "live/keeper.h"
 #include "live/surveyor.h"
 #include "runtime/layout.h"
-#include "triage/examiner.h"
+#include "triage/replay_worker.h"
 #include "triage/store.h"
 
 typedef struct {
@@ -23,9 +23,9 @@ typedef struct {
     Tracker *tracker;
     Surveyor *surveyor; /* NULL until a target without probes is seen */
     Keeper keeper;
-    Follower *found;    /* the fuzzers that the keeper has seen */
-    bool holds_replays; /* a fuzzer needs the one file that its target reads */
-    Examiner *examiner; /* NULL until the first replay */
+    Follower *found;        /* the fuzzers that the keeper has seen */
+    bool holds_replays;     /* a fuzzer needs the one file that its target reads */
+    ReplayWorker *examiner; /* NULL until the first replay */
 } CommandEngine;
 
 static KeeperOptions keeper_options(const CommandEngine *e, const char *instance)
@@ -241,15 +241,16 @@ static bool replay(Engine *engine, const char *instance, const Finding *finding,
     }
 
     if (!e->examiner)
-        e->examiner = examiner_new(e->campaign, instance, engine->scratch);
-    return examiner_begin(e->examiner, finding, finders->len ? finders : engine->fuzzers, error);
+        e->examiner = replay_worker_new(e->campaign, instance, engine->scratch);
+    return replay_worker_begin(e->examiner, finding, finders->len ? finders : engine->fuzzers,
+                               error);
 }
 
 static bool poll_replays(Engine *engine, ReplayState *state, GError **error)
 {
     CommandEngine *e = (CommandEngine *)engine;
     bool is_busy = false;
-    if (e->examiner && !examiner_poll(e->examiner, &is_busy, error))
+    if (e->examiner && !replay_worker_poll(e->examiner, &is_busy, error))
         return false;
 
     learn_fuzzers(e);
@@ -263,7 +264,7 @@ static bool poll_replays(Engine *engine, ReplayState *state, GError **error)
 static void free_engine(Engine *engine)
 {
     CommandEngine *e = (CommandEngine *)engine;
-    examiner_free(e->examiner);
+    replay_worker_free(e->examiner);
     surveyor_free(e->surveyor);
     keeper_finish(&e->keeper);
     tracker_free(e->tracker);

@@ -7,7 +7,7 @@
 #include "cover/survey.h"
 #include "live/afl_output.h"
 #include "live/corpus_folder.h"
-#include "triage/examine.h"
+#include "triage/reproduce.h"
 #include "triage/store.h"
 
 #include <math.h>
@@ -19,7 +19,7 @@ typedef struct {
     Ledger *ledger;
     ImportTally *tally;
     GPtrArray *fuzzers; /* the one */
-    Examining examining;
+    ReproduceOptions examining;
     Replayer *replayer; /* for a target with probes */
     Survey *survey;     /* for any other, until it fails */
     GError *survey_failure;
@@ -117,7 +117,7 @@ static bool add_finding(Importing *im, const SavedInput *saved, Finding *finding
     }
 
     if (!add_coverage(im, saved, input, error) ||
-        !examine_finding(&im->examining, finding, im->fuzzers, error))
+        !reproduce_finding(&im->examining, finding, im->fuzzers, error))
         return false;
     im->tally->crashes++;
     if (finding->repeat != REPEAT_YES)

@@ -192,7 +192,7 @@ static void remove_shared_memory(const GPtrArray *fuzzers, time_t since)
 static bool finish(Keeping *k, bool has_failed_by_itself, GError **error)
 {
     stop_everything(k);
-    remove_shared_memory(collector_fuzzers(k->collector), collector_start(k->collector) - 1);
+    remove_shared_memory(collector_fuzzers(k->collector), collector_start_time(k->collector) - 1);
     fuzzers_mend_output(collector_fuzzers(k->collector));
 
     if (k->error) {

@@ -67,7 +67,7 @@ static bool hear_all(const Output *output, Listener *listener, GError **error)
         const FuzzerKind *kind = listener_next(listener, &announcement);
         if (!kind)
             return true;
-        if (!collector_hear(output->collector, kind, &announcement, error))
+        if (!collector_add_announced(output->collector, kind, &announcement, error))
             return false;
     }
 }

@@ -20,7 +20,12 @@ const ClassFiles class_files[N_FINDING_CLASSES] = {
     [FINDING_OOM] = {.name = "oom", .table = "ooms.csv", .inputs = "ooms", .reports = "ooms"},
 };
 
-const char *const repeat_names[N_REPEATS] = {"pending", "yes", "no", "untried"};
+const char *const repeat_names[N_REPEATS] = {
+    [REPEAT_PENDING] = "pending",
+    [REPEAT_YES] = "yes",
+    [REPEAT_NO] = "no",
+    [REPEAT_UNTRIED] = "untried",
+};
 
 Finding *finding_new(FindingClass class, const char *id)
 {
@@ -35,6 +40,7 @@ Finding *finding_new(FindingClass class, const char *id)
 Finding *finding_copy(const Finding *finding)
 {
     Finding *copy = g_memdup2(finding, sizeof *finding);
+
     copy->id = g_strdup(finding->id);
     copy->report = g_strdup(finding->report);
     copy->fuzzers = g_strdup(finding->fuzzers);
@@ -46,6 +52,7 @@ void finding_free(Finding *finding)
 {
     if (!finding)
         return;
+
     g_free(finding->id);
     g_free(finding->report);
     g_free(finding->fuzzers);
@@ -61,6 +68,17 @@ char *finding_to_text(const Finding *finding)
     return g_variant_print(entry, false);
 }
 
+static bool class_from_name(const char *name, FindingClass *class)
+{
+    for (FindingClass candidate = 0; candidate < N_FINDING_CLASSES; candidate++) {
+        if (g_str_equal(name, class_files[candidate].name)) {
+            *class = candidate;
+            return true;
+        }
+    }
+    return false;
+}
+
 Finding *finding_from_text(const char *line)
 {
     g_autoptr(GVariant) entry = g_variant_parse(G_VARIANT_TYPE(TEXT_TYPE), line, NULL, NULL, NULL);
@@ -68,27 +86,29 @@ Finding *finding_from_text(const char *line)
         return NULL;
 
     Finding finding = {0};
-    const char *class, *repeat;
+    const char *class_name, *repeat_name;
     gboolean is_claimed;
-    g_variant_get(entry, "(&s&sb&s&s&s^&ay)", &class, &finding.id, &is_claimed, &repeat,
+    g_variant_get(entry, "(&s&sb&s&s&s^&ay)", &class_name, &finding.id, &is_claimed, &repeat_name,
                   &finding.report, &finding.fuzzers, &finding.command);
     finding.is_claimed = is_claimed;
-    if (!finding_is_id(finding.id) || !repeat_from_name(repeat, &finding.repeat))
-        return NULL;
 
-    for (finding.class = 0; finding.class < N_FINDING_CLASSES; finding.class ++)
-        if (g_str_equal(class, class_files[finding.class].name))
-            return finding_copy(&finding);
-    return NULL;
+    if (!finding_is_id(finding.id))
+        return NULL;
+    if (!repeat_from_name(repeat_name, &finding.repeat))
+        return NULL;
+    if (!class_from_name(class_name, &finding.class))
+        return NULL;
+    return finding_copy(&finding);
 }
 
 bool repeat_from_name(const char *name, Repeat *repeat)
 {
-    for (Repeat candidate = 0; candidate < N_REPEATS; candidate++)
+    for (Repeat candidate = 0; candidate < N_REPEATS; candidate++) {
         if (g_ascii_strcasecmp(name, repeat_names[candidate]) == 0) {
             *repeat = candidate;
             return true;
         }
+    }
     return false;
 }
 

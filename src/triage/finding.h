@@ -1,4 +1,4 @@
-/* An input that crashed, hung or ran out of memory, and what is known of it. */
+/* A finding is an input that crashed, hung or ran out of memory, with what is known of it. */
 #pragma once
 
 #include "fuzzers/fuzzer.h"
@@ -19,8 +19,11 @@ typedef struct {
     char *fuzzers; /* the keys of those that may have found it, joined by blanks */
     char *command; /* that repeats it, for a shell; or "" */
     Repeat repeat;
-    bool is_claimed;         /* else it may be of another run, and counts only once it repeats */
-    double time_s, report_s; /* the campaign's age when it was found, and when its report came */
+    /* Known to be this campaign's. Else another run may have saved it into the same folder, and it
+     * counts only once it repeats. */
+    bool is_claimed;
+    double time_s;   /* the campaign's age when it was found */
+    double report_s; /* its age when the report came */
 } Finding;
 
 /* Where the findings of one class are kept in a campaign. */

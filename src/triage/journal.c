@@ -38,6 +38,7 @@ void journal_reader_free(JournalReader *reader)
 {
     if (!reader)
         return;
+
     g_hash_table_unref(reader->followers);
     g_free(reader->folder);
     g_free(reader);
@@ -55,6 +56,20 @@ static Finding *parse_version_1_entry(const char *line)
     return finding;
 }
 
+static Finding *parse_entry(const char *path, const char *line)
+{
+    if (g_str_has_suffix(path, SUFFIX))
+        return finding_from_text(line);
+    return parse_version_1_entry(line);
+}
+
+static Follower *follower_of(JournalReader *reader, const char *path)
+{
+    if (!g_hash_table_contains(reader->followers, path))
+        g_hash_table_insert(reader->followers, g_strdup(path), follower_new(path, 0));
+    return g_hash_table_lookup(reader->followers, path);
+}
+
 GPtrArray *journal_read(JournalReader *reader, const char *instance, GPtrArray *own)
 {
     GPtrArray *entries = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
@@ -63,16 +78,17 @@ GPtrArray *journal_read(JournalReader *reader, const char *instance, GPtrArray *
 
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
-        if (!g_hash_table_contains(reader->followers, path))
-            g_hash_table_insert(reader->followers, g_strdup(path), follower_new(path, 0));
-        Follower *follower = g_hash_table_lookup(reader->followers, path);
+        Follower *follower = follower_of(reader, path);
+        bool is_own = g_strcmp0(path_name(path), own_name) == 0;
 
-        for (const char *line; (line = follower_line(follower));) {
-            Finding *entry = g_str_has_suffix(path, SUFFIX) ? finding_from_text(line)
-                                                            : parse_version_1_entry(line);
-            if (entry)
-                g_ptr_array_add(entries, entry);
-            if (entry && g_strcmp0(path_name(path), own_name) == 0)
+        const char *line;
+        while ((line = follower_line(follower))) {
+            Finding *entry = parse_entry(path, line);
+            if (!entry)
+                continue;
+
+            g_ptr_array_add(entries, entry);
+            if (is_own)
                 g_ptr_array_add(own, entry);
         }
     }

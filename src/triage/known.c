@@ -17,7 +17,10 @@ void known_add_ledger(GHashTable *known, const Ledger *ledger)
 static bool add_campaign(GHashTable *known, const char *folder, GError **error)
 {
     g_autoptr(json_t) settings = settings_load(folder, error);
-    g_autoptr(Triage) triage = settings ? triage_open(folder, NULL, error) : NULL;
+    if (!settings)
+        return false;
+
+    g_autoptr(Triage) triage = triage_open(folder, NULL, error);
     if (!triage)
         return false;
 
@@ -31,26 +34,32 @@ bool known_add_campaigns(GHashTable *known, const char *path, const char *own, s
 {
     g_autoptr(GPtrArray) files = path_files(path, error);
     g_autofree char *own_path = own ? path_resolve(own, NULL) : NULL;
+    if (!files)
+        return false;
 
-    for (guint i = 0; files && i < files->len; i++) {
+    for (guint i = 0; i < files->len; i++) {
         if (!g_str_equal(path_name(files->pdata[i]), SETTINGS_FILE))
             continue;
 
         g_autofree char *folder = g_path_get_dirname(files->pdata[i]);
         g_autofree char *resolved = path_resolve(folder, NULL);
-        ++*count;
-        if (g_strcmp0(resolved, own_path) != 0 && !add_campaign(known, folder, error))
+        (*count)++;
+        if (g_strcmp0(resolved, own_path) == 0)
+            continue;
+
+        if (!add_campaign(known, folder, error))
             return false;
     }
-    return files != NULL;
+    return true;
 }
 
 bool known_add_named(GHashTable *known, const char *path, const char *own, GPtrArray *warnings,
                      GError **error)
 {
-    size_t count = 0;
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return fail(error, "--known %s: No such file or directory", path);
+
+    size_t count = 0;
     if (!known_add_campaigns(known, path, own, &count, error))
         return false;
     if (count)
@@ -63,6 +72,7 @@ bool known_add_named(GHashTable *known, const char *path, const char *own, GPtrA
             error,
             "--known %s: holds no campaign; name a folder that vpfuzz wrote, or one above it",
             path);
+
     warning_add(warnings, "--known %s: is empty, so it makes no bug known", path);
     return true;
 }

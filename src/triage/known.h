@@ -1,4 +1,4 @@
-/* The bugs that are not new. A set of them is a string map of ids. */
+/* Gathers the ids of earlier campaigns' bugs, which are not new, in a string map. */
 #pragma once
 
 #include "triage/ledger.h"

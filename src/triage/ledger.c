@@ -8,6 +8,8 @@
 #include <string.h>
 
 #define COLUMNS "time_s report input report_s repeats command"
+#define REQUIRED_COLUMNS "time_s report input"
+#define N_REQUIRED_COLUMNS 3
 
 static char *key_of(FindingClass class, const char *id)
 {
@@ -23,6 +25,7 @@ const Finding *ledger_find(const Ledger *ledger, FindingClass class, const char 
 static Finding *add_finding(Ledger *ledger, FindingClass class, const char *id)
 {
     Finding *finding = finding_new(class, id);
+
     g_ptr_array_add(ledger->findings, finding);
     g_hash_table_insert(ledger->by_key, key_of(class, id), finding);
     return finding;
@@ -30,8 +33,8 @@ static Finding *add_finding(Ledger *ledger, FindingClass class, const char *id)
 
 static bool set_report(Ledger *ledger, Finding *finding, const char *report, GError **error)
 {
-    if (*report && finding->class == FINDING_CRASH &&
-        !g_hash_table_contains(ledger->reports, report)) {
+    bool is_crash_report = *report && finding->class == FINDING_CRASH;
+    if (is_crash_report && !g_hash_table_contains(ledger->reports, report)) {
         g_autofree char *path = g_build_filename(ledger->campaign, report, NULL);
         Crash *crash = crash_read(path, error);
         if (!crash)
@@ -55,8 +58,9 @@ static bool read_row(Ledger *ledger, FindingClass class, const TableReader *tabl
         return table_bad_cell(table, table_column(table, "input"), "16 hexadecimal digits", error);
 
     Finding *finding = add_finding(ledger, class, cell(table, "input"));
-    if (!table_amount(table, table_column(table, "time_s"), &finding->time_s, error) ||
-        !table_number(table, table_column(table, "report_s"), &finding->report_s, error))
+    if (!table_amount(table, table_column(table, "time_s"), &finding->time_s, error))
+        return false;
+    if (!table_number(table, table_column(table, "report_s"), &finding->report_s, error))
         return false;
     finding->report_s = fmax(finding->report_s, finding->time_s);
 
@@ -65,33 +69,45 @@ static bool read_row(Ledger *ledger, FindingClass class, const TableReader *tabl
                        table_line(table));
         return false;
     }
+
     if (!repeat_from_name(cell(table, "repeats"), &finding->repeat))
         finding->repeat = *finding->report ? REPEAT_YES : REPEAT_NO;
     text_set(&finding->command, cell(table, "command"));
     return true;
 }
 
-static bool read_table(Ledger *ledger, FindingClass class, GError **error)
+static bool check_columns(TableReader *table, const char *path, GError **error)
 {
-    g_autofree char *path = g_build_filename(ledger->campaign, class_files[class].table, NULL);
-    g_autofree char *packed = folder_find(ledger->campaign, class_files[class].table);
-    if (packed && !g_str_equal(path_name(packed), path_name(path)))
-        return fail(error, "%s: is compressed; unpack it", packed);
-    if (file_size(path) == 0)
-        return true;
-
-    int columns[3];
-    g_autoptr(TableReader) table = table_open(path, "time_s", error);
-    if (!table || !table_require(table, "time_s report input", columns, error))
+    int columns[N_REQUIRED_COLUMNS];
+    if (!table_require(table, REQUIRED_COLUMNS, columns, error))
         return false;
 
     const GPtrArray *header = table_header(table);
-    for (guint i = 0; i < header->len; i++)
-        if (!text_in(header->pdata[i], COLUMNS))
+    for (guint i = 0; i < header->len; i++) {
+        const char *name = header->pdata[i];
+        if (!text_in(name, COLUMNS))
             return fail(error,
                         "%s: has a column '%s' that writing it again would lose; move that column "
                         "to a file of its own",
-                        path, (char *)header->pdata[i]);
+                        path, name);
+    }
+    return true;
+}
+
+static bool read_table(Ledger *ledger, FindingClass class, GError **error)
+{
+    g_autofree char *path = g_build_filename(ledger->campaign, class_files[class].table, NULL);
+    g_autofree char *found = folder_find(ledger->campaign, class_files[class].table);
+    if (found && !g_str_equal(path_name(found), path_name(path)))
+        return fail(error, "%s: is compressed; unpack it", found);
+    if (file_size(path) == 0)
+        return true;
+
+    g_autoptr(TableReader) table = table_open(path, "time_s", error);
+    if (!table)
+        return false;
+    if (!check_columns(table, path, error))
+        return false;
 
     while (table_next(table, error))
         if (!read_row(ledger, class, table, error))
@@ -117,6 +133,7 @@ void ledger_free(Ledger *ledger)
 {
     if (!ledger)
         return;
+
     g_hash_table_unref(ledger->reports);
     g_hash_table_unref(ledger->by_key);
     g_ptr_array_unref(ledger->findings);
@@ -129,28 +146,37 @@ static void put_row(GString *out, const Finding *finding)
     g_string_append_printf(out, "%.3f,", finding->time_s);
     table_put_text(out, finding->report);
     table_put_text(out, finding->id);
+
     if (*finding->report)
         g_string_append_printf(out, "%.3f", finding->report_s);
     g_string_append_c(out, ',');
+
     table_put_text(out, repeat_names[finding->repeat]);
     table_put_text(out, finding->command);
     table_end_row(out);
 }
 
+static bool write_table(const Ledger *ledger, FindingClass class, GError **error)
+{
+    g_autoptr(GString) table = g_string_new(NULL);
+
+    table_put_header(table, COLUMNS);
+    for (guint i = 0; i < ledger->findings->len; i++) {
+        const Finding *finding = ledger->findings->pdata[i];
+        if (finding->class == class && finding->is_claimed)
+            put_row(table, finding);
+    }
+
+    return file_write_below(ledger->campaign, class_files[class].table, table, error);
+}
+
 bool ledger_save(Ledger *ledger, GError **error)
 {
     for (FindingClass class = 0; class < N_FINDING_CLASSES; class ++) {
+        /* Only the table of crashes is written even when it is empty. */
         if (class != FINDING_CRASH && !ledger_count(ledger, class, INFINITY))
             continue;
-
-        g_autoptr(GString) table = g_string_new(NULL);
-        table_put_header(table, COLUMNS);
-        for (guint i = 0; i < ledger->findings->len; i++) {
-            const Finding *finding = ledger->findings->pdata[i];
-            if (finding->class == class && finding->is_claimed)
-                put_row(table, finding);
-        }
-        if (!file_write_below(ledger->campaign, class_files[class].table, table, error))
+        if (!write_table(ledger, class, error))
             return false;
     }
 
@@ -164,15 +190,21 @@ void ledger_note(Ledger *ledger, const Finding *entry, double time_s)
     if (finding && finding->is_claimed && !entry->is_claimed)
         return;
 
-    if (!finding || finding->is_claimed != entry->is_claimed) {
-        if (!finding)
-            finding = add_finding(ledger, entry->class, entry->id);
+    /* A finding dates from its first entry, or from the one that claims it. */
+    bool is_new = !finding;
+    if (is_new)
+        finding = add_finding(ledger, entry->class, entry->id);
+    if (is_new || finding->is_claimed != entry->is_claimed) {
         finding->is_claimed = entry->is_claimed;
         finding->repeat = entry->repeat;
         finding->time_s = time_s;
     }
-    if (!*finding->report && set_report(ledger, finding, entry->report, NULL))
-        finding->report_s = time_s;
+
+    if (!*finding->report) {
+        bool is_readable = set_report(ledger, finding, entry->report, NULL);
+        if (is_readable)
+            finding->report_s = time_s;
+    }
 
     if (*entry->fuzzers)
         text_set(&finding->fuzzers, entry->fuzzers);
@@ -184,28 +216,36 @@ void ledger_note(Ledger *ledger, const Finding *entry, double time_s)
         finding->repeat == REPEAT_YES || (entry->repeat == REPEAT_PENDING && *finding->report);
     if (!is_settled)
         finding->repeat = entry->repeat;
+
     ledger->has_changed = true;
 }
 
 const Crash *ledger_crash(const Ledger *ledger, const Finding *finding)
 {
     const Crash *crash = g_hash_table_lookup(ledger->reports, finding->report);
-    return crash && crash->kind && finding->class == FINDING_CRASH ? crash : NULL;
+    if (!crash || !crash->kind || finding->class != FINDING_CRASH)
+        return NULL;
+    return crash;
 }
 
 char *ledger_bug_id(const Ledger *ledger, const Finding *finding)
 {
     const Crash *crash = ledger_crash(ledger, finding);
-    g_autofree char *key = crash ? crash_bug_key(crash, DEFAULT_BUG_RULE) : NULL;
-    return key ? text_digest(key, strlen(key)) : NULL;
+    if (!crash)
+        return NULL;
+
+    g_autofree char *key = crash_bug_key(crash, DEFAULT_BUG_RULE);
+    return text_digest(key, strlen(key));
 }
 
 size_t ledger_count(const Ledger *ledger, FindingClass class, double time_s)
 {
     size_t count = 0;
+
     for (guint i = 0; i < ledger->findings->len; i++) {
         const Finding *finding = ledger->findings->pdata[i];
-        count += finding->class == class && finding->is_claimed && finding->time_s <= time_s;
+        if (finding->class == class && finding->is_claimed && finding->time_s <= time_s)
+            count++;
     }
     return count;
 }
@@ -217,9 +257,14 @@ size_t ledger_count_bugs(const Ledger *ledger, BugRule rule, double time_s)
 
     for (guint i = 0; i < ledger->findings->len; i++) {
         const Finding *finding = ledger->findings->pdata[i];
-        if (ledger_crash(ledger, finding) && finding->report_s <= time_s &&
-            g_hash_table_add(reports, finding->report))
-            g_hash_table_add(bugs, crash_bug_key(ledger_crash(ledger, finding), rule));
+        const Crash *crash = ledger_crash(ledger, finding);
+        bool was_reported = crash && finding->report_s <= time_s;
+        if (!was_reported)
+            continue;
+
+        bool is_new_report = g_hash_table_add(reports, finding->report);
+        if (is_new_report)
+            g_hash_table_add(bugs, crash_bug_key(crash, rule));
     }
     return g_hash_table_size(bugs);
 }

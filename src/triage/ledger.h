@@ -1,4 +1,5 @@
-/* All findings of a campaign: crashes.csv, timeouts.csv and ooms.csv, and what the journals add. */
+/* The ledger holds all findings of a campaign: those of crashes.csv, timeouts.csv and ooms.csv, and
+ * what the journals add. */
 #pragma once
 
 #include "crash/identity.h"
@@ -7,7 +8,7 @@
 typedef struct {
     char *campaign;
     GPtrArray *findings; /* in the order in which they came */
-    GHashTable *by_key;
+    GHashTable *by_key;  /* the same, by class and id */
     GHashTable *reports; /* the Crash in each report that a crash names */
     bool has_changed;    /* since it was saved */
 } Ledger;

@@ -12,8 +12,10 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#define LOADER_FAILED 127
+#define LOADER_FAILED_STATUS 127
+/* Of the target's output: what is searched for a report, and what precedes a report of ours. */
 #define KEPT_OUTPUT_BYTES ((size_t)1 << 20)
+#define QUOTED_OUTPUT_BYTES 2000
 
 typedef struct {
     const Invocation *invocation;
@@ -33,7 +35,9 @@ static char *excerpt_of(const GString *output)
 {
     g_autoptr(Input) input = input_of_text("the target's output", output->str, output->len);
     g_autoptr(GPtrArray) lines = input_lines(input, NULL);
-    return lines ? crash_excerpt(lines) : NULL;
+    if (!lines)
+        return NULL;
+    return crash_excerpt(lines);
 }
 
 /* Runs it again under ptrace, to see where the signal struck. A program may handle the signal and
@@ -48,8 +52,9 @@ static void add_traced_stack(Rerun rerun, int fatal_signal, bool has_sanitizer, 
 
     gint64 deadline = deadline_after(rerun.limit_s);
     size_t stack_start = report->len;
-    for (int signal = 0; tracee_run(&tracee, signal, deadline) == TRACEE_SIGNALLED;
-         signal = tracee.signal) {
+    int signal_to_deliver = 0;
+    while (tracee_run(&tracee, signal_to_deliver, deadline) == TRACEE_SIGNALLED) {
+        signal_to_deliver = tracee.signal;
         if (tracee.signal != fatal_signal)
             continue;
 
@@ -59,14 +64,15 @@ static void add_traced_stack(Rerun rerun, int fatal_signal, bool has_sanitizer, 
         if (was_wild_call || has_sanitizer)
             break;
     }
+
     tracee_stop(&tracee);
 }
 
 static char *report_of_signal(const Rerun *rerun, int signal, const GString *output)
 {
-    GString *report = g_string_new(NULL);
+    size_t skipped = output->len > QUOTED_OUTPUT_BYTES ? output->len - QUOTED_OUTPUT_BYTES : 0;
+    GString *report = g_string_new(output->str + skipped);
 
-    g_string_append(report, output->str + MAX(output->len, 2000) - 2000);
     g_string_append_printf(report, "\n==0==ERROR: vpfuzz: %s ended the process\n",
                            sigabbrev_np(signal));
     add_traced_stack(*rerun, signal, false, report);
@@ -115,12 +121,12 @@ static RerunEnd run_and_judge(const Rerun *rerun, char **report)
     bool has_ended =
         child_read_tail(&child, output, KEPT_OUTPUT_BYTES, deadline_after(rerun->limit_s));
     int status = child_stop(&child);
+
     if (!has_ended)
         return RERUN_TIMED_OUT;
     if (status == 0)
         return RERUN_CLEAN;
-
-    if (process_exit_status(status) == LOADER_FAILED) {
+    if (process_exit_status(status) == LOADER_FAILED_STATUS) {
         *report = process_complaint(output->str);
         return RERUN_NOT_STARTED;
     }

@@ -39,7 +39,8 @@ char *store_input_name(const Finding *finding)
 bool store_input(const char *campaign, const Finding *finding, const GString *input, GError **error)
 {
     g_autofree char *name = store_input_name(finding);
-    if (!file_exists_below(campaign, name) && !file_write_below(campaign, name, input, error))
+    bool is_stored = file_exists_below(campaign, name);
+    if (!is_stored && !file_write_below(campaign, name, input, error))
         return false;
 
     g_autofree char *unclaimed = g_build_filename(UNCLAIMED_FOLDER, finding->id, NULL);
@@ -54,20 +55,29 @@ bool store_claim(const char *campaign, Finding *finding, GError **error)
     g_autoptr(GString) input = read_below(campaign, name);
 
     finding->is_claimed = true;
-    return !input || store_input(campaign, finding, input, error);
+    if (!input)
+        return true;
+    return store_input(campaign, finding, input, error);
 }
 
-static char *stack_id(const char *report)
+/* The name of the file in STACKS_FOLDER for this report; NULL unless it is a crash's. */
+static char *stack_index_name(const Finding *finding, const char *report)
 {
+    if (finding->class != FINDING_CRASH)
+        return NULL;
+
     g_autoptr(Crash) crash = crash_of_text(report);
     g_autofree char *key = crash_bug_key(crash, (BugRule){.frames = G_MAXINT, .by_kind = true});
-    return key ? text_digest(key, strlen(key)) : NULL;
+    if (!key)
+        return NULL;
+
+    g_autofree char *digest = text_digest(key, strlen(key));
+    return g_build_filename(STACKS_FOLDER, digest, NULL);
 }
 
 bool store_report(const char *campaign, Finding *finding, const char *report, GError **error)
 {
-    g_autofree char *stack = finding->class == FINDING_CRASH ? stack_id(report) : NULL;
-    g_autofree char *index = stack ? g_build_filename(STACKS_FOLDER, stack, NULL) : NULL;
+    g_autofree char *index = stack_index_name(finding, report);
     g_autoptr(GString) shared = index ? read_below(campaign, index) : NULL;
     if (shared && shared->len && file_exists_below(campaign, shared->str)) {
         text_set(&finding->report, shared->str);
@@ -79,8 +89,12 @@ bool store_report(const char *campaign, Finding *finding, const char *report, GE
     text_set(&finding->report, name);
     if (file_exists_below(campaign, name))
         return true;
-    return write_text(campaign, name, report, error) &&
-           (!index || write_text(campaign, index, name, error));
+
+    if (!write_text(campaign, name, report, error))
+        return false;
+    if (!index)
+        return true;
+    return write_text(campaign, index, name, error);
 }
 
 static char *pending_name(const Finding *finding)
@@ -129,5 +143,7 @@ Fuzzer *store_read_fuzzer(const char *campaign, const char *key)
 {
     g_autofree char *name = fuzzer_name(key);
     g_autoptr(GString) text = read_below(campaign, name);
-    return text ? fuzzer_from_text(text->str) : NULL;
+    if (!text)
+        return NULL;
+    return fuzzer_from_text(text->str);
 }

@@ -1,5 +1,5 @@
-/* The files in which a campaign keeps inputs, reports and the commands of its fuzzers. Any process
- * may add to them. */
+/* Writes and reads the files in which a campaign keeps inputs, reports and the commands of its
+ * fuzzers. Any process may add to them. */
 #pragma once
 
 #include "triage/finding.h"
@@ -25,7 +25,7 @@ bool store_has_pending_report(const char *campaign, const Finding *finding);
 GString *store_read_pending_report(const char *campaign, const Finding *finding);
 void store_drop_pending_report(const char *campaign, const Finding *finding);
 
-/* A later run replays this one's backlog as the fuzzer ran it. */
+/* Keeps the fuzzer's command, so that a later run can replay this one's backlog the same way. */
 bool store_fuzzer(const char *campaign, const Fuzzer *fuzzer, GError **error);
 /* NULL when it is not there, or its program is gone. */
 Fuzzer *store_read_fuzzer(const char *campaign, const char *key);

@@ -4,7 +4,7 @@
 #include "triage/store.h"
 
 /* Of crashes with the same report from the fuzzer, one that repeats is enough. */
-#define TRIES_A_REPORT 3
+#define MAX_TRIES_PER_REPORT 3
 
 Triage *triage_open(const char *campaign, const char *instance, GError **error)
 {
@@ -24,6 +24,7 @@ void triage_free(Triage *triage)
 {
     if (!triage)
         return;
+
     g_hash_table_unref(triage->tries);
     g_queue_clear(&triage->backlog);
     journal_reader_free(triage->reader);
@@ -32,16 +33,21 @@ void triage_free(Triage *triage)
     g_free(triage);
 }
 
-/* An outcome can lie in a journal that is read before the one that names its input. */
+/* Pending entries go first, since the outcome of a replay can lie in a journal that is read before
+ * the one that names its input. */
 static void note_entries(Ledger *ledger, const GPtrArray *entries, double time_s)
 {
-    for (guint i = 0; i < entries->len; i++)
-        if (((Finding *)entries->pdata[i])->repeat == REPEAT_PENDING)
-            ledger_note(ledger, entries->pdata[i], time_s);
+    for (guint i = 0; i < entries->len; i++) {
+        const Finding *entry = entries->pdata[i];
+        if (entry->repeat == REPEAT_PENDING)
+            ledger_note(ledger, entry, time_s);
+    }
 
-    for (guint i = 0; i < entries->len; i++)
-        if (((Finding *)entries->pdata[i])->repeat != REPEAT_PENDING)
-            ledger_note(ledger, entries->pdata[i], time_s);
+    for (guint i = 0; i < entries->len; i++) {
+        const Finding *entry = entries->pdata[i];
+        if (entry->repeat != REPEAT_PENDING)
+            ledger_note(ledger, entry, time_s);
+    }
 
     /* The fuzzer's report can come after a replay that gave none. */
     for (guint i = 0; i < entries->len; i++) {
@@ -59,11 +65,12 @@ void triage_gather(Triage *triage, double time_s)
 
     for (guint i = 0; i < own->len; i++) {
         const Finding *entry = own->pdata[i];
-        const Finding *finding = ledger_find(triage->ledger, entry->class, entry->id);
-        triage->own_inputs += *entry->command != '\0';
+        if (*entry->command)
+            triage->own_inputs++;
         if (entry->repeat != REPEAT_PENDING)
             continue;
 
+        const Finding *finding = ledger_find(triage->ledger, entry->class, entry->id);
         if (finding->repeat == REPEAT_PENDING)
             g_queue_push_tail(&triage->backlog, (void *)finding);
         else if (*finding->report)
@@ -82,17 +89,20 @@ void triage_adopt_pending(Triage *triage)
     }
 }
 
-static bool is_worth_a_try(Triage *triage, Finding *finding)
+/* Decides whether to replay the finding, and if so counts that as a try of its report. */
+static bool take_try(Triage *triage, Finding *finding)
 {
     if (!*finding->report)
         return true;
+
     if (!g_hash_table_contains(triage->tries, finding->report))
         g_hash_table_insert(triage->tries, g_strdup(finding->report), g_ptr_array_new());
-
     GPtrArray *tried = g_hash_table_lookup(triage->tries, finding->report);
-    if (tried->len == TRIES_A_REPORT)
+
+    if (tried->len == MAX_TRIES_PER_REPORT)
         return false;
-    if (tried->len && ((Finding *)tried->pdata[tried->len - 1])->repeat == REPEAT_YES)
+    const Finding *latest = tried->len ? tried->pdata[tried->len - 1] : NULL;
+    if (latest && latest->repeat == REPEAT_YES)
         return false;
 
     g_ptr_array_add(tried, finding);
@@ -103,12 +113,13 @@ bool triage_next(Triage *triage, const Finding **next, GError **error)
 {
     *next = NULL;
 
-    for (Finding *finding; !*next && (finding = g_queue_pop_head(&triage->backlog));) {
+    Finding *finding;
+    while ((finding = g_queue_pop_head(&triage->backlog))) {
         if (finding->repeat != REPEAT_PENDING)
             continue;
-        if (is_worth_a_try(triage, finding)) {
+        if (take_try(triage, finding)) {
             *next = finding;
-            continue;
+            return true;
         }
 
         finding->repeat = REPEAT_UNTRIED;

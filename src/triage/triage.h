@@ -1,4 +1,4 @@
-/* One instance's view of a campaign's findings, and its backlog of those to replay. */
+/* Keeps one instance's view of a campaign's findings, and its backlog of those to replay. */
 #pragma once
 
 #include "triage/journal.h"
@@ -13,12 +13,13 @@ typedef struct {
     GHashTable *tries; /* by report: a list of the findings that were replayed for it */
 } Triage;
 
-/* Writes nothing. `instance` is NULL for one who only reads. */
+/* Writes nothing. `instance` is NULL for a caller that only reads. */
 Triage *triage_open(const char *campaign, const char *instance, GError **error);
 void triage_free(Triage *triage);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Triage, triage_free)
 
-/* Brings the journals' news into the ledger, at this age. The instance's own join its backlog. */
+/* Merges the journals' new entries into the ledger, at this age of the campaign. The instance's own
+ * pending findings join its backlog. */
 void triage_gather(Triage *triage, double time_s);
 /* Adds to the backlog what earlier runs left. */
 void triage_adopt_pending(Triage *triage);

@@ -16,15 +16,29 @@ typedef struct {
     size_t crashes;
 } Bug;
 
+static Bug *bug_new(const char *id, const Finding *example)
+{
+    Bug *bug = g_new(Bug, 1);
+    *bug = (Bug){.id = g_strdup(id), .example = example};
+    return bug;
+}
+
 static void bug_free(Bug *bug)
 {
     g_free(bug->id);
     g_free(bug);
 }
 
+/* As a bug's example, a crash that repeats is best. Among equals, one with a command is better. */
 static int usefulness(const Finding *finding)
 {
-    return 2 * (finding->repeat == REPEAT_YES) + (*finding->command != '\0');
+    int points = 0;
+
+    if (finding->repeat == REPEAT_YES)
+        points += 2;
+    if (*finding->command)
+        points += 1;
+    return points;
 }
 
 static GPtrArray *group_bugs(const Ledger *ledger)
@@ -40,8 +54,7 @@ static GPtrArray *group_bugs(const Ledger *ledger)
 
         size_t number = string_number(numbers, id);
         if (number == bugs->len)
-            g_ptr_array_add(bugs,
-                            g_memdup2(&(Bug){.id = g_strdup(id), .example = finding}, sizeof(Bug)));
+            g_ptr_array_add(bugs, bug_new(id, finding));
 
         Bug *bug = bugs->pdata[number];
         bug->crashes++;
@@ -59,20 +72,34 @@ static char *input_of(const Ledger *ledger, const Finding *finding)
         return g_steal_pointer(&own);
 
     const char *report = path_name(finding->report);
+    if (!*report)
+        return NULL;
+
     g_autofree char *shared = g_strdup_printf("%s/%.*s", class_files[FINDING_CRASH].inputs,
                                               (int)strcspn(report, "."), report);
-    return *report && file_exists_below(ledger->campaign, shared) ? g_steal_pointer(&shared) : NULL;
+    if (!file_exists_below(ledger->campaign, shared))
+        return NULL;
+    return g_steal_pointer(&shared);
+}
+
+/* The command that runs this input again, or JSON's null. */
+static json_t *describe_command(const Ledger *ledger, const Finding *finding, const char *input)
+{
+    if (!input || !*finding->command)
+        return json_null();
+
+    g_autofree char *path = g_build_filename(ledger->campaign, input, NULL);
+    g_autofree char *command = invocation_command_for(finding->command, path);
+    return command ? json_from_text(command) : json_null();
 }
 
 static json_t *describe_input(const Ledger *ledger, const Finding *finding)
 {
     g_autofree char *input = input_of(ledger, finding);
-    g_autofree char *path = input ? g_build_filename(ledger->campaign, input, NULL) : NULL;
-    g_autofree char *command =
-        path && *finding->command ? invocation_command_for(finding->command, path) : NULL;
+    json_t *command = describe_command(ledger, finding, input);
 
     return json_pack("{s:s? s:s s:o}", "input", input, "repeats", repeat_names[finding->repeat],
-                     "command", command ? json_from_text(command) : json_null());
+                     "command", command);
 }
 
 static json_t *describe_bug(const Ledger *ledger, const Bug *bug, bool is_new)
@@ -106,7 +133,8 @@ static void add_bugs(json_t *status, const Ledger *ledger, GHashTable *known)
         const Bug *bug = bugs->pdata[i];
         bool is_new = !g_hash_table_contains(known, bug->id);
         json_array_append_new(list, describe_bug(ledger, bug, is_new));
-        new_bugs += is_new;
+        if (is_new)
+            new_bugs++;
     }
 
     /* Crashes without any report are an unknown number of bugs, not none. */
@@ -119,19 +147,24 @@ static void add_bugs(json_t *status, const Ledger *ledger, GHashTable *known)
 static void add_crashes_without_bug(json_t *status, const Ledger *ledger)
 {
     json_t *list = json_array();
-    size_t unexplained = 0, pending = 0, unclaimed = 0;
+    size_t unexplained = 0;
+    size_t pending = 0;
+    size_t unclaimed = 0;
 
     for (guint i = 0; i < ledger->findings->len; i++) {
         const Finding *finding = ledger->findings->pdata[i];
         if (ledger_crash(ledger, finding))
             continue;
 
-        if (finding->repeat == REPEAT_PENDING)
+        if (finding->repeat == REPEAT_PENDING) {
             pending++;
-        else if (!finding->is_claimed)
+        } else if (!finding->is_claimed) {
             unclaimed++;
-        else if (finding->class == FINDING_CRASH && unexplained++ < UNEXPLAINED_LISTED)
-            json_array_append_new(list, describe_input(ledger, finding));
+        } else if (finding->class == FINDING_CRASH) {
+            if (unexplained < UNEXPLAINED_LISTED)
+                json_array_append_new(list, describe_input(ledger, finding));
+            unexplained++;
+        }
     }
 
     set_count(status, "pending", pending);
@@ -145,6 +178,7 @@ void verdict_add(json_t *status, const Ledger *ledger, GHashTable *known)
     set_count(status, "crashes", ledger_count(ledger, FINDING_CRASH, INFINITY));
     set_count(status, "timeouts", ledger_count(ledger, FINDING_TIMEOUT, INFINITY));
     set_count(status, "ooms", ledger_count(ledger, FINDING_OOM, INFINITY));
+
     add_bugs(status, ledger, known);
     add_crashes_without_bug(status, ledger);
 }
@@ -156,21 +190,30 @@ size_t verdict_places(const json_t *bugs)
     for (size_t i = 0; i < json_array_size(bugs); i++) {
         const json_t *bug = json_array_get(bugs, i);
         const char *function = json_text_at(bug, "function");
-        g_hash_table_add(places, g_strdup_printf("%s\n%s:%.0f",
-                                                 *function ? function : json_text_at(bug, "kind"),
-                                                 path_name(json_text_at(bug, "file")),
-                                                 json_number_at(bug, "line")));
+        const char *name = *function ? function : json_text_at(bug, "kind");
+        const char *file = path_name(json_text_at(bug, "file"));
+        double line = json_number_at(bug, "line");
+
+        g_hash_table_add(places, g_strdup_printf("%s\n%s:%.0f", name, file, line));
     }
     return g_hash_table_size(places);
 }
 
 unsigned verdict_failures(const json_t *status)
 {
-    static const char *const keys[] = {"crashes", "new_bugs", "timeouts", "ooms"};
+    static const struct {
+        const char *key;
+        FailOn bit;
+    } causes[] = {
+        {"crashes", FAIL_ON_CRASH},
+        {"new_bugs", FAIL_ON_NEW},
+        {"timeouts", FAIL_ON_TIMEOUT},
+        {"ooms", FAIL_ON_OOM},
+    };
     unsigned failures = 0;
 
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-        if (json_number_at(status, keys[i]) > 0)
-            failures |= 1U << i;
+    for (size_t i = 0; i < G_N_ELEMENTS(causes); i++)
+        if (json_number_at(status, causes[i].key) > 0)
+            failures |= causes[i].bit;
     return failures;
 }

@@ -1,4 +1,4 @@
-/* What a campaign has found, as status.json and result.json give it. */
+/* Sums up what a campaign has found, as status.json and result.json give it. */
 #pragma once
 
 #include "base/json.h"
