@@ -9,6 +9,7 @@
 
 /* fuzzer_stats is rewritten about once a minute, so a killed run's is that much behind. */
 #define STATS_LAG_S 120
+#define MS_PER_S 1000
 #define INPUT_NAMES "/{id[:_]*," SHA1_PATTERN "*}"
 
 typedef struct {
@@ -30,6 +31,11 @@ static bool was_resumed(const char *folder)
            g_regex_match_simple("'-i' +'-'|'-i-'", setup->str, G_REGEX_RAW, 0);
 }
 
+static bool is_after_end(const Instance *instance, double time_s)
+{
+    return time_s > instance->run_time_s + STATS_LAG_S;
+}
+
 /* A seed or a resumed entry is named time:0,...,orig:<old name>. The old name's time is of this
  * campaign only after a resume, and even then only if the campaign has lasted that long. NaN for a
  * name without a time. */
@@ -38,53 +44,66 @@ static double time_in_name_s(const char *name, const Instance *instance)
     const char *old_name = strstr(name, "orig:");
     double time_s = NAN;
 
-    for (const char *at = name; (at = strstr(at, "time:")); at++) {
-        double candidate_s = g_ascii_strtod(at + strlen("time:"), NULL) / 1000;
+    for (const char *at = strstr(name, "time:"); at; at = strstr(at + 1, "time:")) {
+        double candidate_s = g_ascii_strtod(at + strlen("time:"), NULL) / MS_PER_S;
         bool is_old = old_name && at > old_name;
-        if (is_old && (!instance->is_resumed || candidate_s > instance->run_time_s + STATS_LAG_S))
+        if (is_old && (!instance->is_resumed || is_after_end(instance, candidate_s)))
             candidate_s = 0;
         time_s = fmax(time_s, candidate_s);
     }
-    return time_s == 0 && strstr(name, "sync:") && !old_name ? NAN : time_s;
+
+    /* The instance that it was copied from has the true time. */
+    bool is_synced_copy = time_s == 0 && strstr(name, "sync:") && !old_name;
+    return is_synced_copy ? NAN : time_s;
 }
 
-/* Some versions give a seed that is named like an entry its own name in the queue. */
+/* Seeds have the lowest ids. They must be told by those, since some versions of AFL++ let a seed
+ * that is named like a queue entry keep that name, and so its old time. */
 static double count_seeds(const Instance *instance)
 {
     if (instance->is_resumed)
         return 0;
-    return afl_stat(instance->folder, "corpus_count") - afl_stat(instance->folder, "corpus_found") -
-           afl_stat(instance->folder, "corpus_imported");
+
+    double all = afl_stat(instance->folder, "corpus_count");
+    double found = afl_stat(instance->folder, "corpus_found");
+    double imported = afl_stat(instance->folder, "corpus_imported");
+    return all - found - imported;
 }
 
-static void add_inputs(History *output, const Instance *instance, const char *pattern,
-                       SavedInput like)
+/* Each input is a copy of `prototype` with a path and a time of its own. */
+static void add_inputs(History *history, const Instance *instance, const char *pattern,
+                       SavedInput prototype)
 {
     g_autoptr(GPtrArray) paths = folder_glob(instance->folder, pattern);
-    double seeds = like.is_finding ? 0 : count_seeds(instance);
+    double seeds = prototype.is_finding ? 0 : count_seeds(instance);
 
     for (guint i = 0; i < paths->len; i++) {
         const char *name = path_name(paths->pdata[i]);
         double time_s = time_in_name_s(name, instance);
-        if (time_s > 0 && (g_ascii_strtod(name + strlen("id:"), NULL) < seeds ||
-                           (!like.is_finding && time_s > instance->run_time_s + STATS_LAG_S &&
-                            !instance->is_resumed)))
-            time_s = 0;
+        if (time_s > 0) {
+            bool has_seed_id = g_ascii_strtod(name + strlen("id:"), NULL) < seeds;
+            bool has_foreign_time =
+                !prototype.is_finding && !instance->is_resumed && is_after_end(instance, time_s);
+            if (has_seed_id || has_foreign_time)
+                time_s = 0;
+        }
 
-        like.time_s = isnan(time_s) ? INFINITY : instance->offset_s + time_s;
-        like.path = g_strdup(paths->pdata[i]);
-        g_array_append_val(output->inputs, like);
+        SavedInput input = prototype;
+        input.time_s = isnan(time_s) ? INFINITY : instance->offset_s + time_s;
+        input.path = g_strdup(paths->pdata[i]);
+        g_array_append_val(history->inputs, input);
     }
 }
 
-static void add_edges(History *output, const Instance *instance, GPtrArray *warnings)
+static void add_edges(History *history, const Instance *instance, GPtrArray *warnings)
 {
     g_autoptr(GPtrArray) files = folder_glob(instance->folder, "plot_data");
+    if (!files->len)
+        return;
+
     g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func((GDestroyNotify)trial_free);
     g_autoptr(GError) error = NULL;
     Source source = {.folder = (char *)instance->folder, .files = files};
-    if (!files->len)
-        return;
     if (!plot_data_load(&source, DEFAULT_BUG_RULE, trials, warnings, &error)) {
         warning_add(warnings, "%s; its edges are left out", error->message);
         return;
@@ -92,16 +111,17 @@ static void add_edges(History *output, const Instance *instance, GPtrArray *warn
 
     const Trial *trial = trials->pdata[0];
     for (guint i = 0; i < trial->samples->len; i++) {
-        EdgeCount count = {.time_s = instance->offset_s + trial_sample(trial, i)->time_s,
-                           .edges = trial_sample(trial, i)->values[MEASURE_COVERAGE]};
-        g_array_append_val(output->edges, count);
+        const Tick *tick = trial_sample(trial, i);
+        EdgeCount count = {.time_s = instance->offset_s + tick->time_s,
+                           .edges = tick->values[MEASURE_COVERAGE]};
+        g_array_append_val(history->edges, count);
     }
 
-    /* A short run leaves no row. */
+    /* A short run leaves no row in plot_data, so the last count comes from fuzzer_stats. */
     EdgeCount last = {.time_s = instance->offset_s + instance->run_time_s,
                       .edges = afl_stat(instance->folder, "edges_found")};
     if (last.time_s >= 0 && last.edges > 0)
-        g_array_append_val(output->edges, last);
+        g_array_append_val(history->edges, last);
 }
 
 static double start_of(const char *instance)
@@ -110,26 +130,26 @@ static double start_of(const char *instance)
 }
 
 /* Each instance has a clock of its own. */
-static void add_instances(History *output, GPtrArray *warnings)
+static void add_instances(History *history, GPtrArray *warnings)
 {
     double first_start = NAN;
-    for (guint i = 0; i < output->instances->len; i++)
-        first_start = fmin(first_start, start_of(output->instances->pdata[i]));
+    for (guint i = 0; i < history->instances->len; i++)
+        first_start = fmin(first_start, start_of(history->instances->pdata[i]));
 
-    for (guint i = 0; i < output->instances->len; i++) {
-        const char *folder = output->instances->pdata[i];
+    for (guint i = 0; i < history->instances->len; i++) {
+        const char *folder = history->instances->pdata[i];
         Instance instance = {.folder = folder,
                              .offset_s = fmax(start_of(folder) - first_start, 0),
                              .run_time_s = afl_stat(folder, "run_time"),
                              .is_resumed = was_resumed(folder)};
 
-        add_inputs(output, &instance, "queue" INPUT_NAMES, (SavedInput){0});
-        add_inputs(output, &instance, "crashes*" INPUT_NAMES,
+        add_inputs(history, &instance, "queue" INPUT_NAMES, (SavedInput){0});
+        add_inputs(history, &instance, "crashes*" INPUT_NAMES,
                    (SavedInput){.is_finding = true, .class = FINDING_CRASH});
-        add_inputs(output, &instance, "hangs*" INPUT_NAMES,
+        add_inputs(history, &instance, "hangs*" INPUT_NAMES,
                    (SavedInput){.is_finding = true, .class = FINDING_TIMEOUT});
-        add_edges(output, &instance, warnings);
-        output->length_s = fmax(output->length_s, instance.offset_s + instance.run_time_s);
+        add_edges(history, &instance, warnings);
+        history->length_s = fmax(history->length_s, instance.offset_s + instance.run_time_s);
     }
 }
 
@@ -144,51 +164,68 @@ bool afl_output_recognise(const char *folder)
     return queues->len > 0;
 }
 
+/* NaN when no input has a time. */
+static double last_input_time_s(const History *history)
+{
+    double last_s = NAN;
+
+    for (guint i = 0; i < history->inputs->len; i++) {
+        const SavedInput *input = &g_array_index(history->inputs, SavedInput, i);
+        if (isfinite(input->time_s))
+            last_s = input->time_s;
+    }
+    return last_s;
+}
+
 History *afl_output_load(const char *folder, GPtrArray *warnings)
 {
     g_autoptr(GPtrArray) queues = list_queues(folder);
-    History *output = history_new();
+    History *history = history_new();
     for (guint i = 0; i < queues->len; i++)
-        g_ptr_array_add(output->instances, g_path_get_dirname(queues->pdata[i]));
+        g_ptr_array_add(history->instances, g_path_get_dirname(queues->pdata[i]));
 
-    add_instances(output, warnings);
-    g_array_sort(output->inputs, tick_compare);
-    g_array_sort(output->edges, tick_compare);
+    add_instances(history, warnings);
+    g_array_sort(history->inputs, tick_compare);
+    g_array_sort(history->edges, tick_compare);
 
-    double last_s = NAN;
-    for (guint i = 0; i < output->inputs->len; i++)
-        if (isfinite(g_array_index(output->inputs, SavedInput, i).time_s))
-            last_s = g_array_index(output->inputs, SavedInput, i).time_s;
-
+    double last_s = last_input_time_s(history);
     if (isnan(last_s)) {
         warning_add(warnings,
                     "%s: no input's name holds a time, so there is no timeline; the coverage is "
                     "that of all of them, in one sample",
                     folder);
-        output->length_s = 1;
+        history->length_s = 1;
     }
-    output->length_s = fmax(fmax(output->length_s, ceil(last_s)), 1);
-    return output;
+
+    history->length_s = fmax(fmax(history->length_s, ceil(last_s)), 1);
+    return history;
 }
 
 /* Only the input's name is taken from the campaign's command, never a place to write to. */
 static void add_naming_options(GStrvBuilder *words, const char *instance, bool names_input)
 {
     g_autofree char *command = afl_stat_text(instance, "command_line");
-    g_auto(GStrv) used = g_strsplit(command ? command : "", " ", -1);
+    if (!command || !names_input)
+        return;
 
-    for (char **word = used; names_input && *word && word[1] && !g_str_equal(*word, "--"); word++)
-        if (text_in(*word, "-e -f"))
-            g_strv_builder_add_many(words, *word, word[1], NULL);
+    g_auto(GStrv) used = g_strsplit(command, " ", -1);
+    for (size_t i = 0; used[i] && used[i + 1]; i++) {
+        if (g_str_equal(used[i], "--"))
+            break;
+        if (text_in(used[i], "-e -f"))
+            g_strv_builder_add_many(words, used[i], used[i + 1], NULL);
+    }
 }
 
-Fuzzer *afl_output_fuzzer(const History *output, const char *const *target)
+Fuzzer *afl_output_fuzzer(const History *history, const char *const *target)
 {
     g_autofree char *joined = g_strjoinv(" ", (char **)target);
+    bool names_input = strstr(joined, INPUT_MARK) != NULL;
+
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "afl-fuzz", "-o", ".", NULL);
-    if (output->instances->len)
-        add_naming_options(builder, output->instances->pdata[0], strstr(joined, INPUT_MARK));
+    if (history->instances->len)
+        add_naming_options(builder, history->instances->pdata[0], names_input);
     g_strv_builder_add(builder, "--");
     g_strv_builder_addv(builder, (const char **)target);
 

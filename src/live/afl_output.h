@@ -1,4 +1,4 @@
-/* The history of a finished AFL++ campaign. */
+/* Reads the history of a finished AFL++ campaign. */
 #pragma once
 
 #include "live/history.h"

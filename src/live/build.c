@@ -9,6 +9,13 @@
 
 #define COLUMNS "digest path"
 
+enum {
+    COLUMN_DIGEST,
+    COLUMN_PATH,
+    N_COLUMNS
+};
+
+/* What binaries.csv holds. */
 typedef struct {
     GHashTable *digests;
     GPtrArray *paths;
@@ -28,20 +35,23 @@ static bool load_build(const char *path, Build *build, GError **error)
     if (!file_size(path))
         return true;
 
-    int columns[2];
     g_autoptr(TableReader) table = table_open(path, "digest", error);
-    if (!table || !table_require(table, COLUMNS, columns, error))
+    if (!table)
+        return false;
+
+    int columns[N_COLUMNS];
+    if (!table_require(table, COLUMNS, columns, error))
         return false;
 
     while (table_next(table, error)) {
-        g_hash_table_add(build->digests, g_strdup(table_text(table, columns[0])));
-        strings_add(build->paths, table_text(table, columns[1]));
+        g_hash_table_add(build->digests, g_strdup(table_text(table, columns[COLUMN_DIGEST])));
+        strings_add(build->paths, table_text(table, columns[COLUMN_PATH]));
     }
     return !table_failed(table);
 }
 
 /* An update of the system's libraries is no new build. */
-static bool is_of_system(const char *path)
+static bool is_system_library(const char *path)
 {
     return (g_str_has_prefix(path, "/usr/lib") || g_str_has_prefix(path, "/lib")) &&
            g_strrstr(path_name(path), ".so");
@@ -58,7 +68,10 @@ bool build_note(const char *folder, GHashTable *binaries, GError **error)
     g_autoptr(GPtrArray) sorted = string_map_keys(binaries);
     for (guint i = 0; i < sorted->len; i++) {
         const char *binary = sorted->pdata[i];
-        g_autofree char *digest = is_of_system(binary) ? NULL : elf_file_digest(binary);
+        if (is_system_library(binary))
+            continue;
+
+        g_autofree char *digest = elf_file_digest(binary);
         if (!digest || strings_find(build.paths, binary) >= 0)
             continue;
 
@@ -68,7 +81,10 @@ bool build_note(const char *folder, GHashTable *binaries, GError **error)
         table_put_text(rows, binary);
         table_end_row(rows);
     }
-    return !rows->len || file_append(path, rows->str, error);
+
+    if (!rows->len)
+        return true;
+    return file_append(path, rows->str, error);
 }
 
 void build_check_probes(GHashTable *binaries, const CoverageMap *run, GPtrArray *warnings)
@@ -77,9 +93,12 @@ void build_check_probes(GHashTable *binaries, const CoverageMap *run, GPtrArray 
 
     for (guint i = 0; i < sorted->len; i++) {
         const char *binary = sorted->pdata[i];
+        if (binary_has_runtime(binary))
+            continue;
+
         g_autoptr(CoverageMap) own = coverage_map_new();
-        if (binary_has_runtime(binary) || !binary_read(binary, own, NULL, NULL) ||
-            !own->probes->len)
+        bool is_read = binary_read(binary, own, NULL, NULL);
+        if (!is_read || !own->probes->len)
             continue;
 
         const Probe *first = own->probes->pdata[0];
@@ -95,15 +114,19 @@ bool build_was_replaced(const char *folder, const char *binary)
 {
     g_autofree char *path = g_build_filename(folder, BINARIES_FILE, NULL);
     g_autofree char *digest = elf_file_digest(binary);
-    g_auto(Build) build;
 
-    return load_build(path, &build, NULL) && digest && strings_find(build.paths, binary) >= 0 &&
-           !g_hash_table_contains(build.digests, digest);
+    g_auto(Build) build;
+    if (!load_build(path, &build, NULL) || !digest)
+        return false;
+
+    bool is_listed = strings_find(build.paths, binary) >= 0;
+    return is_listed && !g_hash_table_contains(build.digests, digest);
 }
 
 static GHashTable *names_and_lines(const CoverageMap *coverage_map)
 {
     GHashTable *set = string_map_new(NULL);
+
     for (guint i = 0; i < coverage_map->probes->len; i++) {
         const Probe *probe = coverage_map->probes->pdata[i];
         g_hash_table_add(set, g_strdup_printf("%s:%u", probe->function, probe->line));
@@ -116,6 +139,7 @@ static bool has_unrecorded_function(const char *target, const CoverageMap *recor
 {
     g_autoptr(CoverageMap) probes = coverage_map_new();
     binary_read(target, probes, NULL, NULL);
+
     g_autoptr(GHashTable) before = names_and_lines(recorded);
     g_autoptr(GHashTable) now = names_and_lines(probes);
 
@@ -132,11 +156,15 @@ static const char *changed_binary(const Build *build, const char *target)
     if (target_digest && !g_hash_table_contains(build->digests, target_digest))
         return target;
 
-    /* A binary that is gone has only moved, if the target is known to be the same. */
     for (guint i = 0; i < build->paths->len; i++) {
-        g_autofree char *digest = elf_file_digest(build->paths->pdata[i]);
-        if (digest ? !g_hash_table_contains(build->digests, digest) : !target)
-            return build->paths->pdata[i];
+        const char *path = build->paths->pdata[i];
+        g_autofree char *digest = elf_file_digest(path);
+        if (digest && !g_hash_table_contains(build->digests, digest))
+            return path;
+
+        /* A binary that is gone has only moved, if the target is known to be the same. */
+        if (!digest && !target)
+            return path;
     }
     return NULL;
 }
@@ -144,9 +172,10 @@ static const char *changed_binary(const Build *build, const char *target)
 bool build_compare(const char *folder, const char *target, const CoverageMap *recorded,
                    char **changed, GError **error)
 {
+    *changed = NULL;
+
     g_autofree char *path = g_build_filename(folder, BINARIES_FILE, NULL);
     g_auto(Build) build;
-    *changed = NULL;
     if (!load_build(path, &build, error))
         return false;
 

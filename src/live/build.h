@@ -1,12 +1,13 @@
-/* Which build a campaign's record is of. binaries.csv has a digest of each target and library. */
+/* Tells which build a campaign's record is of, by the digests of its targets and libraries in
+ * binaries.csv. */
 #pragma once
 
 #include "program/coverage_map.h"
 
-/* Adds those of a set of paths that are not the system's, and not listed yet. */
+/* Adds a set of binaries to the table, except the system's libraries and those listed already. */
 bool build_note(const char *folder, GHashTable *paths, GError **error);
 
-/* Warns of each of those that has probes, none of which has counted in `run`. */
+/* Warns of each binary in the set that has probes of which `run` knows nothing. */
 void build_check_probes(GHashTable *paths, const CoverageMap *run, GPtrArray *warnings);
 
 /* Is the file at this path listed, with another digest than it has now? */

@@ -1,5 +1,5 @@
-/* One instance of a live campaign. It is stepped with the time as an argument, and neither sleeps
- * nor handles signals, so that one process can hold many. */
+/* Runs one instance of a live campaign. It is stepped with the time as an argument, and neither
+ * sleeps nor handles signals, so that one process can hold many. */
 #pragma once
 
 #include "live/engine.h"
@@ -17,7 +17,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Campaign, campaign_free)
 double campaign_step(Campaign *campaign, double now_s);
 /* Asks it to end as "interrupted". It still needs its steps. */
 void campaign_interrupt(Campaign *campaign);
-/* The same, with all the time that its last replays need. */
+/* The same, but its last counts and replays get the time that they would at any other end. */
 void campaign_stop(Campaign *campaign);
 bool campaign_is_fuzzing(const Campaign *campaign);
 /* Its findings as they stand, and this run's "own_inputs", "own_cpu_s" and "own_edges". */

@@ -15,15 +15,20 @@ void run_clock_advance(RunClock *clock, double now_s, Pulse pulse)
 
     bool has_begun = pulse.signs > 0;
     bool has_used_cpu = pulse.cpu_s > clock->last.cpu_s;
-    bool has_new_inputs =
-        pulse.signs > clock->last.signs || (pulse.is_coarse && has_begun && has_used_cpu);
+    bool has_uncounted_inputs = pulse.is_coarse && has_begun && has_used_cpu;
+    bool has_new_inputs = pulse.signs > clock->last.signs || has_uncounted_inputs;
     bool has_worked = has_new_inputs || has_used_cpu;
 
-    clock->steps_with_inputs += has_new_inputs;
-    clock->idle_s = has_new_inputs ? 0 : clock->idle_s + step_s;
+    if (has_new_inputs) {
+        clock->steps_with_inputs++;
+        clock->idle_s = 0;
+    } else {
+        clock->idle_s += step_s;
+    }
     clock->last_s = now_s;
     clock->last = pulse;
 
+    /* No quiet time next to a pause, or before the first input, is ever counted. */
     if (pulse.is_paused || !has_begun) {
         clock->quiet_s = INFINITY;
         return;

@@ -1,4 +1,4 @@
-/* A campaign's age: the time in which its fuzzer was seen to run. */
+/* Measures a campaign's age: the time in which its fuzzer was seen to run. */
 #pragma once
 
 #include "base/error.h"

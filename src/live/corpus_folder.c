@@ -9,15 +9,17 @@
 /* Files from before a longer pause are the seeds of what came after it. */
 #define LONGEST_PAUSE_S (7 * 86400.0)
 /* No fuzzer keeps up this many new inputs a second. */
-#define COPIED_FILES_A_SECOND 200
+#define COPIED_FILES_PER_S 200
+#define NS_PER_S 1e9
 
 static SavedInput saved_input(const char *path)
 {
+    /* How libFuzzer and honggfuzz name their findings. Each row ends in NULL. */
     static const char *const names[N_FINDING_CLASSES][4] = {
         [FINDING_CRASH] = {"*crash-" SHA1_PATTERN, "*leak-" SHA1_PATTERN, "SIG[!V]*.PC.*"},
         [FINDING_TIMEOUT] = {"*timeout-" SHA1_PATTERN, "SIGVTALRM.PC.*"},
         [FINDING_OOM] = {"*oom-" SHA1_PATTERN}};
-    SavedInput input = {.time_s = (double)file_written_ns(path) / 1e9, .path = g_strdup(path)};
+    SavedInput input = {.time_s = (double)file_written_ns(path) / NS_PER_S, .path = g_strdup(path)};
 
     for (FindingClass class = 0; class < N_FINDING_CLASSES; class ++) {
         if (text_matches_any(path_name(path), names[class])) {
@@ -28,27 +30,50 @@ static SavedInput saved_input(const char *path)
     return input;
 }
 
-/* Makes the times count from this input, and those before it seeds. */
+static double time_of_input_s(const GArray *inputs, guint index)
+{
+    return g_array_index(inputs, SavedInput, index).time_s;
+}
+
+/* Makes the times count from this input, so that those before it are seeds. */
 static void start_at(GArray *inputs, guint first)
 {
-    SavedInput *input = (SavedInput *)inputs->data;
-    double start_s = input[first].time_s;
+    double start_s = time_of_input_s(inputs, first);
 
-    for (guint i = 0; i < inputs->len; i++)
-        input[i].time_s = MAX(input[i].time_s - start_s, 0);
+    for (guint i = 0; i < inputs->len; i++) {
+        SavedInput *input = &g_array_index(inputs, SavedInput, i);
+        input->time_s = MAX(input->time_s - start_s, 0);
+    }
+}
+
+/* Returns the first input after the last overlong pause, and sets the longest pause since then. */
+static guint find_last_session(const GArray *inputs, double *longest_pause_s)
+{
+    guint first = inputs->len - 1;
+    *longest_pause_s = 0;
+
+    while (first > 0) {
+        double pause_s = time_of_input_s(inputs, first) - time_of_input_s(inputs, first - 1);
+        if (pause_s > LONGEST_PAUSE_S)
+            break;
+
+        *longest_pause_s = MAX(*longest_pause_s, pause_s);
+        first--;
+    }
+    return first;
 }
 
 static void set_times(History *history, const char *folder, GPtrArray *warnings)
 {
-    const SavedInput *input = (SavedInput *)history->inputs->data;
-    guint last = history->inputs->len - 1, first = last;
-    double longest_pause_s = 0;
-    for (; first > 0 && input[first].time_s - input[first - 1].time_s <= LONGEST_PAUSE_S; first--)
-        longest_pause_s = MAX(longest_pause_s, input[first].time_s - input[first - 1].time_s);
+    GArray *inputs = history->inputs;
+    double longest_pause_s;
+    guint first = find_last_session(inputs, &longest_pause_s);
+    guint last = inputs->len - 1;
 
-    double span_s = input[last].time_s - input[first].time_s;
-    bool was_copied =
-        span_s < 1 || (longest_pause_s < 1 && last - first > COPIED_FILES_A_SECOND * span_s);
+    double span_s = time_of_input_s(inputs, last) - time_of_input_s(inputs, first);
+    bool is_too_dense = longest_pause_s < 1 && last - first > COPIED_FILES_PER_S * span_s;
+    bool was_copied = span_s < 1 || is_too_dense;
+
     if (was_copied)
         warning_add(warnings,
                     "%s: the files' times give no timeline, as after a copy or a checkout; the "
@@ -59,8 +84,8 @@ static void set_times(History *history, const char *folder, GPtrArray *warnings)
                     "%s: %u files are over a week older than the rest, and count as seeds", folder,
                     first);
 
-    start_at(history->inputs, was_copied ? last : first);
-    history->length_s = MAX(ceil(input[last].time_s), 1);
+    start_at(inputs, was_copied ? last : first);
+    history->length_s = MAX(ceil(time_of_input_s(inputs, last)), 1);
 }
 
 History *corpus_folder_load(const char *folder, GPtrArray *warnings, GError **error)

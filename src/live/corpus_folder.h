@@ -1,4 +1,4 @@
-/* The history of a plain folder of inputs, as far as the files' times tell it. */
+/* Reads the history of a plain folder of inputs, as far as the files' times tell it. */
 #pragma once
 
 #include "live/history.h"

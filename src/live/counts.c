@@ -6,7 +6,7 @@
 
 struct Counts {
     char *path;
-    CoverageMap *earlier; /* of this place's earlier runs */
+    CoverageMap *earlier; /* of this slot's earlier runs */
     CoverageMap *others, *total;
     GString *others_state; /* the names and times of their files, as they were read */
 };
@@ -20,16 +20,19 @@ Counts *counts_open(const char *instance, GError **error)
                        .total = coverage_map_new(),
                        .others_state = g_string_new(NULL)};
 
-    if (!file_size(counts->path) || coverage_map_add_table(counts->earlier, counts->path, error))
-        return counts;
-    counts_free(counts);
-    return NULL;
+    bool has_file = file_size(counts->path) != 0;
+    if (has_file && !coverage_map_add_table(counts->earlier, counts->path, error)) {
+        counts_free(counts);
+        return NULL;
+    }
+    return counts;
 }
 
 void counts_free(Counts *counts)
 {
     if (!counts)
         return;
+
     coverage_map_free(counts->earlier);
     coverage_map_free(counts->others);
     coverage_map_free(counts->total);
@@ -48,15 +51,17 @@ bool counts_publish(const Counts *counts, const CoverageMap *run, GError **error
     return file_write(counts->path, table, error);
 }
 
+/* Reads the other slots' files again, if any of them has changed. */
 static bool read_others(Counts *counts, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(counts->path);
     g_autoptr(GPtrArray) paths = folder_glob(folder, "*" SUFFIX);
     g_autoptr(GString) state = g_string_new(NULL);
 
-    for (guint i = paths->len; i-- > 0;) {
+    for (int i = (int)paths->len - 1; i >= 0; i--) {
         const char *path = paths->pdata[i];
-        if (g_str_equal(path_name(path), path_name(counts->path)) || !file_size(path))
+        bool is_own = g_str_equal(path_name(path), path_name(counts->path));
+        if (is_own || !file_size(path))
             g_ptr_array_remove_index(paths, i);
         else
             g_string_append_printf(state, "%s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT "\n", path,
@@ -90,23 +95,27 @@ static guint64 shortfall(guint64 wanted, guint64 had)
     return wanted > had ? wanted - had : 0;
 }
 
-bool counts_make_up(Counts *counts, const CoverageMap *run, const CoverageMap *recorded,
+bool counts_restore(Counts *counts, const CoverageMap *run, const CoverageMap *recorded,
                     GError **error)
 {
     const CoverageMap *total = counts_total(counts, run, error);
     if (!total)
         return false;
 
-    counts->earlier->inputs += shortfall(recorded->inputs, total->inputs);
-    counts->earlier->cpu_s += MAX(recorded->cpu_s - total->cpu_s, 0);
-    counts->earlier->edges = MAX(counts->earlier->edges, recorded->edges);
+    CoverageMap *earlier = counts->earlier;
+    earlier->inputs += shortfall(recorded->inputs, total->inputs);
+    earlier->cpu_s += MAX(recorded->cpu_s - total->cpu_s, 0);
+    earlier->edges = MAX(earlier->edges, recorded->edges);
+
     for (guint i = 0; i < recorded->probes->len; i++) {
         const Probe *wanted = recorded->probes->pdata[i];
         const Probe *had = coverage_map_find(total, wanted->file, wanted->function, 0);
         guint64 missing = shortfall(wanted->inputs, had ? had->inputs : 0);
-        if (missing)
-            coverage_map_add(counts->earlier, wanted->file, wanted->function, wanted->line, 0)
-                ->inputs += missing;
+        if (!missing)
+            continue;
+
+        Probe *probe = coverage_map_add(earlier, wanted->file, wanted->function, wanted->line, 0);
+        probe->inputs += missing;
     }
     return true;
 }

@@ -1,5 +1,5 @@
-/* How many inputs reached each function, over all runs and instances of a campaign. Each place in
- * the team has a file with the counts of all runs that held it. */
+/* Adds up how many inputs reached each function, over all runs and instances of a campaign. Each
+ * slot in the team has a file with the counts of all runs that held it. */
 #pragma once
 
 #include "program/coverage_map.h"
@@ -9,10 +9,10 @@ typedef struct Counts Counts;
 Counts *counts_open(const char *instance, GError **error);
 void counts_free(Counts *counts);
 
-/* `run` has the counts of this run. */
+/* Writes this slot's file. `run` has the counts of this run. */
 bool counts_publish(const Counts *counts, const CoverageMap *run, GError **error);
-/* Valid until the next call. */
+/* The sum over all slots, valid until the next call. */
 const CoverageMap *counts_total(Counts *counts, const CoverageMap *run, GError **error);
-/* Takes on what the record has and the files lack, as after a leader was killed. */
-bool counts_make_up(Counts *counts, const CoverageMap *run, const CoverageMap *recorded,
+/* Credits this slot with what the record has and the files lack, as after a leader was killed. */
+bool counts_restore(Counts *counts, const CoverageMap *run, const CoverageMap *recorded,
                     GError **error);

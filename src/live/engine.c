@@ -17,128 +17,145 @@
 typedef struct {
     Engine engine;
     GStrv command;
-    char *campaign, *instance, *marker;
+    char *campaign, *marker;
+    char *instance; /* NULL until the fuzzer is started */
     Scratch *scratch;
     ProbeMap *map;
     Tracker *tracker;
     Surveyor *surveyor; /* NULL until a target without probes is seen */
     Keeper keeper;
-    Follower *found;        /* the fuzzers that the keeper has seen */
-    bool holds_replays;     /* a fuzzer needs the one file that its target reads */
-    ReplayWorker *examiner; /* NULL until the first replay */
+    Follower *fuzzer_list;       /* the fuzzers that the keeper has seen */
+    bool holds_replays;          /* a fuzzer needs the one file that its target reads */
+    ReplayWorker *replay_worker; /* NULL until the first replay */
 } CommandEngine;
 
-static KeeperOptions keeper_options(const CommandEngine *e, const char *instance)
+static KeeperOptions keeper_options(const CommandEngine *self, const char *instance)
 {
-    return (KeeperOptions){.campaign = e->campaign,
+    return (KeeperOptions){.campaign = self->campaign,
                            .instance = instance,
-                           .scratch = e->scratch,
-                           .command = (const char **)e->command,
-                           .environment = e->engine.environment,
-                           .marker = e->marker};
+                           .scratch = self->scratch,
+                           .command = (const char **)self->command,
+                           .environment = self->engine.environment,
+                           .marker = self->marker};
 }
 
 static bool recover(Engine *engine, const char *instance, GError **error)
 {
-    CommandEngine *e = (CommandEngine *)engine;
-    KeeperOptions options = keeper_options(e, instance);
-    return keeper_inherit(&e->keeper, &options, error);
+    CommandEngine *self = (CommandEngine *)engine;
+    KeeperOptions options = keeper_options(self, instance);
+    return keeper_inherit(&self->keeper, &options, error);
 }
 
 static void prepare_resume(Engine *engine)
 {
     /* Otherwise the same command would make a fuzzer delete its earlier findings. */
-    for (const FuzzerKind *const *kind = fuzzer_kinds; *kind; kind++)
-        if ((*kind)->resume_variable)
-            engine->environment =
-                g_environ_setenv(engine->environment, (*kind)->resume_variable, "1", false);
+    for (size_t i = 0; fuzzer_kinds[i]; i++) {
+        const char *variable = fuzzer_kinds[i]->resume_variable;
+        if (variable)
+            engine->environment = g_environ_setenv(engine->environment, variable, "1", false);
+    }
 
     fuzzers_mend_output(engine->fuzzers);
 }
 
-static void complete_command(CommandEngine *e)
+/* Adds the options that we need in order to measure or steer the fuzzer. */
+static void complete_command(CommandEngine *self)
 {
-    GPtrArray *fuzzers = e->engine.fuzzers;
+    GPtrArray *fuzzers = self->engine.fuzzers;
     if (!fuzzers->len)
         return;
 
     const Fuzzer *fuzzer = fuzzers->pdata[0];
-    g_autofree char *stats = g_strconcat(e->instance, ".stats", NULL);
-    g_autofree char *corpus = g_build_filename(e->campaign, CORPUS_FOLDER, NULL);
+    g_autofree char *stats = g_strconcat(self->instance, ".stats", NULL);
+    g_autofree char *corpus = g_build_filename(self->campaign, CORPUS_FOLDER, NULL);
     g_autofree char *absolute_stats = g_canonicalize_filename(stats, NULL);
     g_autofree char *absolute_corpus = g_canonicalize_filename(corpus, NULL);
     CommandNeeds needs = {.stats = absolute_stats,
                           .corpus = binary_has_runtime(fuzzer->target) ? NULL : absolute_corpus,
-                          .is_steered = e->engine.is_steered};
+                          .is_steered = self->engine.is_steered};
 
-    g_auto(GStrv) typed = e->command;
-    e->command = fuzzer_complete_command(fuzzer, (const char **)typed, &needs);
+    g_auto(GStrv) typed = self->command;
+    self->command = fuzzer_complete_command(fuzzer, (const char **)typed, &needs);
+
     g_ptr_array_set_size(fuzzers, 0);
-    g_ptr_array_extend_and_steal(
-        fuzzers, fuzzers_of_command((const char **)e->command, e->engine.environment));
+    GPtrArray *completed =
+        fuzzers_of_command((const char **)self->command, self->engine.environment);
+    g_ptr_array_extend_and_steal(fuzzers, completed);
 }
 
 static bool start(Engine *engine, const char *instance, bool is_resumed, GError **error)
 {
-    CommandEngine *e = (CommandEngine *)engine;
+    CommandEngine *self = (CommandEngine *)engine;
     if (is_resumed)
         prepare_resume(engine);
 
-    e->instance = g_strdup(instance);
-    engine->log = keeper_log_path(e->campaign, instance);
-    complete_command(e);
+    self->instance = g_strdup(instance);
+    engine->log = keeper_log_path(self->campaign, instance);
+    complete_command(self);
     engine->environment =
-        tracker_begin(e->tracker, engine->log, engine->fuzzers, engine->environment);
+        tracker_begin(self->tracker, engine->log, engine->fuzzers, engine->environment);
 
-    KeeperOptions options = keeper_options(e, instance);
-    return keeper_start(&e->keeper, &options, error);
+    KeeperOptions options = keeper_options(self, instance);
+    return keeper_start(&self->keeper, &options, error);
 }
 
-static void learn_fuzzers(CommandEngine *e)
+static void learn_fuzzers(CommandEngine *self)
 {
-    for (const char *line; (line = follower_line(e->found));) {
+    const char *line;
+    while ((line = follower_line(self->fuzzer_list))) {
         Fuzzer *fuzzer = fuzzer_from_text(line);
         if (!fuzzer)
             continue;
 
         g_autoptr(Invocation) invocation = fuzzer->kind->invocation(fuzzer, 0);
-        e->holds_replays |= invocation->fixed_path != NULL;
-        if (!e->surveyor && e->instance && !binary_has_runtime(fuzzer->target))
-            e->surveyor = surveyor_new(e->campaign, e->instance, e->engine.scratch);
-        fuzzers_add(e->engine.fuzzers, fuzzer);
+        if (invocation->fixed_path)
+            self->holds_replays = true;
+
+        if (!self->surveyor && self->instance && !binary_has_runtime(fuzzer->target))
+            self->surveyor = surveyor_new(self->campaign, self->instance, self->engine.scratch);
+        fuzzers_add(self->engine.fuzzers, fuzzer);
     }
 }
 
 static bool poll_keeper(Engine *engine, bool *is_running, GError **error)
 {
-    CommandEngine *e = (CommandEngine *)engine;
-    KeeperState state = keeper_poll(&e->keeper);
-    learn_fuzzers(e);
+    CommandEngine *self = (CommandEngine *)engine;
+    KeeperState state = keeper_poll(&self->keeper);
+    learn_fuzzers(self);
 
     *is_running = state == KEEPER_RUNNING;
-    if (e->instance)
-        tracker_update(e->tracker, engine->fuzzers, !*is_running);
-    if (e->instance && !engine->status)
-        engine->status = e->keeper.status;
-    if (state == KEEPER_KILLED && e->instance) {
-        *is_running = recover(engine, e->instance, error);
-        return *is_running;
+    if (self->instance) {
+        tracker_update(self->tracker, engine->fuzzers, !*is_running);
+        if (!engine->status)
+            engine->status = self->keeper.status;
+
+        if (state == KEEPER_KILLED) {
+            *is_running = recover(engine, self->instance, error);
+            return *is_running;
+        }
     }
-    return *is_running || keeper_check(e->scratch, error);
+
+    if (*is_running)
+        return true;
+    return keeper_check(self->scratch, error);
 }
 
 static void stop(Engine *engine)
 {
-    keeper_release(&((CommandEngine *)engine)->keeper);
+    CommandEngine *self = (CommandEngine *)engine;
+    keeper_ask_to_stop(&self->keeper);
 }
 
-/* Probes count every input. The fuzzer's own word is for targets without them. */
-static Progress progress_of(const CommandEngine *e)
+/* Probes count every input. The fuzzer's own count is used only for targets without them. */
+static Progress progress_of(const CommandEngine *self)
 {
-    Progress progress = tracker_progress(e->tracker);
-    guint64 probed = probe_map_inputs(e->map);
-    if (!e->surveyor && (probed || e->engine.fuzzers->len)) {
-        progress.inputs = progress.signs = 0;
+    Progress progress = tracker_progress(self->tracker);
+    guint64 probed = probe_map_inputs(self->map);
+
+    bool has_only_probed_targets = !self->surveyor && (probed || self->engine.fuzzers->len);
+    if (has_only_probed_targets) {
+        progress.inputs = 0;
+        progress.signs = 0;
         progress.is_coarse = false;
     }
 
@@ -150,51 +167,56 @@ static Progress progress_of(const CommandEngine *e)
 static Pulse pulse(Engine *engine)
 {
     Progress progress = progress_of((CommandEngine *)engine);
-    Pulse pulse = {.signs = (double)progress.signs, .edge_news = progress.edge_news};
-    size_t alive = 0, stopped = 0;
+    size_t alive = 0;
+    size_t stopped = 0;
+    double cpu_s = 0;
 
     for (guint i = 0; i < engine->fuzzers->len; i++) {
-        GPid pid = ((Fuzzer *)engine->fuzzers->pdata[i])->pid;
-        if (!process_is_alive(pid))
+        const Fuzzer *fuzzer = engine->fuzzers->pdata[i];
+        if (!process_is_alive(fuzzer->pid))
             continue;
+
         alive++;
-        stopped += process_is_stopped(pid);
-        pulse.cpu_s += process_tree_cpu_s(pid, true);
+        if (process_is_stopped(fuzzer->pid))
+            stopped++;
+        cpu_s += process_tree_cpu_s(fuzzer->pid, true);
     }
 
-    pulse.is_coarse = progress.is_coarse;
-    pulse.is_paused = alive && stopped == alive;
-    return pulse;
+    return (Pulse){.signs = (double)progress.signs,
+                   .cpu_s = cpu_s,
+                   .is_paused = alive && stopped == alive,
+                   .is_coarse = progress.is_coarse,
+                   .edge_news = progress.edge_news};
 }
 
 static const CoverageMap *counts(Engine *engine)
 {
-    CommandEngine *e = (CommandEngine *)engine;
-    CoverageMap *coverage_map = probe_map_read(e->map);
-    Progress progress = progress_of(e);
+    CommandEngine *self = (CommandEngine *)engine;
+    CoverageMap *coverage_map = probe_map_read(self->map);
+    Progress progress = progress_of(self);
 
     coverage_map->inputs = progress.inputs;
     coverage_map->edges = progress.edges;
-    if (e->instance)
-        coverage_map->cpu_s = MAX(coverage_map->cpu_s, keeper_cpu_s(&e->keeper));
+    if (self->instance)
+        coverage_map->cpu_s = MAX(coverage_map->cpu_s, keeper_cpu_s(&self->keeper));
     return coverage_map;
 }
 
 static void ask_for_counts(Engine *engine)
 {
-    CommandEngine *e = (CommandEngine *)engine;
-    if (e->surveyor)
-        surveyor_ask(e->surveyor);
+    CommandEngine *self = (CommandEngine *)engine;
+    if (self->surveyor)
+        surveyor_ask(self->surveyor);
 }
 
 static bool has_counted(Engine *engine)
 {
-    CommandEngine *e = (CommandEngine *)engine;
-    if (!e->surveyor)
+    CommandEngine *self = (CommandEngine *)engine;
+    if (!self->surveyor)
         return true;
 
-    bool is_done = surveyor_poll(e->surveyor, probe_map_read(e->map));
-    engine->missing = surveyor_failure(e->surveyor);
+    bool is_done = surveyor_poll(self->surveyor, probe_map_read(self->map));
+    engine->missing = surveyor_failure(self->surveyor);
     return is_done;
 }
 
@@ -217,69 +239,87 @@ static void list_binaries(Engine *engine, GHashTable *paths)
         g_autoptr(GArray) pids = process_descendants(fuzzer->pid);
         g_array_append_val(pids, fuzzer->pid);
         for (guint j = 0; j < pids->len; j++) {
-            g_autofree char *program = process_link(g_array_index(pids, GPid, j), "exe");
+            GPid pid = g_array_index(pids, GPid, j);
+            g_autofree char *program = process_link(pid, "exe");
             if (g_strcmp0(program, target) == 0)
-                add_mapped_code(g_array_index(pids, GPid, j), paths);
+                add_mapped_code(pid, paths);
         }
     }
 }
 
-static bool replay(Engine *engine, const char *instance, const Finding *finding, GError **error)
+/* The fuzzers that the finding names, borrowed. Those of earlier runs are read into `stored`. */
+static GPtrArray *list_finders(const CommandEngine *self, const Finding *finding, GPtrArray *stored)
 {
-    CommandEngine *e = (CommandEngine *)engine;
-    g_autoptr(GPtrArray) stored = fuzzers_new();
-    g_autoptr(GPtrArray) finders = g_ptr_array_new();
+    GPtrArray *finders = g_ptr_array_new();
     g_auto(GStrv) keys = g_strsplit(finding->fuzzers, " ", -1);
 
-    learn_fuzzers(e);
-    for (char **key = keys; *key; key++) {
-        Fuzzer *fuzzer = (Fuzzer *)fuzzers_find(engine->fuzzers, *key);
-        if (!fuzzer && (fuzzer = store_read_fuzzer(e->campaign, *key)))
-            g_ptr_array_add(stored, fuzzer);
-        if (fuzzer)
-            g_ptr_array_add(finders, fuzzer);
-    }
+    for (size_t i = 0; keys[i]; i++) {
+        const Fuzzer *current = fuzzers_find(self->engine.fuzzers, keys[i]);
+        if (current) {
+            g_ptr_array_add(finders, (Fuzzer *)current);
+            continue;
+        }
 
-    if (!e->examiner)
-        e->examiner = replay_worker_new(e->campaign, instance, engine->scratch);
-    return replay_worker_begin(e->examiner, finding, finders->len ? finders : engine->fuzzers,
-                               error);
+        Fuzzer *earlier = store_read_fuzzer(self->campaign, keys[i]);
+        if (earlier) {
+            g_ptr_array_add(stored, earlier);
+            g_ptr_array_add(finders, earlier);
+        }
+    }
+    return finders;
+}
+
+static bool replay(Engine *engine, const char *instance, const Finding *finding, GError **error)
+{
+    CommandEngine *self = (CommandEngine *)engine;
+    learn_fuzzers(self);
+
+    g_autoptr(GPtrArray) stored = fuzzers_new();
+    g_autoptr(GPtrArray) finders = list_finders(self, finding, stored);
+    const GPtrArray *candidates = finders->len ? finders : engine->fuzzers;
+
+    if (!self->replay_worker)
+        self->replay_worker = replay_worker_new(self->campaign, instance, engine->scratch);
+    return replay_worker_begin(self->replay_worker, finding, candidates, error);
 }
 
 static bool poll_replays(Engine *engine, ReplayState *state, GError **error)
 {
-    CommandEngine *e = (CommandEngine *)engine;
+    CommandEngine *self = (CommandEngine *)engine;
     bool is_busy = false;
-    if (e->examiner && !replay_worker_poll(e->examiner, &is_busy, error))
+    if (self->replay_worker && !replay_worker_poll(self->replay_worker, &is_busy, error))
         return false;
 
-    learn_fuzzers(e);
+    learn_fuzzers(self);
     if (is_busy)
         *state = REPLAYS_BUSY;
+    else if (self->holds_replays && self->keeper.pid)
+        *state = REPLAYS_HELD;
     else
-        *state = e->holds_replays && e->keeper.pid ? REPLAYS_HELD : REPLAYS_IDLE;
+        *state = REPLAYS_IDLE;
     return true;
 }
 
 static void free_engine(Engine *engine)
 {
-    CommandEngine *e = (CommandEngine *)engine;
-    replay_worker_free(e->examiner);
-    surveyor_free(e->surveyor);
-    keeper_finish(&e->keeper);
-    tracker_free(e->tracker);
-    follower_free(e->found);
-    probe_map_free(e->map);
-    scratch_free(e->scratch);
+    CommandEngine *self = (CommandEngine *)engine;
+
+    replay_worker_free(self->replay_worker);
+    surveyor_free(self->surveyor);
+    keeper_finish(&self->keeper);
+    tracker_free(self->tracker);
+    follower_free(self->fuzzer_list);
+    probe_map_free(self->map);
+    scratch_free(self->scratch);
 
     g_ptr_array_unref(engine->fuzzers);
     g_strfreev(engine->environment);
     g_free(engine->log);
-    g_strfreev(e->command);
-    g_free(e->campaign);
-    g_free(e->instance);
-    g_free(e->marker);
-    g_free(e);
+    g_strfreev(self->command);
+    g_free(self->campaign);
+    g_free(self->instance);
+    g_free(self->marker);
+    g_free(self);
 }
 
 static const EngineKind command_kind = {
@@ -304,42 +344,46 @@ static bool check_command(const char *const *command, const GPtrArray *fuzzers, 
         return fail(error, "%s: no such program", command[0]);
 
     const Fuzzer *fuzzer = fuzzers->len ? fuzzers->pdata[0] : NULL;
-    return !fuzzer || g_file_test(fuzzer->target, G_FILE_TEST_EXISTS) ||
-           fail(error, "%s: No such file or directory", fuzzer->target);
+    if (fuzzer && !g_file_test(fuzzer->target, G_FILE_TEST_EXISTS))
+        return fail(error, "%s: No such file or directory", fuzzer->target);
+    return true;
 }
 
-static bool prepare_scratch(CommandEngine *e, GError **error)
+static bool prepare_scratch(CommandEngine *self, GError **error)
 {
-    e->scratch = scratch_new(error);
-    if (!e->scratch)
+    self->scratch = scratch_new(error);
+    if (!self->scratch)
         return false;
+    const char *scratch = self->scratch->path;
+    self->engine.scratch = scratch;
 
-    const char *scratch = e->engine.scratch = e->scratch->path;
+    g_autofree char *list_path = g_build_filename(scratch, KEEPER_FUZZERS_FILE, NULL);
+    self->fuzzer_list = follower_new(list_path, 0);
+
     g_autofree char *map = g_build_filename(scratch, MAP_NAME, NULL);
-    g_autofree char *found = g_build_filename(scratch, KEEPER_FUZZERS_FILE, NULL);
-    e->found = follower_new(found, 0);
-    e->marker = g_strconcat(ENV_MAP "=", map, NULL);
+    self->marker = g_strconcat(ENV_MAP "=", map, NULL);
+    self->engine.environment = g_environ_setenv(self->engine.environment, ENV_MAP, map, true);
+    self->engine.environment = g_environ_setenv(self->engine.environment, "TMPDIR", scratch, true);
 
-    e->engine.environment = g_environ_setenv(e->engine.environment, ENV_MAP, map, true);
-    e->engine.environment = g_environ_setenv(e->engine.environment, "TMPDIR", scratch, true);
-    e->map = probe_map_new(map, error);
-    return e->map != NULL;
+    self->map = probe_map_new(map, error);
+    return self->map != NULL;
 }
 
 Engine *engine_of_command(const char *const *command, GStrv environment, const char *campaign,
                           GError **error)
 {
-    CommandEngine *e = g_new(CommandEngine, 1);
-    *e = (CommandEngine){.engine = {.kind = &command_kind, .environment = g_strdupv(environment)},
-                         .command = g_strdupv((char **)command),
-                         .campaign = g_strdup(campaign),
-                         .tracker = tracker_new(),
-                         .keeper = KEEPER_NONE};
-    e->engine.fuzzers = fuzzers_of_command(command, e->engine.environment);
+    CommandEngine *self = g_new(CommandEngine, 1);
+    *self =
+        (CommandEngine){.engine = {.kind = &command_kind, .environment = g_strdupv(environment)},
+                        .command = g_strdupv((char **)command),
+                        .campaign = g_strdup(campaign),
+                        .tracker = tracker_new(),
+                        .keeper = KEEPER_NONE};
+    self->engine.fuzzers = fuzzers_of_command(command, self->engine.environment);
 
-    if (check_command(command, e->engine.fuzzers, error) && prepare_scratch(e, error))
-        return &e->engine;
-
-    free_engine(&e->engine);
-    return NULL;
+    if (!check_command(command, self->engine.fuzzers, error) || !prepare_scratch(self, error)) {
+        free_engine(&self->engine);
+        return NULL;
+    }
+    return &self->engine;
 }

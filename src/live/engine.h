@@ -1,5 +1,5 @@
-/* All that a campaign does to processes, behind a table, so that a test can stand in for them.
- * No operation waits. */
+/* An engine does all that a campaign does to processes. It is a table of operations, so that a test
+ * can stand in for it. Only `free` waits. */
 #pragma once
 
 #include "live/clock.h"
@@ -20,12 +20,12 @@ typedef struct {
     bool (*recover)(Engine *engine, const char *instance, GError **error);
     /* Starts the fuzzer. Its findings appear in the instance's journal. */
     bool (*start)(Engine *engine, const char *instance, bool is_resumed, GError **error);
-    /* `is_running` turns false once nothing is left of either. */
+    /* `is_running` turns false once no process of the recovery or of the fuzzer is left. */
     bool (*poll)(Engine *engine, bool *is_running, GError **error);
     void (*stop)(Engine *engine);
 
     Pulse (*pulse)(Engine *engine);
-    /* Since the start. */
+    /* The counts since `start`. */
     const CoverageMap *(*counts)(Engine *engine);
     /* Functions of a target without probes are counted only when asked for. */
     void (*ask_for_counts)(Engine *engine);

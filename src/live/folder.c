@@ -13,20 +13,34 @@
 #define TABLES CRASHES_FILE ",timeouts.csv,ooms.csv," SCHEDULE_FILE "," BINARIES_FILE
 /* These are written again, or read for what they name. */
 #define PLAIN_PARTS "{" SETTINGS_FILE "," BLOCKS_FILE "," TABLES "," REPORTS_FOLDER "/*.txt}"
-/* The user may keep other things in the folder, such as the fuzzer's corpus. */
+/* Archiving moves only what is ours. The user may keep other things in the folder, such as the
+ * fuzzer's corpus. */
 #define MOVED_PARTS                                                                                \
     "{" RESULT_FILE "," STATUS_FILE "," COVERAGE_FILE "*," BLOCKS_FILE "," TABLES                  \
     "," REPORTS_FOLDER "," INPUTS_FOLDER ",timeouts,ooms," PENDING_FOLDER "," UNCLAIMED_FOLDER     \
     ",fuzzer*.log*," INSTANCES_FOLDER "/*.*," INSTANCES_FOLDER "/stacks}"
 #define COPIED_PARTS "{" SETTINGS_FILE "," PREDICTIONS_FILE "}"
 
+/* Is there a file that matches, and is not empty? */
 static bool has_any(const char *folder, const char *pattern)
 {
     g_autoptr(GPtrArray) paths = folder_glob(folder, pattern);
+
     for (guint i = 0; i < paths->len; i++)
         if (file_size(paths->pdata[i]) > 0)
             return true;
     return false;
+}
+
+/* The timeline can be read through gzip or xz. Any other part must be there in plain form. */
+static bool is_unreadable(const char *compressed_path)
+{
+    const char *suffix = strrchr(compressed_path, '.');
+    g_autofree char *plain = g_strndup(compressed_path, suffix - compressed_path);
+
+    if (g_str_equal(path_name(plain), COVERAGE_FILE))
+        return text_in(suffix, ".bz2 .zst .zip");
+    return !g_file_test(plain, G_FILE_TEST_EXISTS);
 }
 
 static bool check_none_is_compressed(const char *folder, GError **error)
@@ -35,12 +49,8 @@ static bool check_none_is_compressed(const char *folder, GError **error)
                                                      ".*," PLAIN_PARTS ".{bz2,zst,zip}}");
 
     for (guint i = 0; i < paths->len; i++) {
-        const char *path = paths->pdata[i], *suffix = strrchr(path, '.');
-        g_autofree char *plain = g_strndup(path, suffix - path);
-        bool is_timeline = g_str_equal(path_name(plain), COVERAGE_FILE);
-        bool is_unread = is_timeline ? text_in(suffix, ".bz2 .zst .zip")
-                                     : !g_file_test(plain, G_FILE_TEST_EXISTS);
-        if (is_unread)
+        const char *path = paths->pdata[i];
+        if (is_unreadable(path))
             return fail(error, "%s: is compressed; unpack it to go on with this campaign", path);
     }
     return true;
@@ -49,7 +59,10 @@ static bool check_none_is_compressed(const char *folder, GError **error)
 static bool was_sampled(const char *folder)
 {
     g_autofree char *path = folder_find(folder, "{" RESULT_FILE "," STATUS_FILE "}");
-    g_autoptr(json_t) status = path ? json_read_file(path, NULL) : NULL;
+    if (!path)
+        return false;
+
+    g_autoptr(json_t) status = json_read_file(path, NULL);
     return json_number_at(status, "elapsed_s") > 0;
 }
 
@@ -84,10 +97,12 @@ bool folder_check_parts(const char *folder, GError **error)
     }
 
     const char *missing = missing_part(folder);
-    return !missing || fail(error,
-                            "%s/%s: is missing or empty; put it back to go on with this campaign, "
-                            "or choose another -o",
-                            folder, missing);
+    if (missing)
+        return fail(error,
+                    "%s/%s: is missing or empty; put it back to go on with this campaign, "
+                    "or choose another -o",
+                    folder, missing);
+    return true;
 }
 
 bool folder_is_half_archived(const char *folder)
@@ -100,8 +115,10 @@ static bool move(const char *from, const char *to, GError **error)
 {
     g_autofree char *parent = g_path_get_dirname(to);
     g_mkdir_with_parents(parent, 0777);
-    return rename(from, to) == 0 ||
-           fail(error, "%s: cannot be moved to %s: %s", from, to, g_strerror(errno));
+
+    if (rename(from, to) != 0)
+        return fail(error, "%s: cannot be moved to %s: %s", from, to, g_strerror(errno));
+    return true;
 }
 
 static bool fill_archive(const char *folder, const char *archive, GError **error)
@@ -109,30 +126,40 @@ static bool fill_archive(const char *folder, const char *archive, GError **error
     g_autoptr(GPtrArray) copied = folder_glob(folder, COPIED_PARTS);
     for (guint i = 0; i < copied->len; i++) {
         g_autoptr(GString) content = file_read(copied->pdata[i], error);
-        if (!content || !file_write_below(archive, path_name(copied->pdata[i]), content, error))
+        if (!content)
+            return false;
+        if (!file_write_below(archive, path_name(copied->pdata[i]), content, error))
             return false;
     }
 
     g_autoptr(GPtrArray) moved = folder_glob(folder, MOVED_PARTS);
     for (guint i = 0; i < moved->len; i++) {
-        g_autofree char *to =
-            g_build_filename(archive, (char *)moved->pdata[i] + strlen(folder), NULL);
-        if (!move(moved->pdata[i], to, error))
+        const char *from = moved->pdata[i];
+        g_autofree char *to = g_build_filename(archive, from + strlen(folder), NULL);
+        if (!move(from, to, error))
             return false;
     }
     return true;
 }
 
+static char *first_free_archive(const char *folder)
+{
+    for (size_t number = 1;; number++) {
+        g_autofree char *path = g_strdup_printf("%s/" BUILDS_FOLDER "/%zu", folder, number);
+        if (!g_file_test(path, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&path);
+    }
+}
+
+/* The archive gets its final name last, so that a move that was cut off can be told. */
 char *folder_archive(const char *folder, GError **error)
 {
-    g_autofree char *archive = NULL;
-    for (size_t number = 1; !archive || g_file_test(archive, G_FILE_TEST_EXISTS); number++) {
-        g_free(archive);
-        archive = g_strdup_printf("%s/" BUILDS_FOLDER "/%zu", folder, number);
-    }
-
+    g_autofree char *archive = first_free_archive(folder);
     g_autofree char *unfinished = g_strconcat(archive, UNFINISHED_SUFFIX, NULL);
-    if (!fill_archive(folder, unfinished, error) || !move(unfinished, archive, error))
+
+    if (!fill_archive(folder, unfinished, error))
+        return NULL;
+    if (!move(unfinished, archive, error))
         return NULL;
     return g_steal_pointer(&archive);
 }

@@ -1,4 +1,4 @@
-/* The parts of a campaign's folder, as a whole. */
+/* Checks that a campaign's folder is complete, and archives the record of an old build. */
 #pragma once
 
 #include "base/error.h"

@@ -2,9 +2,10 @@
 
 #include "base/text.h"
 
-static void saved_input_clear(void *input)
+static void saved_input_clear(void *data)
 {
-    g_free(((SavedInput *)input)->path);
+    SavedInput *input = data;
+    g_free(input->path);
 }
 
 History *history_new(void)
@@ -13,6 +14,7 @@ History *history_new(void)
     *history = (History){.instances = strings_new(),
                          .inputs = g_array_new(false, false, sizeof(SavedInput)),
                          .edges = g_array_new(false, false, sizeof(EdgeCount))};
+
     g_array_set_clear_func(history->inputs, saved_input_clear);
     return history;
 }
@@ -21,6 +23,7 @@ void history_free(History *history)
 {
     if (!history)
         return;
+
     g_ptr_array_unref(history->instances);
     g_array_unref(history->inputs);
     g_array_unref(history->edges);

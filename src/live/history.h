@@ -1,4 +1,4 @@
-/* The inputs that a finished campaign left, and when it found them. */
+/* A history lists the inputs that a finished campaign left, and when it found them. */
 #pragma once
 
 #include "fuzzers/fuzzer.h"

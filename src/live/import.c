@@ -18,26 +18,30 @@
 typedef struct {
     Ledger *ledger;
     ImportTally *tally;
-    GPtrArray *fuzzers; /* the one */
-    ReproduceOptions examining;
+    GPtrArray *fuzzers; /* with the one fuzzer that says how to run the target */
+    ReproduceOptions reproducing;
     Replayer *replayer; /* for a target with probes */
     Survey *survey;     /* for any other, until it fails */
     GError *survey_failure;
     CoverageMap *total;
-    GHashTable *seen; /* ids of the queue's inputs */
-} Importing;
+    GHashTable *seen;             /* ids of the queue's inputs */
+    guint next_input, next_edges; /* the first of the history's that are not added yet */
+} Importer;
 
-/* A harness's driver runs the files that its arguments name. */
+/* A harness without its own `main` has a driver, which runs the files that its arguments name. */
 static bool has_driver(const char *program)
 {
     g_autoptr(CoverageMap) coverage_map = coverage_map_new();
-    bool has_harness = false, has_main = false;
-
     binary_read(program, coverage_map, NULL, NULL);
+
+    bool has_harness = false;
+    bool has_main = false;
     for (guint i = 0; i < coverage_map->probes->len; i++) {
-        has_harness |=
-            g_str_equal(((Probe *)coverage_map->probes->pdata[i])->function, HARNESS_FUNCTION);
-        has_main |= g_str_equal(((Probe *)coverage_map->probes->pdata[i])->function, "main");
+        const Probe *probe = coverage_map->probes->pdata[i];
+        if (g_str_equal(probe->function, HARNESS_FUNCTION))
+            has_harness = true;
+        if (g_str_equal(probe->function, "main"))
+            has_main = true;
     }
     return has_harness && !has_main;
 }
@@ -74,104 +78,154 @@ static Fuzzer *fuzzer_of_target(const History *history, const char *const *comma
     return afl_output_fuzzer(history, (const char **)target);
 }
 
-static bool run_with_probes(Importing *im, const GString *input, ReplayEnd *end, GError **error)
+static bool run_with_probes(Importer *importer, const GString *input, ReplayEnd *end,
+                            GError **error)
 {
-    if (!replayer_run(im->replayer, input, end, error))
+    if (!replayer_run(importer->replayer, input, end, error))
         return false;
 
-    const CoverageMap *run = replayer_coverage(im->replayer);
+    const CoverageMap *run = replayer_coverage(importer->replayer);
     for (guint i = 0; i < run->probes->len; i++) {
         const Probe *probe = run->probes->pdata[i];
 
         /* Both lists grow in the same order. */
-        if (i == im->total->probes->len)
-            coverage_map_add(im->total, probe->file, probe->function, probe->line, probe->block);
-        ((Probe *)im->total->probes->pdata[i])->inputs += probe->inputs > 0;
+        if (i == importer->total->probes->len)
+            coverage_map_add(importer->total, probe->file, probe->function, probe->line,
+                             probe->block);
+
+        Probe *sum = importer->total->probes->pdata[i];
+        if (probe->inputs > 0)
+            sum->inputs++;
     }
     return true;
 }
 
-static bool add_coverage(Importing *im, const SavedInput *saved, const GString *input,
+static bool add_coverage(Importer *importer, const SavedInput *saved, const GString *input,
                          GError **error)
 {
     ReplayEnd end = REPLAY_ENDED;
-    if (im->replayer && !run_with_probes(im, input, &end, error))
+    if (importer->replayer && !run_with_probes(importer, input, &end, error))
         return false;
-    if (im->survey && !survey_run(im->survey, input, saved->is_finding, &end, &im->survey_failure))
-        g_clear_pointer(&im->survey, survey_free);
 
-    im->total->inputs++;
-    if (end == REPLAY_TIMED_OUT && !saved->is_finding)
-        strings_add(im->tally->timed_out, saved->path);
-    return true;
-}
-
-static bool add_finding(Importing *im, const SavedInput *saved, Finding *finding,
-                        const GString *input, GError **error)
-{
-    if (!store_input(im->ledger->campaign, finding, input, error))
-        return false;
-    if (finding->class != FINDING_CRASH) {
-        finding->repeat = REPEAT_UNTRIED;
-        return true;
+    /* After a failed survey the import goes on, since edges may be enough. */
+    if (importer->survey) {
+        if (!survey_run(importer->survey, input, saved->is_finding, &end,
+                        &importer->survey_failure))
+            g_clear_pointer(&importer->survey, survey_free);
     }
 
-    if (!add_coverage(im, saved, input, error) ||
-        !reproduce_finding(&im->examining, finding, im->fuzzers, error))
-        return false;
-    im->tally->crashes++;
-    if (finding->repeat != REPEAT_YES)
-        strings_add(im->tally->not_reproduced, saved->path);
+    importer->total->inputs++;
+    if (end == REPLAY_TIMED_OUT && !saved->is_finding)
+        strings_add(importer->tally->timed_out, saved->path);
     return true;
 }
 
-static bool add_input(Importing *im, const SavedInput *saved, double time_s, GError **error)
+static bool replay_crash(Importer *importer, const SavedInput *saved, Finding *finding,
+                         const GString *input, GError **error)
+{
+    if (!add_coverage(importer, saved, input, error))
+        return false;
+    if (!reproduce_finding(&importer->reproducing, finding, importer->fuzzers, error))
+        return false;
+
+    importer->tally->crashes++;
+    if (finding->repeat != REPEAT_YES)
+        strings_add(importer->tally->not_reproduced, saved->path);
+    return true;
+}
+
+static bool add_finding(Importer *importer, const SavedInput *saved, const GString *input,
+                        double time_s, GError **error)
+{
+    g_autofree char *id = text_digest(input->str, input->len);
+    if (ledger_find(importer->ledger, saved->class, id))
+        return true;
+
+    g_autoptr(Finding) finding = finding_new(saved->class, id);
+    if (!store_input(importer->ledger->campaign, finding, input, error))
+        return false;
+
+    if (finding->class != FINDING_CRASH)
+        finding->repeat = REPEAT_UNTRIED;
+    else if (!replay_crash(importer, saved, finding, input, error))
+        return false;
+
+    ledger_note(importer->ledger, finding, round(time_s * 1e3) / 1e3);
+    return true;
+}
+
+static bool add_corpus_entry(Importer *importer, const SavedInput *saved, const GString *input,
+                             GError **error)
+{
+    bool is_new = g_hash_table_add(importer->seen, text_digest(input->str, input->len));
+    if (!is_new)
+        return true;
+
+    importer->tally->inputs++;
+    return add_coverage(importer, saved, input, error);
+}
+
+static bool add_input(Importer *importer, const SavedInput *saved, double time_s, GError **error)
 {
     g_autoptr(GString) input = file_read(saved->path, error);
     if (!input)
         return false;
-    g_autofree char *id = text_digest(input->str, input->len);
 
-    if (!saved->is_finding) {
-        if (!g_hash_table_add(im->seen, g_strdup(id)))
-            return true;
-        im->tally->inputs++;
-        return add_coverage(im, saved, input, error);
+    if (saved->is_finding)
+        return add_finding(importer, saved, input, time_s, error);
+    return add_corpus_entry(importer, saved, input, error);
+}
+
+/* Here and below, what is dated after the history's end counts at that end. */
+static bool add_inputs_until(Importer *importer, const History *history, double time_s,
+                             GError **error)
+{
+    while (importer->next_input < history->inputs->len) {
+        const SavedInput *saved = &g_array_index(history->inputs, SavedInput, importer->next_input);
+        double found_s = MIN(saved->time_s, history->length_s);
+        if (found_s > time_s)
+            break;
+
+        if (!add_input(importer, saved, found_s, error))
+            return false;
+        importer->next_input++;
     }
-
-    if (ledger_find(im->ledger, saved->class, id))
-        return true;
-    g_autoptr(Finding) finding = finding_new(saved->class, id);
-    if (!add_finding(im, saved, finding, input, error))
-        return false;
-    ledger_note(im->ledger, finding, round(time_s * 1e3) / 1e3);
     return true;
 }
 
-static bool add_samples(Importing *im, const History *output, double sample_s, Record *record,
+static void add_edges_until(Importer *importer, const History *history, double time_s)
+{
+    while (importer->next_edges < history->edges->len) {
+        const EdgeCount *count = &g_array_index(history->edges, EdgeCount, importer->next_edges);
+        if (MIN(count->time_s, history->length_s) > time_s)
+            break;
+
+        importer->total->edges = fmax(importer->total->edges, count->edges);
+        importer->next_edges++;
+    }
+}
+
+static bool add_samples(Importer *importer, const History *history, double sample_s, Record *record,
                         GError **error)
 {
-    const SavedInput *next = (SavedInput *)output->inputs->data, *end = next + output->inputs->len;
-    const EdgeCount *count = (EdgeCount *)output->edges->data, *last = count + output->edges->len;
-    double length_s = output->length_s;
+    double length_s = history->length_s;
 
     for (size_t sample = 1; record_length_s(record) < length_s; sample++) {
         double time_s = MIN(sample * sample_s, length_s);
-        for (; next < end && MIN(next->time_s, length_s) <= time_s; next++)
-            if (!add_input(im, next, MIN(next->time_s, length_s), error))
-                return false;
+        if (!add_inputs_until(importer, history, time_s, error))
+            return false;
+        add_edges_until(importer, history, time_s);
 
-        for (; count < last && MIN(count->time_s, length_s) <= time_s; count++)
-            im->total->edges = fmax(im->total->edges, count->edges);
-
-        if (!record_add_sample(record, time_s, im->total, im->ledger, error) ||
-            !record_write_sample(record, time_s == length_s, error))
+        if (!record_add_sample(record, time_s, importer->total, importer->ledger, error))
+            return false;
+        if (!record_write_sample(record, time_s == length_s, error))
             return false;
     }
-    return ledger_save(im->ledger, error);
+
+    return ledger_save(importer->ledger, error);
 }
 
-static bool start_target(Importing *im, const Fuzzer *fuzzer, const ImportOptions *options,
+static bool start_target(Importer *importer, const Fuzzer *fuzzer, const ImportOptions *options,
                          GError **error)
 {
     if (!g_file_test(fuzzer->target, G_FILE_TEST_IS_EXECUTABLE))
@@ -179,32 +233,47 @@ static bool start_target(Importing *im, const Fuzzer *fuzzer, const ImportOption
 
     Invocation *invocation = fuzzer->kind->invocation(fuzzer, 0);
     if (binary_has_runtime(fuzzer->target))
-        im->replayer = replayer_new(invocation, options->scratch, options->limit_s, error);
+        importer->replayer = replayer_new(invocation, options->scratch, options->limit_s, error);
     else
-        im->survey = survey_new(invocation, options->scratch, options->limit_s, im->total);
-    return im->replayer || im->survey;
+        importer->survey =
+            survey_new(invocation, options->scratch, options->limit_s, importer->total);
+    return importer->replayer || importer->survey;
 }
 
-static bool check_coverage(const Importing *im, GError **error)
+static bool check_coverage(const Importer *importer, GError **error)
 {
-    if (!im->survey_failure)
+    if (!importer->survey_failure)
         return true;
-    if (!im->total->edges)
+    if (!importer->total->edges)
         return fail(error, "neither functions nor edges can be measured. %s",
-                    im->survey_failure->message);
+                    importer->survey_failure->message);
 
-    warning_add(im->tally->warnings, "functions cannot be measured, so there are only edges. %s",
-                im->survey_failure->message);
+    warning_add(importer->tally->warnings,
+                "functions cannot be measured, so there are only edges. %s",
+                importer->survey_failure->message);
     return true;
+}
+
+static bool replay_history(Importer *importer, const History *history, const ImportOptions *options,
+                           Record *record, GError **error)
+{
+    if (!start_target(importer, importer->fuzzers->pdata[0], options, error))
+        return false;
+    if (!add_samples(importer, history, options->sample_s, record, error))
+        return false;
+    return check_coverage(importer, error);
 }
 
 static History *load_history(const ImportOptions *options, GPtrArray *warnings, GError **error)
 {
-    g_autoptr(History) history = afl_output_recognise(options->output)
-                                     ? afl_output_load(options->output, warnings)
-                                     : corpus_folder_load(options->output, warnings, error);
+    g_autoptr(History) history = NULL;
+    if (afl_output_recognise(options->output))
+        history = afl_output_load(options->output, warnings);
+    else
+        history = corpus_folder_load(options->output, warnings, error);
     if (!history)
         return NULL;
+
     if (!history->inputs->len)
         return fail_null(error, "%s: its queue holds no inputs", options->output);
     if (history->length_s / options->sample_s > MAX_SAMPLES)
@@ -234,21 +303,19 @@ bool import_folder(const ImportOptions *options, Record *record, Ledger *ledger,
 
     g_autoptr(Symbolizer) symbolizer = symbolizer_new();
     g_autoptr(GHashTable) seen = string_map_new(NULL);
-    Importing im = {.ledger = ledger,
-                    .tally = tally,
-                    .fuzzers = fuzzers,
-                    .examining = {.campaign = record->folder,
-                                  .scratch = options->scratch,
-                                  .limit_s = options->limit_s,
-                                  .symbolizer = symbolizer},
-                    .total = total,
-                    .seen = seen};
-    bool is_done = start_target(&im, fuzzer, options, error) &&
-                   add_samples(&im, history, options->sample_s, record, error) &&
-                   check_coverage(&im, error);
+    Importer importer = {.ledger = ledger,
+                         .tally = tally,
+                         .fuzzers = fuzzers,
+                         .reproducing = {.campaign = record->folder,
+                                         .scratch = options->scratch,
+                                         .limit_s = options->limit_s,
+                                         .symbolizer = symbolizer},
+                         .total = total,
+                         .seen = seen};
+    bool is_done = replay_history(&importer, history, options, record, error);
 
-    replayer_free(im.replayer);
-    survey_free(im.survey);
-    g_clear_error(&im.survey_failure);
+    replayer_free(importer.replayer);
+    survey_free(importer.survey);
+    g_clear_error(&importer.survey_failure);
     return is_done;
 }

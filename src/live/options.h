@@ -1,4 +1,4 @@
-/* What a live campaign is asked to do. */
+/* Holds what a live campaign is asked to do, and works out the defaults that follow from it. */
 #pragma once
 
 #include "directed/director.h"
@@ -25,10 +25,10 @@ typedef struct {
 } RunOptions;
 
 void options_tell(const RunOptions *options, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* Without a rule or a worth, it only records. */
+/* May it stop before `max_time_s`? Without a rule or a worth, it only records. */
 bool options_stop_early(const RunOptions *options);
 bool options_criterion(const RunOptions *options, Criterion *criterion, GError **error);
-/* The rule's for this subject; NaN takes the predictions' own flags. */
+/* The rule's cutoff for this subject; NaN takes the predictions' own flags. */
 double options_cutoff(const RunOptions *options);
 /* How long the fuzzer may run no input. */
 double options_stall_s(const RunOptions *options, const Criterion *criterion, bool has_begun);

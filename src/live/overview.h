@@ -1,4 +1,4 @@
-/* All campaigns at or below a folder, in the shape of a fleet's result. */
+/* Sums up all campaigns at or below a folder, in the shape of a fleet's result. */
 #pragma once
 
 #include "base/json.h"

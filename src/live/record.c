@@ -5,7 +5,7 @@
 #include "campaign/discover.h"
 #include "campaign/fuzztastic.h"
 
-/* Up to these, every sample is written whole. */
+/* Up to these, every sample is written whole. Beyond them, only what has changed is. */
 #define MAX_FUNCTIONS_WHOLE 1000
 #define MAX_BYTES_WHOLE ((gint64)16 << 20)
 
@@ -24,15 +24,20 @@ static bool join_predictions(Record *record, const Blocks *blocks, GError **erro
                                     record->options.cutoff, error);
     if (!record->flagging)
         return false;
-    return record->flagging->flagged ||
-           fail(error, "%s: flags none of the target's functions; lower the cutoff of vppredict",
-                record->options.predictions->path);
+
+    if (!record->flagging->flagged)
+        return fail(error,
+                    "%s: flags none of the target's functions; lower the cutoff of vppredict",
+                    record->options.predictions->path);
+    return true;
 }
 
 static char *bug_key(const Record *record, const Ledger *ledger, const Finding *finding)
 {
     const Crash *crash = ledger_crash(ledger, finding);
-    return crash ? crash_bug_key(crash, record->options.bug_rule) : NULL;
+    if (!crash)
+        return NULL;
+    return crash_bug_key(crash, record->options.bug_rule);
 }
 
 static void add_crashes(const Record *record, const Ledger *ledger)
@@ -42,10 +47,13 @@ static void add_crashes(const Record *record, const Ledger *ledger)
 
     for (guint i = 0; i < ledger->findings->len; i++) {
         const Finding *finding = ledger->findings->pdata[i];
-        if (finding->class == FINDING_CRASH && finding->is_claimed)
-            trial_add_crash(trial, (RecordedCrash){.time_s = finding->time_s,
-                                                   .report_s = finding->report_s,
-                                                   .bug = bug_key(record, ledger, finding)});
+        if (finding->class != FINDING_CRASH || !finding->is_claimed)
+            continue;
+
+        RecordedCrash crash = {.time_s = finding->time_s,
+                               .report_s = finding->report_s,
+                               .bug = bug_key(record, ledger, finding)};
+        trial_add_crash(trial, crash);
     }
 }
 
@@ -55,7 +63,7 @@ static void count_crashes(const Record *record, Tick *tick, const Ledger *ledger
     tick->bugs = ledger_count_bugs(ledger, record->options.bug_rule, tick->time_s);
 }
 
-/* Through the reader that replay uses. */
+/* It uses the same reader as a replay, so that both see the same timeline. */
 static bool load_timeline(Record *record, const GPtrArray *files, const Blocks *blocks,
                           const Ledger *ledger, GError **error)
 {
@@ -80,8 +88,11 @@ static bool load_counts(Record *record, const GPtrArray *files, GError **error)
     if (!sample_files_read(files, functions->probes->len, record->written, NULL, NULL, error))
         return false;
 
-    for (guint i = 0; i < functions->probes->len; i++)
-        ((Probe *)functions->probes->pdata[i])->inputs = g_array_index(last->counts, guint64, i);
+    for (guint i = 0; i < functions->probes->len; i++) {
+        Probe *function = functions->probes->pdata[i];
+        function->inputs = g_array_index(last->counts, guint64, i);
+    }
+
     functions->inputs = (guint64)fmax(last->inputs, 0);
     functions->edges = fmax(last->edges, 0);
     /* Version 1 has no CPU time, so its part counts as one core's. */
@@ -93,6 +104,7 @@ static bool load_samples(Record *record, const Source *source, const Ledger *led
 {
     if (!g_file_test(source->blocks_path, G_FILE_TEST_EXISTS))
         return true;
+
     g_autoptr(Blocks) blocks = blocks_load(source->blocks_path, error);
     if (!blocks)
         return false;
@@ -105,8 +117,12 @@ static bool load_samples(Record *record, const Source *source, const Ledger *led
 
     if (!join_predictions(record, blocks, error))
         return false;
-    return !source->files->len || (load_timeline(record, source->files, blocks, ledger, error) &&
-                                   load_counts(record, source->files, error));
+    if (!source->files->len)
+        return true;
+
+    if (!load_timeline(record, source->files, blocks, ledger, error))
+        return false;
+    return load_counts(record, source->files, error);
 }
 
 Record *record_load(const char *folder, RecordOptions options, const Ledger *ledger, GError **error)
@@ -125,13 +141,25 @@ Record *record_load(const char *folder, RecordOptions options, const Ledger *led
                        .trial = source_new_trial(source),
                        .functions = coverage_map_new(),
                        .written = sample_new()};
-    return load_samples(record, source, ledger, error) ? g_steal_pointer(&record) : NULL;
+
+    if (!load_samples(record, source, ledger, error))
+        return NULL;
+    return g_steal_pointer(&record);
+}
+
+Record *record_load_plain(const char *folder, GError **error)
+{
+    g_autoptr(Ledger) ledger = ledger_load(folder, error);
+    if (!ledger)
+        return NULL;
+    return record_load(folder, PLAIN_RECORD, ledger, error);
 }
 
 void record_free(Record *record)
 {
     if (!record)
         return;
+
     trial_free(record->trial);
     g_clear_pointer(&record->flagging, flagging_free);
     coverage_map_free(record->functions);
@@ -142,8 +170,11 @@ void record_free(Record *record)
 
 static bool save_settings(Record *record, json_t *added, GError **error)
 {
-    g_autoptr(json_t) settings =
-        settings_exist(record->folder) ? settings_load(record->folder, error) : settings_new();
+    g_autoptr(json_t) settings = NULL;
+    if (settings_exist(record->folder))
+        settings = settings_load(record->folder, error);
+    else
+        settings = settings_new();
     if (!settings)
         return false;
 
@@ -156,20 +187,29 @@ static bool save_settings(Record *record, json_t *added, GError **error)
     return file_write_below(record->folder, SETTINGS_FILE, text, error);
 }
 
+static bool set_predictions_aside(const Record *record, const GString *table, GError **error)
+{
+    for (size_t number = 1;; number++) {
+        g_autofree char *name = g_strdup_printf("predictions.%zu.csv", number);
+        if (!file_exists_below(record->folder, name))
+            return file_write_below(record->folder, name, table, error);
+    }
+}
+
 /* Other predictions that the folder holds are kept under a number. */
 static bool copy_predictions(const Record *record, GError **error)
 {
     g_autofree char *path = record_path(record, PREDICTIONS_FILE);
     g_autoptr(GString) table = file_read(record->options.predictions->path, error);
     g_autoptr(GString) earlier = file_read(path, NULL);
-    if (!table || (earlier && g_string_equal(earlier, table)))
-        return table != NULL;
+    if (!table)
+        return false;
 
-    for (size_t number = 1; earlier; number++) {
-        g_autofree char *name = g_strdup_printf("predictions.%zu.csv", number);
-        if (!file_exists_below(record->folder, name))
-            return file_write_below(record->folder, name, earlier, error) &&
-                   file_write(path, table, error);
+    if (earlier) {
+        if (g_string_equal(earlier, table))
+            return true;
+        if (!set_predictions_aside(record, earlier, error))
+            return false;
     }
     return file_write(path, table, error);
 }
@@ -186,7 +226,9 @@ static bool save_blocks(const Record *record, GError **error)
         g_autofree char *line = json_dumps(block, 0);
         g_string_append_printf(text, "%s\n%s", i ? "," : "", line);
     }
-    return file_write_below(record->folder, BLOCKS_FILE, g_string_append(text, "]\n"), error);
+    g_string_append(text, "]\n");
+
+    return file_write_below(record->folder, BLOCKS_FILE, text, error);
 }
 
 bool record_begin(Record *record, json_t *settings, GError **error)
@@ -198,7 +240,10 @@ bool record_begin(Record *record, json_t *settings, GError **error)
 
     g_autofree char *coverage = record_path(record, COVERAGE_FILE);
     sample_file_mend_end(coverage);
-    return file_exists_below(record->folder, BLOCKS_FILE) || save_blocks(record, error);
+
+    if (file_exists_below(record->folder, BLOCKS_FILE))
+        return true;
+    return save_blocks(record, error);
 }
 
 double record_length_s(const Record *record)
@@ -224,20 +269,54 @@ bool record_learn_functions(Record *record, const CoverageMap *coverage_map, GEr
 
     g_autofree char *path = record_path(record, BLOCKS_FILE);
     g_autoptr(Blocks) blocks = blocks_load(path, error);
-    return blocks && join_predictions(record, blocks, error);
+    if (!blocks)
+        return false;
+    return join_predictions(record, blocks, error);
 }
 
-static void count_coverage(Record *record, Tick *tick, size_t covered, size_t flagged_covered)
+/* Neither the edges nor a function's count ever falls. */
+static void update_counts(CoverageMap *functions, const CoverageMap *coverage_map)
 {
+    functions->inputs = coverage_map->inputs;
+    functions->cpu_s = coverage_map->cpu_s;
+    functions->edges = MAX(functions->edges, coverage_map->edges);
+
+    for (guint i = 0; i < functions->probes->len; i++) {
+        Probe *function = functions->probes->pdata[i];
+        const Probe *counted =
+            coverage_map_find(coverage_map, function->file, function->function, 0);
+        if (counted)
+            function->inputs = MAX(function->inputs, counted->inputs);
+    }
+}
+
+static void count_coverage(Record *record, Tick *tick)
+{
+    size_t covered = 0;
+    size_t flagged_covered = 0;
+    for (guint i = 0; i < record->functions->probes->len; i++) {
+        const Probe *function = record->functions->probes->pdata[i];
+        if (!function->inputs)
+            continue;
+
+        covered++;
+        if (record->flagging && record->flagging->is_flagged[i])
+            flagged_covered++;
+    }
+
     if (record->functions->probes->len)
         tick->values[MEASURE_FUNCTIONS] = (double)covered;
     if (record->flagging)
         tick->values[MEASURE_VULNERABLE] = (double)flagged_covered;
 
     bool has_edges = record->counts_edges && record->functions->edges > 0;
-    record->trial->unit = has_edges ? UNIT_EDGES : UNIT_FUNCTIONS;
-    tick->values[MEASURE_COVERAGE] =
-        has_edges ? record->functions->edges : tick->values[MEASURE_FUNCTIONS];
+    if (has_edges) {
+        record->trial->unit = UNIT_EDGES;
+        tick->values[MEASURE_COVERAGE] = record->functions->edges;
+    } else {
+        record->trial->unit = UNIT_FUNCTIONS;
+        tick->values[MEASURE_COVERAGE] = tick->values[MEASURE_FUNCTIONS];
+    }
 }
 
 bool record_add_sample(Record *record, double time_s, const CoverageMap *coverage_map,
@@ -245,27 +324,14 @@ bool record_add_sample(Record *record, double time_s, const CoverageMap *coverag
 {
     if (!record_learn_functions(record, coverage_map, error))
         return false;
-
-    CoverageMap *functions = record->functions;
-    size_t covered = 0, flagged_covered = 0;
-    functions->inputs = coverage_map->inputs;
-    functions->cpu_s = coverage_map->cpu_s;
-    functions->edges = MAX(functions->edges, coverage_map->edges);
-    for (guint i = 0; i < functions->probes->len; i++) {
-        Probe *function = functions->probes->pdata[i];
-        const Probe *counted =
-            coverage_map_find(coverage_map, function->file, function->function, 0);
-        function->inputs = MAX(function->inputs, counted ? counted->inputs : 0);
-        covered += function->inputs > 0;
-        flagged_covered +=
-            function->inputs > 0 && record->flagging && record->flagging->is_flagged[i];
-    }
+    update_counts(record->functions, coverage_map);
 
     Tick tick = tick_at(time_s);
     tick.inputs = (double)coverage_map->inputs;
     tick.cpu_s = round(coverage_map->cpu_s * 100) / 100;
-    count_coverage(record, &tick, covered, flagged_covered);
+    count_coverage(record, &tick);
     count_crashes(record, &tick, ledger);
+
     g_array_append_val(record->trial->samples, tick);
     return true;
 }
@@ -279,8 +345,10 @@ static Sample *last_sample(const Record *record)
     sample->cpu_s = tick->cpu_s;
     sample->edges = record->functions->edges;
 
-    for (guint i = 0; i < record->functions->probes->len; i++)
-        g_array_append_val(sample->counts, ((Probe *)record->functions->probes->pdata[i])->inputs);
+    for (guint i = 0; i < record->functions->probes->len; i++) {
+        const Probe *function = record->functions->probes->pdata[i];
+        g_array_append_val(sample->counts, function->inputs);
+    }
     return sample;
 }
 

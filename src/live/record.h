@@ -1,5 +1,5 @@
-/* Writes a campaign's timeline, and holds what replaying it will give. Samples are appended, so
- * whatever happens costs at most the last line. */
+/* Writes a campaign's timeline, and holds it in memory just as a later replay will read it. Samples
+ * are appended, so a kill costs at most the last line. */
 #pragma once
 
 #include "campaign/flagging.h"
@@ -32,6 +32,8 @@ typedef struct {
 /* Reads what the folder holds, and writes nothing. */
 Record *record_load(const char *folder, RecordOptions options, const Ledger *ledger,
                     GError **error);
+/* The same with PLAIN_RECORD and the folder's own tables of findings. */
+Record *record_load_plain(const char *folder, GError **error);
 void record_free(Record *record);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_free)
 

@@ -3,108 +3,128 @@
 #include "base/files.h"
 #include "base/follow.h"
 #include "base/helper.h"
-#include "live/surveying.h"
+#include "live/surveyor_process.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
 
-/* The kernel may kill it for a target's use of memory. */
+/* The process is started again when it ends, since the kernel may kill it for a target's use of
+ * memory. */
 #define MAX_STARTS 3
 #define MAX_ANSWER_BYTES 4096
+#define NS_PER_US 1000
 
 struct Surveyor {
-    SurveyPlaces places;
+    SurveyOptions options;
     Follower *results;
     Helper helper;
     size_t starts;
-    bool is_at_work, is_asked_again;
+    bool is_busy;
+    bool is_asked_again; /* while it was busy */
     char *failure;
 };
 
 Surveyor *surveyor_new(const char *campaign, const char *instance, const char *scratch)
 {
-    Surveyor *s = g_new(Surveyor, 1);
-    *s = (Surveyor){.places = {.campaign = campaign,
-                               .scratch = scratch,
-                               .results = g_strconcat(instance, ".surveyed", NULL),
-                               .start_ns = g_get_real_time() * 1000}};
-    file_drop_cut_line(s->places.results);
-    s->results = follower_new(s->places.results, 0);
-    return s;
+    Surveyor *surveyor = g_new(Surveyor, 1);
+    *surveyor = (Surveyor){.options = {.campaign = campaign,
+                                       .scratch = scratch,
+                                       .results = g_strconcat(instance, ".surveyed", NULL),
+                                       .start_ns = g_get_real_time() * NS_PER_US}};
+
+    file_drop_cut_line(surveyor->options.results);
+    surveyor->results = follower_new(surveyor->options.results, 0);
+    return surveyor;
 }
 
-void surveyor_free(Surveyor *s)
+void surveyor_free(Surveyor *surveyor)
 {
-    if (!s)
+    if (!surveyor)
         return;
-    helper_stop(&s->helper);
-    follower_free(s->results);
-    g_free(s->places.results);
-    g_free(s->failure);
-    g_free(s);
+
+    helper_stop(&surveyor->helper);
+    follower_free(surveyor->results);
+    g_free(surveyor->options.results);
+    g_free(surveyor->failure);
+    g_free(surveyor);
 }
 
-static void give_up(Surveyor *s, const char *cause)
+static void give_up(Surveyor *surveyor, const char *cause)
 {
-    helper_stop(&s->helper);
-    s->failure = g_strdup(cause);
-    s->is_at_work = false;
+    helper_stop(&surveyor->helper);
+    surveyor->failure = g_strdup(cause);
+    surveyor->is_busy = false;
 }
 
-static void send_request(Surveyor *s)
+/* After a failure the surveyor has given up. */
+static bool start_process(Surveyor *surveyor)
 {
+    if (surveyor->starts == MAX_STARTS) {
+        give_up(surveyor, "the process that replays the corpus keeps ending; is memory short?");
+        return false;
+    }
+    surveyor->starts++;
+
     g_autoptr(GError) error = NULL;
-    if (!s->helper.pid && s->starts++ == MAX_STARTS) {
-        give_up(s, "the process that replays the corpus keeps ending; is memory short?");
-        return;
+    if (!helper_start(&surveyor->helper, "greenfuzz-cover", surveyor_process_serve,
+                      &surveyor->options, &error)) {
+        give_up(surveyor, error->message);
+        return false;
     }
-    if (!s->helper.pid &&
-        !helper_start(&s->helper, "greenfuzz-cover", surveying_serve, &s->places, &error)) {
-        give_up(s, error->message);
-        return;
-    }
-
-    send(s->helper.channel, "?", 1, MSG_NOSIGNAL);
-    s->is_at_work = true;
-    s->is_asked_again = false;
+    return true;
 }
 
-void surveyor_ask(Surveyor *s)
+static void send_request(Surveyor *surveyor)
 {
-    if (s->is_at_work)
-        s->is_asked_again = true;
-    else if (!s->failure)
-        send_request(s);
+    if (!surveyor->helper.pid && !start_process(surveyor))
+        return;
+
+    send(surveyor->helper.channel, "?", 1, MSG_NOSIGNAL);
+    surveyor->is_busy = true;
+    surveyor->is_asked_again = false;
 }
 
-bool surveyor_poll(Surveyor *s, CoverageMap *functions)
+void surveyor_ask(Surveyor *surveyor)
 {
-    if (!s->is_at_work)
+    if (surveyor->is_busy)
+        surveyor->is_asked_again = true;
+    else if (!surveyor->failure)
+        send_request(surveyor);
+}
+
+bool surveyor_poll(Surveyor *surveyor, CoverageMap *functions)
+{
+    if (!surveyor->is_busy)
         return true;
 
     char answer[MAX_ANSWER_BYTES + 1];
-    ssize_t length = recv(s->helper.channel, answer, MAX_ANSWER_BYTES, MSG_DONTWAIT);
-    bool has_news = length >= 0 || errno != EAGAIN;
-    for (const char *line; (line = follower_line(s->results));)
-        surveying_add_result(functions, line);
-    if (!has_news)
+    ssize_t length = recv(surveyor->helper.channel, answer, MAX_ANSWER_BYTES, MSG_DONTWAIT);
+    bool is_still_busy = length < 0 && errno == EAGAIN;
+
+    /* The results are read after the answer, so that they hold all that it speaks for. */
+    const char *line;
+    while ((line = follower_line(surveyor->results)))
+        surveyor_parse_result(functions, line);
+    if (is_still_busy)
         return false;
 
     answer[MAX(length, 0)] = '\0';
-    s->is_at_work = false;
-    if (length <= 0) {
-        helper_stop(&s->helper);
-        send_request(s);
+    surveyor->is_busy = false;
+
+    bool has_died = length <= 0;
+    if (has_died) {
+        helper_stop(&surveyor->helper);
+        send_request(surveyor);
     } else if (!g_str_equal(answer, SURVEY_DONE)) {
-        give_up(s, answer);
-    } else if (s->is_asked_again) {
-        send_request(s);
+        give_up(surveyor, answer);
+    } else if (surveyor->is_asked_again) {
+        send_request(surveyor);
     }
-    return !s->is_at_work;
+    return !surveyor->is_busy;
 }
 
-const char *surveyor_failure(const Surveyor *s)
+const char *surveyor_failure(const Surveyor *surveyor)
 {
-    return s->failure;
+    return surveyor->failure;
 }

@@ -1,4 +1,5 @@
-/* A process that replays new corpus entries and crashes under breakpoints, whenever it is asked. */
+/* Starts and asks the surveyor, a process that measures the function coverage of targets without
+ * probes. At each request it replays the new corpus entries and crashes under breakpoints. */
 #pragma once
 
 #include "program/coverage_map.h"

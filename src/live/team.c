@@ -15,16 +15,16 @@
 
 /* Bytes of the lock file. */
 enum {
-    LOCK_DOOR,
+    LOCK_MEMBERSHIP,
     LOCK_LEAD,
-    LOCK_FIRST_PLACE
+    LOCK_FIRST_SLOT
 };
 
 struct Team {
     char *folder;
     int lock;
-    size_t place;
-    char *end_at_joining;
+    size_t slot;
+    char *end_at_joining; /* what END_FILE held then, which is of an earlier run */
 };
 
 static char *read_text(const char *folder, const char *name)
@@ -32,6 +32,13 @@ static char *read_text(const char *folder, const char *name)
     g_autofree char *path = g_build_filename(folder, name, NULL);
     GString *text = file_read(path, NULL);
     return text ? g_string_free(text, false) : g_strdup("");
+}
+
+/* Some file systems have no locks. */
+static bool supports_locks(int file)
+{
+    struct flock query = {.l_type = F_WRLCK};
+    return fcntl(file, F_OFD_GETLK, &query) == 0;
 }
 
 Team *team_open(const char *folder, GError **error)
@@ -42,7 +49,7 @@ Team *team_open(const char *folder, GError **error)
         return fail_null(error, "%s: cannot be made: %s", folder, g_strerror(errno));
 
     int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (lock < 0 || fcntl(lock, F_OFD_GETLK, &(struct flock){.l_type = F_WRLCK}) != 0) {
+    if (lock < 0 || !supports_locks(lock)) {
         error_set(error, GREENFUZZ_ERROR, "%s: cannot be locked: %s", path, g_strerror(errno));
         close(lock);
         return NULL;
@@ -57,37 +64,39 @@ void team_free(Team *team)
 {
     if (!team)
         return;
+
     close(team->lock);
     g_free(team->folder);
     g_free(team->end_at_joining);
     g_free(team);
 }
 
-bool team_take_door(Team *team)
+bool team_lock_membership(Team *team)
 {
-    return file_lock(team->lock, LOCK_DOOR);
+    return file_lock(team->lock, LOCK_MEMBERSHIP);
 }
 
-void team_release_door(Team *team)
+void team_unlock_membership(Team *team)
 {
-    file_unlock(team->lock, LOCK_DOOR);
+    file_unlock(team->lock, LOCK_MEMBERSHIP);
 }
 
 char *team_join(Team *team)
 {
-    for (team->place = LOCK_FIRST_PLACE; !file_lock(team->lock, team->place); team->place++)
-        continue;
+    team->slot = LOCK_FIRST_SLOT;
+    while (!file_lock(team->lock, team->slot))
+        team->slot++;
 
     team->end_at_joining = read_text(team->folder, END_FILE);
     return g_strdup_printf("%s/" INSTANCES_FOLDER "/%zu", team->folder,
-                           team->place - LOCK_FIRST_PLACE + 1);
+                           team->slot - LOCK_FIRST_SLOT + 1);
 }
 
 void team_leave(Team *team)
 {
-    file_unlock(team->lock, team->place);
+    file_unlock(team->lock, team->slot);
     file_unlock(team->lock, LOCK_LEAD);
-    team_release_door(team);
+    team_unlock_membership(team);
 }
 
 bool team_take_lead(Team *team)
@@ -97,27 +106,28 @@ bool team_take_lead(Team *team)
 
 bool team_has_others(const Team *team)
 {
-    return file_is_locked_from(team->lock, LOCK_FIRST_PLACE);
+    return file_is_locked_from(team->lock, LOCK_FIRST_SLOT);
 }
 
-bool team_is_at_work(const char *folder)
+bool team_is_running(const char *folder)
 {
     g_autofree char *path = g_build_filename(folder, LOCK_FILE, NULL);
     int lock = open(path, O_RDONLY | O_CLOEXEC);
     if (lock < 0)
         return false;
 
-    bool is_held = file_is_locked_from(lock, LOCK_DOOR);
+    bool is_held = file_is_locked_from(lock, LOCK_MEMBERSHIP);
     close(lock);
     return is_held;
 }
 
-/* The number tells this announcement from an earlier one with the same reason. */
+/* The UUID tells this announcement from an earlier one with the same reason. */
 bool team_announce_end(Team *team, const char *reason, GError **error)
 {
-    g_autofree char *number = g_uuid_string_random();
+    g_autofree char *uuid = g_uuid_string_random();
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "%s %s\n", reason, number);
+
+    g_string_printf(text, "%s %s\n", reason, uuid);
     return file_write_below(team->folder, END_FILE, text, error);
 }
 

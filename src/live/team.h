@@ -1,6 +1,6 @@
-/* The instances of vpfuzz run that share a campaign folder, on one host or on several. One of them
- * leads: it adds up their counts and findings, writes the record and decides for all. They agree
- * through locks on bytes of one file. None of these functions waits. */
+/* A team is the instances of vpfuzz run that share a campaign folder, on one host or on several.
+ * One of them leads: it adds up their counts and findings, writes the record and decides for all.
+ * They agree through locks on bytes of one file. None of these functions waits. */
 #pragma once
 
 #include "base/error.h"
@@ -10,19 +10,21 @@ typedef struct Team Team;
 Team *team_open(const char *folder, GError **error);
 void team_free(Team *team);
 
-/* Instances come and go one at a time, through the door. */
-bool team_take_door(Team *team);
-void team_release_door(Team *team);
+/* Instances join and leave one at a time, under this lock. False while another one holds it. */
+bool team_lock_membership(Team *team);
+void team_unlock_membership(Team *team);
 
-/* Takes the first free place, and returns the instance's path without a suffix. */
+/* Takes the first free slot, and returns the instance's path without a suffix. */
 char *team_join(Team *team);
-/* Gives up the place, the lead and the door. */
+/* Gives up the slot, the lead and the membership lock. */
 void team_leave(Team *team);
+/* False while another instance leads. */
 bool team_take_lead(Team *team);
 bool team_has_others(const Team *team);
-bool team_is_at_work(const char *folder);
+/* Does any instance hold a lock in this folder? */
+bool team_is_running(const char *folder);
 
-/* A reason to stop that holds for all. */
+/* Gives all instances a reason to stop. */
 bool team_announce_end(Team *team, const char *reason, GError **error);
 /* The reason that was announced since this instance joined, or NULL. */
 const char *team_end_reason(const Team *team);

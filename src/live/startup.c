@@ -1,4 +1,4 @@
-#include "live/opening.h"
+#include "live/startup.h"
 
 #include "base/files.h"
 #include "base/text.h"
@@ -9,40 +9,47 @@
 #include "triage/known.h"
 #include "triage/triage.h"
 
-bool opening_check(const RunOptions *options, GError **error)
+bool startup_check_folder(const RunOptions *options, GError **error)
 {
     /* Others may be writing, and have checked it themselves. */
-    if (team_is_at_work(options->folder) || folder_is_half_archived(options->folder))
+    if (team_is_running(options->folder) || folder_is_half_archived(options->folder))
         return true;
     if (!folder_check_parts(options->folder, error))
         return false;
 
-    g_autoptr(Ledger) ledger = ledger_load(options->folder, error);
-    g_autoptr(Record) record =
-        ledger ? record_load(options->folder, PLAIN_RECORD, ledger, error) : NULL;
+    g_autoptr(Record) record = record_load_plain(options->folder, error);
     return record != NULL;
 }
 
 static bool archive_if_rebuilt(const RunOptions *options, const char *target, GError **error)
 {
     g_autoptr(Triage) triage = triage_open(options->folder, NULL, error);
-    g_autoptr(Record) record =
-        triage ? record_load(options->folder, PLAIN_RECORD, triage->ledger, error) : NULL;
+    if (!triage)
+        return false;
+    g_autoptr(Record) record = record_load(options->folder, PLAIN_RECORD, triage->ledger, error);
+    if (!record)
+        return false;
+
     g_autofree char *changed = NULL;
-    if (!record || !build_compare(options->folder, target, record->functions, &changed, error))
+    if (!build_compare(options->folder, target, record->functions, &changed, error))
         return false;
     if (!changed)
         return true;
 
+    /* The old tables must first get what only the journals hold. */
     triage_gather(triage, record_length_s(record));
-    g_autofree char *archive =
-        ledger_save(triage->ledger, error) ? folder_archive(options->folder, error) : NULL;
-    if (archive)
-        options_tell(
-            options,
-            "%s is not the build that was fuzzed, so a new record begins. The old one is now %s.",
-            changed, archive);
-    return archive != NULL;
+    if (!ledger_save(triage->ledger, error))
+        return false;
+
+    g_autofree char *archive = folder_archive(options->folder, error);
+    if (!archive)
+        return false;
+
+    options_tell(
+        options,
+        "%s is not the build that was fuzzed, so a new record begins. The old one is now %s.",
+        changed, archive);
+    return true;
 }
 
 static bool add_earlier_bugs(const char *folder, GHashTable *known, GError **error)
@@ -53,10 +60,11 @@ static bool add_earlier_bugs(const char *folder, GHashTable *known, GError **err
     known_add_ledger(known, ledger);
 
     g_autofree char *builds = g_build_filename(folder, BUILDS_FOLDER, NULL);
-    return known_add_campaigns(known, builds, NULL, &(size_t){0}, error);
+    size_t count = 0;
+    return known_add_campaigns(known, builds, NULL, &count, error);
 }
 
-bool opening_settle(const RunOptions *options, const char *target, GError **error)
+bool startup_prepare_folder(const RunOptions *options, const char *target, GError **error)
 {
     if (folder_is_half_archived(options->folder)) {
         g_autofree char *archive = folder_archive(options->folder, error);
@@ -67,6 +75,7 @@ bool opening_settle(const RunOptions *options, const char *target, GError **erro
         return false;
 
     g_autoptr(GHashTable) known = string_map_new(NULL);
-    return add_earlier_bugs(options->folder, known, error) &&
-           team_share_known(options->folder, known, error);
+    if (!add_earlier_bugs(options->folder, known, error))
+        return false;
+    return team_share_known(options->folder, known, error);
 }
