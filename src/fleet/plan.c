@@ -14,7 +14,7 @@
 #define TRYING_SHARE 0.25
 #define LEFT_OVER_SHARE 0.01
 
-const char *const ground_names[N_GROUNDS] = {"first_turn", "floor", "cheapest", "equal"};
+const char *const ground_names[N_TURN_REASONS] = {"first_turn", "floor", "cheapest", "equal"};
 
 /* What the living workers are doing on one target. */
 typedef struct {
@@ -74,25 +74,25 @@ static void drop_dead_jobs(json_t *state, const Board *board)
         json_object_del(jobs, seat);
 }
 
-Claimant plan_claimant(const json_t *state, const char *name)
+SharingTarget plan_claimant(const json_t *state, const char *name)
 {
     const json_t *target = call_target(state, name);
     const char *reach = json_text_at(target, "reach");
-    Claimant claimant = {.past = call_past(state, name),
-                         .spent_s = json_number_at(target, "turns_s"),
-                         .is_available = g_str_equal(json_text_at(target, "state"), "ready")};
+    SharingTarget claimant = {.past = call_past(state, name),
+                              .spent_s = json_number_at(target, "turns_s"),
+                              .is_available = g_str_equal(json_text_at(target, "state"), "ready")};
 
     if (g_str_equal(reach, "unknown"))
-        claimant.standing = STANDING_UNKNOWN;
+        claimant.relevance = RELEVANCE_UNKNOWN;
     else if (g_str_equal(reach, "no"))
-        claimant.standing = STANDING_ASIDE;
+        claimant.relevance = RELEVANCE_LOW;
     return claimant;
 }
 
-static double shortest_turn_s(const Fleet *fleet, Standing standing, size_t sharers)
+static double shortest_turn_s(const Fleet *fleet, Relevance relevance, size_t sharers)
 {
     double turn_s = MIN(fleet->budget_s / (double)MAX(sharers, 1) / TURNS_A_SHARE, USUAL_TURN_S);
-    if (standing != STANDING_WANTED)
+    if (relevance != RELEVANCE_HIGH)
         turn_s = MIN(turn_s, TRYING_SHARE * fleet->budget_s / fleet->harnesses->len);
     if (fleet->sharing.worth_s > 0)
         turn_s = MIN(turn_s, fleet->sharing.worth_s / TURNS_A_WORTH);
@@ -117,7 +117,7 @@ static Job next_review(const json_t *state, const Fleet *fleet)
 static Job next_turn(const json_t *state, const Fleet *fleet)
 {
     size_t count = fleet->harnesses->len, sharers = 0;
-    g_autofree Claimant *claimants = g_new(Claimant, count);
+    g_autofree SharingTarget *claimants = g_new(SharingTarget, count);
     double left_s = fleet->budget_s - call_spent_s(state);
 
     /* A turn under way counts as taken, and as having found nothing. */
@@ -131,7 +131,7 @@ static Job next_turn(const json_t *state, const Fleet *fleet)
             claimants[i].past.edge_growth = NAN;
 
         left_s -= promised_s;
-        sharers += claimants[i].is_available && claimants[i].standing == STANDING_WANTED;
+        sharers += claimants[i].is_available && claimants[i].relevance == RELEVANCE_HIGH;
     }
 
     Job job = {.kind = JOB_TURN};
@@ -142,8 +142,8 @@ static Job next_turn(const json_t *state, const Fleet *fleet)
         return (Job){.kind = may_get_more ? JOB_WAIT : JOB_NONE};
     }
 
-    const Claimant *claimant = &claimants[chosen];
-    double turn_s = sharing_turn_s(claimant, shortest_turn_s(fleet, claimant->standing, sharers));
+    const SharingTarget *claimant = &claimants[chosen];
+    double turn_s = sharing_turn_s(claimant, shortest_turn_s(fleet, claimant->relevance, sharers));
     job.harness = fleet->harnesses->pdata[chosen];
     job.turn_s = MIN(turn_s, left_s);
     job.longest_s = MIN(MAX(turn_s, fleet->budget_s / (double)count), left_s);

@@ -15,16 +15,16 @@ typedef struct {
     JobKind kind;
     const Harness *harness;
     size_t slot; /* tells it from other instances on the same target */
-    Ground ground;
+    TurnReason ground;
     double turn_s;
     double longest_s; /* to which a turn may grow while the fuzzer loads its corpus */
 } Job;
 
-extern const char *const ground_names[N_GROUNDS];
+extern const char *const ground_names[N_TURN_REASONS];
 
 /* Replaces the job of this seat. */
 Job plan_next_job(json_t *state, const Fleet *fleet, const Board *board, size_t seat);
 /* The seat keeps its slot, and needs no more time. */
 void plan_note_stopping(json_t *state, size_t seat);
 void plan_drop_job(json_t *state, size_t seat);
-Claimant plan_claimant(const json_t *state, const char *name);
+SharingTarget plan_claimant(const json_t *state, const char *name);

@@ -84,7 +84,8 @@ static void count_bugs(json_t *row, const json_t *state, const json_t *list, con
     set_number(row, "new_bugs", (double)new_bugs);
 }
 
-static const char *final_state(const Fleet *fleet, const json_t *target, const Claimant *claimant)
+static const char *final_state(const Fleet *fleet, const json_t *target,
+                               const SharingTarget *claimant)
 {
     if (!text_in(json_text_at(target, "state"), "new ready"))
         return json_text_at(target, "state");
@@ -100,7 +101,7 @@ static json_t *describe_target(const Fleet *fleet, const json_t *state, const ch
                                           "timeouts", "ooms",         "unexplained"};
     static const char *const copied[] = {"fuzzer", "note", "reach", "edges", "by_ground_s"};
     const json_t *target = call_target(state, name);
-    Claimant claimant = plan_claimant(state, name);
+    SharingTarget claimant = plan_claimant(state, name);
     json_t *row =
         json_pack("{ss ss sO}", "target", name, "state", final_state(fleet, target, &claimant),
                   "history", call_history(state, name));

@@ -1,5 +1,6 @@
-/* The rate is fitted on short steps, since a stop is decided by the rate of the moment. The spread
- * is fitted on whole doublings, since those are what an interval is asked for. */
+/* The rate is fitted on short intervals, since a stop is decided by the rate of the moment. The
+ * dispersion is fitted on whole doublings of the age, since those are what a prediction interval is
+ * asked for. */
 #include "forecast/fit.h"
 
 #include "stats/negative_binomial.h"
@@ -7,116 +8,135 @@
 
 #include <math.h>
 
-#define STEP_RATIO 1.2
-#define GRID_STEPS 20
+/* An interval ends once the age has grown by such a factor. */
+#define SHORT_INTERVAL_RATIO 1.2
+#define DOUBLING_RATIO 2
 
-/* A campaign's past, and what came in a stretch after it. */
+/* The grid of the dispersion: sizes from 0.25 to 8 in equal ratios, and powers from 0 to 1. */
+#define SMALLEST_SIZE 0.25
+#define SIZE_STEPS 20
+#define SIZE_STEPS_A_DOUBLING 4.0
+#define POWER_STEPS 4
+
+/* One observation: a campaign's past, and what it found in the time that followed. */
 typedef struct {
     Past past;
-    double doublings, new_bugs;
-} Stretch;
+    double doublings; /* the length of that time */
+    double new_bugs;
+} Interval;
 
-static GArray *list_stretches(const GPtrArray *trials, double ratio)
+static GArray *list_intervals(const GPtrArray *trials, double ratio)
 {
-    GArray *stretches = g_array_new(false, false, sizeof(Stretch));
+    GArray *intervals = g_array_new(false, false, sizeof(Interval));
 
     for (guint i = 0; i < trials->len; i++) {
         const Trial *trial = trials->pdata[i];
         Past now = {0};
         past_advance(&now, trial);
 
-        for (Past start = now; now.samples < trial->samples->len;) {
+        Past start = now;
+        while (now.samples < trial->samples->len) {
             past_advance(&now, trial);
             if (now.age_s < ratio * start.age_s)
                 continue;
 
-            Stretch stretch = {.past = start,
-                               .doublings = log2(now.age_s / start.age_s),
-                               .new_bugs = now.bugs - start.bugs};
-            g_array_append_val(stretches, stretch);
+            Interval interval = {.past = start,
+                                 .doublings = log2(now.age_s / start.age_s),
+                                 .new_bugs = now.bugs - start.bugs};
+            g_array_append_val(intervals, interval);
             start = now;
         }
     }
-    return stretches;
+    return intervals;
 }
 
-static void fit_rate(const GArray *stretches, Forecaster *f, bool with_edges)
+/* Poisson regression, with an interval's doublings as exposure. `weights` come in as the prior. */
+static void fit_rate(const GArray *intervals, bool with_edges, double *weights)
 {
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(PoissonRow));
-    size_t count = with_edges ? N_FORECAST_TERMS : FORECAST_EDGE_GROWTH;
+    size_t term_count = with_edges ? N_FORECAST_TERMS : FORECAST_EDGE_GROWTH;
 
-    for (guint i = 0; i < stretches->len; i++) {
-        const Stretch *stretch = &g_array_index(stretches, Stretch, i);
-        if (with_edges && isnan(stretch->past.edge_growth))
+    for (guint i = 0; i < intervals->len; i++) {
+        const Interval *interval = &g_array_index(intervals, Interval, i);
+        if (with_edges && isnan(interval->past.edge_growth))
             continue;
 
         double terms[N_FORECAST_TERMS];
-        PoissonRow row = {.exposure = stretch->doublings, .count = stretch->new_bugs};
-        forecast_terms(&stretch->past, terms);
-        for (size_t term = 0; term < count; term++) {
+        forecast_terms(&interval->past, terms);
+
+        PoissonRow row = {.exposure = interval->doublings, .count = interval->new_bugs};
+        for (size_t term = 0; term < term_count; term++) {
             row.columns[term] = term;
             row.values[term] = terms[term];
         }
         g_array_append_val(rows, row);
     }
 
-    poisson_fit(rows, with_edges ? f->with_edges : f->without_edges, count);
+    poisson_fit(rows, weights, term_count);
 }
 
-static double spread_likelihood(const GArray *stretches, const double *a_doubling, double size,
-                                double power)
+static double dispersion_log_likelihood(const GArray *intervals, const double *bugs_a_doubling,
+                                        double size, double power)
 {
-    double likelihood = 0;
+    double log_likelihood = 0;
 
-    for (guint i = 0; i < stretches->len; i++) {
-        const Stretch *stretch = &g_array_index(stretches, Stretch, i);
-        NegativeBinomial bugs = {.mean = a_doubling[i] * stretch->doublings,
-                                 .size = size * pow(a_doubling[i], power)};
-        likelihood += negative_binomial_log_chance(bugs, stretch->new_bugs);
+    for (guint i = 0; i < intervals->len; i++) {
+        const Interval *interval = &g_array_index(intervals, Interval, i);
+        NegativeBinomial bugs = {.mean = bugs_a_doubling[i] * interval->doublings,
+                                 .size = size * pow(bugs_a_doubling[i], power)};
+        log_likelihood += negative_binomial_log_chance(bugs, interval->new_bugs);
     }
-    return likelihood;
+    return log_likelihood;
 }
 
-static void fit_spread(const GArray *stretches, Forecaster *f)
+/* Maximum likelihood by grid search, with the fitted rate held fixed. */
+static void fit_dispersion(const GArray *intervals, Forecaster *forecaster)
 {
-    g_autofree double *a_doubling = g_new(double, stretches->len + 1);
-    for (guint i = 0; i < stretches->len; i++)
-        a_doubling[i] = forecast_bugs_a_doubling(f, &g_array_index(stretches, Stretch, i).past);
+    g_autofree double *bugs_a_doubling = g_new(double, intervals->len + 1);
+    for (guint i = 0; i < intervals->len; i++) {
+        const Interval *interval = &g_array_index(intervals, Interval, i);
+        bugs_a_doubling[i] = forecast_bugs_a_doubling(forecaster, &interval->past);
+    }
 
     double best = -INFINITY;
-    for (int quarters = 0; quarters <= 4; quarters++) {
-        for (int step = 0; step <= GRID_STEPS; step++) {
-            double size = 0.25 * exp2(step / 4.0), power = quarters / 4.0;
-            double likelihood = spread_likelihood(stretches, a_doubling, size, power);
-            if (likelihood <= best)
+    for (int power_step = 0; power_step <= POWER_STEPS; power_step++) {
+        for (int size_step = 0; size_step <= SIZE_STEPS; size_step++) {
+            double size = SMALLEST_SIZE * exp2(size_step / SIZE_STEPS_A_DOUBLING);
+            double power = (double)power_step / POWER_STEPS;
+            double log_likelihood =
+                dispersion_log_likelihood(intervals, bugs_a_doubling, size, power);
+            if (log_likelihood <= best)
                 continue;
 
-            best = likelihood;
-            f->size = size;
-            f->size_power = power;
+            best = log_likelihood;
+            forecaster->size = size;
+            forecaster->size_power = power;
         }
     }
 }
 
-bool forecast_fit(const GPtrArray *trials, Forecaster *f)
+bool forecast_fit(const GPtrArray *trials, Forecaster *forecaster)
 {
+    *forecaster = (Forecaster){.youngest_s = INFINITY};
     double later_bugs = 0;
-    *f = (Forecaster){.youngest_s = INFINITY};
+
     for (guint i = 0; i < trials->len; i++) {
-        const Tick *first = trial_sample(trials->pdata[i], 0), *last = trial_end(trials->pdata[i]);
-        f->youngest_s = MIN(f->youngest_s, tick_age_s(first));
-        f->oldest_s = MAX(f->oldest_s, tick_age_s(last));
-        f->most_bugs = MAX(f->most_bugs, last->bugs);
+        const Tick *first = trial_sample(trials->pdata[i], 0);
+        const Tick *last = trial_end(trials->pdata[i]);
+
+        forecaster->youngest_s = MIN(forecaster->youngest_s, tick_age_s(first));
+        forecaster->oldest_s = MAX(forecaster->oldest_s, tick_age_s(last));
+        forecaster->most_bugs = MAX(forecaster->most_bugs, last->bugs);
         later_bugs += last->bugs - fmax(first->bugs, 0);
     }
 
     /* The fit without edges is the prior of the other, which may have few rows or none. */
-    g_autoptr(GArray) steps = list_stretches(trials, STEP_RATIO);
-    fit_rate(steps, f, false);
-    memcpy(f->with_edges, f->without_edges, sizeof f->with_edges);
-    fit_rate(steps, f, true);
+    g_autoptr(GArray) short_intervals = list_intervals(trials, SHORT_INTERVAL_RATIO);
+    fit_rate(short_intervals, false, forecaster->without_edges);
+    memcpy(forecaster->with_edges, forecaster->without_edges, sizeof forecaster->with_edges);
+    fit_rate(short_intervals, true, forecaster->with_edges);
 
-    g_autoptr(GArray) doublings = list_stretches(trials, 2);
-    fit_spread(doublings, f);
+    g_autoptr(GArray) doublings = list_intervals(trials, DOUBLING_RATIO);
+    fit_dispersion(doublings, forecaster);
     return later_bugs > 0;
 }

@@ -3,5 +3,5 @@
 
 #include "forecast/forecast.h"
 
-/* The trials know their bugs. False when none of them found one after its first sample. */
+/* Each trial must know its bugs. False when none of them found one after its first sample. */
 bool forecast_fit(const GPtrArray *trials, Forecaster *forecaster);

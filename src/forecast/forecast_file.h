@@ -1,4 +1,4 @@
-/* A fitted forecast as a file, and a forecast as part of a status. */
+/* Reads and writes a fitted forecaster as a file, and a forecast as part of a campaign's status. */
 #pragma once
 
 #include "base/json.h"
@@ -9,6 +9,6 @@ bool forecaster_load(const char *path, Forecaster *forecaster, GError **error);
 /* Takes over `provenance`. */
 GString *forecaster_to_json(const Forecaster *forecaster, json_t *provenance);
 
-/* For as long again as the trial has run; null before its first sample. */
+/* The forecast for as long again as the trial has run; JSON null before its first sample. */
 json_t *forecast_to_status(const Forecaster *forecaster, const Trial *trial);
 Forecast forecast_from_status(const json_t *object);

@@ -1,4 +1,4 @@
-/* Shares one budget among targets, a turn at a time. A live fleet and its replay both ask here. */
+/* Shares one CPU budget among targets, a turn at a time, for a live fleet and for its replay. */
 #pragma once
 
 #include "forecast/forecast.h"
@@ -13,20 +13,21 @@ typedef enum {
 
 extern const char *const policy_names[N_POLICIES];
 
-/* When a change is fuzzed, only the targets that reach it are wanted. */
+/* How much a target has to do with the change that is fuzzed. */
 typedef enum {
-    STANDING_WANTED,
-    STANDING_UNKNOWN, /* gets one turn for sure */
-    STANDING_ASIDE
-} Standing;
+    RELEVANCE_HIGH,    /* it reaches the change, or no change is fuzzed */
+    RELEVANCE_UNKNOWN, /* it may reach the change, and so is sure of one turn */
+    RELEVANCE_LOW      /* it does not reach the change */
+} Relevance;
 
+/* What the policy knows of one target. */
 typedef struct {
     Past past;
     double spent_s; /* of this budget, turns under way included */
-    Standing standing;
+    Relevance relevance;
     bool is_available;
     const Forecaster *forecaster; /* NULL takes the common one */
-} Claimant;
+} SharingTarget;
 
 typedef struct {
     Policy policy;
@@ -34,17 +35,18 @@ typedef struct {
     double worth_s; /* 0 spends the whole budget */
 } Sharing;
 
+/* Why a target gets a turn. */
 typedef enum {
-    GROUND_FIRST_TURN,
-    GROUND_FLOOR,
-    GROUND_CHEAPEST,
-    GROUND_EQUAL,
-    N_GROUNDS
-} Ground;
+    TURN_FIRST,       /* it has had none yet */
+    TURN_BELOW_FLOOR, /* it has had much less than the others */
+    TURN_CHEAPEST,    /* its next bug is expected to cost the least */
+    TURN_EQUAL,       /* under POLICY_EQUAL, it has had the least */
+    N_TURN_REASONS
+} TurnReason;
 
-/* Whose turn is next, and why; -1 when none is available and worth it. */
-gssize sharing_choose(const Sharing *sharing, const Claimant *claimants, size_t count,
-                      Ground *ground);
-bool sharing_is_worth_it(const Sharing *sharing, const Claimant *claimant);
+/* The index of the target whose turn is next; -1 when none is available and worth it. */
+gssize sharing_choose(const Sharing *sharing, const SharingTarget *targets, size_t count,
+                      TurnReason *reason);
+bool sharing_is_worth_it(const Sharing *sharing, const SharingTarget *target);
 /* Turns grow with the time spent, since the forecast changes ever more slowly. */
-double sharing_turn_s(const Claimant *claimant, double shortest_s);
+double sharing_turn_s(const SharingTarget *target, double shortest_s);

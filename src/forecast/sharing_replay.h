@@ -15,13 +15,15 @@ typedef struct {
     size_t repeats;
     guint64 seed;
     const Forecaster *forecaster;
-    GHashTable *own_forecasters; /* subject -> Forecaster, in place of the other; may be NULL */
+    /* From a subject to the Forecaster that it has in place of `forecaster`; may be NULL. */
+    GHashTable *own_forecasters;
 } SharingOptions;
 
 typedef struct {
     SharingCurve curves[N_POLICIES];
-    double fleets, subjects; /* the last is a mean */
-    size_t ran_dry;          /* replays whose trials ended before their budget did */
+    double fleets;
+    double subjects; /* in a fleet, on average */
+    size_t ran_dry;  /* replays whose trials ended before their budget did */
 } SharingOutcome;
 
 /* The trials are sorted, and name their bugs. Each experiment and fuzzer is one fleet. */
