@@ -52,8 +52,8 @@ static bool prepare_corpus(const Harness *harness, const Fuzzer *fuzzer, const c
         !corpus_add_seeds(harness, folder, &has_added, warnings, error))
         return false;
 
-    if (has_added && fuzzer->kind->forget_corpus)
-        fuzzer->kind->forget_corpus(fuzzer);
+    if (has_added && fuzzer->kind->discard_queue)
+        fuzzer->kind->discard_queue(fuzzer);
     return true;
 }
 

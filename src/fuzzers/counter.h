@@ -4,14 +4,14 @@
 #include "fuzzers/fuzzer.h"
 
 typedef struct Counter Counter;
-/* Remembers where each program keeps it. */
-typedef GHashTable CounterPlaces;
+/* Remembers where each program keeps its count, so that its symbols are read only once. */
+typedef GHashTable CounterCache;
 
-CounterPlaces *counter_places_new(void);
-void counter_places_free(CounterPlaces *places);
+CounterCache *counter_cache_new(void);
+void counter_cache_free(CounterCache *cache);
 
 /* NULL when the process runs another program than the fuzzer's target. */
-Counter *counter_new(CounterPlaces *places, const Fuzzer *fuzzer, GPid pid);
+Counter *counter_new(CounterCache *cache, const Fuzzer *fuzzer, GPid pid);
 void counter_free(Counter *counter);
 /* 0 when it cannot be read, as in a stripped program. */
 guint64 counter_read(const Counter *counter);

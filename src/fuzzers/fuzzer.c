@@ -7,9 +7,10 @@
 
 #include <string.h>
 
-/* The process, whether it is unheard, whether the environment is whole, folder, words, environment.
- */
+/* A fuzzer's text is a GVariant of its pid, is_unheard, whether the environment is whole, and then
+ * its folder, words and environment. The format converts the byte arrays to C strings. */
 #define TEXT_TYPE "(ibbayaayaay)"
+#define TEXT_FORMAT "(ibb^ay^aay^aay)"
 
 /* What OSS-Fuzz allows one input. */
 #define USUAL_TIMEOUT_S 25
@@ -37,8 +38,10 @@ double launch_timeout_s(const Launch *launch)
 {
     const char *value = g_hash_table_lookup(launch->options, "timeout");
     double timeout_s;
-    return value && text_to_number(value, &timeout_s) && timeout_s >= 1 ? timeout_s
-                                                                        : USUAL_TIMEOUT_S;
+    if (!value || !text_to_number(value, &timeout_s))
+        return USUAL_TIMEOUT_S;
+
+    return timeout_s >= 1 ? timeout_s : USUAL_TIMEOUT_S;
 }
 
 char *launch_findings_folder(const Launch *launch)
@@ -90,6 +93,7 @@ void fuzzer_free(Fuzzer *fuzzer)
 {
     if (!fuzzer)
         return;
+
     g_free(fuzzer->key);
     g_strfreev(fuzzer->words);
     g_free(fuzzer->folder);
@@ -102,9 +106,12 @@ void fuzzer_free(Fuzzer *fuzzer)
 char *fuzzer_to_text(const Fuzzer *fuzzer, bool is_stored)
 {
     g_auto(GStrv) needed = environment_needed(fuzzer->environment, true);
+    GStrv settings = is_stored ? needed : fuzzer->environment;
+    GPid pid = is_stored ? 0 : fuzzer->pid;
+    gboolean is_whole = !is_stored;
+
     g_autoptr(GVariant) value = g_variant_ref_sink(g_variant_new(
-        "(ibb^ay^aay^aay)", is_stored ? 0 : fuzzer->pid, fuzzer->is_unheard, !is_stored,
-        fuzzer->folder, fuzzer->words, is_stored ? needed : fuzzer->environment));
+        TEXT_FORMAT, pid, fuzzer->is_unheard, is_whole, fuzzer->folder, fuzzer->words, settings));
     return g_variant_print(value, false);
 }
 
@@ -119,13 +126,16 @@ Fuzzer *fuzzer_from_text(const char *text)
     g_autofree char *folder = NULL;
     g_auto(GStrv) words = NULL;
     g_auto(GStrv) settings = NULL;
-    g_variant_get(value, "(ibb^ay^aay^aay)", &pid, &is_unheard, &is_whole, &folder, &words,
-                  &settings);
+    g_variant_get(value, TEXT_FORMAT, &pid, &is_unheard, &is_whole, &folder, &words, &settings);
     if (!g_path_is_absolute(folder))
         return NULL;
 
-    g_auto(GStrv) environment =
-        is_whole ? g_strdupv(settings) : environment_with(g_get_environ(), settings);
+    g_auto(GStrv) environment = NULL;
+    if (is_whole)
+        environment = g_strdupv(settings);
+    else
+        environment = environment_with(g_get_environ(), settings);
+
     Fuzzer *fuzzer = fuzzer_new((const char **)words, folder, environment);
     if (!fuzzer)
         return NULL;
@@ -159,14 +169,15 @@ GPtrArray *fuzzers_of_command(const char *const *command, GStrv environment)
 GStrv fuzzer_complete_command(const Fuzzer *fuzzer, const char *const *command,
                               const CommandNeeds *needs)
 {
-    guint wrapping = g_strv_length((char **)command) - g_strv_length(fuzzer->words);
+    guint wrapper_words = g_strv_length((char **)command) - g_strv_length(fuzzer->words);
     GPtrArray *words = g_ptr_array_new();
-    for (const char *const *word = command + wrapping; *word; word++)
-        strings_add(words, *word);
+    for (guint i = wrapper_words; command[i]; i++)
+        strings_add(words, command[i]);
+
     if (fuzzer->kind->complete_command)
         fuzzer->kind->complete_command(fuzzer, needs, words);
 
-    for (guint i = 0; i < wrapping; i++)
+    for (guint i = 0; i < wrapper_words; i++)
         g_ptr_array_insert(words, (gint)i, g_strdup(command[i]));
     g_ptr_array_add(words, NULL);
     return (GStrv)g_ptr_array_free(words, false);
@@ -185,20 +196,25 @@ void fuzzers_add(GPtrArray *fuzzers, Fuzzer *fuzzer)
 {
     for (guint i = 0; i < fuzzers->len; i++) {
         Fuzzer *known = fuzzers->pdata[i];
-        if (g_str_equal(known->key, fuzzer->key) &&
-            (known->pid == fuzzer->pid || !process_is_alive(known->pid))) {
+        if (!g_str_equal(known->key, fuzzer->key))
+            continue;
+
+        if (known->pid == fuzzer->pid || !process_is_alive(known->pid)) {
             fuzzer_free(known);
             fuzzers->pdata[i] = fuzzer;
             return;
         }
     }
+
     g_ptr_array_add(fuzzers, fuzzer);
 }
 
 const Fuzzer *fuzzers_find(const GPtrArray *fuzzers, const char *key)
 {
-    for (guint i = 0; i < fuzzers->len; i++)
-        if (g_str_equal(((Fuzzer *)fuzzers->pdata[i])->key, key))
-            return fuzzers->pdata[i];
+    for (guint i = 0; i < fuzzers->len; i++) {
+        const Fuzzer *fuzzer = fuzzers->pdata[i];
+        if (g_str_equal(fuzzer->key, key))
+            return fuzzer;
+    }
     return NULL;
 }

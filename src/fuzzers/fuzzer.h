@@ -14,7 +14,7 @@ typedef enum {
     N_FINDING_CLASSES
 } FindingClass;
 
-/* An input that a fuzzer's output speaks of. */
+/* A finding that a fuzzer has named in its output. */
 typedef struct {
     FindingClass class;
     char *name;     /* as the fuzzer printed it */
@@ -25,20 +25,21 @@ typedef struct {
 void announcement_clear(Announcement *announcement);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Announcement, announcement_clear)
 
-/* How a fuzzer's findings are told from those that others save into the same folder. */
+/* Which files in a fuzzer's folder of findings are its own, since others may save there too. */
 typedef enum {
-    CLAIM_ALL,       /* the folder is its own, or nothing more is known */
-    CLAIM_ANNOUNCED, /* its output names every one */
-    CLAIM_REPEATING  /* its output names most, and the others must repeat on its target */
-} Claim;
+    CLAIM_ALL,       /* all: the folder is its own, or nothing more is known */
+    CLAIM_ANNOUNCED, /* those that its output names, since it names every one */
+    CLAIM_REPEATING  /* those that its output names, and any other that repeats on its target */
+} Ownership;
 
 /* What one log, file or process has said of a fuzzer's progress. */
 typedef struct {
     guint64 inputs;
     guint64 earlier_inputs; /* of runs before this one in the same log */
     double edges;
-    guint64 edge_reports; /* of a fuzzer that does not tell new edges at once; else 0 */
-} Tally;
+    /* How often it has reported its edges; 0 for a fuzzer that reports each new edge at once. */
+    guint64 edge_reports;
+} FuzzerStats;
 
 /* What we need of a fuzzer that its command may not ask for, and where that may be written. */
 typedef struct {
@@ -56,15 +57,21 @@ typedef struct {
     GStrv environment;   /* may be changed */
 } Launch;
 
+/* All that differs between AFL++, libFuzzer and honggfuzz. */
 typedef struct {
     const char *name;
+
+    /* --- Starting it, for a fleet --- */
+
     /* Was this binary built for it? */
     bool (*is_target)(const char *path);
     /* A command that fuzzes on one core, and goes on after a crash. */
     GStrv (*launch)(Launch *launch);
     /* Makes that command start from the corpus folder again, if it would not; may be NULL. */
-    void (*forget_corpus)(const Fuzzer *fuzzer);
+    void (*discard_queue)(const Fuzzer *fuzzer);
     bool starts_with_empty_input;
+
+    /* --- Supervising it --- */
 
     /* From `words` and `folder`, sets `target`, `output` and `claim`; false for another program. */
     bool (*recognise)(Fuzzer *fuzzer);
@@ -74,7 +81,7 @@ typedef struct {
     GPtrArray *(*list_findings)(const Fuzzer *fuzzer, FindingClass class);
     GPtrArray *(*list_corpus)(const Fuzzer *fuzzer);
     /* Does the last of these lines of output announce an input? */
-    bool (*hear)(const GPtrArray *lines, Announcement *announcement);
+    bool (*parse_announcement)(const GPtrArray *lines, Announcement *announcement);
     /* The path of an announced input, or NULL when this fuzzer cannot have saved it. */
     char *(*locate)(const Fuzzer *fuzzer, const char *name);
     /* Logs of its workers that it would throw away; may be NULL. */
@@ -88,15 +95,17 @@ typedef struct {
     /* Set for every run but a campaign's first; may be NULL. */
     const char *resume_variable;
 
+    /* --- Measuring its progress --- */
+
     /* Takes in a line of output, of a log or of a StatsD message, if that tells of its progress. */
-    void (*hear_progress)(const char *line, Tally *tally);
+    void (*parse_progress)(const char *line, FuzzerStats *stats);
     /* Each of the other ways to learn of it may be NULL. */
     GPtrArray *(*list_progress_logs)(const Fuzzer *fuzzer);
     GStrv (*use_statsd)(GStrv environment, unsigned port);
     /* From a file that it rewrites, and that counts the `earlier_inputs` of resumed runs too. */
-    void (*read_progress)(const Fuzzer *fuzzer, Tally *tally);
+    void (*read_progress)(const Fuzzer *fuzzer, FuzzerStats *stats);
     guint64 (*earlier_inputs)(const Fuzzer *fuzzer);
-    /* A pointer in the target, and how far behind what it points at the inputs are counted. */
+    /* A global pointer in the target, and where the inputs are counted in what it points at. */
     const char *counter_symbol;
     size_t counter_offset;
     /* For each of these inputs, the edges that it and those before it reach; may be NULL. */
@@ -119,11 +128,11 @@ struct Fuzzer {
 
     char *target; /* the program that runs the inputs */
     char *output; /* what the paths of its findings start with */
-    Claim claim;
+    Ownership claim;
     bool saves_no_corpus;
 };
 
-/* Adds `flag` and the value of that option, if there is one. */
+/* Adds `flag` and the value of the option `name`, unless that is absent or 0. */
 void launch_add_option(const Launch *launch, const char *name, const char *flag,
                        GStrvBuilder *words);
 /* The time that one input may take. */
@@ -137,8 +146,8 @@ Fuzzer *fuzzer_of_process(GPid pid);
 void fuzzer_free(Fuzzer *fuzzer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fuzzer, fuzzer_free)
 
-/* One line. For a file that outlasts the run, `is_stored` keeps only the variables that a replay
- * needs, since an environment can hold secrets. */
+/* Serializes it as one line. For a file that outlasts the run, `is_stored` keeps only the variables
+ * that a replay needs, since an environment can hold secrets. */
 char *fuzzer_to_text(const Fuzzer *fuzzer, bool is_stored);
 /* NULL when it is malformed, or its program is no fuzzer any more. */
 Fuzzer *fuzzer_from_text(const char *text);
@@ -150,6 +159,7 @@ GPtrArray *fuzzers_of_command(const char *const *command, GStrv environment);
 /* `command` starts `fuzzer`, perhaps behind wrappers. Returns it with what we need added. */
 GStrv fuzzer_complete_command(const Fuzzer *fuzzer, const char *const *command,
                               const CommandNeeds *needs);
+/* Repairs what killed runs left, so that each fuzzer can resume. */
 void fuzzers_mend_output(const GPtrArray *fuzzers);
 /* Takes over `fuzzer`. It replaces one of the same command that no longer runs. */
 void fuzzers_add(GPtrArray *fuzzers, Fuzzer *fuzzer);

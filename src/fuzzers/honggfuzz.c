@@ -15,36 +15,52 @@
 #define FILE_MARK "___FILE___"
 #define TIMEOUT_PREFIX "SIGVTALRM."
 
-/* Adds the value, if `*word` is this option, and then steps over it. `letter` may be 0. */
-static void take_value(char ***word, const char *name, char letter, GPtrArray *values)
+/* What follows the option in this word, which is "" when its value is the next word. NULL when the
+ * word is not this option. `letter` is its short form, or 0. */
+static const char *match_option(const char *word, const char *name, char letter)
 {
-    const char *rest = NULL;
+    if (g_str_has_prefix(word, "--")) {
+        const char *typed = word + strlen("--");
+        size_t length = strcspn(typed, "=");
+        if (length != strlen(name) || strncmp(typed, name, length) != 0)
+            return NULL;
 
-    if (g_str_has_prefix(**word, "--")) {
-        size_t length = strcspn(**word + 2, "=");
-        if (length == strlen(name) && strncmp(**word + 2, name, length) == 0)
-            rest = **word + 2 + length + ((**word)[2 + length] == '=');
-    } else if (***word == '-') {
-        const char *flag = **word + strcspn(**word, FLAGS_WITH_VALUE);
-        if (letter && *flag == letter)
-            rest = flag + 1;
+        const char *rest = typed + length;
+        return *rest == '=' ? rest + 1 : rest;
     }
 
-    if (rest && *rest)
-        g_ptr_array_add(values, (char *)rest);
-    else if (rest && (*word)[1])
-        g_ptr_array_add(values, *++*word);
+    if (word[0] != '-')
+        return NULL;
+
+    /* Flags without a value may come first in the same word, as in -qn4. */
+    const char *flag = strpbrk(word, FLAGS_WITH_VALUE);
+    if (!flag || *flag != letter)
+        return NULL;
+    return flag + 1;
 }
 
+/* The values are borrowed from the fuzzer's words. */
 static GPtrArray *option_values(const Fuzzer *fuzzer, const char *name, char letter)
 {
     GPtrArray *values = g_ptr_array_new();
-    for (char **word = fuzzer->words + 1; *word && !g_str_equal(*word, "--"); word++)
-        take_value(&word, name, letter, values);
+    GStrv words = fuzzer->words;
+
+    for (size_t i = 1; words[i] && !g_str_equal(words[i], "--"); i++) {
+        const char *rest = match_option(words[i], name, letter);
+        if (!rest)
+            continue;
+
+        if (*rest) {
+            g_ptr_array_add(values, (char *)rest);
+        } else if (words[i + 1]) {
+            i++;
+            g_ptr_array_add(values, words[i]);
+        }
+    }
     return values;
 }
 
-/* The last that is given, or NULL. */
+/* The last value that is given, or NULL. */
 static const char *option(const Fuzzer *fuzzer, const char *name, char letter)
 {
     g_autoptr(GPtrArray) values = option_values(fuzzer, name, letter);
@@ -67,16 +83,20 @@ static bool recognise(Fuzzer *fuzzer)
     const char *crashes = option(fuzzer, "crashdir", 0);
     if (!crashes)
         crashes = option(fuzzer, "workspace", 'W');
-    fuzzer->output = g_canonicalize_filename(crashes ? crashes : ".", fuzzer->folder);
+    if (!crashes)
+        crashes = ".";
+
+    fuzzer->output = g_canonicalize_filename(crashes, fuzzer->folder);
     fuzzer->target = program_path(*target_words(fuzzer), fuzzer->folder, fuzzer->environment);
 
-    /* With --quiet it names none. */
+    /* With --quiet its output names no finding. */
     fuzzer->claim = CLAIM_REPEATING;
     return true;
 }
 
 static bool is_target(const char *path)
 {
+    /* In one piece, the text would make our own programs pass for targets. */
     g_autofree char *signature = g_strconcat("LIBHFUZZ_", "module_instrument", NULL);
     return elf_file_has_text(path, signature);
 }
@@ -95,7 +115,7 @@ static GStrv launch(Launch *launch)
     return g_strv_builder_end(words);
 }
 
-/* Its output counts inputs only at the end. */
+/* Its output counts inputs only at the end, so a version that can write statistics is asked to. */
 static void complete_command(const Fuzzer *fuzzer, const CommandNeeds *needs, GPtrArray *words)
 {
     if (!option(fuzzer, "statsfile", 0) && elf_file_has_text(fuzzer->words[0], "statsfile"))
@@ -106,9 +126,9 @@ static GPtrArray *list_findings(const Fuzzer *fuzzer, FindingClass class)
 {
     if (class == FINDING_OOM)
         return strings_new();
-    return folder_glob(fuzzer->output, class == FINDING_TIMEOUT
-                                           ? TIMEOUT_PREFIX "PC.*"
-                                           : "SIG{ABRT,BUS,FPE,ILL,SEGV,SYS,TRAP}.PC.*");
+    if (class == FINDING_TIMEOUT)
+        return folder_glob(fuzzer->output, TIMEOUT_PREFIX "PC.*");
+    return folder_glob(fuzzer->output, "SIG{ABRT,BUS,FPE,ILL,SEGV,SYS,TRAP}.PC.*");
 }
 
 static GPtrArray *list_corpus(const Fuzzer *fuzzer)
@@ -118,47 +138,62 @@ static GPtrArray *list_corpus(const Fuzzer *fuzzer)
     GPtrArray *paths = strings_new();
 
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
-        g_autofree char *folder =
-            folders[i] ? g_canonicalize_filename(folders[i], fuzzer->folder) : NULL;
-        GPtrArray *files = folder ? path_files(folder, NULL) : NULL;
+        if (!folders[i])
+            continue;
+
+        g_autofree char *folder = g_canonicalize_filename(folders[i], fuzzer->folder);
+        GPtrArray *files = path_files(folder, NULL);
         if (files)
             g_ptr_array_extend_and_steal(paths, files);
     }
     return paths;
 }
 
-static bool hear(const GPtrArray *lines, Announcement *announcement)
+/* The text between `opening` and the line's last quote; or NULL. */
+static char *quoted_after(const char *line, const char *opening)
 {
-    static const char *const openings[] = {"Crash: saved as '", "Crash (dup): '"};
+    const char *start = strstr(line, opening);
+    if (!start)
+        return NULL;
+
+    start += strlen(opening);
+    const char *end = strrchr(start, '\'');
+    if (!end)
+        return NULL;
+    return g_strndup(start, end - start);
+}
+
+static bool parse_announcement(const GPtrArray *lines, Announcement *announcement)
+{
     const char *line = lines->pdata[lines->len - 1];
+    char *name = quoted_after(line, "Crash: saved as '");
+    if (!name)
+        name = quoted_after(line, "Crash (dup): '");
+    if (!name)
+        return false;
 
-    for (size_t i = 0; i < G_N_ELEMENTS(openings); i++) {
-        const char *start = strstr(line, openings[i]);
-        const char *end = start ? strrchr(start + strlen(openings[i]), '\'') : NULL;
-        if (!end)
-            continue;
-
-        start += strlen(openings[i]);
-        char *name = g_strndup(start, end - start);
-        bool is_timeout = g_str_has_prefix(path_name(name), TIMEOUT_PREFIX);
-        *announcement =
-            (Announcement){.class = is_timeout ? FINDING_TIMEOUT : FINDING_CRASH, .name = name};
-        return true;
-    }
-    return false;
+    bool is_timeout = g_str_has_prefix(path_name(name), TIMEOUT_PREFIX);
+    *announcement =
+        (Announcement){.class = is_timeout ? FINDING_TIMEOUT : FINDING_CRASH, .name = name};
+    return true;
 }
 
 static char *locate(const Fuzzer *fuzzer, const char *name)
 {
     g_autofree char *path = g_canonicalize_filename(name, fuzzer->folder);
-    return path_below(path, fuzzer->output) ? g_steal_pointer(&path) : NULL;
+    if (!path_below(path, fuzzer->output))
+        return NULL;
+    return g_steal_pointer(&path);
 }
 
-/* Until it has opened such a file, that holds an earlier run. */
+/* Until honggfuzz has opened such a file, it holds an earlier run. `name` may be NULL. */
 static void add_if_open(const Fuzzer *fuzzer, const char *name, GPtrArray *paths)
 {
-    g_autofree char *path = name ? g_canonicalize_filename(name, fuzzer->folder) : NULL;
-    if (path && process_has_open(fuzzer->pid, path))
+    if (!name)
+        return;
+
+    g_autofree char *path = g_canonicalize_filename(name, fuzzer->folder);
+    if (process_has_open(fuzzer->pid, path))
         strings_add(paths, path);
 }
 
@@ -178,23 +213,31 @@ static GPtrArray *list_progress_logs(const Fuzzer *fuzzer)
     return paths;
 }
 
-/* It has edges from clang, and blocks from GCC. Both its log and its table get a line for each
- * input that it keeps. */
-static void hear_progress(const char *line, Tally *tally)
+/* Both its log and its table of statistics get a line for each input that it keeps. A line of the
+ * log has no count of inputs, and so stands for one. */
+static void parse_progress(const char *line, FuzzerStats *stats)
 {
-    const char *coverage = strstr(line, ", Cur:"), *summary = strstr(line, "Summary iterations:");
-    unsigned long inputs = tally->inputs, edges = 0, blocks = 0;
+    const char *coverage = strstr(line, ", Cur:");
+    const char *summary = strstr(line, "Summary iterations:");
+    unsigned long inputs = stats->inputs;
+    unsigned long edges = 0;
+    unsigned long blocks = 0;
 
-    if (coverage && sscanf(coverage, ", Cur:%*u/%*u/%*u/%lu/%lu", &edges, &blocks) == 2)
+    if (coverage && sscanf(coverage, ", Cur:%*u/%*u/%*u/%lu/%lu", &edges, &blocks) == 2) {
         inputs++;
-    else if (summary)
+    } else if (summary) {
         sscanf(summary, "Summary iterations:%lu", &inputs);
-    else if (sscanf(line, "%*u, %*u, %lu, %*u, %*u, %*u, %*u, %lu, %lu", &inputs, &edges,
-                    &blocks) != 3)
-        return;
+    } else {
+        int columns =
+            sscanf(line, "%*u, %*u, %lu, %*u, %*u, %*u, %*u, %lu, %lu", &inputs, &edges, &blocks);
+        if (columns != 3)
+            return;
+    }
 
-    tally->inputs = MAX(tally->inputs, inputs);
-    tally->edges = MAX(tally->edges, edges ? edges : blocks);
+    /* A target that clang built has edges, and one that GCC built has blocks. */
+    unsigned long covered = edges ? edges : blocks;
+    stats->inputs = MAX(stats->inputs, inputs);
+    stats->edges = MAX(stats->edges, covered);
 }
 
 static void set_environment(Invocation *run, const Fuzzer *fuzzer)
@@ -209,8 +252,7 @@ static void set_environment(Invocation *run, const Fuzzer *fuzzer)
     run->environment = environment_with(run->environment, (GStrv)settings->pdata);
 }
 
-/* Without a file among its words, a target reads standard input. So does the driver for harnesses.
- */
+/* A target with no file among its words reads standard input, as does the driver for harnesses. */
 static Invocation *invocation(const Fuzzer *fuzzer, size_t number)
 {
     if (number > 0)
@@ -226,9 +268,10 @@ static Invocation *invocation(const Fuzzer *fuzzer, size_t number)
     set_environment(run, fuzzer);
 
     const char *extension = option(fuzzer, "extension", 'e');
-    const char *memory = option(fuzzer, "rlimit_as", 0);
     if (extension && !invocation_reads_stdin(run))
         run->input_name = g_strconcat("input.", path_name(extension), NULL);
+
+    const char *memory = option(fuzzer, "rlimit_as", 0);
     if (memory)
         run->memory_mb = g_ascii_strtoull(memory, NULL, 10);
     return run;
@@ -248,11 +291,11 @@ const FuzzerKind honggfuzz_kind = {
     .complete_command = complete_command,
     .list_findings = list_findings,
     .list_corpus = list_corpus,
-    .hear = hear,
+    .parse_announcement = parse_announcement,
     .locate = locate,
     .list_logs = list_logs,
     .invocation = invocation,
     .stop = stop,
-    .hear_progress = hear_progress,
+    .parse_progress = parse_progress,
     .list_progress_logs = list_progress_logs,
 };

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #define SHELL_SAFE G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=.,:/@%"
+#define SECRET_NAME_PATTERN "TOKEN|SECRET|PASSW|CREDENTIAL|(^|_)KEY$"
 
 Invocation *invocation_new(const char *folder, GStrv environment)
 {
@@ -16,7 +17,7 @@ Invocation *invocation_new(const char *folder, GStrv environment)
     *invocation = (Invocation){
         .words = strings_new(), .folder = g_strdup(folder), .environment = g_strdupv(environment)};
 
-    /* A replay is no input of the campaign. */
+    /* A replay must not add to the campaign's coverage map. */
     invocation->environment = g_environ_unsetenv(invocation->environment, ENV_MAP);
     return invocation;
 }
@@ -25,6 +26,7 @@ void invocation_free(Invocation *invocation)
 {
     if (!invocation)
         return;
+
     g_ptr_array_unref(invocation->words);
     g_free(invocation->folder);
     g_strfreev(invocation->environment);
@@ -37,8 +39,9 @@ char *invocation_input_path(const Invocation *invocation, const char *scratch)
 {
     if (invocation->fixed_path)
         return g_strdup(invocation->fixed_path);
-    return g_build_filename(scratch, invocation->input_name ? invocation->input_name : "input",
-                            NULL);
+
+    const char *name = invocation->input_name ? invocation->input_name : "input";
+    return g_build_filename(scratch, name, NULL);
 }
 
 bool invocation_reads_stdin(const Invocation *invocation)
@@ -65,7 +68,10 @@ GStrv invocation_argv(const Invocation *invocation, const char *path)
 GStrv environment_add_options(GStrv environment, const char *variable, const char *options)
 {
     const char *before = g_environ_getenv(environment, variable);
-    g_autofree char *both = before ? g_strconcat(before, ":", options, NULL) : g_strdup(options);
+    if (!before)
+        return g_environ_setenv(environment, variable, options, true);
+
+    g_autofree char *both = g_strconcat(before, ":", options, NULL);
     return g_environ_setenv(environment, variable, both, true);
 }
 
@@ -91,8 +97,10 @@ void invocation_ask_for_reports(Invocation *invocation)
 void invocation_prepare_child(const Invocation *invocation, const char *input_path, bool is_silent)
 {
     int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
-    int input =
-        invocation_reads_stdin(invocation) ? open(input_path, O_RDONLY | O_CLOEXEC) : nowhere;
+    int input = nowhere;
+    if (invocation_reads_stdin(invocation))
+        input = open(input_path, O_RDONLY | O_CLOEXEC);
+
     dup2(is_silent ? nowhere : STDOUT_FILENO, STDERR_FILENO);
     dup2(nowhere, STDOUT_FILENO);
     dup2(input, STDIN_FILENO);
@@ -103,9 +111,12 @@ void invocation_prepare_child(const Invocation *invocation, const char *input_pa
         setrlimit(RLIMIT_AS, &(struct rlimit){.rlim_cur = bytes, .rlim_max = bytes});
 }
 
-char *shell_word(const char *word)
+/* `word` as a shell reads it back, in quotes only where needed. */
+static char *shell_word(const char *word)
 {
-    return *word && !word[strspn(word, SHELL_SAFE)] ? g_strdup(word) : g_shell_quote(word);
+    if (*word && strspn(word, SHELL_SAFE) == strlen(word))
+        return g_strdup(word);
+    return g_shell_quote(word);
 }
 
 static void append_word(GString *line, const char *before, const char *word)
@@ -118,7 +129,8 @@ static void append_settings(GString *line, GStrv environment)
 {
     g_auto(GStrv) settings = environment_needed(environment, false);
 
-    g_string_append(line, *settings ? " env" : "");
+    if (*settings)
+        g_string_append(line, " env");
     for (char **setting = settings; *setting; setting++) {
         /* Fuzzers turn it off for speed, and a person wants to read the stack. */
         g_autoptr(GString) readable = g_string_new(*setting);
@@ -127,16 +139,21 @@ static void append_settings(GString *line, GStrv environment)
     }
 }
 
+/* `input` takes the place of each INPUT_MARK. It is already quoted. */
 static void append_words(GString *line, const GPtrArray *words, const char *input)
 {
     append_word(line, " ", words->pdata[0]);
+
     for (guint i = 1; i < words->len; i++) {
         g_auto(GStrv) parts = g_strsplit(words->pdata[i], INPUT_MARK, -1);
-        g_string_append(line, *parts ? " " : " ''");
-        for (char **part = parts; *part; part++) {
-            if (**part)
-                append_word(line, "", *part);
-            if (part[1])
+        g_string_append_c(line, ' ');
+        if (!parts[0])
+            g_string_append(line, "''");
+
+        for (size_t j = 0; parts[j]; j++) {
+            if (*parts[j])
+                append_word(line, "", parts[j]);
+            if (parts[j + 1])
                 g_string_append(line, input);
         }
     }
@@ -147,6 +164,7 @@ char *invocation_shell_command(const Invocation *invocation)
     GString *line = g_string_new(NULL);
     append_word(line, "cd ", invocation->folder);
 
+    /* A target that wants its input under a certain name gets a copy. */
     const char *copy = invocation->fixed_path ? invocation->fixed_path : invocation->input_name;
     g_autofree char *input = copy ? shell_word(copy) : g_strdup(INPUT_VARIABLE);
     if (copy)
@@ -167,26 +185,26 @@ char *invocation_command_for(const char *shell_command, const char *path)
     return g_strdup_printf("(input=%s; %s)", input, shell_command);
 }
 
-static bool is_needed(const char *name, const char *value, bool and_fuzzers)
+static bool is_needed(const char *name, const char *value, bool with_fuzzer_settings)
 {
-    if (g_str_has_prefix(name, "VPFUZZ_") || text_in(name, "_ OLDPWD PWD SHLVL TMPDIR") ||
-        g_regex_match_simple("TOKEN|SECRET|PASSW|CREDENTIAL|(^|_)KEY$", name,
-                             G_REGEX_CASELESS | G_REGEX_RAW, 0))
+    if (g_str_has_prefix(name, "VPFUZZ_") || text_in(name, "_ OLDPWD PWD SHLVL TMPDIR"))
+        return false;
+    if (g_regex_match_simple(SECRET_NAME_PATTERN, name, G_REGEX_CASELESS | G_REGEX_RAW, 0))
         return false;
     if (g_str_has_prefix(name, "AFL_"))
-        return and_fuzzers;
+        return with_fuzzer_settings;
 
     return g_str_has_suffix(name, "SAN_OPTIONS") || g_str_has_prefix(name, "LD_") ||
            g_strcmp0(g_getenv(name), value) != 0;
 }
 
-GStrv environment_needed(GStrv environment, bool and_fuzzers)
+GStrv environment_needed(GStrv environment, bool with_fuzzer_settings)
 {
     g_autoptr(GStrvBuilder) needed = g_strv_builder_new();
 
     for (char **setting = environment; *setting; setting++) {
         g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
-        if (parts[0] && parts[1] && is_needed(parts[0], parts[1], and_fuzzers))
+        if (parts[0] && parts[1] && is_needed(parts[0], parts[1], with_fuzzer_settings))
             g_strv_builder_add(needed, *setting);
     }
     return g_strv_builder_end(needed);

@@ -38,12 +38,10 @@ void invocation_prepare_child(const Invocation *invocation, const char *input_pa
 char *invocation_shell_command(const Invocation *invocation);
 /* Such a line for the input at `path`. */
 char *invocation_command_for(const char *shell_command, const char *path);
-/* `word` as a shell reads it back, in quotes only where needed. */
-char *shell_word(const char *word);
 
 /* The settings that a target's run can depend on: those that differ from ours, and the loader's and
- * sanitizers'. With `and_fuzzers` the fuzzers' own too. Never one that is named like a secret. */
-GStrv environment_needed(GStrv environment, bool and_fuzzers);
+ * sanitizers'. AFL++'s own come only on request, and never one that is named like a secret. */
+GStrv environment_needed(GStrv environment, bool with_fuzzer_settings);
 /* Takes over `environment`, and returns it with options after those of such a variable. */
 GStrv environment_add_options(GStrv environment, const char *variable, const char *options);
 /* Takes over `environment`, and returns it with each NAME=VALUE of `settings` set. */

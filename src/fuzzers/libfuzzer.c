@@ -14,7 +14,13 @@
 #include <string.h>
 
 #define SAVED_TEXT "Test unit written to "
+/* The words after this one are left to the harness. */
 #define LAST_FLAG "-ignore_remaining_args=1"
+/* Where, in fork mode's temporary folder, each job keeps its new inputs. */
+#define UNMERGED_INPUTS "C*/*"
+/* What a merge may take beyond the time of its inputs. */
+#define MERGE_SLACK_S 60
+
 /* These say how to fuzz, not how to run one input. */
 #define FUZZING_FLAGS                                                                              \
     "fork fork_corpus_groups jobs workers runs max_total_time seed seed_inputs dict merge "        \
@@ -34,7 +40,7 @@ static const char *flag_value(const Fuzzer *fuzzer, const char *name)
     return value;
 }
 
-static bool has_workers(const Fuzzer *fuzzer, const char *flag)
+static bool flag_is_on(const Fuzzer *fuzzer, const char *flag)
 {
     const char *value = flag_value(fuzzer, flag);
     return value && !g_str_equal(value, "0");
@@ -42,7 +48,9 @@ static bool has_workers(const Fuzzer *fuzzer, const char *flag)
 
 static char *in_folder(const Fuzzer *fuzzer, const char *path)
 {
-    return *path == '/' ? g_strdup(path) : g_strconcat(fuzzer->folder, "/", path, NULL);
+    if (*path == '/')
+        return g_strdup(path);
+    return g_strconcat(fuzzer->folder, "/", path, NULL);
 }
 
 /* The first folder is the one that it adds to. */
@@ -89,6 +97,7 @@ static GStrv launch(Launch *launch)
         if (g_str_equal(name, "dict") || !text_in(name, "timeout " FUZZING_FLAGS))
             g_strv_builder_add(words, flag);
     }
+
     g_strv_builder_add_many(words, "-fork=1", "-ignore_crashes=1", "-ignore_timeouts=1",
                             "-ignore_ooms=1", timeout, prefix, launch->corpus, NULL);
     return g_strv_builder_end(words);
@@ -102,12 +111,15 @@ static bool recognise(Fuzzer *fuzzer)
     const char *prefix = flag_value(fuzzer, "exact_artifact_path");
     if (!prefix)
         prefix = flag_value(fuzzer, "artifact_prefix");
-    fuzzer->output = in_folder(fuzzer, prefix ? prefix : "./");
+    if (!prefix)
+        prefix = "./";
+
+    fuzzer->output = in_folder(fuzzer, prefix);
     fuzzer->target = g_strdup(fuzzer->words[0]);
 
-    /* The workers that merge corpora print to nowhere. */
+    /* The workers that merge corpora print to nowhere, so their findings are not announced. */
     bool has_silent_workers =
-        has_workers(fuzzer, "fork") || has_workers(fuzzer, "jobs") || has_workers(fuzzer, "merge");
+        flag_is_on(fuzzer, "fork") || flag_is_on(fuzzer, "jobs") || flag_is_on(fuzzer, "merge");
     fuzzer->claim = has_silent_workers ? CLAIM_REPEATING : CLAIM_ANNOUNCED;
 
     g_autoptr(GPtrArray) folders = corpus_folders(fuzzer);
@@ -115,14 +127,19 @@ static bool recognise(Fuzzer *fuzzer)
     return true;
 }
 
-/* With a word that is no flag, it has a corpus, or runs single files. */
+/* Adds a corpus folder to a command that has only flags. With any other word, it already has a
+ * corpus, or runs single files. */
 static void complete_command(const Fuzzer *fuzzer G_GNUC_UNUSED, const CommandNeeds *needs,
                              GPtrArray *words)
 {
     guint end = 1;
-    for (; end < words->len && !g_str_equal(words->pdata[end], LAST_FLAG); end++)
-        if (*(char *)words->pdata[end] != '-')
+    for (; end < words->len; end++) {
+        const char *word = words->pdata[end];
+        if (g_str_equal(word, LAST_FLAG))
+            break;
+        if (*word != '-')
             return;
+    }
 
     if (needs->corpus && g_mkdir_with_parents(needs->corpus, 0777) == 0)
         g_ptr_array_insert(words, (gint)end, g_strdup(needs->corpus));
@@ -137,14 +154,18 @@ static GPtrArray *list_findings(const Fuzzer *fuzzer, FindingClass class)
 
     if (!flag_value(fuzzer, "exact_artifact_path"))
         return prefix_glob(fuzzer->output, patterns[class]);
-    return class == FINDING_CRASH ? prefix_glob(fuzzer->output, "") : strings_new();
+
+    /* The name of that one file tells no class, so it is listed as a crash. */
+    if (class == FINDING_CRASH)
+        return prefix_glob(fuzzer->output, "");
+    return strings_new();
 }
 
 /* In fork mode, new inputs reach the corpus only when their job ends. */
 static GPtrArray *list_corpus(const Fuzzer *fuzzer)
 {
     g_autoptr(GPtrArray) folders = corpus_folders(fuzzer);
-    GPtrArray *paths = list_in_fork_folder(fuzzer, "C*/*");
+    GPtrArray *paths = list_in_fork_folder(fuzzer, UNMERGED_INPUTS);
 
     for (guint i = 0; i < folders->len; i++) {
         GPtrArray *files = path_files(folders->pdata[i], NULL);
@@ -161,53 +182,70 @@ static GString *read_hex_dump(const char *line)
         return NULL;
 
     GString *bytes = g_string_new(NULL);
-    for (char *at = (char *)line; *at; at++)
-        g_string_append_c(bytes, (char)g_ascii_strtoull(at, &at, 16));
+    const char *at = line;
+    while (*at) {
+        char *comma;
+        guint64 byte = g_ascii_strtoull(at, &comma, 16);
+        g_string_append_c(bytes, (char)byte);
+        at = comma + 1;
+    }
     return bytes;
+}
+
+static bool report_says(const char *report, const char *text)
+{
+    return report && strstr(report, text);
 }
 
 static FindingClass class_of(const char *name, const char *report)
 {
-    if (g_str_has_prefix(name, "timeout-") ||
-        (report && strstr(report, "ERROR: libFuzzer: timeout")))
+    if (g_str_has_prefix(name, "timeout-") || report_says(report, "ERROR: libFuzzer: timeout"))
         return FINDING_TIMEOUT;
-    if (g_str_has_prefix(name, "oom-") ||
-        (report && strstr(report, "ERROR: libFuzzer: out-of-memory")))
+    if (g_str_has_prefix(name, "oom-") || report_says(report, "ERROR: libFuzzer: out-of-memory"))
         return FINDING_OOM;
     return FINDING_CRASH;
 }
 
-static bool hear(const GPtrArray *lines, Announcement *announcement)
+static bool parse_announcement(const GPtrArray *lines, Announcement *announcement)
 {
-    const char *name = strstr(lines->pdata[lines->len - 1], SAVED_TEXT);
-    const char *line_before = lines->len > 1 ? lines->pdata[lines->len - 2] : "";
-    if (!name || strstr(line_before, "Slowest unit: "))
+    const char *saved = strstr(lines->pdata[lines->len - 1], SAVED_TEXT);
+    if (!saved)
         return false;
 
-    name += strlen(SAVED_TEXT);
+    /* It saves slow inputs in the same words, but those are no findings. */
+    if (lines->len > 1 && strstr(lines->pdata[lines->len - 2], "Slowest unit: "))
+        return false;
+
+    const char *name = saved + strlen(SAVED_TEXT);
     char *report = crash_excerpt(lines);
     *announcement = (Announcement){
         .class = class_of(path_name(name), report),
         .name = g_strdup(name),
-        .input = lines->len > 2 ? read_hex_dump(lines->pdata[lines->len - 3]) : NULL,
         .report = report,
     };
+    if (lines->len > 2)
+        announcement->input = read_hex_dump(lines->pdata[lines->len - 3]);
     return true;
 }
 
 static char *locate(const Fuzzer *fuzzer, const char *name)
 {
     g_autofree char *path = in_folder(fuzzer, name);
-    return g_str_has_prefix(path, fuzzer->output) ? g_steal_pointer(&path) : NULL;
+    if (!g_str_has_prefix(path, fuzzer->output))
+        return NULL;
+    return g_steal_pointer(&path);
 }
 
 static GPtrArray *list_logs(const Fuzzer *fuzzer)
 {
-    return has_workers(fuzzer, "fork") ? list_in_fork_folder(fuzzer, "*.log") : strings_new();
+    if (!flag_is_on(fuzzer, "fork"))
+        return strings_new();
+    return list_in_fork_folder(fuzzer, "*.log");
 }
 
-/* libFuzzer passes over "--name" and all after LAST_FLAG, and a harness can take out other words.
- */
+/* Does the word belong in a command that runs one input? All do but the flags for fuzzing, the
+ * corpora and other inputs: libFuzzer passes over "--name", and a harness can take words of its own
+ * out of the command. */
 static bool is_for_one_input(const Fuzzer *fuzzer, const char *word, const char *word_before)
 {
     if (*word == '-') {
@@ -215,9 +253,10 @@ static bool is_for_one_input(const Fuzzer *fuzzer, const char *word, const char 
         return !text_in(name, FUZZING_FLAGS);
     }
 
+    /* A file that follows a flag without "=" is that flag's value, and no input. */
     g_autofree char *path = in_folder(fuzzer, word);
-    bool is_value = *word_before == '-' && !strchr(word_before, '=');
-    return !g_file_test(path, is_value ? G_FILE_TEST_IS_DIR : G_FILE_TEST_EXISTS);
+    bool may_be_value = *word_before == '-' && !strchr(word_before, '=');
+    return !g_file_test(path, may_be_value ? G_FILE_TEST_IS_DIR : G_FILE_TEST_EXISTS);
 }
 
 static Invocation *invocation(const Fuzzer *fuzzer, size_t number)
@@ -226,15 +265,17 @@ static Invocation *invocation(const Fuzzer *fuzzer, size_t number)
         return NULL;
 
     Invocation *run = invocation_new(fuzzer->folder, fuzzer->environment);
-    char **word = fuzzer->words;
-    strings_add(run->words, *word++);
+    GStrv words = fuzzer->words;
+    strings_add(run->words, words[0]);
 
-    for (; *word && !g_str_equal(*word, LAST_FLAG); word++)
-        if (is_for_one_input(fuzzer, *word, word[-1]))
-            strings_add(run->words, *word);
+    size_t i = 1;
+    for (; words[i] && !g_str_equal(words[i], LAST_FLAG); i++)
+        if (is_for_one_input(fuzzer, words[i], words[i - 1]))
+            strings_add(run->words, words[i]);
+
     strings_add(run->words, INPUT_MARK);
-    for (; *word; word++)
-        strings_add(run->words, *word);
+    for (; words[i]; i++)
+        strings_add(run->words, words[i]);
     return run;
 }
 
@@ -243,9 +284,11 @@ static Invocation *invocation(const Fuzzer *fuzzer, size_t number)
 static void save_unmerged_inputs(const Fuzzer *fuzzer)
 {
     g_autoptr(GPtrArray) folders = corpus_folders(fuzzer);
-    g_autoptr(GPtrArray) inputs = list_in_fork_folder(fuzzer, "C*/*");
+    g_autoptr(GPtrArray) inputs = list_in_fork_folder(fuzzer, UNMERGED_INPUTS);
+    if (!folders->len)
+        return;
 
-    for (guint i = 0; folders->len && i < inputs->len; i++) {
+    for (guint i = 0; i < inputs->len; i++) {
         g_autoptr(GString) content = file_read(inputs->pdata[i], NULL);
         if (!content)
             continue;
@@ -258,6 +301,12 @@ static void save_unmerged_inputs(const Fuzzer *fuzzer)
     }
 }
 
+static bool is_symbolizer(GPid pid)
+{
+    g_autofree char *program = process_link(pid, "exe");
+    return program && strstr(path_name(program), "symbolizer");
+}
+
 static void stop(const Fuzzer *fuzzer, bool is_running)
 {
     save_unmerged_inputs(fuzzer);
@@ -266,40 +315,48 @@ static void stop(const Fuzzer *fuzzer, bool is_running)
 
     g_autoptr(GArray) workers = process_descendants(fuzzer->pid);
     kill(fuzzer->pid, SIGUSR1);
+
+    /* A symbolizer that is at work on a report must finish it. */
     for (guint i = 0; i < workers->len; i++) {
-        /* A symbolizer that is at work on a report must finish it. */
-        g_autofree char *program = process_link(g_array_index(workers, GPid, i), "exe");
-        if (!program || !strstr(path_name(program), "symbolizer"))
-            kill(g_array_index(workers, GPid, i), SIGUSR1);
+        GPid worker = g_array_index(workers, GPid, i);
+        if (!is_symbolizer(worker))
+            kill(worker, SIGUSR1);
     }
 }
 
-/* "#12 NEW cov: 34", at each new edge. Fork mode has "#12: cov: 34" after each job, and quotes the
- * lines of jobs that failed. */
-static void hear_progress(const char *line, Tally *tally)
+/* It prints "#12 NEW cov: 34" at each new edge. Fork mode prints "#12: cov: 34" after each job, and
+ * also quotes the lines of jobs that failed, which must not count. */
+static void parse_progress(const char *line, FuzzerStats *stats)
 {
-    bool is_forking = tally->edge_reports > 0;
+    /* Each run starts by printing its seed, and counts its inputs from 0. */
+    bool is_forking = stats->edge_reports > 0;
     if (strstr(line, "INFO: Seed: ") && !is_forking) {
-        tally->earlier_inputs += tally->inputs;
-        tally->inputs = 0;
+        stats->earlier_inputs += stats->inputs;
+        stats->inputs = 0;
     }
 
     const char *coverage = strstr(line, " cov: ");
-    const char *count = coverage ? g_strrstr_len(line, coverage - line, "#") : NULL;
+    if (!coverage)
+        return;
+    const char *count = g_strrstr_len(line, coverage - line, "#");
     if (!count)
         return;
 
-    char *after;
-    guint64 inputs = g_ascii_strtoull(count + 1, &after, 10);
-    if (is_forking && *after != ':')
+    char *after_count;
+    guint64 inputs = g_ascii_strtoull(count + 1, &after_count, 10);
+    bool is_fork_line = *after_count == ':';
+    if (is_forking && !is_fork_line)
         return;
-    tally->inputs = MAX(tally->inputs, inputs);
-    tally->edges = MAX(tally->edges, g_ascii_strtod(coverage + strlen(" cov: "), NULL));
-    tally->edge_reports += *after == ':';
+
+    double edges = g_ascii_strtod(coverage + strlen(" cov: "), NULL);
+    stats->inputs = MAX(stats->inputs, inputs);
+    stats->edges = MAX(stats->edges, edges);
+    if (is_fork_line)
+        stats->edge_reports++;
 }
 
-/* The worker of a merge runs the inputs that its control file lists, and adds a line "COV 3 17 20"
- * with the new edges of input 3. Started again after a crash, it goes on with the next input. */
+/* The worker of a merge runs the inputs that its control file lists, and appends their coverage to
+ * that file. Started again after a crash, it goes on with the next input. */
 static void run_merge_worker(const Fuzzer *fuzzer, const char *control, size_t inputs,
                              double limit_s)
 {
@@ -310,46 +367,75 @@ static void run_merge_worker(const Fuzzer *fuzzer, const char *control, size_t i
     g_ptr_array_insert(run->words, place, g_strconcat("-merge_control_file=", control, NULL));
     g_ptr_array_insert(run->words, place, g_strconcat("-artifact_prefix=", control, NULL));
     g_ptr_array_insert(run->words, place, g_strdup_printf("-timeout=%.0f", ceil(limit_s)));
+
     invocation_ask_for_reports(run);
     g_auto(GStrv) argv = invocation_argv(run, "");
+    double run_limit_s = MERGE_SLACK_S + (double)inputs * limit_s;
 
-    for (gint64 size_before = 0; file_size(control) > size_before;) {
+    gint64 size_before = 0;
+    while (file_size(control) > size_before) {
         size_before = file_size(control);
+
         Child child = {0};
         g_autoptr(GString) ignored = g_string_new(NULL);
         if (child_start(&child, (const char **)argv, run->folder, run->environment, NULL))
-            child_read_tail(&child, ignored, 1, deadline_after(60 + (double)inputs * limit_s));
+            child_read_tail(&child, ignored, 1, deadline_after(run_limit_s));
         if (child_stop(&child) == 0)
             return;
     }
+}
+
+/* The number of inputs, how many of them are in the corpus already, and then a path on each line.
+ * The control file's own path stands in for one that has a line end. */
+static GString *merge_control_text(const GPtrArray *paths, const char *control)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%u\n0\n", paths->len);
+
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        g_string_append_printf(text, "%s\n", strchr(path, '\n') ? control : path);
+    }
+    return text;
+}
+
+/* Reads what the worker appended from `offset` on. "COV 3 17 20" has the new edges of input 3. */
+static size_t *read_merge_edges(const char *control, gint64 offset, guint inputs)
+{
+    /* The extra element takes numbers that are out of range. */
+    size_t *edges = g_new0(size_t, inputs + 1);
+    g_autoptr(GHashTable) seen = string_map_new(NULL);
+    g_autoptr(Follower) results = follower_new(control, offset);
+
+    const char *line;
+    while ((line = follower_line(results))) {
+        if (!g_str_has_prefix(line, "COV "))
+            continue;
+        g_auto(GStrv) words = g_strsplit(line + strlen("COV "), " ", -1);
+        if (!words[0])
+            continue;
+
+        for (size_t i = 1; words[i]; i++)
+            string_number(seen, words[i]);
+        guint64 input = g_ascii_strtoull(words[0], NULL, 10);
+        edges[MIN(input, inputs)] = g_hash_table_size(seen);
+    }
+
+    /* An input that crashed has no line. */
+    for (guint i = 1; i < inputs; i++)
+        edges[i] = MAX(edges[i], edges[i - 1]);
+    return edges;
 }
 
 static size_t *count_edges(const Fuzzer *fuzzer, const GPtrArray *paths, const char *scratch,
                            double limit_s)
 {
     g_autofree char *control = g_build_filename(scratch, "merge", NULL);
-    g_autoptr(GString) list = g_string_new(NULL);
-    g_string_printf(list, "%u\n0\n", paths->len);
-    for (guint i = 0; i < paths->len; i++)
-        g_string_append_printf(list, "%s\n",
-                               strchr(paths->pdata[i], '\n') ? control : (char *)paths->pdata[i]);
-    if (file_write(control, list, NULL))
+    g_autoptr(GString) text = merge_control_text(paths, control);
+
+    if (file_write(control, text, NULL))
         run_merge_worker(fuzzer, control, paths->len, limit_s);
-
-    size_t *edges = g_new0(size_t, paths->len + 1);
-    g_autoptr(GHashTable) seen = string_map_new(NULL);
-    g_autoptr(Follower) results = follower_new(control, (gint64)list->len);
-    for (const char *line; (line = follower_line(results));) {
-        g_auto(GStrv) words = g_strsplit(g_str_has_prefix(line, "COV ") ? line + 4 : "", " ", -1);
-        for (char **word = words; *word && word[1]; word++)
-            string_number(seen, word[1]);
-        if (*words)
-            edges[MIN(g_ascii_strtoull(*words, NULL, 10), paths->len)] = g_hash_table_size(seen);
-    }
-
-    for (guint i = 1; i < paths->len; i++)
-        edges[i] = MAX(edges[i], edges[i - 1]);
-    return edges;
+    return read_merge_edges(control, (gint64)text->len, paths->len);
 }
 
 const FuzzerKind libfuzzer_kind = {
@@ -361,12 +447,12 @@ const FuzzerKind libfuzzer_kind = {
     .complete_command = complete_command,
     .list_findings = list_findings,
     .list_corpus = list_corpus,
-    .hear = hear,
+    .parse_announcement = parse_announcement,
     .locate = locate,
     .list_logs = list_logs,
     .invocation = invocation,
     .stop = stop,
-    .hear_progress = hear_progress,
+    .parse_progress = parse_progress,
     /* fuzzer::F->TotalNumberOfRuns, since its output is silent while it finds nothing. */
     .counter_symbol = "_ZN6fuzzerL1FE",
     .counter_offset = 40,

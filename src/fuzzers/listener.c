@@ -24,9 +24,18 @@ void listener_free(Listener *listener)
 {
     if (!listener)
         return;
+
     follower_free(listener->log);
     g_ptr_array_unref(listener->lines);
     g_free(listener);
+}
+
+static void keep_line(GPtrArray *lines, const char *line)
+{
+    /* Old lines are dropped in batches, so that the rest seldom has to move. */
+    if (lines->len == 2 * KEPT_LINES)
+        g_ptr_array_remove_range(lines, 0, KEPT_LINES);
+    g_ptr_array_add(lines, g_strndup(line, strnlen(line, KEPT_LINE_BYTES)));
 }
 
 const FuzzerKind *listener_next(Listener *listener, Announcement *announcement)
@@ -35,15 +44,17 @@ const FuzzerKind *listener_next(Listener *listener, Announcement *announcement)
         g_ptr_array_set_size(listener->lines, 0);
     listener->has_announced = false;
 
-    for (const char *line; (line = follower_line(listener->log));) {
-        if (listener->lines->len == 2 * KEPT_LINES)
-            g_ptr_array_remove_range(listener->lines, 0, KEPT_LINES);
-        g_ptr_array_add(listener->lines, g_strndup(line, strnlen(line, KEPT_LINE_BYTES)));
+    const char *line;
+    while ((line = follower_line(listener->log))) {
+        keep_line(listener->lines, line);
 
-        for (const FuzzerKind *const *kind = fuzzer_kinds; *kind; kind++) {
-            listener->has_announced = (*kind)->hear && (*kind)->hear(listener->lines, announcement);
-            if (listener->has_announced)
-                return *kind;
+        for (size_t i = 0; fuzzer_kinds[i]; i++) {
+            const FuzzerKind *kind = fuzzer_kinds[i];
+            if (kind->parse_announcement &&
+                kind->parse_announcement(listener->lines, announcement)) {
+                listener->has_announced = true;
+                return kind;
+            }
         }
     }
     return NULL;

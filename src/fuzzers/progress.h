@@ -1,5 +1,5 @@
-/* How many inputs a command's fuzzers have run and how many edges they have found, by their own
- * word. They tell it in their output, in files, over StatsD or in their memory. */
+/* Tracks how many inputs a command's fuzzers have run and how many edges they have found, as they
+ * report it themselves: in their output, in files, over StatsD or in their memory. */
 #pragma once
 
 #include "fuzzers/fuzzer.h"
@@ -20,6 +20,6 @@ void tracker_free(Tracker *tracker);
 /* Before the command starts. Takes over `environment`, and returns the one to run it with. */
 GStrv tracker_begin(Tracker *tracker, const char *log_path, const GPtrArray *fuzzers,
                     GStrv environment);
-/* `is_last` reads every source, however lately it was read. */
+/* Some sources are read only now and then; `is_last` reads them all. */
 void tracker_update(Tracker *tracker, const GPtrArray *fuzzers, bool is_last);
 Progress tracker_progress(const Tracker *tracker);

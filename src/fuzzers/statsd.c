@@ -10,20 +10,29 @@ struct Statsd {
     struct sockaddr_in address;
 };
 
+/* Binds to port 0, so that the kernel chooses a free one, and then asks which that is. */
+static bool bind_free_port(Statsd *statsd)
+{
+    struct sockaddr *address = (struct sockaddr *)&statsd->address;
+    socklen_t size = sizeof statsd->address;
+
+    if (bind(statsd->socket, address, size) != 0)
+        return false;
+    return getsockname(statsd->socket, address, &size) == 0;
+}
+
 Statsd *statsd_new(void)
 {
     Statsd *statsd = g_new(Statsd, 1);
-    *statsd = (Statsd){.socket = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0),
-                       .address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}}};
+    *statsd = (Statsd){
+        .socket = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0),
+        .address = {.sin_family = AF_INET, .sin_addr = {.s_addr = htonl(INADDR_LOOPBACK)}}};
 
-    struct sockaddr *address = (struct sockaddr *)&statsd->address;
-    socklen_t size = sizeof statsd->address;
-    if (bind(statsd->socket, address, size) == 0 &&
-        getsockname(statsd->socket, address, &size) == 0)
-        return statsd;
-
-    statsd_free(statsd);
-    return NULL;
+    if (!bind_free_port(statsd)) {
+        statsd_free(statsd);
+        return NULL;
+    }
+    return statsd;
 }
 
 void statsd_free(Statsd *statsd)
@@ -42,8 +51,10 @@ GStrv statsd_next(const Statsd *statsd, char **sender)
 {
     char message[MAX_MESSAGE_BYTES + 1];
     struct sockaddr_in from = {0};
+    socklen_t from_size = sizeof from;
+
     ssize_t length = recvfrom(statsd->socket, message, MAX_MESSAGE_BYTES, 0,
-                              (struct sockaddr *)&from, &(socklen_t){sizeof from});
+                              (struct sockaddr *)&from, &from_size);
     if (length < 0)
         return NULL;
 
