@@ -2,17 +2,9 @@
 
 #include "base/text.h"
 #include "fleet/bugs.h"
+#include "fleet/history.h"
 
 #include <string.h>
-
-/* Of older samples that are closer than this ratio, one is enough. */
-#define SAMPLE_RATIO 1.05
-
-enum {
-    SAMPLE_AGE,
-    SAMPLE_BUGS,
-    SAMPLE_EDGES
-};
 
 /* Tasks share a budget only if they agree on all of this. */
 static char *identity_of(const Fleet *fleet)
@@ -21,7 +13,8 @@ static char *identity_of(const Fleet *fleet)
     g_string_printf(text, "%g %g %d %s", fleet->budget_s, fleet->sharing.worth_s,
                     fleet->sharing.policy, fleet->diff ? fleet->diff : "");
     for (guint i = 0; i < fleet->harnesses->len; i++)
-        g_string_append_printf(text, "/%s", ((Harness *)fleet->harnesses->pdata[i])->name);
+        g_string_append_printf(text, "/%s", fleet_harness(fleet, i)->name);
+
     return text_digest(text->str, text->len);
 }
 
@@ -30,53 +23,58 @@ json_t *call_history(const json_t *state, const char *name)
     return json_at(json_object_get(json_at(state, "targets"), name), "history");
 }
 
-static double sample_figure(const json_t *history, size_t index, size_t figure)
-{
-    return json_number_value(json_array_get(json_array_get(history, index), figure));
-}
-
-static double last_figure(const json_t *history, size_t figure)
-{
-    return sample_figure(history, json_array_size(history) - 1, figure);
-}
-
+/* Returns the "targets" of a new call. One that the fleet never had gets an empty history. */
 static json_t *begin_targets(json_t *state, const Fleet *fleet)
 {
     json_t *targets = json_object();
 
     for (guint i = 0; i < fleet->harnesses->len; i++) {
-        const Harness *harness = fleet->harnesses->pdata[i];
+        const Harness *harness = fleet_harness(fleet, i);
         if (!json_is_array(call_history(state, harness->name)))
             json_object_set_new(json_at(state, "targets"), harness->name,
                                 json_pack("{s[]}", "history"));
 
-        const json_t *history = call_history(state, harness->name);
-        json_object_set_new(targets, harness->name,
-                            json_pack("{ss ss sf sf s{}}", "state", "new", "fuzzer",
-                                      harness->kind ? harness->kind->name : "", "age_before_s",
-                                      last_figure(history, SAMPLE_AGE), "bugs_before",
-                                      last_figure(history, SAMPLE_BUGS), "by_ground_s"));
+        HistorySample before = history_last(call_history(state, harness->name));
+        const char *fuzzer = harness->kind ? harness->kind->name : "";
+        json_t *target = json_pack("{ss ss}", "state", "new", "fuzzer", fuzzer);
+        json_object_set_new(target, "age_before_s", json_real(before.age_s));
+        json_object_set_new(target, "bugs_before", json_real(before.bugs));
+        json_object_set_new(target, "by_ground_s", json_object());
+        json_object_set_new(targets, harness->name, target);
     }
     return targets;
+}
+
+static void begin_call(json_t *state, const Fleet *fleet, const char *identity)
+{
+    bool follows_diff = json_is_string(json_at(state, "call.diff"));
+    bool has_finished = json_is_true(json_at(state, "call.finished"));
+    bugs_begin_call(state, has_finished && !follows_diff);
+
+    json_t *call = json_object();
+    json_object_set_new(call, "identity", json_string(identity));
+    json_object_set_new(call, "name", json_from_text(fleet->call ? fleet->call : ""));
+    json_object_set_new(call, "diff", fleet->diff ? json_from_text(fleet->diff) : json_null());
+    json_object_set_new(call, "follows_diff", json_boolean(follows_diff));
+    json_object_set_new(call, "budget_s", json_real(fleet->budget_s));
+    json_object_set_new(call, "policy", json_string(policy_names[fleet->sharing.policy]));
+    json_object_set_new(call, "targets", begin_targets(state, fleet));
+    json_object_set_new(call, "jobs", json_object());
+    json_object_set_new(call, "warnings", json_array());
+    json_object_set_new(state, "call", call);
 }
 
 bool call_join(json_t *state, const Fleet *fleet, bool has_others)
 {
     g_autofree char *identity = identity_of(fleet);
-    const json_t *last = json_at(state, "call");
-    bool is_alike = g_str_equal(json_text_at(last, "identity"), identity);
-    if (has_others || (is_alike && g_strcmp0(json_text_at(last, "name"), fleet->call) == 0))
+    bool is_alike = g_str_equal(json_text_at(state, "call.identity"), identity);
+    if (has_others)
         return is_alike;
 
-    bool follows_diff = json_is_string(json_at(last, "diff"));
-    bugs_begin_call(state, !follows_diff && json_is_true(json_at(last, "finished")));
-    json_object_set_new(state, "call",
-                        json_pack("{ss so so sb sf ss so s{} s[]}", "identity", identity, "name",
-                                  json_from_text(fleet->call ? fleet->call : ""), "diff",
-                                  fleet->diff ? json_from_text(fleet->diff) : json_null(),
-                                  "follows_diff", follows_diff, "budget_s", fleet->budget_s,
-                                  "policy", policy_names[fleet->sharing.policy], "targets",
-                                  begin_targets(state, fleet), "jobs", "warnings"));
+    /* A task that starts after all others have left is of their call only if it names it. */
+    bool has_its_name = g_strcmp0(json_text_at(state, "call.name"), fleet->call) == 0;
+    if (!is_alike || !has_its_name)
+        begin_call(state, fleet, identity);
     return true;
 }
 
@@ -88,6 +86,11 @@ void call_finish(json_t *state)
 json_t *call_target(const json_t *state, const char *name)
 {
     return json_object_get(json_at(state, "call.targets"), name);
+}
+
+void call_add_to(json_t *entry, const char *key, double amount)
+{
+    json_object_set_new(entry, key, json_real(json_number_at(entry, key) + amount));
 }
 
 double call_spent_s(const json_t *state)
@@ -110,33 +113,32 @@ void call_add_warnings(const json_t *state, GPtrArray *warnings)
 void call_add_sample(json_t *state, const char *name, double cpu_s, double new_bugs, double edges)
 {
     json_t *history = call_history(state, name);
-    size_t count = json_array_size(history);
-    json_t *sample = json_pack("[fff]", last_figure(history, SAMPLE_AGE) + cpu_s,
-                               last_figure(history, SAMPLE_BUGS) + new_bugs, edges);
+    HistorySample last = history_last(history);
+    HistorySample sample = {
+        .age_s = last.age_s + cpu_s, .bugs = last.bugs + new_bugs, .edges = edges};
 
-    bool last_adds_little =
-        count > 2 &&
-        last_figure(history, SAMPLE_BUGS) == sample_figure(history, count - 2, SAMPLE_BUGS) &&
-        last_figure(history, SAMPLE_AGE) <
-            SAMPLE_RATIO * sample_figure(history, count - 2, SAMPLE_AGE);
+    /* A young target's forecast rests on this call's samples alone, so all of them are kept. */
     bool is_young = json_is_true(json_at(call_target(state, name), "is_young"));
-    if (last_adds_little && !is_young)
-        json_array_remove(history, count - 1);
-    json_array_append_new(history, sample);
+    history_add(history, sample, !is_young);
 }
 
 Past call_past(const json_t *state, const char *name)
 {
-    const json_t *history = call_history(state, name), *target = call_target(state, name);
-    bool is_young = json_is_true(json_at(target, "is_young"));
-    double start_s = is_young ? json_number_at(target, "age_before_s") : 0;
-    double bugs_before = is_young ? json_number_at(target, "bugs_before") : 0;
-    Trial *trial = trial_new("", "", "");
+    const json_t *history = call_history(state, name);
+    const json_t *target = call_target(state, name);
 
+    HistorySample start = {0};
+    if (json_is_true(json_at(target, "is_young"))) {
+        start.age_s = json_number_at(target, "age_before_s");
+        start.bugs = json_number_at(target, "bugs_before");
+    }
+
+    Trial *trial = trial_new("", "", "");
     for (size_t i = 0; i < json_array_size(history); i++) {
-        Tick tick = tick_at(sample_figure(history, i, SAMPLE_AGE) - start_s);
-        tick.bugs = sample_figure(history, i, SAMPLE_BUGS) - bugs_before;
-        tick.values[MEASURE_COVERAGE] = sample_figure(history, i, SAMPLE_EDGES);
+        HistorySample sample = history_sample(history, i);
+        Tick tick = tick_at(sample.age_s - start.age_s);
+        tick.bugs = sample.bugs - start.bugs;
+        tick.values[MEASURE_COVERAGE] = sample.edges;
         if (tick.time_s > 0)
             g_array_append_val(trial->samples, tick);
     }

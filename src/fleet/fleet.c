@@ -3,15 +3,22 @@
 #include "base/helper.h"
 #include "base/text.h"
 #include "base/waiting.h"
-#include "fleet/board.h"
 #include "fleet/call.h"
+#include "fleet/state_file.h"
 #include "fleet/worker.h"
 
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define JOIN_RETRY_S 1
+#define CHECK_EVERY_S 0.1
 #define PROGRESS_EVERY_S 2
+
+const Harness *fleet_harness(const Fleet *fleet, size_t index)
+{
+    return fleet->harnesses->pdata[index];
+}
 
 char *fleet_target_folder(const Fleet *fleet, const char *name)
 {
@@ -25,21 +32,21 @@ static void tell(const Fleet *fleet, const char *text)
 }
 
 /* A call with other targets or options cannot share the budget, so this one waits for its end. */
-static bool join_call(const Fleet *fleet, Board *board, GError **error)
+static bool join_call(const Fleet *fleet, StateFile *state_file, GError **error)
 {
     for (;;) {
-        g_autoptr(json_t) state = board_take(board, error);
+        g_autoptr(json_t) state = state_file_lock(state_file, error);
         if (!state)
             return false;
 
-        if (call_join(state, fleet, board_has_others(board))) {
-            board_sit(board);
-            return board_give_back(board, state, error);
+        if (call_join(state, fleet, state_file_has_others(state_file))) {
+            state_file_register(state_file);
+            return state_file_commit(state_file, state, error);
         }
 
-        board_give_back(board, NULL, NULL);
+        state_file_unlock(state_file);
         tell(fleet, "Waiting for another call on this folder to end");
-        pause_for(1);
+        pause_for(JOIN_RETRY_S);
         if (interrupts_take())
             return fail(error, "%s: another call is still at work", fleet->folder);
     }
@@ -47,19 +54,22 @@ static bool join_call(const Fleet *fleet, Board *board, GError **error)
 
 static void show_progress(const Fleet *fleet)
 {
-    g_autoptr(json_t) state = board_read(fleet->folder, NULL);
+    g_autoptr(json_t) state = state_file_read(fleet->folder, NULL);
     g_autofree char *text = g_strdup_printf("%.0f%% of the budget is spent; bugs: %zu",
                                             100 * call_spent_s(state) / fleet->budget_s,
                                             json_object_size(json_at(state, "bugs")));
     tell(fleet, text);
 }
 
-/* Returns whether it still runs. */
-static bool check_worker(Helper *worker, GPtrArray *failures)
+/* Reaps the worker if it has ended, and notes why if it failed. Its pid is then 0. */
+static void poll_worker(Helper *worker, GPtrArray *failures)
 {
+    if (!worker->pid)
+        return;
+
     int status;
-    if (!worker->pid || waitpid(worker->pid, &status, WNOHANG) == 0)
-        return worker->pid != 0;
+    if (waitpid(worker->pid, &status, WNOHANG) == 0)
+        return;
 
     char message[WORKER_MESSAGE_BYTES + 1] = {0};
     if (WIFSIGNALED(status))
@@ -69,22 +79,28 @@ static bool check_worker(Helper *worker, GPtrArray *failures)
 
     close(worker->channel);
     worker->pid = 0;
-    return false;
 }
 
-/* Returns whether it was interrupted. */
+/* Passes each interrupt on to the workers, and returns whether there was any. */
 static bool wait_for_workers(const Fleet *fleet, Helper *workers, GPtrArray *failures)
 {
     bool is_interrupted = false;
     double next_progress_s = 0;
+    bool any_runs;
 
-    for (size_t running = 1; running > 0;) {
+    do {
         bool must_stop = interrupts_take();
-        is_interrupted |= must_stop;
-        running = 0;
+        if (must_stop)
+            is_interrupted = true;
+
+        any_runs = false;
         for (size_t i = 0; i < fleet->jobs; i++) {
-            running += check_worker(&workers[i], failures);
-            if (must_stop && workers[i].pid)
+            poll_worker(&workers[i], failures);
+            if (!workers[i].pid)
+                continue;
+
+            any_runs = true;
+            if (must_stop)
                 kill(workers[i].pid, SIGTERM);
         }
 
@@ -92,16 +108,43 @@ static bool wait_for_workers(const Fleet *fleet, Helper *workers, GPtrArray *fai
             show_progress(fleet);
             next_progress_s = steady_time_s() + PROGRESS_EVERY_S;
         }
-        pause_for(running ? 0.1 : 0);
-    }
+        pause_for(any_runs ? CHECK_EVERY_S : 0);
+    } while (any_runs);
+
     return is_interrupted;
+}
+
+/* Returns a copy of the state, with what holds only for this task added. */
+static json_t *leave_call(StateFile *state_file, bool is_interrupted, const GPtrArray *failures,
+                          GPtrArray *warnings, GError **error)
+{
+    g_autoptr(json_t) state = state_file_lock(state_file, error);
+    if (!state)
+        return NULL;
+
+    g_autoptr(json_t) as_left = json_deep_copy(state);
+    json_t *call = json_at(as_left, "call");
+    json_object_set_new(call, "interrupted", json_boolean(is_interrupted));
+    json_object_set_new(call, "others_go_on", json_boolean(state_file_has_others(state_file)));
+    if (failures->len)
+        json_object_set_new(call, "failure", json_from_text(failures->pdata[0]));
+    call_add_warnings(state, warnings);
+
+    if (!state_file_has_others(state_file))
+        call_finish(state);
+    state_file_unregister(state_file);
+    if (!state_file_commit(state_file, state, error))
+        return NULL;
+    return g_steal_pointer(&as_left);
 }
 
 json_t *fleet_run(const Fleet *fleet, GPtrArray *warnings, GError **error)
 {
     interrupts_catch();
-    g_autoptr(Board) board = board_open(fleet->folder, error);
-    if (!board || !join_call(fleet, board, error))
+    g_autoptr(StateFile) state_file = state_file_open(fleet->folder, error);
+    if (!state_file)
+        return NULL;
+    if (!join_call(fleet, state_file, error))
         return NULL;
 
     g_autoptr(GPtrArray) failures = strings_new();
@@ -111,22 +154,7 @@ json_t *fleet_run(const Fleet *fleet, GPtrArray *warnings, GError **error)
         if (!helper_start(&workers[i], "greenfuzz-fleet", worker_take_jobs, (void *)fleet, &cause))
             strings_add(failures, cause->message);
     }
+
     bool is_interrupted = wait_for_workers(fleet, workers, failures);
-
-    g_autoptr(json_t) state = board_take(board, error);
-    if (!state)
-        return NULL;
-
-    g_autoptr(json_t) as_left = json_deep_copy(state);
-    json_t *call = json_at(as_left, "call");
-    json_object_set_new(call, "interrupted", json_boolean(is_interrupted));
-    json_object_set_new(call, "others_go_on", json_boolean(board_has_others(board)));
-    if (failures->len)
-        json_object_set_new(call, "failure", json_from_text(failures->pdata[0]));
-    call_add_warnings(state, warnings);
-
-    if (!board_has_others(board))
-        call_finish(state);
-    board_stand(board);
-    return board_give_back(board, state, error) ? g_steal_pointer(&as_left) : NULL;
+    return leave_call(state_file, is_interrupted, failures, warnings, error);
 }

@@ -1,4 +1,5 @@
-/* One call of a fleet: what it is asked to do, and the processes that do it. */
+/* Runs a fleet: many fuzz targets under one CPU budget. A task is one `vpfuzz fleet` with its
+ * worker processes; all tasks that share the budget make up one call. */
 #pragma once
 
 #include "base/json.h"
@@ -19,11 +20,13 @@ typedef struct {
     const char *diff;      /* as typed; or NULL */
     const char *call;      /* tasks that give the same name share one budget; may be NULL */
 
-    void (*on_progress)(const char *text);
+    void (*on_progress)(const char *text); /* may be NULL */
 } Fleet;
 
+const Harness *fleet_harness(const Fleet *fleet, size_t index);
 char *fleet_target_folder(const Fleet *fleet, const char *name);
 
 /* Spends the budget, together with any other task that was started alike. Returns the state as this
- * task left it. SIGINT and SIGTERM end it early. */
+ * task left it, with "interrupted", "others_go_on" and any "failure" in its "call". SIGINT and
+ * SIGTERM end it early. */
 json_t *fleet_run(const Fleet *fleet, GPtrArray *warnings, GError **error);

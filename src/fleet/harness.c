@@ -10,6 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define NAMES_IN_WARNING 5
+
 static void harness_free(Harness *harness)
 {
     g_free(harness->name);
@@ -17,16 +19,17 @@ static void harness_free(Harness *harness)
     g_free(harness);
 }
 
-/* A fuzzer's own programs hold the same texts as its targets. */
+/* NULL for what is no fuzz target. */
 static const FuzzerKind *kind_of(const char *path)
 {
+    /* A fuzzer's own programs hold the same texts by which its targets are recognised. */
     static const char *const tools[] = {"afl-*", "honggfuzz*", "hfuzz-*", "*.so", "*.so.*", NULL};
     if (text_matches_any(path_name(path), tools))
         return NULL;
 
-    for (const FuzzerKind *const *kind = fuzzer_kinds; *kind; kind++)
-        if ((*kind)->is_target(path))
-            return *kind;
+    for (size_t i = 0; fuzzer_kinds[i]; i++)
+        if (fuzzer_kinds[i]->is_target(path))
+            return fuzzer_kinds[i];
     return NULL;
 }
 
@@ -38,14 +41,18 @@ static bool add_harness(GPtrArray *harnesses, const char *path, const FuzzerKind
 
     for (guint i = 0; i < harnesses->len; i++) {
         const Harness *other = harnesses->pdata[i];
-        if (g_str_equal(other->name, name))
-            return g_str_equal(other->path, absolute) ||
-                   fail(error, "%s and %s: two targets have one name; rename one", other->path,
-                        absolute);
+        if (!g_str_equal(other->name, name))
+            continue;
+
+        if (g_str_equal(other->path, absolute))
+            return true;
+        return fail(error, "%s and %s: two targets have one name; rename one", other->path,
+                    absolute);
     }
 
-    Harness harness = {.name = g_strdup(name), .path = g_strdup(absolute), .kind = kind};
-    g_ptr_array_add(harnesses, g_memdup2(&harness, sizeof harness));
+    Harness *harness = g_new(Harness, 1);
+    *harness = (Harness){.name = g_strdup(name), .path = g_strdup(absolute), .kind = kind};
+    g_ptr_array_add(harnesses, harness);
     return true;
 }
 
@@ -53,48 +60,56 @@ static bool add_folder(GPtrArray *harnesses, const char *folder, GPtrArray *warn
                        GError **error)
 {
     g_autoptr(GPtrArray) paths = folder_glob(folder, "*");
-    g_autoptr(GPtrArray) others = strings_new();
-    size_t found = 0;
+    g_autoptr(GPtrArray) other_programs = strings_new();
+    bool has_target = false;
 
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
         const FuzzerKind *kind = kind_of(path);
-        if (kind && !add_harness(harnesses, path, kind, error))
-            return false;
 
-        found += kind != NULL;
-        if (!kind && g_file_test(path, G_FILE_TEST_IS_REGULAR) && access(path, X_OK) == 0)
-            strings_add(others, path_name(path));
+        if (kind) {
+            if (!add_harness(harnesses, path, kind, error))
+                return false;
+            has_target = true;
+        } else if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && access(path, X_OK) == 0) {
+            strings_add(other_programs, path_name(path));
+        }
     }
 
-    g_autofree char *names = strings_summary(others, 5);
-    if (others->len)
+    if (other_programs->len) {
+        g_autofree char *names = strings_summary(other_programs, NAMES_IN_WARNING);
         warning_add(warnings, "%s: passed over, as no fuzz targets: %s", folder, names);
-    return found ||
-           fail(error, "%s: holds no binary that was built for libFuzzer, AFL++ or honggfuzz",
-                folder);
+    }
+    if (!has_target)
+        return fail(error, "%s: holds no binary that was built for libFuzzer, AFL++ or honggfuzz",
+                    folder);
+    return true;
 }
 
-static int by_name(const void *a, const void *b)
+static bool add_path(GPtrArray *harnesses, const char *path, GPtrArray *warnings, GError **error)
 {
-    return strcmp((*(Harness *const *)a)->name, (*(Harness *const *)b)->name);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return fail(error, "%s: No such file or directory", path);
+
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return add_folder(harnesses, path, warnings, error);
+    return add_harness(harnesses, path, kind_of(path), error);
+}
+
+static int by_name(const void *left, const void *right)
+{
+    const Harness *one = *(Harness *const *)left;
+    const Harness *other = *(Harness *const *)right;
+    return strcmp(one->name, other->name);
 }
 
 GPtrArray *harnesses_find(const GPtrArray *paths, GPtrArray *warnings, GError **error)
 {
     g_autoptr(GPtrArray) harnesses = g_ptr_array_new_with_free_func((GDestroyNotify)harness_free);
 
-    for (guint i = 0; i < paths->len; i++) {
-        const char *path = paths->pdata[i];
-        if (!g_file_test(path, G_FILE_TEST_EXISTS))
-            return fail_null(error, "%s: No such file or directory", path);
-
-        bool is_added = g_file_test(path, G_FILE_TEST_IS_DIR)
-                            ? add_folder(harnesses, path, warnings, error)
-                            : add_harness(harnesses, path, kind_of(path), error);
-        if (!is_added)
+    for (guint i = 0; i < paths->len; i++)
+        if (!add_path(harnesses, paths->pdata[i], warnings, error))
             return NULL;
-    }
 
     g_ptr_array_sort(harnesses, by_name);
     return g_steal_pointer(&harnesses);
@@ -122,42 +137,65 @@ static void take_option(Launch *launch, const char *section, const char *key, co
     }
 }
 
-/* As Python's configparser reads them, which OSS-Fuzz uses. */
-static bool read_options(const char *path, Launch *launch, GError **error)
+/* "[LibFuzzer]" gives "libfuzzer". */
+static char *section_name(const char *line)
 {
-    g_autoptr(Input) input = input_open(path, error);
-    g_autoptr(GPtrArray) lines =
-        input && input_check_text(input, error) ? input_lines(input, error) : NULL;
-    g_autofree char *section = NULL;
+    const char *name = line + 1;
+    return g_strstrip(g_ascii_strdown(name, (gssize)strcspn(name, "]")));
+}
 
-    for (guint i = 0; lines && i < lines->len; i++) {
+/* Reads NAME.options as Python's configparser does, which OSS-Fuzz uses. It may be absent. */
+static bool read_options(const Harness *harness, Launch *launch, GError **error)
+{
+    g_autofree char *path = g_strconcat(harness->path, ".options", NULL);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return true;
+
+    g_autoptr(Input) input = input_open(path, error);
+    if (!input)
+        return false;
+    if (!input_check_text(input, error))
+        return false;
+    g_autoptr(GPtrArray) lines = input_lines(input, error);
+    if (!lines)
+        return false;
+
+    g_autofree char *section = NULL;
+    for (guint i = 0; i < lines->len; i++) {
         char *line = g_strstrip(lines->pdata[i]);
-        char *separator = strpbrk(line, "=:");
-        if (strchr("#;", *line))
+        if (*line == '\0' || *line == '#' || *line == ';')
             continue;
 
         if (*line == '[') {
             g_free(section);
-            section = g_strstrip(g_ascii_strdown(line + 1, (gssize)strcspn(line + 1, "]")));
-        } else if (section && separator) {
-            *separator = '\0';
-            take_option(launch, section, g_strstrip(line), g_strstrip(separator + 1));
-        } else {
+            section = section_name(line);
+            continue;
+        }
+
+        char *separator = strpbrk(line, "=:");
+        if (!section || !separator)
             return fail(error,
                         "%s:%u: expected a section such as [libfuzzer], then lines such as "
                         "max_len = 1024",
                         path, i + 1);
-        }
+
+        *separator = '\0';
+        take_option(launch, section, g_strstrip(line), g_strstrip(separator + 1));
     }
-    return lines != NULL;
+    return true;
 }
 
+/* Sets the option "dict" to an absolute path: of the file that it names, or else of NAME.dict. */
 static bool find_dictionary(const Harness *harness, Launch *launch, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(harness->path);
     const char *named = g_hash_table_lookup(launch->options, "dict");
-    g_autofree char *path =
-        named ? g_canonicalize_filename(named, folder) : g_strconcat(harness->path, ".dict", NULL);
+
+    g_autofree char *path = NULL;
+    if (named)
+        path = g_canonicalize_filename(named, folder);
+    else
+        path = g_strconcat(harness->path, ".dict", NULL);
 
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
         g_hash_table_insert(launch->options, g_strdup("dict"), g_steal_pointer(&path));
@@ -166,9 +204,14 @@ static bool find_dictionary(const Harness *harness, Launch *launch, GError **err
     return true;
 }
 
-char *harness_work_folder(const char *folder)
+/* NULL after a failure. */
+static GStrv launch_words(const Harness *harness, Launch *launch, GError **error)
 {
-    return g_build_filename(folder, "work", NULL);
+    if (!read_options(harness, launch, error))
+        return NULL;
+    if (!find_dictionary(harness, launch, error))
+        return NULL;
+    return harness->kind->launch(launch);
 }
 
 bool harness_command(const Harness *harness, const char *folder, size_t slot,
@@ -179,30 +222,28 @@ bool harness_command(const Harness *harness, const char *folder, size_t slot,
     if (access(harness->path, X_OK) != 0)
         return fail(error, "%s: may not be executed; run chmod +x on it", harness->path);
 
-    g_autoptr(GHashTable) options = string_map_new(g_free);
     g_autofree char *corpus = g_build_filename(folder, CORPUS_FOLDER, NULL);
-    g_autofree char *work = harness_work_folder(folder);
-    g_autofree char *options_path = g_strconcat(harness->path, ".options", NULL);
+    g_autofree char *work = g_build_filename(folder, "work", NULL);
+    g_mkdir_with_parents(corpus, 0777);
+    g_mkdir_with_parents(work, 0777);
+
+    g_autoptr(GHashTable) options = string_map_new(g_free);
     Launch launch = {.target = harness->path,
                      .corpus = corpus,
                      .work = work,
                      .slot = slot,
                      .options = options,
                      .environment = g_get_environ()};
-
-    g_mkdir_with_parents(corpus, 0777);
-    g_mkdir_with_parents(work, 0777);
-    bool is_read = (!g_file_test(options_path, G_FILE_TEST_EXISTS) ||
-                    read_options(options_path, &launch, error)) &&
-                   find_dictionary(harness, &launch, error);
-    *command = (HarnessCommand){.words = is_read ? harness->kind->launch(&launch) : NULL};
+    command->words = launch_words(harness, &launch, error);
     command->environment = launch.environment;
-    if (!is_read)
+    if (!command->words)
         return false;
 
     g_autofree char *program = g_find_program_in_path(command->words[0]);
-    return program ||
-           fail(error, "%s: needs %s, which is not installed", harness->path, command->words[0]);
+    if (!program)
+        return fail(error, "%s: needs %s, which is not installed", harness->path,
+                    command->words[0]);
+    return true;
 }
 
 Fuzzer *harness_fuzzer(const HarnessCommand *command)

@@ -1,4 +1,5 @@
-/* A fleet's targets: finding them, and the files that OSS-Fuzz's conventions put beside them. */
+/* Finds a fleet's targets, and makes their commands from the files that lie beside them by
+ * OSS-Fuzz's conventions. */
 #pragma once
 
 #include "fuzzers/fuzzer.h"
@@ -8,7 +9,7 @@ typedef struct {
     const FuzzerKind *kind; /* NULL when it is no fuzz target */
 } Harness;
 
-/* A list of Harness by name, of these binaries and of the fuzz targets in these folders. */
+/* A list of Harness, sorted by name: these binaries, and the fuzz targets in these folders. */
 GPtrArray *harnesses_find(const GPtrArray *paths, GPtrArray *warnings, GError **error);
 
 typedef struct {
@@ -24,5 +25,3 @@ bool harness_command(const Harness *harness, const char *folder, size_t slot,
                      HarnessCommand *command, GError **error);
 /* The fuzzer of that command. */
 Fuzzer *harness_fuzzer(const HarnessCommand *command);
-/* Where its instances keep their own files. */
-char *harness_work_folder(const char *folder);

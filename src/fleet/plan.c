@@ -8,30 +8,36 @@
 /* A fuzzer takes about a second to start and stop. */
 #define SHORTEST_TURN_S 1.0
 #define USUAL_TURN_S 60.0
+/* An equal share of the budget, and a bug's worth, each last for at least so many first turns. */
 #define TURNS_A_SHARE 5
 #define TURNS_A_WORTH 10
-/* Of the budget: for trying targets that may not reach the change, and too little for a turn. */
+/* The share of the budget for trying targets that may not reach the change. */
 #define TRYING_SHARE 0.25
+/* A rest of the budget below this share is too little for a turn. */
 #define LEFT_OVER_SHARE 0.01
-
-const char *const ground_names[N_TURN_REASONS] = {"first_turn", "floor", "cheapest", "equal"};
 
 /* What the living workers are doing on one target. */
 typedef struct {
-    double promised_s;
+    double reserved_s;
     size_t workers;
 } Load;
 
-void plan_drop_job(json_t *state, size_t seat)
+static char *job_key(size_t process_number)
 {
-    g_autofree char *key = g_strdup_printf("%zu", seat);
+    return g_strdup_printf("%zu", process_number);
+}
+
+void plan_drop_job(json_t *state, size_t process_number)
+{
+    g_autofree char *key = job_key(process_number);
     json_object_del(json_at(state, "call.jobs"), key);
 }
 
-void plan_note_stopping(json_t *state, size_t seat)
+void plan_note_stopping(json_t *state, size_t process_number)
 {
-    g_autofree char *key = g_strdup_printf("%zu", seat);
-    json_object_del(json_object_get(json_at(state, "call.jobs"), key), "turn_s");
+    g_autofree char *key = job_key(process_number);
+    json_t *job = json_object_get(json_at(state, "call.jobs"), key);
+    json_object_del(job, "turn_s");
 }
 
 static Load load_of(const json_t *state, const char *name)
@@ -45,7 +51,7 @@ static Load load_of(const json_t *state, const char *name)
             continue;
 
         load.workers++;
-        load.promised_s += json_number_at(job, "turn_s");
+        load.reserved_s += json_number_at(job, "turn_s");
     }
     return load;
 }
@@ -63,35 +69,55 @@ static bool slot_is_taken(const json_t *state, const char *name, size_t slot)
     return false;
 }
 
-static void drop_dead_jobs(json_t *state, const Board *board)
+static void drop_dead_jobs(json_t *state, const StateFile *state_file)
 {
-    json_t *jobs = json_at(state, "call.jobs"), *job;
-    const char *seat;
-    void *next;
+    json_t *jobs = json_at(state, "call.jobs");
+    void *at = json_object_iter(jobs);
 
-    json_object_foreach_safe(jobs, next, seat,
-                             job) if (!board_is_taken(board, g_ascii_strtoull(seat, NULL, 10)))
-        json_object_del(jobs, seat);
+    while (at) {
+        /* Deleting a job would invalidate an iterator that still points at it. */
+        const char *key = json_object_iter_key(at);
+        at = json_object_iter_next(jobs, at);
+
+        size_t process_number = g_ascii_strtoull(key, NULL, 10);
+        if (!state_file_is_registered(state_file, process_number))
+            json_object_del(jobs, key);
+    }
 }
 
-SharingTarget plan_claimant(const json_t *state, const char *name)
+static Relevance relevance_of(const char *reach)
+{
+    if (g_str_equal(reach, "unknown"))
+        return RELEVANCE_UNKNOWN;
+    if (g_str_equal(reach, "no"))
+        return RELEVANCE_LOW;
+    return RELEVANCE_HIGH;
+}
+
+SharingTarget plan_sharing_target(const json_t *state, const char *name)
 {
     const json_t *target = call_target(state, name);
-    const char *reach = json_text_at(target, "reach");
-    SharingTarget claimant = {.past = call_past(state, name),
-                              .spent_s = json_number_at(target, "turns_s"),
-                              .is_available = g_str_equal(json_text_at(target, "state"), "ready")};
-
-    if (g_str_equal(reach, "unknown"))
-        claimant.relevance = RELEVANCE_UNKNOWN;
-    else if (g_str_equal(reach, "no"))
-        claimant.relevance = RELEVANCE_LOW;
-    return claimant;
+    return (SharingTarget){.past = call_past(state, name),
+                           .spent_s = json_number_at(target, "turns_s"),
+                           .relevance = relevance_of(json_text_at(target, "reach")),
+                           .is_available = g_str_equal(json_text_at(target, "state"), "ready")};
 }
 
+/* A turn under way counts as taken, and as having found nothing. */
+static void add_reserved_time(SharingTarget *target, double reserved_s)
+{
+    target->spent_s += reserved_s;
+    target->past.age_s += reserved_s;
+    if (!target->past.samples)
+        target->past.edge_growth = NAN;
+}
+
+/* `sharers` is the number of targets among which most of the budget is shared. */
 static double shortest_turn_s(const Fleet *fleet, Relevance relevance, size_t sharers)
 {
-    double turn_s = MIN(fleet->budget_s / (double)MAX(sharers, 1) / TURNS_A_SHARE, USUAL_TURN_S);
+    double equal_share_s = fleet->budget_s / (double)MAX(sharers, 1);
+    double turn_s = MIN(equal_share_s / TURNS_A_SHARE, USUAL_TURN_S);
+
     if (relevance != RELEVANCE_HIGH)
         turn_s = MIN(turn_s, TRYING_SHARE * fleet->budget_s / fleet->harnesses->len);
     if (fleet->sharing.worth_s > 0)
@@ -99,16 +125,18 @@ static double shortest_turn_s(const Fleet *fleet, Relevance relevance, size_t sh
     return MAX(turn_s, SHORTEST_TURN_S);
 }
 
-static Job next_review(const json_t *state, const Fleet *fleet)
+/* JOB_WAIT while other workers prepare the last targets, and JOB_NONE once all are prepared. */
+static Job next_preparation(const json_t *state, const Fleet *fleet)
 {
     Job job = {.kind = JOB_NONE};
 
     for (guint i = 0; i < fleet->harnesses->len; i++) {
-        const Harness *harness = fleet->harnesses->pdata[i];
+        const Harness *harness = fleet_harness(fleet, i);
         if (!g_str_equal(json_text_at(call_target(state, harness->name), "state"), "new"))
             continue;
-        if (!load_of(state, harness->name).workers)
-            return (Job){.kind = JOB_REVIEW, .harness = harness};
+
+        if (load_of(state, harness->name).workers == 0)
+            return (Job){.kind = JOB_PREPARE, .harness = harness};
         job.kind = JOB_WAIT;
     }
     return job;
@@ -116,59 +144,65 @@ static Job next_review(const json_t *state, const Fleet *fleet)
 
 static Job next_turn(const json_t *state, const Fleet *fleet)
 {
-    size_t count = fleet->harnesses->len, sharers = 0;
-    g_autofree SharingTarget *claimants = g_new(SharingTarget, count);
+    size_t count = fleet->harnesses->len;
+    g_autofree SharingTarget *targets = g_new(SharingTarget, count);
     double left_s = fleet->budget_s - call_spent_s(state);
+    size_t sharers = 0;
 
-    /* A turn under way counts as taken, and as having found nothing. */
     for (size_t i = 0; i < count; i++) {
-        const char *name = ((Harness *)fleet->harnesses->pdata[i])->name;
-        double promised_s = load_of(state, name).promised_s;
-        claimants[i] = plan_claimant(state, name);
-        claimants[i].spent_s += promised_s;
-        claimants[i].past.age_s += promised_s;
-        if (!claimants[i].past.samples)
-            claimants[i].past.edge_growth = NAN;
+        const char *name = fleet_harness(fleet, i)->name;
+        double reserved_s = load_of(state, name).reserved_s;
+        targets[i] = plan_sharing_target(state, name);
+        add_reserved_time(&targets[i], reserved_s);
 
-        left_s -= promised_s;
-        sharers += claimants[i].is_available && claimants[i].relevance == RELEVANCE_HIGH;
+        left_s -= reserved_s;
+        if (targets[i].is_available && targets[i].relevance == RELEVANCE_HIGH)
+            sharers++;
+    }
+    if (left_s <= MIN(LEFT_OVER_SHARE * fleet->budget_s, SHORTEST_TURN_S))
+        return (Job){.kind = JOB_NONE};
+
+    TurnReason reason;
+    gssize chosen = sharing_choose(&fleet->sharing, targets, count, &reason);
+    if (chosen < 0) {
+        /* What a turn under way finds may make its target worth more time. */
+        bool others_have_jobs = json_object_size(json_at(state, "call.jobs")) > 0;
+        return (Job){.kind = others_have_jobs ? JOB_WAIT : JOB_NONE};
     }
 
-    Job job = {.kind = JOB_TURN};
-    gssize chosen = sharing_choose(&fleet->sharing, claimants, count, &job.ground);
-    bool is_spent = left_s <= MIN(LEFT_OVER_SHARE * fleet->budget_s, SHORTEST_TURN_S);
-    if (is_spent || chosen < 0) {
-        bool may_get_more = !is_spent && json_object_size(json_at(state, "call.jobs")) > 0;
-        return (Job){.kind = may_get_more ? JOB_WAIT : JOB_NONE};
-    }
-
-    const SharingTarget *claimant = &claimants[chosen];
-    double turn_s = sharing_turn_s(claimant, shortest_turn_s(fleet, claimant->relevance, sharers));
-    job.harness = fleet->harnesses->pdata[chosen];
-    job.turn_s = MIN(turn_s, left_s);
-    job.longest_s = MIN(MAX(turn_s, fleet->budget_s / (double)count), left_s);
-    return job;
+    const SharingTarget *target = &targets[chosen];
+    double turn_s = sharing_turn_s(target, shortest_turn_s(fleet, target->relevance, sharers));
+    double longest_s = MAX(turn_s, fleet->budget_s / (double)count);
+    return (Job){.kind = JOB_TURN,
+                 .harness = fleet_harness(fleet, chosen),
+                 .reason = reason,
+                 .turn_s = MIN(turn_s, left_s),
+                 .longest_s = MIN(longest_s, left_s)};
 }
 
-Job plan_next_job(json_t *state, const Fleet *fleet, const Board *board, size_t seat)
+Job plan_next_job(json_t *state, const Fleet *fleet, const StateFile *state_file,
+                  size_t process_number)
 {
-    g_autofree char *key = g_strdup_printf("%zu", seat);
-    g_autoptr(json_t) last = json_incref(json_object_get(json_at(state, "call.jobs"), key));
+    g_autofree char *key = job_key(process_number);
+    json_t *jobs = json_at(state, "call.jobs");
+    g_autoptr(json_t) last = json_incref(json_object_get(jobs, key));
 
-    /* Our own lock does not show, so this drops our last job too. */
-    drop_dead_jobs(state, board);
-    Job job = next_review(state, fleet);
+    /* A process does not see itself as registered, so this drops our own last job too. */
+    drop_dead_jobs(state, state_file);
+
+    Job job = next_preparation(state, fleet);
     if (job.kind == JOB_NONE)
         job = next_turn(state, fleet);
     if (!job.harness)
         return job;
 
+    /* A worker that stays on its target keeps its slot, so that its fuzzer can go on. */
     if (g_str_equal(json_text_at(last, "target"), job.harness->name))
         job.slot = (size_t)json_number_at(last, "slot");
     while (slot_is_taken(state, job.harness->name, job.slot))
         job.slot++;
 
-    json_object_set_new(json_at(state, "call.jobs"), key,
+    json_object_set_new(jobs, key,
                         json_pack("{ss si sf}", "target", job.harness->name, "slot", (int)job.slot,
                                   "turn_s", job.turn_s));
     return job;

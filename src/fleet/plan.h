@@ -1,30 +1,32 @@
-/* Gives a worker its next job. The jobs under way are in the state, by the worker's seat. */
+/* Gives a worker its next job. Those under way are in "call.jobs" of the state, each under the
+ * process number of its worker. */
 #pragma once
 
-#include "fleet/board.h"
 #include "fleet/fleet.h"
+#include "fleet/state_file.h"
 
 typedef enum {
-    JOB_NONE, /* the call is over for this worker */
-    JOB_WAIT,
-    JOB_REVIEW,
-    JOB_TURN
+    JOB_NONE,    /* the call is over for this worker */
+    JOB_WAIT,    /* for the jobs of other workers */
+    JOB_PREPARE, /* a target, before any is fuzzed */
+    JOB_TURN     /* of fuzzing */
 } JobKind;
 
 typedef struct {
     JobKind kind;
-    const Harness *harness;
-    size_t slot; /* tells it from other instances on the same target */
-    TurnReason ground;
+    const Harness *harness; /* NULL for JOB_NONE and JOB_WAIT */
+    size_t slot;            /* tells it from other instances on the same target */
+    TurnReason reason;
     double turn_s;
     double longest_s; /* to which a turn may grow while the fuzzer loads its corpus */
 } Job;
 
-extern const char *const ground_names[N_TURN_REASONS];
+/* Replaces the job of this worker. */
+Job plan_next_job(json_t *state, const Fleet *fleet, const StateFile *state_file,
+                  size_t process_number);
+/* While it stops its fuzzer, the worker keeps its slot, but no time is reserved for it. */
+void plan_note_stopping(json_t *state, size_t process_number);
+void plan_drop_job(json_t *state, size_t process_number);
 
-/* Replaces the job of this seat. */
-Job plan_next_job(json_t *state, const Fleet *fleet, const Board *board, size_t seat);
-/* The seat keeps its slot, and needs no more time. */
-void plan_note_stopping(json_t *state, size_t seat);
-void plan_drop_job(json_t *state, size_t seat);
-SharingTarget plan_claimant(const json_t *state, const char *name);
+/* A target as the sharing policy sees it, without its turns under way. */
+SharingTarget plan_sharing_target(const json_t *state, const char *name);

@@ -4,8 +4,14 @@
 
 CoverageMap *reach_load(const char *campaign)
 {
-    g_autoptr(Ledger) ledger = settings_exist(campaign) ? ledger_load(campaign, NULL) : NULL;
-    g_autoptr(Record) record = ledger ? record_load(campaign, PLAIN_RECORD, ledger, NULL) : NULL;
+    if (!settings_exist(campaign))
+        return NULL;
+
+    g_autoptr(Ledger) ledger = ledger_load(campaign, NULL);
+    if (!ledger)
+        return NULL;
+
+    g_autoptr(Record) record = record_load(campaign, PLAIN_RECORD, ledger, NULL);
     if (!record || !record->trial->samples->len || !record->functions->probes->len)
         return NULL;
     return g_steal_pointer(&record->functions);
@@ -15,11 +21,12 @@ size_t reach_mark(const CoverageMap *functions, const FunctionIndex *index, bool
 {
     size_t count = 0;
 
-    for (guint i = 0; functions && i < functions->probes->len; i++) {
-        const Probe *function = functions->probes->pdata[i];
-        gssize row = function->inputs ? function_index_find(index, function->file,
-                                                            function->function, function->line)
-                                      : FUNCTION_ABSENT;
+    for (guint i = 0; i < functions->probes->len; i++) {
+        const Probe *probe = functions->probes->pdata[i];
+        if (!probe->inputs)
+            continue;
+
+        gssize row = function_index_find(index, probe->file, probe->function, probe->line);
         if (row < 0)
             continue;
 
@@ -48,5 +55,6 @@ const char *reach_of_changes(const char *campaign, const GArray *changes)
 
     g_autoptr(FunctionIndex) index = reach_index_of_changes(changes);
     g_autofree bool *is_reached = g_new0(bool, changes->len + 1);
-    return reach_mark(functions, index, is_reached) ? "yes" : "no";
+    size_t reached = reach_mark(functions, index, is_reached);
+    return reached > 0 ? "yes" : "no";
 }

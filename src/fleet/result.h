@@ -1,4 +1,4 @@
-/* What a call comes to, as result.json. Every report is made from that. */
+/* Sums up a call as result.json, from which every report is made. */
 #pragma once
 
 #include "fleet/fleet.h"
@@ -7,7 +7,9 @@
 /* `known` is a set of ids that are not new; `predictions` may be NULL. */
 json_t *fleet_result(const Fleet *fleet, const json_t *state, GHashTable *known,
                      const Predictions *predictions);
+/* The result of a fleet's last whole call. For any other folder, the campaigns at or below it in
+ * the same shape. */
+json_t *fleet_result_load(const char *folder, GPtrArray *warnings, GError **error);
 
-/* fleet.csv and changes.csv */
-GString *fleet_table(const json_t *result);
-GString *fleet_changes_table(const json_t *result);
+/* Fails if a worker failed, or a target could not be fuzzed. */
+bool fleet_result_check(const json_t *state, const json_t *result, GError **error);

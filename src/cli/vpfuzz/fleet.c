@@ -7,6 +7,7 @@
 #include "cli/vpfuzz/outcome.h"
 #include "cli/worth.h"
 #include "fleet/result.h"
+#include "fleet/tables.h"
 #include "forecast/forecast_file.h"
 #include "triage/known.h"
 

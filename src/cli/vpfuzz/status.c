@@ -2,7 +2,7 @@
 #include "cli/vpfuzz/commands.h"
 #include "cli/vpfuzz/fleet_report.h"
 #include "cli/worth.h"
-#include "fleet/board.h"
+#include "fleet/state_file.h"
 #include "forecast/forecast_file.h"
 #include "live/overview.h"
 
@@ -149,7 +149,7 @@ static void show_campaign(Cli *cli, const json_t *status, const char *folder)
 static json_t *load_many(Cli *cli, const char *folder, GError **error)
 {
     g_autofree char *result = g_build_filename(folder, RESULT_FILE, NULL);
-    if (file_exists_below(folder, BOARD_FILE) && file_exists_below(folder, RESULT_FILE))
+    if (file_exists_below(folder, FLEET_STATE_FILE) && file_exists_below(folder, RESULT_FILE))
         return json_read_file(result, error);
     return overview_load(folder, cli->warnings, error);
 }
