@@ -1,3 +1,4 @@
+/* The subcommands of vpfuzz, and the summaries of a campaign that several of them print. */
 #pragma once
 
 #include "base/json.h"
@@ -14,6 +15,7 @@ bool run_status(Cli *cli, GError **error);
 char *status_line(const json_t *status);
 /* That line, the riskiest functions not yet reached, and the verdict. */
 void status_show(Cli *cli, const json_t *status, const char *folder);
+/* The bugs, and the other inputs that were kept. */
 void verdict_show(Cli *cli, const json_t *status, const char *folder);
-/* A sentence, or NULL when each bug has a place of its own. */
+/* A sentence on how many places the bugs crash at, or NULL when each has its own. */
 char *verdict_on_places(const json_t *bugs);

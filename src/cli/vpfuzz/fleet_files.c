@@ -1,5 +1,6 @@
 /* A fleet's result as Markdown and as SARIF. */
 #include "cli/vpfuzz/fleet_report.h"
+#include "fleet/project.h"
 #include "report/sarif.h"
 
 #include <math.h>
@@ -30,26 +31,40 @@ static void append_escaped(GString *out, const char *text)
     }
 }
 
-/* Takes over `grid`. */
-static void append_table(GString *out, const char *heading, Grid *grid)
+static void append_row(GString *out, const Grid *grid, size_t row)
 {
     size_t columns = strlen(grid->alignments);
-    if (grid_has_rows(grid))
-        g_string_append_printf(out, "\n### %s\n\n", heading);
 
-    for (size_t i = 0; grid_has_rows(grid) && i < grid->cells->len; i++) {
+    for (size_t column = 0; column < columns; column++) {
         g_string_append(out, "| ");
-        append_escaped(out, grid->cells->pdata[i]);
-        g_string_append(out, (i + 1) % columns ? " " : " |\n");
-        for (size_t column = 0; i + 1 == columns && column <= columns; column++)
-            g_string_append(out, column < columns ? "|---" : "|\n");
+        append_escaped(out, grid->cells->pdata[row * columns + column]);
+        g_string_append_c(out, ' ');
     }
-    grid_free(grid);
+    g_string_append(out, "|\n");
+}
+
+/* Takes over `grid`. One without rows is left out, with its heading. */
+static void append_table(GString *out, const char *heading, Grid *grid)
+{
+    g_autoptr(Grid) owned = grid;
+    if (!grid_has_rows(owned))
+        return;
+
+    size_t columns = strlen(owned->alignments);
+    g_string_append_printf(out, "\n### %s\n\n", heading);
+    append_row(out, owned, 0);
+    for (size_t column = 0; column < columns; column++)
+        g_string_append(out, "|---");
+    g_string_append(out, "|\n");
+
+    for (size_t row = 1; row < owned->cells->len / columns; row++)
+        append_row(out, owned, row);
 }
 
 GString *fleet_markdown(const json_t *result)
 {
     GString *out = g_string_new("## Fuzzing\n");
+
     g_autoptr(GPtrArray) verdict = fleet_verdict(result);
     for (guint i = 0; i < verdict->len; i++) {
         g_string_append_c(out, '\n');
@@ -65,18 +80,6 @@ GString *fleet_markdown(const json_t *result)
     return out;
 }
 
-/* The target may have been built in another folder, so the longest tail that exists here is taken.
- */
-static const char *relative_path(const char *file, const char *root)
-{
-    for (const char *tail = file; tail; tail = strchr(tail, '/')) {
-        tail += strspn(tail, "/");
-        if (*tail && !strstr(tail, "../") && file_exists_below(root, tail))
-            return g_str_has_prefix(tail, "./") ? tail + 2 : tail;
-    }
-    return file;
-}
-
 GString *fleet_sarif(const json_t *result, const char *root)
 {
     const json_t *bugs = json_at(result, "bug_list");
@@ -88,13 +91,14 @@ GString *fleet_sarif(const json_t *result, const char *root)
         g_autofree char *message =
             g_strdup_printf("%s, found by %s. Its input is %s.", title, json_text_at(bug, "target"),
                             json_text_at(bug, "input"));
-        sarif_add(out, &crash_rule,
-                  &(SarifResult){.message = message,
-                                 .function = json_text_at(bug, "function"),
-                                 .file = relative_path(json_text_at(bug, "file"), root),
-                                 .line = (unsigned)json_number_at(bug, "line"),
-                                 .identity = json_text_at(bug, "id"),
-                                 .rank = NAN});
+
+        SarifResult entry = {.message = message,
+                             .function = json_text_at(bug, "function"),
+                             .file = fleet_project_path(root, json_text_at(bug, "file")),
+                             .line = (unsigned)json_number_at(bug, "line"),
+                             .identity = json_text_at(bug, "id"),
+                             .rank = NAN};
+        sarif_add(out, &crash_rule, &entry);
     }
     return sarif_finish(out);
 }

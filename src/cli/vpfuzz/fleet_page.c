@@ -1,14 +1,16 @@
+/* A fleet's result as an HTML page. */
 #include "cli/vpfuzz/fleet_report.h"
+#include "fleet/figures.h"
+#include "fleet/history.h"
 #include "report/chart.h"
-#include "stats/summary.h"
-
-#include <math.h>
 
 #define BARS_SHOWN 15
 /* As many as there are colours. */
 #define LINES_SHOWN 6
 #define FUNCTIONS_SHOWN 200
 #define NAME_CHARACTERS 24
+#define MINUTE_S 60
+#define HOUR_S 3600
 
 /* Takes over `grid`. */
 static void add_section(GString *page, const char *heading, const char *explanation, Grid *grid)
@@ -28,14 +30,21 @@ static void add_commands(GString *page, const json_t *bugs)
 
     page_markup(page, "<details><summary>%s</summary>", "Commands that repeat them");
     for (size_t i = 0; i < json_array_size(bugs); i++) {
-        g_autofree char *title = bug_title(json_array_get(bugs, i));
-        page_markup(page, "<p>%s<br><code>%s</code></p>", title,
-                    json_text_at(json_array_get(bugs, i), "command"));
+        const json_t *bug = json_array_get(bugs, i);
+        g_autofree char *title = bug_title(bug);
+        page_markup(page, "<p>%s<br><code>%s</code></p>", title, json_text_at(bug, "command"));
     }
     page_markup(page, "</details>");
 }
 
-static void chart_time(GString *page, const json_t *result, const guint32 *order)
+/* The end of a name, as far as it fits beside a bar. */
+static char *bar_label(const char *name)
+{
+    glong length = g_utf8_strlen(name, -1);
+    return g_utf8_substring(name, MAX(length - NAME_CHARACTERS, 0), length);
+}
+
+static void chart_time(GString *page, const json_t *result, const guint32 *busiest)
 {
     const json_t *targets = json_at(result, "targets");
     size_t count = MIN(json_array_size(targets), BARS_SHOWN);
@@ -43,11 +52,9 @@ static void chart_time(GString *page, const json_t *result, const guint32 *order
     double shares[BARS_SHOWN] = {0};
 
     for (size_t i = 0; i < count; i++) {
-        const json_t *target = json_array_get(targets, order[i]);
-        const char *name = json_text_at(target, "target");
-        glong length = g_utf8_strlen(name, -1);
-        g_ptr_array_add(names, g_utf8_substring(name, MAX(length - NAME_CHARACTERS, 0), length));
-        shares[i] = json_number_at(target, "cpu_s") / MAX(json_number_at(result, "cpu_s"), 1e-9);
+        const json_t *target = json_array_get(targets, busiest[i]);
+        g_ptr_array_add(names, bar_label(json_text_at(target, "target")));
+        shares[i] = fleet_cpu_share(result, target);
     }
 
     g_autofree char *title = g_strdup_printf("%s got the most CPU time: %.0f%%",
@@ -55,53 +62,56 @@ static void chart_time(GString *page, const json_t *result, const guint32 *order
     chart_bars(page, title, names, shares);
 }
 
-/* A sample is an array of CPU time, bugs and edges. */
-static Point sample_point(const json_t *history, size_t index)
+/* Moves a chart's upper right corner out until the history fits. */
+static void make_room(Point *high, const json_t *history)
 {
-    const json_t *sample = json_array_get(history, index);
-    return (Point){.x = json_number_value(json_array_get(sample, 0)),
-                   .y = json_number_value(json_array_get(sample, 2))};
+    for (size_t i = 0; i < json_array_size(history); i++) {
+        HistorySample sample = history_sample(history, i);
+        high->x = MAX(high->x, sample.age_s);
+        high->y = MAX(high->y, sample.edges);
+    }
 }
 
-static bool still_grows(const json_t *history)
+static GArray *edge_points(const json_t *history, double unit_s)
 {
-    size_t last = json_array_size(history) - 1, before = last;
-    while (before > 0 && sample_point(history, before).x > 0.75 * sample_point(history, last).x)
-        before--;
-    return sample_point(history, last).y > 1.01 * sample_point(history, before).y;
+    GArray *points = points_new();
+    points_add(points, 0, 0);
+
+    for (size_t i = 0; i < json_array_size(history); i++) {
+        HistorySample sample = history_sample(history, i);
+        points_add(points, sample.age_s / unit_s, sample.edges);
+    }
+    return points;
 }
 
-static void chart_edges(GString *page, const json_t *result, const guint32 *order)
+static void chart_edges(GString *page, const json_t *result, const guint32 *busiest)
 {
     const json_t *targets = json_at(result, "targets");
-    size_t count = MIN(json_array_size(targets), LINES_SHOWN), growing = 0;
+    size_t count = MIN(json_array_size(targets), LINES_SHOWN);
+    size_t growing = 0;
     Chart chart = {.y_label = "edges"};
 
     for (size_t i = 0; i < count; i++) {
-        const json_t *history = json_at(json_array_get(targets, order[i]), "history");
-        growing += json_array_size(history) && still_grows(history);
-        for (size_t j = 0; j < json_array_size(history); j++)
-            chart.high = (Point){.x = MAX(chart.high.x, sample_point(history, j).x),
-                                 .y = MAX(chart.high.y, sample_point(history, j).y)};
+        const json_t *history = json_at(json_array_get(targets, busiest[i]), "history");
+        make_room(&chart.high, history);
+        if (history_still_grows(history))
+            growing++;
     }
     if (chart.high.y == 0)
         return;
 
-    double unit_s = chart.high.x >= 7200 ? 3600 : 60;
+    bool is_in_hours = chart.high.x >= 2 * HOUR_S;
+    double unit_s = is_in_hours ? HOUR_S : MINUTE_S;
     g_autofree char *title =
         g_strdup_printf("Coverage still grows in %zu of the %zu busiest targets", growing, count);
     chart.title = title;
-    chart.x_label = unit_s > 60 ? "CPU hours, over all calls" : "CPU minutes, over all calls";
+    chart.x_label = is_in_hours ? "CPU hours, over all calls" : "CPU minutes, over all calls";
     chart.high.x /= unit_s;
 
     chart_begin(&chart, page);
     for (size_t i = 0; i < count; i++) {
-        const json_t *target = json_array_get(targets, order[i]),
-                     *history = json_at(target, "history");
-        g_autoptr(GArray) points = points_new();
-        points_add(points, 0, 0);
-        for (size_t j = 0; j < json_array_size(history); j++)
-            points_add(points, sample_point(history, j).x / unit_s, sample_point(history, j).y);
+        const json_t *target = json_array_get(targets, busiest[i]);
+        g_autoptr(GArray) points = edge_points(json_at(target, "history"), unit_s);
         chart_line(&chart, json_text_at(target, "target"), (int)i, points);
     }
     chart_end(&chart);
@@ -109,24 +119,21 @@ static void chart_edges(GString *page, const json_t *result, const guint32 *orde
 
 static void add_time(GString *page, const json_t *result)
 {
-    const json_t *targets = json_at(result, "targets");
-    g_autofree double *times = g_new(double, json_array_size(targets) + 1);
-    for (size_t i = 0; i < json_array_size(targets); i++)
-        times[i] = json_number_at(json_array_get(targets, i), "cpu_s");
-
-    g_autofree guint32 *order = doubles_ranking(times, json_array_size(targets));
+    g_autofree guint32 *busiest = fleet_busiest_targets(result);
     g_autoptr(Grid) grid = fleet_target_grid(result, G_MAXSIZE);
+
     page_heading(page, "Where the time went");
     page_begin_charts(page);
-    chart_time(page, result, order);
-    chart_edges(page, result, order);
+    chart_time(page, result, busiest);
+    chart_edges(page, result, busiest);
     page_end_charts(page);
     page_table(page, grid);
 }
 
-GString *fleet_page(const json_t *result, const char *title)
+GString *fleet_page(const json_t *result)
 {
-    GString *page = page_new(title);
+    GString *page = page_new("Fuzzing");
+
     g_autoptr(GPtrArray) verdict = fleet_verdict(result);
     page_markup(page, "<p><strong>%s</strong></p>\n", (char *)verdict->pdata[0]);
     for (guint i = 1; i < verdict->len; i++)
@@ -139,6 +146,7 @@ GString *fleet_page(const json_t *result, const char *title)
     add_commands(page, json_at(result, "bug_list"));
     add_section(page, "Mended", "The saved inputs of these no longer crash.",
                 fleet_bug_grid(result, "mended_list"));
+
     add_section(page, "Changed, and not reached",
                 "No target ran these, so fuzzing says nothing of them.",
                 fleet_function_grid(result, "changes", FUNCTIONS_SHOWN));
@@ -147,6 +155,7 @@ GString *fleet_page(const json_t *result, const char *title)
                 "Each needs a seed or a new harness. Risk only orders functions: most hold no bug.",
                 fleet_function_grid(result, "unreached", FUNCTIONS_SHOWN));
 
+    /* Only a fleet has a budget; a folder of campaigns has no --project. */
     if (json_at(result, "budget_s") && !json_at(result, "unreached"))
         page_paragraph(
             page,

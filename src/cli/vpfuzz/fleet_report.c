@@ -2,7 +2,7 @@
 
 #include "cli/vpfuzz/commands.h"
 #include "cli/worth.h"
-#include "stats/summary.h"
+#include "fleet/figures.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,6 +10,8 @@
 #define BUGS_SHOWN 5
 #define TARGETS_SHOWN 8
 #define FUNCTIONS_SHOWN 3
+#define NAMES_IN_SENTENCE 10
+#define FINDERS_SHOWN 3
 
 static double number_or_nan(const json_t *object, const char *key)
 {
@@ -24,6 +26,7 @@ bool grid_has_rows(const Grid *grid)
 char *bug_title(const json_t *bug)
 {
     GString *title = g_string_new(json_text_at(bug, "kind"));
+
     if (*json_text_at(bug, "function"))
         g_string_append_printf(title, " in %s", json_text_at(bug, "function"));
     if (*json_text_at(bug, "file"))
@@ -33,70 +36,86 @@ char *bug_title(const json_t *bug)
     return g_string_free(title, false);
 }
 
-static void add_states(GPtrArray *sentences, const json_t *result, const char *state,
-                       const char *opening)
+static char *headline(const json_t *result)
+{
+    double new_bugs = json_number_at(result, "new_bugs");
+    GString *text = g_string_new(NULL);
+
+    if (new_bugs == 0)
+        g_string_append(text, "No new bug");
+    else
+        g_string_append_printf(text, "%.0f new bug%s", new_bugs, new_bugs > 1 ? "s" : "");
+
+    g_string_append_printf(text, " in %s on %zu targets.",
+                           cpu_time_text(json_number_at(result, "cpu_s")).text,
+                           json_array_size(json_at(result, "targets")));
+    g_string_append_printf(text, " Older bugs: %.0f open, %zu mended.",
+                           json_number_at(result, "bugs") - new_bugs,
+                           json_array_size(json_at(result, "mended_list")));
+    return g_string_free(text, false);
+}
+
+static char *change_sentence(const json_t *result)
+{
+    return g_strdup_printf(
+        "Fuzzing reached %zu of the %zu functions that %s changes.", fleet_reached_changes(result),
+        json_array_size(json_at(result, "changes")), json_text_at(result, "diff"));
+}
+
+static char *next_budget_sentence(const json_t *result)
+{
+    return g_strdup_printf("Another %s, split equally: %.1f new bugs expected.",
+                           cpu_time_text(json_number_at(result, "budget_s")).text,
+                           json_number_at(result, "expected_bugs"));
+}
+
+/* Adds a sentence that names the targets in this state, if there are any. */
+static void add_targets_in_state(GPtrArray *sentences, const json_t *result, const char *state,
+                                 const char *opening)
 {
     const json_t *targets = json_at(result, "targets");
     g_autoptr(GPtrArray) names = strings_new();
 
-    for (size_t i = 0; i < json_array_size(targets); i++)
-        if (g_str_equal(json_text_at(json_array_get(targets, i), "state"), state))
-            strings_add(names, json_text_at(json_array_get(targets, i), "target"));
+    for (size_t i = 0; i < json_array_size(targets); i++) {
+        const json_t *target = json_array_get(targets, i);
+        if (g_str_equal(json_text_at(target, "state"), state))
+            strings_add(names, json_text_at(target, "target"));
+    }
+    if (!names->len)
+        return;
 
-    g_autofree char *list = strings_summary(names, 10);
-    if (names->len)
-        g_ptr_array_add(sentences, g_strdup_printf("%s: %s.", opening, list));
-}
-
-static void add_change(GPtrArray *sentences, const json_t *result)
-{
-    const json_t *changes = json_at(result, "changes");
-    size_t reached = 0;
-    for (size_t i = 0; i < json_array_size(changes); i++)
-        reached += json_array_size(json_at(json_array_get(changes, i), "reached_by")) > 0;
-
-    g_ptr_array_add(sentences,
-                    g_strdup_printf("Fuzzing reached %zu of the %zu functions that %s changes.",
-                                    reached, json_array_size(changes),
-                                    json_text_at(result, "diff")));
+    g_autofree char *list = strings_summary(names, NAMES_IN_SENTENCE);
+    g_ptr_array_add(sentences, g_strdup_printf("%s: %s.", opening, list));
 }
 
 GPtrArray *fleet_verdict(const json_t *result)
 {
     GPtrArray *sentences = strings_new();
-    double new_bugs = json_number_at(result, "new_bugs");
-    g_autofree char *opening =
-        new_bugs ? g_strdup_printf("%.0f new bug%s", new_bugs, new_bugs > 1 ? "s" : "")
-                 : g_strdup("No new bug");
-    g_ptr_array_add(sentences,
-                    g_strdup_printf("%s in %s on %zu targets. Older bugs: %.0f open, %zu mended.",
-                                    opening, cpu_time_text(json_number_at(result, "cpu_s")).text,
-                                    json_array_size(json_at(result, "targets")),
-                                    json_number_at(result, "bugs") - new_bugs,
-                                    json_array_size(json_at(result, "mended_list"))));
+    g_ptr_array_add(sentences, headline(result));
 
     char *places = verdict_on_places(json_at(result, "bug_list"));
     if (places)
         g_ptr_array_add(sentences, places);
+
     if (json_is_true(json_at(result, "interrupted")))
         strings_add(sentences, "The call was interrupted.");
     if (json_is_true(json_at(result, "others_go_on")))
         strings_add(sentences,
                     "Other tasks are still at work; the last to end writes the final report.");
-    if (json_number_at(result, "unexplained") > 0)
-        g_ptr_array_add(sentences, g_strdup_printf("Crashes that gave no report: %.0f.",
-                                                   json_number_at(result, "unexplained")));
+
+    double unexplained = json_number_at(result, "unexplained");
+    if (unexplained > 0)
+        g_ptr_array_add(sentences,
+                        g_strdup_printf("Crashes that gave no report: %.0f.", unexplained));
     if (*json_text_at(result, "diff"))
-        add_change(sentences, result);
-    add_states(sentences, result, "failed", "Could not be fuzzed");
-    add_states(sentences, result, "blocked",
-               "Blocked by a shallow bug, which must be mended first");
+        g_ptr_array_add(sentences, change_sentence(result));
+
+    add_targets_in_state(sentences, result, "failed", "Could not be fuzzed");
+    add_targets_in_state(sentences, result, "blocked",
+                         "Blocked by a shallow bug, which must be mended first");
 
     if (json_at(result, "budget_s"))
-        g_ptr_array_add(sentences,
-                        g_strdup_printf("Another %s, split equally: %.1f new bugs expected.",
-                                        cpu_time_text(json_number_at(result, "budget_s")).text,
-                                        json_number_at(result, "expected_bugs")));
+        g_ptr_array_add(sentences, next_budget_sentence(result));
     return sentences;
 }
 
@@ -107,7 +126,12 @@ static char *finders_of(const json_t *bug)
 
     for (size_t i = 0; i < json_array_size(targets); i++)
         strings_add(names, json_string_value(json_array_get(targets, i)));
-    return strings_summary(names, 3);
+    return strings_summary(names, FINDERS_SHOWN);
+}
+
+static const char *bug_status(const json_t *bug)
+{
+    return json_is_true(json_at(bug, "new")) ? "new" : json_text_at(bug, "state");
 }
 
 Grid *fleet_bug_grid(const json_t *result, const char *list)
@@ -120,8 +144,7 @@ Grid *fleet_bug_grid(const json_t *result, const char *list)
         g_autofree char *title = bug_title(bug);
         g_autofree char *finders = finders_of(bug);
 
-        grid_add(grid, "%s",
-                 json_is_true(json_at(bug, "new")) ? "new" : json_text_at(bug, "state"));
+        grid_add(grid, "%s", bug_status(bug));
         grid_add(grid, "%s", title);
         grid_add(grid, "%s", finders);
         grid_add(grid, "%s", json_text_at(bug, "input"));
@@ -129,49 +152,48 @@ Grid *fleet_bug_grid(const json_t *result, const char *list)
     return grid;
 }
 
+/* Why the target got as much time as it did. */
 static const char *reason_for_time(const json_t *target)
 {
-    const json_t *grounds = json_at(target, "by_ground_s");
-    const char *reach = json_text_at(target, "reach");
+    const char *note = json_text_at(target, "note");
+    if (*note)
+        return note;
 
-    if (*json_text_at(target, "note"))
-        return json_text_at(target, "note");
+    const char *reach = json_text_at(target, "reach");
     if (g_str_equal(reach, "yes"))
         return "it reaches the change";
     if (g_str_equal(reach, "no"))
         return "it does not reach the change";
     if (g_str_equal(json_text_at(target, "state"), "not_worth_it"))
         return "its next bug costs more than --worth";
-    if (json_number_at(grounds, "equal") > 0)
+
+    const json_t *time_by_reason = json_at(target, "by_ground_s");
+    if (json_number_at(time_by_reason, "equal") > 0)
         return "an equal share";
-    if (json_number_at(grounds, "cheapest") > json_number_at(grounds, "floor"))
+    if (json_number_at(time_by_reason, "cheapest") > json_number_at(time_by_reason, "floor"))
         return "its next bug was the cheapest";
-    return json_object_size(grounds) ? "the least that every target gets" : "";
+    return json_object_size(time_by_reason) ? "the least that every target gets" : "";
 }
 
 Grid *fleet_target_grid(const json_t *result, size_t most)
 {
     const json_t *targets = json_at(result, "targets");
-    size_t count = json_array_size(targets);
-    g_autofree double *times = g_new(double, count + 1);
-    for (size_t i = 0; i < count; i++)
-        times[i] = json_number_at(json_array_get(targets, i), "cpu_s");
-
-    g_autofree guint32 *order = doubles_ranking(times, count);
+    g_autofree guint32 *busiest = fleet_busiest_targets(result);
     Grid *grid =
         grid_new("<target|<state|>CPU time|>edges|>functions|>bugs|>new|>next bug in|<why");
-    for (size_t i = 0; i < MIN(count, most); i++) {
-        const json_t *target = json_array_get(targets, order[i]);
-        double next_s = number_or_nan(target, "next_bug_s");
+
+    for (size_t i = 0; i < MIN(json_array_size(targets), most); i++) {
+        const json_t *target = json_array_get(targets, busiest[i]);
+        double next_bug_s = number_or_nan(target, "next_bug_s");
 
         grid_add(grid, "%s", json_text_at(target, "target"));
         grid_add(grid, "%s", json_text_at(target, "state"));
-        grid_add_percent(grid, times[order[i]] / MAX(json_number_at(result, "cpu_s"), 1e-9));
+        grid_add_percent(grid, fleet_cpu_share(result, target));
         grid_add_number(grid, number_or_nan(target, "edges"), 0, "");
         grid_add_number(grid, number_or_nan(target, "functions_covered"), 0, "");
         grid_add_number(grid, number_or_nan(target, "bugs"), 0, "unknown");
         grid_add_number(grid, number_or_nan(target, "new_bugs"), 0, "");
-        grid_add(grid, "%s", isnan(next_s) ? "" : cpu_time_text(next_s).text);
+        grid_add(grid, "%s", isnan(next_bug_s) ? "" : cpu_time_text(next_bug_s).text);
         grid_add(grid, "%s", reason_for_time(target));
     }
     return grid;
@@ -200,10 +222,10 @@ static void show_bugs(Cli *cli, const json_t *bugs, const char *folder)
         const json_t *bug = json_array_get(bugs, i);
         g_autofree char *title = bug_title(bug);
         g_autofree char *finders = finders_of(bug);
-        cli_say(cli, "  %s: %s, by %s; %s/%s",
-                json_is_true(json_at(bug, "new")) ? "new" : json_text_at(bug, "state"), title,
-                finders, folder, json_text_at(bug, "report"));
+        cli_say(cli, "  %s: %s, by %s; %s/%s", bug_status(bug), title, finders, folder,
+                json_text_at(bug, "report"));
     }
+
     if (json_array_size(bugs) > BUGS_SHOWN)
         cli_say(cli, "  and %zu more", json_array_size(bugs) - BUGS_SHOWN);
 }

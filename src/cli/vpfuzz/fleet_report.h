@@ -1,4 +1,5 @@
-/* A fleet's result for people and for other tools. A folder of campaigns is shown the same way. */
+/* Lays out a fleet's result for people and for other tools. A folder of campaigns is shown the same
+ * way. */
 #pragma once
 
 #include "base/json.h"
@@ -17,7 +18,7 @@ Grid *fleet_function_grid(const json_t *result, const char *list, size_t most);
 bool grid_has_rows(const Grid *grid);
 
 void fleet_show(Cli *cli, const json_t *result, const char *folder);
-GString *fleet_page(const json_t *result, const char *title);
+GString *fleet_page(const json_t *result);
 GString *fleet_markdown(const json_t *result);
 /* Paths are made relative to `root`. */
 GString *fleet_sarif(const json_t *result, const char *root);

@@ -11,6 +11,7 @@ bool fail_on_parse(const char *list, unsigned *fail_on, GError **error)
     if (!list)
         return true;
 
+    /* An empty list would split into no words at all, and so pass. */
     g_auto(GStrv) words = g_strsplit(*list ? list : ",", ",", -1);
     for (char **word = words; *word; word++) {
         size_t bit;
@@ -27,8 +28,9 @@ void fail_on_apply(Cli *cli, const json_t *status, unsigned fail_on)
     unsigned failures = verdict_failures(status) & fail_on;
 
     for (size_t bit = 0; words[bit]; bit++) {
-        if (!(failures & 1U << bit))
+        if (!(failures & (1U << bit)))
             continue;
+
         cli_say(cli, "Exit status %d, because of --fail-on %s", FOUND_STATUS, words[bit]);
         cli->status = FOUND_STATUS;
     }
@@ -36,9 +38,11 @@ void fail_on_apply(Cli *cli, const json_t *status, unsigned fail_on)
 
 static bool check_inputs_ran(const json_t *result, GError **error)
 {
-    const char *reason = json_text_at(result, "reason"), *log = json_text_at(result, "log");
-    if (!*log || json_number_at(result, "own_inputs") > 0 ||
-        !text_in(reason, "fuzzer_exited stalled"))
+    const char *reason = json_text_at(result, "reason");
+    const char *log = json_text_at(result, "log");
+    if (!*log || json_number_at(result, "own_inputs") > 0)
+        return true;
+    if (!text_in(reason, "fuzzer_exited stalled"))
         return true;
 
     if (g_str_equal(reason, "stalled"))
@@ -78,26 +82,39 @@ static void show_summary(Cli *cli, const json_t *result)
     cli_say(cli, "Wrote %s", cli->output);
 }
 
-bool outcome_report(Cli *cli, const json_t *result, const GError *cause, unsigned fail_on,
-                    GError **error)
+static bool check_has_run(const json_t *result, const GError *cause, GError **error)
 {
-    bool has_run = cause ? fail(error, "%s", cause->message) : check_inputs_ran(result, error);
-    if (has_run)
-        show_summary(cli, result);
-    else
-        verdict_show(cli, result, cli->output);
+    if (cause)
+        return fail(error, "%s", cause->message);
+    return check_inputs_ran(result, error);
+}
 
-    fail_on_apply(cli, result, fail_on);
-    if (!has_run)
-        return false;
-
+/* Fails for a run whose summary must not be taken as the last word. */
+static bool check_is_conclusive(const json_t *result, unsigned fail_on, GError **error)
+{
     if (g_str_equal(json_text_at(result, "reason"), "stalled"))
         return fail(error,
                     "the fuzzer stalled: it ran no more inputs, so this is no saturation; see %s",
                     json_text_at(result, "log"));
-    if (fail_on & FAIL_ON_NEW && json_number_at(result, "pending") > 0 &&
-        !json_is_true(json_at(result, "others_go_on")))
+
+    bool has_pending = json_number_at(result, "pending") > 0;
+    bool others_go_on = json_is_true(json_at(result, "others_go_on"));
+    if ((fail_on & FAIL_ON_NEW) && has_pending && !others_go_on)
         return fail(error, "some crashes are not yet replayed, so they may be new bugs; run the "
                            "same command again");
     return true;
+}
+
+bool outcome_report(Cli *cli, const json_t *result, const GError *cause, unsigned fail_on,
+                    GError **error)
+{
+    if (!check_has_run(result, cause, error)) {
+        verdict_show(cli, result, cli->output);
+        fail_on_apply(cli, result, fail_on);
+        return false;
+    }
+
+    show_summary(cli, result);
+    fail_on_apply(cli, result, fail_on);
+    return check_is_conclusive(result, fail_on, error);
 }

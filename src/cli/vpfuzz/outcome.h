@@ -1,4 +1,4 @@
-/* The summary and the exit status of a run. */
+/* Prints the summary of a run, and sets its exit status. */
 #pragma once
 
 #include "base/json.h"

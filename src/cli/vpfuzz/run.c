@@ -1,129 +1,178 @@
+/* vpfuzz run: supervises one campaign. */
 #include "base/progress.h"
-#include "base/waiting.h"
 #include "campaign/settings.h"
 #include "cli/vpfuzz/commands.h"
 #include "cli/vpfuzz/outcome.h"
 #include "cli/worth.h"
 #include "forecast/forecast_file.h"
-#include "live/campaign.h"
+#include "live/run_loop.h"
 #include "triage/verdict.h"
 
 #include <math.h>
 
-#define SHORTEST_SAMPLE_S 0.01
-/* A target that shows nothing is stopped after about this share of a bug's worth. */
-#define SHORTEST_SHARE_OF_WORTH 0.1
+#define DEFAULT_INTERVAL_S 3600
 
+/* The options as they were typed; NULL for those that were not. */
 typedef struct {
-    char *predictions, *window, *epsilon, *measure, *rule, *sample, *min_time, *max_time, *stall,
-        *subject, *targets, *schedule, *interval, *min_inputs, *fail_on, *worth, *forecast;
-    Tariff tariff;
+    char *worth, *forecast;
+    char *predictions, *window, *epsilon, *measure, *rule, *subject;
+    char *sample, *min_time, *min_inputs, *max_time, *stall;
+    char *fail_on;
     GStrv known;
-} Options;
+    char *targets, *schedule, *interval;
+    Tariff tariff;
+} Arguments;
 
-static bool parse_options(Cli *cli, Options *o, RunOptions *run, GError **error)
+static bool parse_arguments(Cli *cli, Arguments *args, GError **error)
 {
-    const GOptionEntry options[] = {
-        OPTION_TEXT("worth", &o->worth, "DURATION",
+    const GOptionEntry entries[] = {
+        OPTION_TEXT("worth", &args->worth, "DURATION",
                     "Stop once the next bug is expected to cost more CPU time than this"),
-        FORECAST_OPTION(&o->forecast),
-        OPTION_TEXT("predictions", &o->predictions, "FILE",
+        FORECAST_OPTION(&args->forecast),
+        OPTION_TEXT("predictions", &args->predictions, "FILE",
                     "Which functions are flagged, or none (default: predictions.csv if present)"),
-        OPTION_TEXT("window", &o->window, "DURATION",
+        OPTION_TEXT("window", &args->window, "DURATION",
                     "Stop once the measure has been flat for this long (default: only record)"),
-        OPTION_TEXT("epsilon", &o->epsilon, "N",
+        OPTION_TEXT("epsilon", &args->epsilon, "N",
                     "How much it may grow and still count as flat (default: 0)"),
-        OPTION_TEXT("measure", &o->measure, "NAME",
+        OPTION_TEXT("measure", &args->measure, "NAME",
                     "crashes, functions, vulnerable, or coverage for edges (default: vulnerable "
                     "with predictions, else functions)"),
-        OPTION_TEXT("rule", &o->rule, "FILE", "Stop by a rule from stopsim tune instead"),
-        OPTION_TEXT("subject", &o->subject, "NAME",
+        OPTION_TEXT("rule", &args->rule, "FILE", "Stop by a rule from stopsim tune instead"),
+        OPTION_TEXT("subject", &args->subject, "NAME",
                     "The program's name, in the rule and the record (default: from "
                     "SUBJECT/FUZZER/TRIAL in -o)"),
         OPTION_TEXT(
-            "sample", &o->sample, "DURATION",
+            "sample", &args->sample, "DURATION",
             "Time between samples (default: 1m, or a quarter of a shorter window or --max-time)"),
-        OPTION_TEXT("min-time", &o->min_time, "DURATION",
+        OPTION_TEXT("min-time", &args->min_time, "DURATION",
                     "Do not stop before this (default: one window)"),
-        OPTION_TEXT("min-inputs", &o->min_inputs, "N",
+        OPTION_TEXT("min-inputs", &args->min_inputs, "N",
                     "A window is not saturated until this many inputs have run since the measure "
                     "grew (default: 0)"),
-        OPTION_TEXT("max-time", &o->max_time, "DURATION",
+        OPTION_TEXT("max-time", &args->max_time, "DURATION",
                     "Stop at this age of the campaign in any case (default: 24h)"),
         OPTION_TEXT(
-            "stall", &o->stall, "DURATION",
+            "stall", &args->stall, "DURATION",
             "Give up when no input has run for this long (default: the window, from 5s to 10m)"),
-        OPTION_TEXT("fail-on", &o->fail_on, "LIST",
+        OPTION_TEXT("fail-on", &args->fail_on, "LIST",
                     "Exit with status 3 after any of: crash, new (a new bug), timeout, oom"),
-        OPTION_LIST("known", &o->known, "PATH",
+        OPTION_LIST("known", &args->known, "PATH",
                     "The bugs of this campaign, or of those below this folder, are not new; may be "
                     "repeated"),
-        OPTION_TEXT("targets", &o->targets, "FILE", "Direct AFL++ at these, from vpfuzz targets"),
-        OPTION_TEXT("schedule", &o->schedule, "KIND",
+        OPTION_TEXT("targets", &args->targets, "FILE",
+                    "Direct AFL++ at these, from vpfuzz targets"),
+        OPTION_TEXT("schedule", &args->schedule, "KIND",
                     "dynamic; static to keep all targets active; as baselines, off to only count "
                     "hits, or control to also cut turns short (default: dynamic)"),
-        OPTION_TEXT("interval", &o->interval, "DURATION",
+        OPTION_TEXT("interval", &args->interval, "DURATION",
                     "The first interval between changes of the targets' states (default: 1h)"),
-        TARIFF_OPTIONS(&o->tariff),
+        TARIFF_OPTIONS(&args->tariff),
         G_OPTION_ENTRY_NULL};
-    if (!cli_parse(
-            cli,
-            &(Syntax){options,
-                      .output_help =
-                          "Record into this folder; resume or join the campaign that it holds",
-                      .takes_passed_on = true},
-            error))
-        return false;
-    if (!cli->output || g_str_equal(cli->output, "-") || !cli->passed_on || !*cli->passed_on)
-        return misuse(error, "name a folder with -o, and the fuzzer's command after --");
-    if (o->rule ? o->window || o->epsilon || o->measure : !o->window && (o->epsilon || o->measure))
-        return misuse(error, o->rule ? "--rule takes the place of --window, --epsilon and --measure"
-                                     : "--epsilon and --measure need --window");
-    if (o->min_inputs && !o->window && !o->rule)
-        return misuse(error, "--min-inputs needs --window or --rule");
+    Syntax syntax = {.options = entries,
+                     .output_help =
+                         "Record into this folder; resume or join the campaign that it holds",
+                     .takes_passed_on = true};
 
-    double window_s = INFINITY;
-    *run = (RunOptions){.folder = cli->output,
-                        .subject = o->subject,
-                        .max_time_s = DEFAULT_MAX_TIME_S,
-                        .min_time_s = NAN,
-                        .stall_s = NAN,
-                        .known = (const char **)o->known};
-    if (!cli_span("--window", o->window, &window_s, error) ||
-        !cli_span("--worth", o->worth, &run->worth_s, error) || !tariff_parse(&o->tariff, error) ||
-        !cli_span("--max-time", o->max_time, &run->max_time_s, error) ||
-        !cli_duration("--min-time", o->min_time, &run->min_time_s, error) ||
-        !cli_amount("--min-inputs", o->min_inputs, &run->min_inputs, error) ||
-        !cli_span("--stall", o->stall, &run->stall_s, error))
-        return false;
-    if (!o->targets && (o->schedule || o->interval))
-        return misuse(error, "--schedule and --interval need --targets");
-    size_t direction = DIRECT_DYNAMIC;
-    double interval_s = 3600;
-    if (!cli_choice("--schedule", o->schedule, "dynamic static off control", &direction, error) ||
-        !cli_span("--interval", o->interval, &interval_s, error))
-        return false;
-    run->directing = (DirectorOptions){o->targets, (Direction)direction, interval_s};
-    double shorter_s = MIN(window_s, run->max_time_s);
-    if (o->worth)
-        shorter_s = MIN(shorter_s, SHORTEST_SHARE_OF_WORTH * run->worth_s);
-    run->sample_s = shorter_s <= 60 ? MAX(shorter_s / 4, SHORTEST_SAMPLE_S) : 60;
-    return cli_span("--sample", o->sample, &run->sample_s, error) &&
-           (run->sample_s >= SHORTEST_SAMPLE_S ||
-            misuse(error, "--sample: expected at least %gs", SHORTEST_SAMPLE_S));
+    return cli_parse(cli, &syntax, error);
 }
 
-static Rule *rule_of_window(const Options *o, bool has_predictions, GError **error)
+static bool check_arguments(const Cli *cli, const Arguments *args, GError **error)
 {
-    g_autoptr(Rule) rule = rule_new(0);
+    if (!cli->output || g_str_equal(cli->output, "-") || !cli->passed_on || !*cli->passed_on)
+        return misuse(error, "name a folder with -o, and the fuzzer's command after --");
+
+    if (args->rule && (args->window || args->epsilon || args->measure))
+        return misuse(error, "--rule takes the place of --window, --epsilon and --measure");
+    if (!args->window && (args->epsilon || args->measure))
+        return misuse(error, "--epsilon and --measure need --window");
+    if (args->min_inputs && !args->window && !args->rule)
+        return misuse(error, "--min-inputs needs --window or --rule");
+    return true;
+}
+
+static bool read_limits(const Arguments *args, RunOptions *options, GError **error)
+{
+    if (!cli_span("--max-time", args->max_time, &options->max_time_s, error))
+        return false;
+    if (!cli_duration("--min-time", args->min_time, &options->min_time_s, error))
+        return false;
+    if (!cli_amount("--min-inputs", args->min_inputs, &options->min_inputs, error))
+        return false;
+    return cli_span("--stall", args->stall, &options->stall_s, error);
+}
+
+static bool read_directing(const Arguments *args, DirectorOptions *directing, GError **error)
+{
+    if (!args->targets && (args->schedule || args->interval))
+        return misuse(error, "--schedule and --interval need --targets");
+
+    size_t direction = DIRECT_DYNAMIC;
+    if (!cli_choice("--schedule", args->schedule, "dynamic static off control", &direction, error))
+        return false;
+
+    *directing = (DirectorOptions){.targets_path = args->targets,
+                                   .direction = (Direction)direction,
+                                   .first_interval_s = DEFAULT_INTERVAL_S};
+    return cli_span("--interval", args->interval, &directing->first_interval_s, error);
+}
+
+static bool read_options(const Cli *cli, Arguments *args, RunOptions *options, GError **error)
+{
+    *options = (RunOptions){.folder = cli->output,
+                            .subject = args->subject,
+                            .max_time_s = DEFAULT_MAX_TIME_S,
+                            .min_time_s = NAN,
+                            .stall_s = NAN,
+                            .known = (const char **)args->known};
+
+    double window_s = INFINITY;
+    if (!cli_span("--window", args->window, &window_s, error))
+        return false;
+    if (!cli_span("--worth", args->worth, &options->worth_s, error))
+        return false;
+    if (!tariff_parse(&args->tariff, error))
+        return false;
+    if (!read_limits(args, options, error))
+        return false;
+    if (!read_directing(args, &options->directing, error))
+        return false;
+
+    options->sample_s = run_default_sample_s(options, window_s);
+    if (!cli_span("--sample", args->sample, &options->sample_s, error))
+        return false;
+    if (options->sample_s < RUN_SHORTEST_SAMPLE_S)
+        return misuse(error, "--sample: expected at least %gs", RUN_SHORTEST_SAMPLE_S);
+    return true;
+}
+
+static Rule *rule_of_window(const Arguments *args, bool has_predictions, GError **error)
+{
     size_t measure = has_predictions ? MEASURE_VULNERABLE : MEASURE_FUNCTIONS;
-    if (!cli_choice("--measure", o->measure, "crashes functions vulnerable coverage", &measure,
-                    error) ||
-        !cli_span("--window", o->window, &rule->fallback.window_s, error) ||
-        !cli_amount("--epsilon", o->epsilon, &rule->fallback.epsilon, error))
+    if (!cli_choice("--measure", args->measure, "crashes functions vulnerable coverage", &measure,
+                    error))
         return NULL;
+
+    g_autoptr(Rule) rule = rule_new(0);
     rule->fallback.measure = measure;
+    if (!cli_span("--window", args->window, &rule->fallback.window_s, error))
+        return NULL;
+    if (!cli_amount("--epsilon", args->epsilon, &rule->fallback.epsilon, error))
+        return NULL;
     return g_steal_pointer(&rule);
+}
+
+/* Leaves `rule` alone when none is asked for. */
+static bool load_rule(const Arguments *args, bool has_predictions, Rule **rule, GError **error)
+{
+    if (args->rule)
+        *rule = rule_load(args->rule, error);
+    else if (args->window)
+        *rule = rule_of_window(args, has_predictions, error);
+    else
+        return true;
+
+    return *rule != NULL;
 }
 
 static void on_message(const char *text, void *cli)
@@ -137,74 +186,77 @@ static void on_status(const json_t *status)
     progress_show(line);
 }
 
-/* The rest of --max-time would have gone on at the same number of cores. */
 static void show_saving(Cli *cli, const json_t *result, const RunOptions *options,
                         const Tariff *tariff)
 {
-    double stop_s = json_number_at(result, "stop_s");
-    if (!text_in(json_text_at(result, "reason"), "saturated not_worth_it") || !(stop_s > 0) ||
-        stop_s >= options->max_time_s)
+    double saved_s = run_saved_cpu_s(options, result);
+    if (isnan(saved_s))
         return;
 
-    double saved_s = (options->max_time_s / stop_s - 1) * json_number_at(result, "cpu_s");
     g_autofree char *saving = tariff_saving_text(tariff, saved_s);
     cli_say(cli, "Against running for %s, that saves %s.", duration_text(options->max_time_s).text,
             saving);
 }
 
-static bool run_to_end(Cli *cli, const RunOptions *options, const Tariff *tariff, unsigned fail_on,
-                       GError **error)
+static bool run_and_report(Cli *cli, const RunOptions *options, const Tariff *tariff,
+                           unsigned fail_on, GError **error)
 {
     g_auto(GStrv) environment = g_get_environ();
     Engine *engine =
         engine_of_command((const char **)cli->passed_on, environment, options->folder, error);
-    g_autoptr(Campaign) campaign =
-        engine ? campaign_new(options, engine, cli->warnings, error) : NULL;
+    if (!engine)
+        return false;
+
+    g_autoptr(Campaign) campaign = campaign_new(options, engine, cli->warnings, error);
     if (!campaign)
         return false;
+    run_until_end(campaign);
 
-    interrupts_catch();
-    while (!campaign_has_ended(campaign)) {
-        if (interrupts_take())
-            campaign_interrupt(campaign);
-        pause_for(campaign_step(campaign, steady_time_s()));
-    }
-    if (!outcome_report(cli, campaign_result(campaign), campaign_error(campaign), fail_on, error))
+    const json_t *result = campaign_result(campaign);
+    if (!outcome_report(cli, result, campaign_error(campaign), fail_on, error))
         return false;
-
-    show_saving(cli, campaign_result(campaign), options, tariff);
+    show_saving(cli, result, options, tariff);
     return true;
 }
 
 bool run_run(Cli *cli, GError **error)
 {
-    Options o = {0};
-    RunOptions run;
+    Arguments args = {0};
+    RunOptions options;
     unsigned fail_on = 0;
-    if (!parse_options(cli, &o, &run, error) || !fail_on_parse(o.fail_on, &fail_on, error))
+    if (!parse_arguments(cli, &args, error))
+        return false;
+    if (!check_arguments(cli, &args, error))
+        return false;
+    if (!read_options(cli, &args, &options, error))
+        return false;
+    if (!fail_on_parse(args.fail_on, &fail_on, error))
         return false;
 
     Forecaster forecaster;
-    run.forecaster = &forecaster;
-    if (!forecaster_load(o.forecast, &forecaster, error))
+    if (!forecaster_load(args.forecast, &forecaster, error))
         return false;
 
-    const char *path = predictions_path(o.predictions);
-    g_autoptr(Predictions) predictions = path ? predictions_load(path, error) : NULL;
-    if (path && !predictions)
-        return false;
-    g_autoptr(Rule) rule = o.rule     ? rule_load(o.rule, error)
-                           : o.window ? rule_of_window(&o, predictions, error)
-                                      : NULL;
-    if ((o.rule || o.window) && !rule)
+    const char *path = predictions_path(args.predictions);
+    g_autoptr(Predictions) predictions = NULL;
+    if (path) {
+        predictions = predictions_load(path, error);
+        if (!predictions)
+            return false;
+    }
+
+    g_autoptr(Rule) rule = NULL;
+    if (!load_rule(&args, predictions != NULL, &rule, error))
         return false;
     if (path)
         cli_say(cli, "Read %s", path);
-    run.predictions = predictions;
-    run.rule = rule;
-    run.on_message = on_message;
-    run.on_status = on_status;
-    run.data = cli;
-    run.needs_all_replays = fail_on & FAIL_ON_NEW;
-    return run_to_end(cli, &run, &o.tariff, fail_on, error);
+
+    options.forecaster = &forecaster;
+    options.predictions = predictions;
+    options.rule = rule;
+    options.needs_all_replays = (fail_on & FAIL_ON_NEW) != 0;
+    options.on_message = on_message;
+    options.on_status = on_status;
+    options.data = cli;
+    return run_and_report(cli, &options, &args.tariff, fail_on, error);
 }

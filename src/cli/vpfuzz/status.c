@@ -1,57 +1,60 @@
+/* vpfuzz status, and the summary of a campaign that other commands print too. */
 #include "live/status.h"
 #include "cli/vpfuzz/commands.h"
 #include "cli/vpfuzz/fleet_report.h"
 #include "cli/worth.h"
-#include "fleet/state_file.h"
+#include "fleet/result.h"
 #include "forecast/forecast_file.h"
-#include "live/overview.h"
 
 #include <math.h>
 
 #define TARGETS_SHOWN 15
+#define MOST_FLAGGED_SHARE 0.5
 
-static bool is_known(const json_t *status, const char *key)
+static bool has_number(const json_t *status, const char *key)
 {
     return json_is_number(json_at(status, key));
+}
+
+static void append_coverage(GString *line, const json_t *status)
+{
+    if (has_number(status, "edges"))
+        g_string_append_printf(line, "; %.0f edges", json_number_at(status, "edges"));
+
+    if (json_number_at(status, "functions") > 0)
+        g_string_append_printf(line, "; covered %.0f of %.0f functions",
+                               json_number_at(status, "functions_covered"),
+                               json_number_at(status, "functions"));
+    if (has_number(status, "flagged"))
+        g_string_append_printf(line, ", %.0f of %.0f flagged",
+                               json_number_at(status, "flagged_covered"),
+                               json_number_at(status, "flagged"));
 }
 
 char *status_line(const json_t *status)
 {
     GString *line = g_string_new(duration_text(json_number_at(status, "elapsed_s")).text);
     g_string_append_printf(line, ": %.0f inputs", json_number_at(status, "inputs"));
-    if (is_known(status, "edges"))
-        g_string_append_printf(line, "; %.0f edges", json_number_at(status, "edges"));
-    if (json_number_at(status, "functions") > 0)
-        g_string_append_printf(line, "; covered %.0f of %.0f functions",
-                               json_number_at(status, "functions_covered"),
-                               json_number_at(status, "functions"));
-    if (is_known(status, "flagged"))
-        g_string_append_printf(line, ", %.0f of %.0f flagged",
-                               json_number_at(status, "flagged_covered"),
-                               json_number_at(status, "flagged"));
+    append_coverage(line, status);
+
     g_string_append_printf(line, "; crashes: %.0f, bugs: ", json_number_at(status, "crashes"));
-    if (is_known(status, "bugs"))
+    if (has_number(status, "bugs"))
         g_string_append_printf(line, "%.0f", json_number_at(status, "bugs"));
     else
         g_string_append(line, "unknown");
-    if (is_known(status, "window_left_s") && !json_at(status, "reason"))
+
+    if (has_number(status, "window_left_s") && !json_at(status, "reason"))
         g_string_append_printf(line, "; stops in %s",
                                duration_text(json_number_at(status, "window_left_s")).text);
     return g_string_free(line, false);
 }
 
-static void show_targets(Cli *cli, const json_t *status)
+static Grid *target_grid(const json_t *targets)
 {
-    const json_t *targets = json_at(status, "targets");
-    g_autoptr(Grid) grid = grid_new(">score|<target|<function|<state|>hits|>in this interval");
-    g_autoptr(GHashTable) states = string_map_new(NULL);
-    size_t covered = 0;
-    for (size_t i = 0; i < json_array_size(targets); i++) {
+    Grid *grid = grid_new(">score|<target|<function|<state|>hits|>in this interval");
+
+    for (size_t i = 0; i < MIN(json_array_size(targets), TARGETS_SHOWN); i++) {
         const json_t *target = json_array_get(targets, i);
-        tally_add(states, json_text_at(target, "state"), 1);
-        covered += json_number_at(target, "hits") > 0;
-        if (i >= TARGETS_SHOWN)
-            continue;
         grid_add(grid, "%.2f", json_number_at(target, "score"));
         grid_add(grid, "%s:%.0f", json_text_at(target, "file"), json_number_at(target, "line"));
         grid_add(grid, "%s", json_text_at(target, "function"));
@@ -59,6 +62,24 @@ static void show_targets(Cli *cli, const json_t *status)
         grid_add(grid, "%.0f", json_number_at(target, "hits"));
         grid_add(grid, "%.0f", json_number_at(target, "interval_hits"));
     }
+    return grid;
+}
+
+/* The places in the code at which a directed campaign steers. */
+static void show_targets(Cli *cli, const json_t *status)
+{
+    const json_t *targets = json_at(status, "targets");
+    g_autoptr(GHashTable) states = string_map_new(NULL);
+    size_t covered = 0;
+
+    for (size_t i = 0; i < json_array_size(targets); i++) {
+        const json_t *target = json_array_get(targets, i);
+        tally_add(states, json_text_at(target, "state"), 1);
+        if (json_number_at(target, "hits") > 0)
+            covered++;
+    }
+
+    g_autoptr(Grid) grid = target_grid(targets);
     cli_say(cli, "Covered %zu of %zu targets; active: %zu, paused: %zu, finished: %zu; mode: %s",
             covered, json_array_size(targets), tally_get(states, "active"),
             tally_get(states, "paused"), tally_get(states, "finished"),
@@ -71,17 +92,21 @@ static void show_unreached(Cli *cli, const json_t *status)
     const json_t *unreached = json_at(status, "unreached");
     if (!json_array_size(unreached))
         return;
+
     g_autoptr(Grid) grid = grid_new(">risk|<function|<file|<needs");
     for (size_t i = 0; i < json_array_size(unreached); i++) {
         const json_t *entry = json_array_get(unreached, i);
-        grid_add_number(
-            grid, is_known(entry, "prob_vuln") ? json_number_at(entry, "prob_vuln") : NAN, 2, "");
+        double risk = has_number(entry, "prob_vuln") ? json_number_at(entry, "prob_vuln") : NAN;
+
+        grid_add_number(grid, risk, 2, "");
         grid_add(grid, "%s", json_text_at(entry, "function"));
         grid_add(grid, "%s", json_text_at(entry, "file"));
-        grid_add(grid, "%s",
-                 json_is_true(json_at(entry, "in_binary")) ? "a seed or a harness"
-                                                           : "a harness: it is not in the binary");
+        if (json_is_true(json_at(entry, "in_binary")))
+            grid_add(grid, "a seed or a harness");
+        else
+            grid_add(grid, "a harness: it is not in the binary");
     }
+
     cli_say(cli, "The riskiest functions not reached:");
     cli_show(cli, grid);
 }
@@ -101,17 +126,18 @@ static void show_forecast(Cli *cli, const json_t *object)
 
 static void show_flagging(Cli *cli, const json_t *status)
 {
-    if (!is_known(status, "flagged_in_table"))
+    if (!has_number(status, "flagged_in_table"))
         return;
 
     double flagged = json_number_at(status, "flagged");
-    g_autofree char *difference = flagging_difference(
-        (size_t)fmax(flagged, 0), (size_t)fmax(json_number_at(status, "flagged_in_table"), 0));
+    double flagged_in_table = json_number_at(status, "flagged_in_table");
+    g_autofree char *difference =
+        flagging_difference((size_t)fmax(flagged, 0), (size_t)fmax(flagged_in_table, 0));
     if (difference)
         cli_say(cli, "%s", difference);
 
     double share = flagged / fmax(json_number_at(status, "functions_in_table"), 1);
-    if (share > 0.5)
+    if (share > MOST_FLAGGED_SHARE)
         cli_say(cli,
                 "Most of the program's functions are flagged (%.0f%%), so stopping by them is "
                 "close to plain function coverage. vppredict --top 20%% flags fewer.",
@@ -133,56 +159,65 @@ void status_show(Cli *cli, const json_t *status, const char *folder)
 
 static void show_campaign(Cli *cli, const json_t *status, const char *folder)
 {
-    const char *state = json_text_at(status, "state"), *reason = json_text_at(status, "reason");
+    const char *state = json_text_at(status, "state");
+    const char *reason = json_text_at(status, "reason");
+
     if (*reason)
         cli_say(cli, "%s: %s, %s", folder, state, reason);
+    else if (g_str_equal(state, "killed"))
+        cli_say(cli, "%s: %s; run the same command to resume", folder, state);
     else
-        cli_say(cli, "%s: %s%s", folder, state,
-                g_str_equal(state, "killed") ? "; run the same command to resume" : "");
+        cli_say(cli, "%s: %s", folder, state);
 
     if (*json_text_at(status, "missing"))
         cli_say(cli, "Functions cannot be measured. %s", json_text_at(status, "missing"));
     status_show(cli, status, folder);
 }
 
-/* A fleet shows its last whole call. */
-static json_t *load_many(Cli *cli, const char *folder, GError **error)
+static bool print_json(const json_t *value, GError **error)
 {
-    g_autofree char *result = g_build_filename(folder, RESULT_FILE, NULL);
-    if (file_exists_below(folder, FLEET_STATE_FILE) && file_exists_below(folder, RESULT_FILE))
-        return json_read_file(result, error);
-    return overview_load(folder, cli->warnings, error);
+    g_autoptr(GString) text = json_to_text(value, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
+    return file_write("-", text, error);
 }
 
 bool run_status(Cli *cli, GError **error)
 {
     gboolean as_json = false;
     char *html = NULL;
-    const GOptionEntry options[] = {
+    const GOptionEntry entries[] = {
         OPTION_FLAG("json", &as_json, "Print JSON"),
         OPTION_TEXT("html", &html, "FILE", "Write a page with the bugs and the coverage over time"),
         G_OPTION_ENTRY_NULL};
-    if (!cli_parse(cli, &(Syntax){.options = options, .min_operands = 1, .max_operands = 1}, error))
+    Syntax syntax = {.options = entries, .min_operands = 1, .max_operands = 1};
+    if (!cli_parse(cli, &syntax, error))
         return false;
 
     const char *folder = cli->operands->pdata[0];
-    bool is_one = settings_exist(folder);
-    g_autoptr(json_t) one = is_one ? status_load(folder, cli->warnings, error) : NULL;
-    if (is_one && !one)
-        return false;
-    g_autoptr(json_t) many = !is_one || html ? load_many(cli, folder, error) : NULL;
-    if ((!is_one || html) && !many)
-        return false;
+    g_autoptr(json_t) campaign = NULL;
+    if (settings_exist(folder)) {
+        campaign = status_load(folder, cli->warnings, error);
+        if (!campaign)
+            return false;
+    }
 
-    cli->quiet |= as_json;
-    if (is_one)
-        show_campaign(cli, one, folder);
+    /* The page of a single campaign is that of a fleet with one target. */
+    g_autoptr(json_t) fleet = NULL;
+    if (!campaign || html) {
+        fleet = fleet_result_load(folder, cli->warnings, error);
+        if (!fleet)
+            return false;
+    }
+
+    if (as_json)
+        cli->quiet = true;
+    if (campaign)
+        show_campaign(cli, campaign, folder);
     else
-        fleet_show(cli, many, folder);
-    if (html && !cli_write(cli, html, fleet_page(many, "Fuzzing"), error))
-        return false;
+        fleet_show(cli, fleet, folder);
 
-    g_autoptr(GString) text =
-        json_to_text(is_one ? one : many, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
-    return !as_json || file_write("-", text, error);
+    if (html && !cli_write(cli, html, fleet_page(fleet), error))
+        return false;
+    if (as_json)
+        return print_json(campaign ? campaign : fleet, error);
+    return true;
 }

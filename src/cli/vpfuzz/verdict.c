@@ -1,27 +1,29 @@
-/* What a campaign found, for people. */
+/* Prints what a campaign has found. */
 #include "triage/verdict.h"
 #include "cli/vpfuzz/commands.h"
 #include "triage/store.h"
 
 static void show_input(Cli *cli, const json_t *entry, const char *folder)
 {
-    const char *repeats = json_text_at(entry, "repeats");
+    const char *input = json_text_at(entry, "input");
+    const char *command = json_text_at(entry, "command");
 
-    if (!*json_text_at(entry, "input"))
+    if (!*input)
         cli_say(cli, "    No input was kept for it.");
-    else if (*json_text_at(entry, "command"))
-        cli_say(cli, "    %s %s",
-                g_str_equal(repeats, "no") ? "It did not repeat with:" : "Repeat it:",
-                json_text_at(entry, "command"));
+    else if (!*command)
+        cli_say(cli, "    Input: %s/%s", folder, input);
+    else if (g_str_equal(json_text_at(entry, "repeats"), "no"))
+        cli_say(cli, "    It did not repeat with: %s", command);
     else
-        cli_say(cli, "    Input: %s/%s", folder, json_text_at(entry, "input"));
+        cli_say(cli, "    Repeat it: %s", command);
 }
 
 static void show_bug(Cli *cli, const json_t *bug, size_t number, const char *folder)
 {
+    const char *novelty = json_is_true(json_at(bug, "new")) ? "new" : "known";
     g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "Bug %zu (%s): %s", number,
-                    json_is_true(json_at(bug, "new")) ? "new" : "known", json_text_at(bug, "kind"));
+    g_string_printf(line, "Bug %zu (%s): %s", number, novelty, json_text_at(bug, "kind"));
+
     if (*json_text_at(bug, "function"))
         g_string_append_printf(line, " in %s", json_text_at(bug, "function"));
     if (*json_text_at(bug, "file"))
@@ -35,10 +37,21 @@ static void show_bug(Cli *cli, const json_t *bug, size_t number, const char *fol
 }
 
 static void show_kept(Cli *cli, const json_t *status, const char *key, const char *what,
-                      const char *folder, const char *below)
+                      const char *folder, const char *subfolder)
 {
-    if (json_number_at(status, key) > 0)
-        cli_say(cli, "%s: %.0f, kept in %s/%s", what, json_number_at(status, key), folder, below);
+    double count = json_number_at(status, key);
+    if (count > 0)
+        cli_say(cli, "%s: %.0f, kept in %s/%s", what, count, folder, subfolder);
+}
+
+static void show_pending(Cli *cli, const json_t *status)
+{
+    double pending = json_number_at(status, "pending");
+    bool has_ended = json_at(status, "reason") != NULL;
+    const char *advice = has_ended ? " Run the same command again to replay them." : "";
+
+    if (pending > 0)
+        cli_say(cli, "Crashes that are saved but not yet replayed: %.0f.%s", pending, advice);
 }
 
 char *verdict_on_places(const json_t *bugs)
@@ -74,8 +87,5 @@ void verdict_show(Cli *cli, const json_t *status, const char *folder)
               class_files[FINDING_OOM].inputs);
     show_kept(cli, status, "unclaimed", "Files that may be another run's, and do not repeat",
               folder, UNCLAIMED_FOLDER);
-    if (json_number_at(status, "pending") > 0)
-        cli_say(cli, "Crashes that are saved but not yet replayed: %.0f.%s",
-                json_number_at(status, "pending"),
-                json_at(status, "reason") ? " Run the same command again to replay them." : "");
+    show_pending(cli, status);
 }
