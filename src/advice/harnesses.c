@@ -91,7 +91,7 @@ static GArray *pick_candidates(const Facts *facts, const GPtrArray *links, const
         guint32 row = order[i];
         if (!(gains[row] > 0))
             break;
-        if (!text_in(facts_name(facts, row)->function, "main LLVMFuzzerTestOneInput"))
+        if (!text_is_one_of(facts_name(facts, row)->function, "main LLVMFuzzerTestOneInput"))
             g_array_append_val(candidates, row);
     }
     return candidates;

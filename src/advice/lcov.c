@@ -149,12 +149,12 @@ static bool read_line(Section *section, char *line)
     g_autofree char *tag = g_ascii_strup(line, colon - line);
     const char *rest = *colon == ':' ? colon + 1 : "";
 
-    if (text_in(tag, "SF END_OF_RECORD"))
+    if (text_is_one_of(tag, "SF END_OF_RECORD"))
         end_section(section);
     if (g_str_equal(tag, "SF"))
         section->file = g_strdup(rest);
 
-    if (!text_in(tag, "DA FN FNDA FNL FNA"))
+    if (!text_is_one_of(tag, "DA FN FNDA FNL FNA"))
         return true;
     if (!section->file)
         return false;

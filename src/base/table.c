@@ -393,7 +393,7 @@ bool table_count(const TableReader *table, int column, double *number, GError **
     return true;
 }
 
-bool table_time(const TableReader *table, int column, double *number, GError **error)
+bool table_required_count(const TableReader *table, int column, double *number, GError **error)
 {
     if (!table_count(table, column, number, error))
         return false;

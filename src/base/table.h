@@ -42,7 +42,7 @@ bool table_amount(const TableReader *table, int column, double *number, GError *
  * An empty cell or NA gives NaN. */
 bool table_count(const TableReader *table, int column, double *number, GError **error);
 /* Like table_count, but the number must be present. */
-bool table_time(const TableReader *table, int column, double *number, GError **error);
+bool table_required_count(const TableReader *table, int column, double *number, GError **error);
 bool table_bool(const TableReader *table, int column, bool *value, GError **error);
 /* Fails with "FILE:LINE: column 'x' holds 'y'; expected ...". */
 bool table_bad_cell(const TableReader *table, int column, const char *expected, GError **error);

@@ -43,7 +43,7 @@ static bool line_has_column(const char *line, char separator, const char *key)
 
     for (char **cell = cells; *cell; cell++) {
         g_autofree char *name = dialect_column_name(*cell);
-        if (text_in(name, names))
+        if (text_is_one_of(name, names))
             return true;
     }
     return false;

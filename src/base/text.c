@@ -11,7 +11,7 @@
 #define HOUR_S 3600
 #define DAY_S 86400
 
-bool text_in(const char *word, const char *words)
+bool text_is_one_of(const char *word, const char *words)
 {
     size_t length = strlen(word);
     if (length == 0 || strchr(word, ' '))
@@ -146,8 +146,8 @@ bool text_to_bool(const char *text, bool *value)
     }
 
     g_autofree char *word = g_ascii_strdown(text, -1);
-    *value = text_in(word, "yes y true t");
-    return *value || text_in(word, "no n false f");
+    *value = text_is_one_of(word, "yes y true t");
+    return *value || text_is_one_of(word, "no n false f");
 }
 
 /* 0 for a letter that is no unit. */

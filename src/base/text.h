@@ -5,7 +5,7 @@
 #include "base/strings.h"
 
 /* Is `word` one of the blank-separated `words`? */
-bool text_in(const char *word, const char *words);
+bool text_is_one_of(const char *word, const char *words);
 /* Does `text` match one of these shell patterns? The list ends in NULL. */
 bool text_matches_any(const char *text, const char *const *patterns);
 /* Replaces control characters, so that a name from a file cannot steer a terminal. */

@@ -35,7 +35,8 @@ static bool read_modules(const char *section, size_t size, CoverageMap *coverage
     return true;
 }
 
-bool binary_read(const char *path, CoverageMap *coverage_map, FlowGraph **graph, GError **error)
+bool binary_read_probes(const char *path, CoverageMap *coverage_map, FlowGraph **graph,
+                        GError **error)
 {
     g_autoptr(GBytes) section = elf_file_section(path, MODULE_SECTION);
     if (!section && !g_file_test(path, G_FILE_TEST_EXISTS))

@@ -8,4 +8,5 @@
 bool binary_has_runtime(const char *path);
 /* Adds its probes to `coverage_map`, and sets `graph` unless that is NULL. Its shared libraries are
  * not seen. */
-bool binary_read(const char *path, CoverageMap *coverage_map, FlowGraph **graph, GError **error);
+bool binary_read_probes(const char *path, CoverageMap *coverage_map, FlowGraph **graph,
+                        GError **error);

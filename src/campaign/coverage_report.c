@@ -95,7 +95,7 @@ static bool read_list(CoverageReport *report, const char *key, const char *start
 /* Only the time must be a number, since other tools may use the other keys in their own way. */
 static bool read_figure(CoverageReport *report, const char *key, const char *start, const char *end)
 {
-    if (!text_in(key, "\"elapsed_time\" \"inputs\" \"cpu_s\" \"edges\""))
+    if (!text_is_one_of(key, "\"elapsed_time\" \"inputs\" \"cpu_s\" \"edges\""))
         return true;
 
     g_autofree char *text = g_strndup(start, end - start);
@@ -129,7 +129,7 @@ static ReportState read_member(CoverageReport *report, const char **at, const ch
 
     g_autofree char *key = g_strndup(key_start, MIN(key_end - key_start, MAX_KEY_BYTES));
     bool is_read;
-    if (*value == '[' && text_in(key, "\"coverage\" \"block_coverage\" \"changes\"")) {
+    if (*value == '[' && text_is_one_of(key, "\"coverage\" \"block_coverage\" \"changes\"")) {
         const char *bracket = memchr(value, ']', end - value);
         if (!bracket)
             return REPORT_CUT_OFF;

@@ -40,7 +40,7 @@ static bool may_be_log(const char *path, GHashTable *own_folders)
 
     const char *name = path_name(path);
     bool is_coverage_report = fuzztastic_epoch(name) >= 0;
-    return !is_coverage_report && !text_in(name, RECORD_FILES);
+    return !is_coverage_report && !text_is_one_of(name, RECORD_FILES);
 }
 
 /* `seen` is the set of the resolved paths of the logs so far. */

@@ -292,7 +292,7 @@ static GPtrArray *list_reports(const char *folder, const GPtrArray *names)
 
 static bool is_input_folder(const char *name)
 {
-    return text_in(name, INPUT_FOLDERS) || g_str_has_prefix(name, "crashes.");
+    return text_is_one_of(name, INPUT_FOLDERS) || g_str_has_prefix(name, "crashes.");
 }
 
 /* Adds the sources in a folder. The folders in it that are still to be searched go to `pending`. */

@@ -46,7 +46,7 @@ static bool add_snapshot(const FuzzBenchReader *reader, Trial *trial, const char
 {
     const TableReader *table = reader->table;
     Tick tick = tick_at(0);
-    if (!table_time(table, reader->columns[TIME], &tick.time_s, error))
+    if (!table_required_count(table, reader->columns[TIME], &tick.time_s, error))
         return false;
     if (!table_count(table, reader->columns[EDGES], &tick.values[MEASURE_COVERAGE], error))
         return false;

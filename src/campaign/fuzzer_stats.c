@@ -41,13 +41,13 @@ double fuzzer_stats_number(GHashTable *stats, const char *name)
     return number;
 }
 
-double afl_stat(const char *folder, const char *name)
+double fuzzer_stats_read_number(const char *folder, const char *name)
 {
     g_autoptr(GHashTable) stats = fuzzer_stats_load(folder);
     return fuzzer_stats_number(stats, name);
 }
 
-char *afl_stat_text(const char *folder, const char *name)
+char *fuzzer_stats_read_text(const char *folder, const char *name)
 {
     g_autoptr(GHashTable) stats = fuzzer_stats_load(folder);
     return g_strdup(g_hash_table_lookup(stats, name));

@@ -9,5 +9,5 @@ GHashTable *fuzzer_stats_load(const char *folder);
 double fuzzer_stats_number(GHashTable *stats, const char *name);
 
 /* These load the file for a single value. They give NaN and NULL when it is absent. */
-double afl_stat(const char *folder, const char *name);
-char *afl_stat_text(const char *folder, const char *name);
+double fuzzer_stats_read_number(const char *folder, const char *name);
+char *fuzzer_stats_read_text(const char *folder, const char *name);

@@ -35,7 +35,7 @@ double fuzztastic_epoch(const char *name)
     double epoch = g_ascii_strtod(digits, &extension);
     if (*extension == '.')
         extension++;
-    return text_in(extension, "json json.gz json.xz") ? epoch : -1;
+    return text_is_one_of(extension, "json json.gz json.xz") ? epoch : -1;
 }
 
 static double *infinite_times(size_t count)

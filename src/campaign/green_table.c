@@ -121,7 +121,7 @@ static bool add_sample(const GreenTableReader *reader, Trial *trial, GError **er
 {
     const TableReader *table = reader->table;
     double minutes;
-    if (!table_time(table, reader->columns[MINUTES], &minutes, error))
+    if (!table_required_count(table, reader->columns[MINUTES], &minutes, error))
         return false;
 
     Tick tick = tick_at(minutes * MINUTE_S);

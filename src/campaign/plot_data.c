@@ -44,12 +44,12 @@ static bool read_tick(const TableReader *table, const int *columns, int edges_co
                       GError **error)
 {
     *tick = tick_at(0);
-    if (!table_time(table, columns[TIME], &tick->time_s, error))
+    if (!table_required_count(table, columns[TIME], &tick->time_s, error))
         return false;
-    if (!table_time(table, columns[CRASHES], &tick->values[MEASURE_CRASHES], error))
+    if (!table_required_count(table, columns[CRASHES], &tick->values[MEASURE_CRASHES], error))
         return false;
     if (edges_column >= 0)
-        return table_time(table, edges_column, &tick->values[MEASURE_COVERAGE], error);
+        return table_required_count(table, edges_column, &tick->values[MEASURE_COVERAGE], error);
 
     double share;
     if (!text_to_share(table_text(table, columns[MAP_SHARE]), &share))

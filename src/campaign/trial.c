@@ -79,7 +79,7 @@ bool names_a_trial(const char *subject, const char *fuzzer, const char *name)
 
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         g_autofree char *word = g_strdelimit(g_ascii_strdown(parts[i], -1), " ", '_');
-        if (text_in(word, "total totals grand_total"))
+        if (text_is_one_of(word, "total totals grand_total"))
             return false;
     }
     return *fuzzer || *name;

@@ -8,7 +8,7 @@
 typedef enum {
     MEASURE_CRASHES,
     MEASURE_FUNCTIONS,
-    MEASURE_VULNERABLE,
+    MEASURE_VULNERABLE, /* covered functions that are flagged: Green Fuzzing, Definition 4 */
     MEASURE_COVERAGE,
     N_MEASURES
 } Measure;

@@ -316,7 +316,7 @@ int cli_main(const char *program, const char *summary, const Command *commands, 
         print_commands(stderr, program, summary, commands, count);
         return EXIT_MISUSE;
     }
-    if (has_subcommands && text_in(argv[1], "--help -h help")) {
+    if (has_subcommands && text_is_one_of(argv[1], "--help -h help")) {
         print_commands(stdout, program, summary, commands, count);
         return EXIT_SUCCESS;
     }

@@ -73,7 +73,7 @@ bool cli_count(const char *flag, const char *text, size_t least, size_t most, si
 bool cli_share(const char *flag, const char *text, double *share, GError **error);
 bool cli_duration(const char *flag, const char *text, double *seconds, GError **error);
 /* A duration above 0. */
-bool cli_span(const char *flag, const char *text, double *seconds, GError **error);
+bool cli_positive_duration(const char *flag, const char *text, double *seconds, GError **error);
 /* A number of 0 or more. */
 bool cli_amount(const char *flag, const char *text, double *amount, GError **error);
 /* `choice` becomes a position among the blank-separated `choices`. */

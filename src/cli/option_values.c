@@ -43,7 +43,7 @@ bool cli_duration(const char *flag, const char *text, double *seconds, GError **
                   text);
 }
 
-bool cli_span(const char *flag, const char *text, double *seconds, GError **error)
+bool cli_positive_duration(const char *flag, const char *text, double *seconds, GError **error)
 {
     if (!cli_duration(flag, text, seconds, error))
         return false;

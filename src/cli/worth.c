@@ -54,24 +54,24 @@ char *forecast_sentence(const Forecast *forecast)
                            100 * forecast->chance_of_bug, cpu_time_text(forecast->next_bug_s).text);
 }
 
-bool tariff_parse(Tariff *tariff, GError **error)
+bool cpu_cost_parse(CpuCost *cpu_cost, GError **error)
 {
-    tariff->price = DEFAULT_PRICE;
-    tariff->watts = DEFAULT_WATTS;
-    tariff->carbon = DEFAULT_CARBON;
+    cpu_cost->price = DEFAULT_PRICE;
+    cpu_cost->watts = DEFAULT_WATTS;
+    cpu_cost->carbon = DEFAULT_CARBON;
 
-    if (!cli_amount("--price", tariff->price_text, &tariff->price, error))
+    if (!cli_amount("--price", cpu_cost->price_text, &cpu_cost->price, error))
         return false;
-    if (!cli_amount("--watts", tariff->watts_text, &tariff->watts, error))
+    if (!cli_amount("--watts", cpu_cost->watts_text, &cpu_cost->watts, error))
         return false;
-    return cli_amount("--carbon", tariff->carbon_text, &tariff->carbon, error);
+    return cli_amount("--carbon", cpu_cost->carbon_text, &cpu_cost->carbon, error);
 }
 
-char *tariff_saving_text(const Tariff *tariff, double cpu_s)
+char *cpu_cost_saving_text(const CpuCost *cpu_cost, double cpu_s)
 {
     double hours = cpu_s / HOUR_S;
-    double kilowatt_hours = hours * tariff->watts / 1000;
-    double grams = kilowatt_hours * tariff->carbon;
+    double kilowatt_hours = hours * cpu_cost->watts / 1000;
+    double grams = kilowatt_hours * cpu_cost->carbon;
 
     bool in_kilograms = grams >= 1000;
     ShortText mass = amount_text(in_kilograms ? grams / 1000 : grams);
@@ -79,6 +79,6 @@ char *tariff_saving_text(const Tariff *tariff, double cpu_s)
 
     return g_strdup_printf(
         "%s, $%.2f and %s %s CO2e (at $%g a CPU hour, %g W a core and %g g CO2e a kWh)",
-        cpu_time_text(cpu_s).text, hours * tariff->price, mass.text, mass_unit, tariff->price,
-        tariff->watts, tariff->carbon);
+        cpu_time_text(cpu_s).text, hours * cpu_cost->price, mass.text, mass_unit, cpu_cost->price,
+        cpu_cost->watts, cpu_cost->carbon);
 }

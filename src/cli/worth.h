@@ -16,16 +16,16 @@ char *forecast_sentence(const Forecast *forecast);
 typedef struct {
     char *price_text, *watts_text, *carbon_text;
     double price, watts, carbon;
-} Tariff;
+} CpuCost;
 
-#define TARIFF_OPTIONS(tariff)                                                                     \
-    OPTION_TEXT("price", &(tariff)->price_text, "N", "What a CPU hour costs (default: 0.04)"),     \
-        OPTION_TEXT("watts", &(tariff)->watts_text, "N",                                           \
+#define CPU_COST_OPTIONS(cpu_cost)                                                                 \
+    OPTION_TEXT("price", &(cpu_cost)->price_text, "N", "What a CPU hour costs (default: 0.04)"),   \
+        OPTION_TEXT("watts", &(cpu_cost)->watts_text, "N",                                         \
                     "What a core draws, with its share of cooling (default: 18.7)"),               \
-        OPTION_TEXT("carbon", &(tariff)->carbon_text, "N",                                         \
+        OPTION_TEXT("carbon", &(cpu_cost)->carbon_text, "N",                                       \
                     "Grams of CO2e for a kWh (default: 475)")
 
 /* Sets the numbers from the options' texts. */
-bool tariff_parse(Tariff *tariff, GError **error);
+bool cpu_cost_parse(CpuCost *cpu_cost, GError **error);
 /* "12 CPU hours, $0.48 and 107 g CO2e (at ...)" */
-char *tariff_saving_text(const Tariff *tariff, double cpu_s);
+char *cpu_cost_saving_text(const CpuCost *cpu_cost, double cpu_s);

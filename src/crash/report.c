@@ -60,9 +60,9 @@ static void add_frame(Report *report, Frame frame)
     bool is_fuzzers_main = report->is_in_fuzzer && g_str_equal(frame.function, "main");
 
     if (!frames->len && frame_is_sanitizer_exit(&frame) &&
-        text_in(report->crash->kind, "deadly-signal ABRT"))
+        text_is_one_of(report->crash->kind, "deadly-signal ABRT"))
         report->is_consequence = true;
-    if (text_in(frame.function, fuzzer_drivers))
+    if (text_is_one_of(frame.function, fuzzer_drivers))
         report->is_in_fuzzer = true;
 
     if (is_fuzzers_main || frame_is_runtime(&frame))

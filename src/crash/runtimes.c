@@ -88,7 +88,8 @@ static const char glibc_folders[] = "assert csu debug elf libio malloc misc nptl
 
 static bool has_runtime_name(const Frame *frame)
 {
-    return text_matches_any(frame->function, runtime_names) || text_in(frame->function, libc_names);
+    return text_matches_any(frame->function, runtime_names) ||
+           text_is_one_of(frame->function, libc_names);
 }
 
 static bool is_in_glibc(const Frame *frame)
@@ -98,7 +99,7 @@ static bool is_in_glibc(const Frame *frame)
         file += strlen("./");
 
     g_autofree char *folder = g_strndup(file, strcspn(file, "/"));
-    if (!text_in(folder, glibc_folders))
+    if (!text_is_one_of(folder, glibc_folders))
         return false;
 
     /* A project can have a string/ or a debug/ too, but seldom "." or ".." inside a path. */

@@ -29,7 +29,7 @@ struct Director {
     Distances *distances;
 
     ScheduledTarget *scheduled; /* one for each of `mapped` */
-    double *mean_distances;     /* one for each deviation block; see schedule_fill_table */
+    double *mean_distances;     /* one for each deviation block; see schedule_mean_distances */
     bool ranks_are_stale;       /* the mean distances have changed since the queues were ranked */
 
     /* As they stood when the interval began. */
@@ -79,8 +79,8 @@ static bool check_probes(const Director *director, const CoverageMap *probes, co
 
 static void update_mean_distances(Director *director)
 {
-    schedule_fill_table(director->scheduled, director->mapped->len, director->mean_distances,
-                        director->distances->deviations->len);
+    schedule_mean_distances(director->scheduled, director->mapped->len, director->mean_distances,
+                            director->distances->deviations->len);
     director->ranks_are_stale = true;
 }
 
@@ -94,7 +94,7 @@ static void start_schedule(Director *director)
         const Target *target = director->mapped->pdata[i];
         const GArray *distances = director->distances->by_target->pdata[i];
         director->scheduled[i] = (ScheduledTarget){.score = target->score,
-                                                   .skips_before = 1,
+                                                   .next_skips = 1,
                                                    .distances = (Distance *)distances->data,
                                                    .n_distances = distances->len};
     }
@@ -107,7 +107,7 @@ static bool load_targets(Director *director, const char *program, CoverageMap *p
                          GError **error)
 {
     const char *path = director->options.targets_path;
-    if (!binary_read(program, probes, &director->graph, error))
+    if (!binary_read_probes(program, probes, &director->graph, error))
         return false;
 
     director->targets = targets_new(director->graph);
@@ -219,7 +219,7 @@ bool director_steer(Director *director, const GPtrArray *fuzzers, double now_s, 
             return false;
 
         if (is_due)
-            queue_ranking_look(ranking, fuzzer);
+            queue_ranking_scan(ranking, fuzzer);
         if (!queue_ranking_step(ranking, &targets, is_busy, error))
             return false;
 

@@ -86,7 +86,7 @@ static void note_if_passed(GArray *passed, guint32 position, const CoverageMap *
         g_array_append_val(passed, position);
 }
 
-void queue_ranking_look(QueueRanking *ranking, const Fuzzer *fuzzer)
+void queue_ranking_scan(QueueRanking *ranking, const Fuzzer *fuzzer)
 {
     g_autoptr(GPtrArray) paths = fuzzer->kind->list_corpus(fuzzer);
 

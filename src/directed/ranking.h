@@ -14,14 +14,14 @@ typedef struct {
     const GPtrArray *mapped;          /* Target */
     const ScheduledTarget *scheduled; /* one for each of `mapped` */
     const GArray *deviations;         /* guint32: the deviation blocks */
-    const double *mean_distances;     /* one for each of `deviations`; see schedule_fill_table */
+    const double *mean_distances; /* one for each of `deviations`; see schedule_mean_distances */
 } TargetDistances;
 
 QueueRanking *queue_ranking_new(const Fuzzer *fuzzer, const char *scratch, GError **error);
 void queue_ranking_free(QueueRanking *ranking);
 
 /* Looks for new entries in the fuzzer's queue, which then wait for their replay. */
-void queue_ranking_look(QueueRanking *ranking, const Fuzzer *fuzzer);
+void queue_ranking_scan(QueueRanking *ranking, const Fuzzer *fuzzer);
 /* Takes the replays one step on, without waiting. `is_busy` is set while entries wait. */
 bool queue_ranking_step(QueueRanking *ranking, const TargetDistances *targets, bool *is_busy,
                         GError **error);

@@ -86,7 +86,7 @@ static bool check_names(const char *words, GError **error)
     g_auto(GStrv) names = g_strsplit(words, " ", -1);
 
     for (size_t i = 0; names[i]; i++)
-        if (*names[i] && !text_in(names[i], "flawfinder cppcheck clang all none"))
+        if (*names[i] && !text_is_one_of(names[i], "flawfinder cppcheck clang all none"))
             return misuse(
                 error,
                 "--analyzers: expected flawfinder, cppcheck, clang, all or none; got '%s'. "
@@ -105,7 +105,7 @@ GPtrArray *analyzers_choose(const char *list, GError **error)
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(known_analyzers); i++) {
         const Analyzer *analyzer = &known_analyzers[i];
-        if (!text_in(analyzer->name, words) && !text_in("all", words))
+        if (!text_is_one_of(analyzer->name, words) && !text_is_one_of("all", words))
             continue;
 
         g_autofree char *program = analyzer_find_program(analyzer);

@@ -113,11 +113,11 @@ void evidence_free(Evidence *evidence)
 
 static bool is_among(const Analysis *analysis, const char *tool, const char *tools)
 {
-    if (text_in(tool, tools))
+    if (text_is_one_of(tool, tools))
         return true;
 
     /* CodeChecker runs Clang's analyzer, so that stands in for a CodeChecker that did not run. */
-    return g_str_equal(tool, "clang") && text_in("codechecker", tools) &&
+    return g_str_equal(tool, "clang") && text_is_one_of("codechecker", tools) &&
            strings_find(analysis->tools, "codechecker") < 0;
 }
 
@@ -143,7 +143,7 @@ static double gather_lines(const Evidence *evidence, size_t index, const char *t
     bool was_analyzed = false;
     double flagging_tools = 0;
 
-    if (text_in("asan", tools)) {
+    if (text_is_one_of("asan", tools)) {
         was_analyzed = true;
         g_array_append_vals(lines, function->access_lines->data, function->access_lines->len);
         if (function->access_lines->len > 0)

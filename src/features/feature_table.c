@@ -72,7 +72,7 @@ static GPtrArray *find_other_tools(const Analysis *analysis)
     for (guint i = 0; i < analysis->tools->len; i++) {
         char *tool = analysis->tools->pdata[i];
         g_autofree char *column = tool_column(tool);
-        if (!text_in(tool, PAPER_ANALYZERS) && !feature_named(column))
+        if (!text_is_one_of(tool, PAPER_ANALYZERS) && !feature_named(column))
             g_ptr_array_add(other_tools, tool);
     }
     return other_tools;

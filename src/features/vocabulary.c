@@ -41,7 +41,7 @@ unsigned vocabulary_topics(const char *name)
 
         g_autofree char *word = g_ascii_strdown(name, (gssize)length);
         for (size_t i = 0; i < G_N_ELEMENTS(vocabulary); i++)
-            if (text_in(word, vocabulary[i].words))
+            if (text_is_one_of(word, vocabulary[i].words))
                 topics |= vocabulary[i].topic;
         name += length;
     }

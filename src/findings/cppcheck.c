@@ -4,17 +4,18 @@
 
 bool cppcheck_gave_up(const char *id)
 {
-    return text_in(id, "syntaxError unknownMacro internalError internalAstError cppcheckError "
-                       "cppcheckLimit preprocessorErrorDirective instantiationError "
-                       "includeNestedTooDeeply missingFile noValidConfiguration");
+    return text_is_one_of(id,
+                          "syntaxError unknownMacro internalError internalAstError cppcheckError "
+                          "cppcheckLimit preprocessorErrorDirective instantiationError "
+                          "includeNestedTooDeeply missingFile noValidConfiguration");
 }
 
 bool cppcheck_is_noise(const char *id)
 {
     return cppcheck_gave_up(id) ||
-           text_in(id, "unhandledChar missingInclude missingIncludeSystem toomanyconfigs "
-                       "ConfigurationNotChecked checkersReport normalCheckLevelMaxBranches "
-                       "unmatchedSuppression");
+           text_is_one_of(id, "unhandledChar missingInclude missingIncludeSystem toomanyconfigs "
+                              "ConfigurationNotChecked checkersReport normalCheckLevelMaxBranches "
+                              "unmatchedSuppression");
 }
 
 /* "" when the element lacks it. */
@@ -45,7 +46,7 @@ static void add_error(Report *report, const char *tool, const xmlNode *error)
 
     if (cppcheck_gave_up(id))
         report_add_failure(report, tool, file);
-    else if (!cppcheck_is_noise(id) && !text_in(severity, "information debug"))
+    else if (!cppcheck_is_noise(id) && !text_is_one_of(severity, "information debug"))
         report_add(report, tool, file, g_ascii_strtod(line, NULL), id);
 }
 

@@ -51,7 +51,8 @@ bool infer_read(Report *report, JsonSpan document, GError **error)
 
 static bool codechecker_dismissed(const json_t *finding)
 {
-    return text_in(json_text_at(finding, "review_status"), "false_positive intentional suppress");
+    return text_is_one_of(json_text_at(finding, "review_status"),
+                          "false_positive intentional suppress");
 }
 
 bool codechecker_read(Report *report, JsonSpan document, GError **error)

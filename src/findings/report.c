@@ -46,7 +46,7 @@ static char *tool_name(const char *spelled)
         return g_strdup("gcc");
 
     g_autofree char *first_word = g_strndup(name, strcspn(name, "_"));
-    if (text_in(first_word, KNOWN_TOOLS))
+    if (text_is_one_of(first_word, KNOWN_TOOLS))
         return g_steal_pointer(&first_word);
     return g_steal_pointer(&name);
 }

@@ -105,7 +105,7 @@ static bool is_suppressed(const json_t *result)
 
     for (size_t i = 0; i < json_array_size(suppressions); i++) {
         const char *status = json_text_at(json_array_get(suppressions, i), "status");
-        if (!text_in(status, "rejected underReview"))
+        if (!text_is_one_of(status, "rejected underReview"))
             return true;
     }
     return false;
@@ -114,7 +114,7 @@ static bool is_suppressed(const json_t *result)
 /* A result can also say that a check passed, or that an earlier finding is gone. */
 static bool is_dismissed(const json_t *result)
 {
-    return text_in(json_text_at(result, "kind"), "pass informational notApplicable") ||
+    return text_is_one_of(json_text_at(result, "kind"), "pass informational notApplicable") ||
            g_str_equal(json_text_at(result, "baselineState"), "absent") || is_suppressed(result);
 }
 
@@ -171,7 +171,7 @@ static void add_failure_in_message(Report *report, const Run *run, const char *m
 /* A tool's own trouble with a file: a timeout, or code that it could not parse. */
 static void add_notification(Report *report, const Run *run, const json_t *notification)
 {
-    if (!text_in(json_text_at(notification, "level"), "error warning"))
+    if (!text_is_one_of(json_text_at(notification, "level"), "error warning"))
         return;
 
     const json_t *first = json_array_get(json_at(notification, "locations"), 0);

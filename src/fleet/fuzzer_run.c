@@ -89,7 +89,7 @@ static void step(FuzzerRun *run, double longest_pause_s, bool *is_interrupted)
 
 static double status_number(const FuzzerRun *run, const char *key)
 {
-    g_autoptr(json_t) status = campaign_glance(run->campaign);
+    g_autoptr(json_t) status = campaign_progress(run->campaign);
     return json_number_at(status, key);
 }
 
@@ -181,7 +181,7 @@ static char *describe_end(const FuzzerRun *run, const json_t *result)
 
 TurnReport fuzzer_run_report(FuzzerRun *run)
 {
-    json_t *status = campaign_glance(run->campaign);
+    json_t *status = campaign_progress(run->campaign);
     const json_t *result = campaign_result(run->campaign);
     double crashes = json_number_at(status, "crashes");
 

@@ -129,7 +129,7 @@ static void take_option(Launch *launch, const char *section, const char *key, co
         g_hash_table_insert(launch->options, g_steal_pointer(&lower_key), g_strdup(value));
     } else if (g_str_equal(section, "env")) {
         launch->environment = g_environ_setenv(launch->environment, key, value, true);
-    } else if (text_in(section, "asan msan ubsan lsan tsan hwasan")) {
+    } else if (text_is_one_of(section, "asan msan ubsan lsan tsan hwasan")) {
         g_autofree char *sanitizer = g_ascii_strup(section, -1);
         g_autofree char *variable = g_strconcat(sanitizer, "_OPTIONS", NULL);
         g_autofree char *option = g_strconcat(lower_key, "=", value, NULL);

@@ -110,7 +110,7 @@ static void count_bugs(json_t *row, const json_t *state, const json_t *list, con
 static const char *final_state(const Fleet *fleet, const json_t *target,
                                const SharingTarget *shared)
 {
-    if (!text_in(json_text_at(target, "state"), "new ready"))
+    if (!text_is_one_of(json_text_at(target, "state"), "new ready"))
         return json_text_at(target, "state");
     if (shared->spent_s == 0)
         return "skipped";

@@ -45,7 +45,7 @@ typedef struct {
 /* Returns the CPU time that is not yet in the state. */
 static double measure_cpu_s(Worker *worker)
 {
-    worker->cpu_s = MAX(worker->cpu_s, process_tree_cpu_s(getpid(), true));
+    worker->cpu_s = fmax(worker->cpu_s, process_tree_cpu_s(getpid(), true));
     return worker->cpu_s - worker->recorded_cpu_s;
 }
 
@@ -53,7 +53,7 @@ static double measure_cpu_s(Worker *worker)
 static double charge_s(void *data)
 {
     Worker *worker = data;
-    return MAX(measure_cpu_s(worker), LEAST_CHARGE_SHARE * (steady_time_s() - worker->since_s));
+    return fmax(measure_cpu_s(worker), LEAST_CHARGE_SHARE * (steady_time_s() - worker->since_s));
 }
 
 static void record_warnings(Worker *worker, json_t *state)

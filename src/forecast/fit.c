@@ -84,7 +84,7 @@ static double dispersion_log_likelihood(const GArray *intervals, const double *b
         const Interval *interval = &g_array_index(intervals, Interval, i);
         NegativeBinomial bugs = {.mean = bugs_a_doubling[i] * interval->doublings,
                                  .size = size * pow(bugs_a_doubling[i], power)};
-        log_likelihood += negative_binomial_log_chance(bugs, interval->new_bugs);
+        log_likelihood += negative_binomial_log_pmf(bugs, interval->new_bugs);
     }
     return log_likelihood;
 }

@@ -66,7 +66,7 @@ Forecast forecast_ahead(const Forecaster *forecaster, const Past *past, double a
                       .expected_bugs = bugs.mean,
                       .low = negative_binomial_quantile(bugs, LOW_QUANTILE),
                       .high = negative_binomial_quantile(bugs, HIGH_QUANTILE),
-                      .chance_of_bug = -expm1(negative_binomial_log_chance(bugs, 0)),
+                      .chance_of_bug = -expm1(negative_binomial_log_pmf(bugs, 0)),
                       .next_bug_s = forecast_next_bug_s(forecaster, past)};
 }
 

@@ -227,7 +227,7 @@ SharingOutcome sharing_replay(const GPtrArray *trials, const SharingOptions *opt
 
             init_subjects(&simulation, fleet, options, round);
             if (!spend_budget(&simulation, &sharing, options->each_s))
-                outcome.ran_dry++;
+                outcome.out_of_trials++;
             clear_subjects(&simulation);
         }
     }

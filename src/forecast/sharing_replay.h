@@ -22,8 +22,8 @@ typedef struct {
 typedef struct {
     SharingCurve curves[N_POLICIES];
     double fleets;
-    double subjects; /* in a fleet, on average */
-    size_t ran_dry;  /* replays whose trials ended before their budget did */
+    double subjects;      /* in a fleet, on average */
+    size_t out_of_trials; /* replays whose trials ended before their budget did */
 } SharingOutcome;
 
 /* The trials are sorted, and name their bugs. Each experiment and fuzzer is one fleet. */

@@ -93,7 +93,7 @@ static bool recognise(Fuzzer *fuzzer)
 
     fuzzer->output = g_canonicalize_filename(instance, fuzzer->folder);
     fuzzer->target = program_path(*options.target, fuzzer->folder, fuzzer->environment);
-    fuzzer->claim = CLAIM_ALL;
+    fuzzer->ownership = OWNS_ALL;
     return true;
 }
 
@@ -303,7 +303,7 @@ static Invocation *invocation(const Fuzzer *fuzzer, size_t number)
 }
 
 /* Without a whole fuzzer_stats, AFL++ refuses to start, or deletes its queue and crashes. */
-static void mend_output(const Fuzzer *fuzzer)
+static void repair_output(const Fuzzer *fuzzer)
 {
     g_autofree char *path = g_build_filename(fuzzer->output, STATS_FILE, NULL);
     g_autoptr(GString) stats = file_read(path, NULL);
@@ -406,7 +406,7 @@ const FuzzerKind aflpp_kind = {
     .parse_announcement = parse_announcement,
     .locate = locate,
     .invocation = invocation,
-    .mend_output = mend_output,
+    .repair_output = repair_output,
     .stop = stop,
     .resume_variable = "AFL_AUTORESUME",
     .parse_progress = parse_progress,

@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-/* A fuzzer's text is a GVariant of its pid, is_unheard, whether the environment is whole, and then
- * its folder, words and environment. The format converts the byte arrays to C strings. */
+/* A fuzzer's text is a GVariant of its pid, output_is_unreadable, whether the environment is whole,
+ * and then its folder, words and environment. The format converts the byte arrays to C strings. */
 #define TEXT_TYPE "(ibbayaayaay)"
 #define TEXT_FORMAT "(ibb^ay^aay^aay)"
 
@@ -110,8 +110,9 @@ char *fuzzer_to_text(const Fuzzer *fuzzer, bool is_stored)
     GPid pid = is_stored ? 0 : fuzzer->pid;
     gboolean is_whole = !is_stored;
 
-    g_autoptr(GVariant) value = g_variant_ref_sink(g_variant_new(
-        TEXT_FORMAT, pid, fuzzer->is_unheard, is_whole, fuzzer->folder, fuzzer->words, settings));
+    g_autoptr(GVariant) value =
+        g_variant_ref_sink(g_variant_new(TEXT_FORMAT, pid, fuzzer->output_is_unreadable, is_whole,
+                                         fuzzer->folder, fuzzer->words, settings));
     return g_variant_print(value, false);
 }
 
@@ -122,11 +123,12 @@ Fuzzer *fuzzer_from_text(const char *text)
         return NULL;
 
     GPid pid;
-    gboolean is_unheard, is_whole;
+    gboolean output_is_unreadable, is_whole;
     g_autofree char *folder = NULL;
     g_auto(GStrv) words = NULL;
     g_auto(GStrv) settings = NULL;
-    g_variant_get(value, TEXT_FORMAT, &pid, &is_unheard, &is_whole, &folder, &words, &settings);
+    g_variant_get(value, TEXT_FORMAT, &pid, &output_is_unreadable, &is_whole, &folder, &words,
+                  &settings);
     if (!g_path_is_absolute(folder))
         return NULL;
 
@@ -141,9 +143,9 @@ Fuzzer *fuzzer_from_text(const char *text)
         return NULL;
 
     fuzzer->pid = pid;
-    fuzzer->is_unheard = is_unheard;
-    if (is_unheard)
-        fuzzer->claim = CLAIM_ALL;
+    fuzzer->output_is_unreadable = output_is_unreadable;
+    if (output_is_unreadable)
+        fuzzer->ownership = OWNS_ALL;
     return fuzzer;
 }
 
@@ -183,12 +185,12 @@ GStrv fuzzer_complete_command(const Fuzzer *fuzzer, const char *const *command,
     return (GStrv)g_ptr_array_free(words, false);
 }
 
-void fuzzers_mend_output(const GPtrArray *fuzzers)
+void fuzzers_repair_output(const GPtrArray *fuzzers)
 {
     for (guint i = 0; i < fuzzers->len; i++) {
         const Fuzzer *fuzzer = fuzzers->pdata[i];
-        if (fuzzer->kind->mend_output)
-            fuzzer->kind->mend_output(fuzzer);
+        if (fuzzer->kind->repair_output)
+            fuzzer->kind->repair_output(fuzzer);
     }
 }
 

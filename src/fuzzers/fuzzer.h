@@ -27,9 +27,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Announcement, announcement_clear)
 
 /* Which files in a fuzzer's folder of findings are its own, since others may save there too. */
 typedef enum {
-    CLAIM_ALL,       /* all: the folder is its own, or nothing more is known */
-    CLAIM_ANNOUNCED, /* those that its output names, since it names every one */
-    CLAIM_REPEATING  /* those that its output names, and any other that repeats on its target */
+    OWNS_ALL,       /* all: the folder is its own, or nothing more is known */
+    OWNS_ANNOUNCED, /* those that its output names, since it names every one */
+    OWNS_REPEATING  /* those that its output names, and any other that repeats on its target */
 } Ownership;
 
 /* What one log, file or process has said of a fuzzer's progress. */
@@ -73,7 +73,8 @@ typedef struct {
 
     /* --- Supervising it --- */
 
-    /* From `words` and `folder`, sets `target`, `output` and `claim`; false for another program. */
+    /* From `words` and `folder`, sets `target`, `output` and `ownership`; false for another
+     * program. */
     bool (*recognise)(Fuzzer *fuzzer);
     /* Adds to a copy of its `words` what we need to measure or steer it; may be NULL. */
     void (*complete_command)(const Fuzzer *fuzzer, const CommandNeeds *needs, GPtrArray *words);
@@ -89,7 +90,7 @@ typedef struct {
     /* How it runs an input on the target with this number; NULL when it has no more targets. */
     Invocation *(*invocation)(const Fuzzer *fuzzer, size_t number);
     /* Makes the next start go on from what a killed run left; may be NULL. */
-    void (*mend_output)(const Fuzzer *fuzzer);
+    void (*repair_output)(const Fuzzer *fuzzer);
     /* Asks it to save and end. Its processes are frozen meanwhile, or have ended. */
     void (*stop)(const Fuzzer *fuzzer, bool is_running);
     /* Set for every run but a campaign's first; may be NULL. */
@@ -124,11 +125,11 @@ struct Fuzzer {
     GStrv words;  /* its command; the first is an absolute path */
     char *folder; /* where it runs */
     GStrv environment;
-    bool is_unheard; /* its output goes where we cannot read it */
+    bool output_is_unreadable; /* its output goes where we cannot read it */
 
     char *target; /* the program that runs the inputs */
     char *output; /* what the paths of its findings start with */
-    Ownership claim;
+    Ownership ownership;
     bool saves_no_corpus;
 };
 
@@ -160,7 +161,7 @@ GPtrArray *fuzzers_of_command(const char *const *command, GStrv environment);
 GStrv fuzzer_complete_command(const Fuzzer *fuzzer, const char *const *command,
                               const CommandNeeds *needs);
 /* Repairs what killed runs left, so that each fuzzer can resume. */
-void fuzzers_mend_output(const GPtrArray *fuzzers);
+void fuzzers_repair_output(const GPtrArray *fuzzers);
 /* Takes over `fuzzer`. It replaces one of the same command that no longer runs. */
 void fuzzers_add(GPtrArray *fuzzers, Fuzzer *fuzzer);
 /* NULL when there is none. */

@@ -90,7 +90,7 @@ static bool recognise(Fuzzer *fuzzer)
     fuzzer->target = program_path(*target_words(fuzzer), fuzzer->folder, fuzzer->environment);
 
     /* With --quiet its output names no finding. */
-    fuzzer->claim = CLAIM_REPEATING;
+    fuzzer->ownership = OWNS_REPEATING;
     return true;
 }
 

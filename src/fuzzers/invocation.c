@@ -187,7 +187,7 @@ char *invocation_command_for(const char *shell_command, const char *path)
 
 static bool is_needed(const char *name, const char *value, bool with_fuzzer_settings)
 {
-    if (g_str_has_prefix(name, "VPFUZZ_") || text_in(name, "_ OLDPWD PWD SHLVL TMPDIR"))
+    if (g_str_has_prefix(name, "VPFUZZ_") || text_is_one_of(name, "_ OLDPWD PWD SHLVL TMPDIR"))
         return false;
     if (g_regex_match_simple(SECRET_NAME_PATTERN, name, G_REGEX_CASELESS | G_REGEX_RAW, 0))
         return false;

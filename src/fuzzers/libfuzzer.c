@@ -94,7 +94,7 @@ static GStrv launch(Launch *launch)
         const char *name = names->pdata[i];
         g_autofree char *flag =
             g_strconcat("-", name, "=", g_hash_table_lookup(launch->options, name), NULL);
-        if (g_str_equal(name, "dict") || !text_in(name, "timeout " FUZZING_FLAGS))
+        if (g_str_equal(name, "dict") || !text_is_one_of(name, "timeout " FUZZING_FLAGS))
             g_strv_builder_add(words, flag);
     }
 
@@ -120,7 +120,7 @@ static bool recognise(Fuzzer *fuzzer)
     /* The workers that merge corpora print to nowhere, so their findings are not announced. */
     bool has_silent_workers =
         flag_is_on(fuzzer, "fork") || flag_is_on(fuzzer, "jobs") || flag_is_on(fuzzer, "merge");
-    fuzzer->claim = has_silent_workers ? CLAIM_REPEATING : CLAIM_ANNOUNCED;
+    fuzzer->ownership = has_silent_workers ? OWNS_REPEATING : OWNS_ANNOUNCED;
 
     g_autoptr(GPtrArray) folders = corpus_folders(fuzzer);
     fuzzer->saves_no_corpus = folders->len == 0;
@@ -250,7 +250,7 @@ static bool is_for_one_input(const Fuzzer *fuzzer, const char *word, const char 
 {
     if (*word == '-') {
         g_autofree char *name = g_strndup(word + 1, strcspn(word + 1, "="));
-        return !text_in(name, FUZZING_FLAGS);
+        return !text_is_one_of(name, FUZZING_FLAGS);
     }
 
     /* A file that follows a flag without "=" is that flag's value, and no input. */

@@ -227,11 +227,11 @@ static void combine_channels(Tracker *tracker, const guint64 running[N_CHANNELS]
 {
     Progress *progress = &tracker->progress;
 
-    progress->signs = 0;
+    progress->activity = 0;
     for (Channel channel = 0; channel < N_CHANNELS; channel++) {
         guint64 inputs = tracker->ended[channel] + running[channel];
         progress->inputs = MAX(progress->inputs, inputs);
-        progress->signs += inputs;
+        progress->activity += inputs;
     }
     progress->is_coarse = tracker->ended[CHANNEL_DIRECT] + running[CHANNEL_DIRECT] == 0;
 }
@@ -265,15 +265,15 @@ static void read_sources(Tracker *tracker, bool drops_ended)
 
     /* Fuzzers that report each new edge at once are up to date at every reading. */
     if (edge_reports > 0)
-        progress->edge_news = edge_reports;
+        progress->edge_updates = edge_reports;
     else
-        progress->edge_news++;
+        progress->edge_updates++;
 }
 
 void tracker_update(Tracker *tracker, const GPtrArray *fuzzers, bool is_last)
 {
     bool searches = true;
-    if (!is_last && tracker->progress.signs > 0) {
+    if (!is_last && tracker->progress.activity > 0) {
         tracker->updates++;
         searches = tracker->updates % UPDATES_A_SEARCH == 0;
     }

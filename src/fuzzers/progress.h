@@ -7,11 +7,11 @@
 typedef struct Tracker Tracker;
 
 typedef struct {
-    guint64 inputs;    /* at least this many */
-    guint64 signs;     /* grows whenever any source counts more inputs */
-    bool is_coarse;    /* the fuzzer can run for long before it says so */
-    double edges;      /* of the instance with the most, since counts cannot be added; or 0 */
-    guint64 edge_news; /* grows whenever `edges` is known to be up to date */
+    guint64 inputs;       /* at least this many */
+    guint64 activity;     /* grows whenever any source counts more inputs */
+    bool is_coarse;       /* the fuzzer can run for long before it says so */
+    double edges;         /* of the instance with the most, since counts cannot be added; or 0 */
+    guint64 edge_updates; /* grows whenever `edges` is known to be up to date */
 } Progress;
 
 Tracker *tracker_new(void);

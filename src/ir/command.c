@@ -101,7 +101,7 @@ static bool is_source(const char *path, const char *language)
 {
     if (g_str_equal(language, "none"))
         return matches(path, SOURCE_NAMES);
-    return text_in(language, SOURCE_LANGUAGES);
+    return text_is_one_of(language, SOURCE_LANGUAGES);
 }
 
 static bool is_header(const char *path, const char *language)
@@ -163,7 +163,7 @@ static void classify(CompilerCommand *command)
 
         word->kind = kind_of_flag(word->text);
         const char *value = joined_value(word->text);
-        if (text_in(word->text, TAKE_A_VALUE) && i + 1 < words->len) {
+        if (text_is_one_of(word->text, TAKE_A_VALUE) && i + 1 < words->len) {
             i++;
             Word *next = &g_array_index(words, Word, i);
             next->kind = word->kind;

@@ -201,7 +201,8 @@ static bool make_bitcode(const Compilation *compilation, size_t index, size_t nu
     g_strv_builder_add(words, command->typed[0]);
     for (guint i = 0; i < command->words->len; i++) {
         const Word *word = command_word(command, i);
-        bool selects_stage = !word->is_value && text_in(word->text, "-c -S --compile --assemble");
+        bool selects_stage =
+            !word->is_value && text_is_one_of(word->text, "-c -S --compile --assemble");
         if (word->kind == WORD_FLAG && !selects_stage)
             g_strv_builder_add(words, word->text);
     }

@@ -97,7 +97,7 @@ static void add_call(const GraphWriter *writer, LLVMValueRef call, GArray *calls
     for (unsigned i = 0; i < llvm.GetNumArgOperands(call); i++) {
         LLVMValueRef callback = as_function(llvm.GetOperand(call, i));
         if (callback)
-            put_call(calls, string_index(writer, value_symbol(callback)), CALL_BACK);
+            put_call(calls, string_index(writer, value_symbol(callback)), CALL_CALLBACK);
     }
 }
 

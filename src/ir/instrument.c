@@ -233,7 +233,7 @@ static bool ends_an_input(LLVMValueRef instruction, bool in_harness)
 {
     if (!value_is_call(instruction))
         return in_harness && llvm.IsAReturnInst(instruction);
-    return text_in(value_symbol(llvm.GetCalledValue(instruction)), ENDS_AN_INPUT);
+    return text_is_one_of(value_symbol(llvm.GetCalledValue(instruction)), ENDS_AN_INPUT);
 }
 
 /* Nothing may stand between a musttail call and its return. */

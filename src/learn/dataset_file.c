@@ -131,7 +131,8 @@ static void add_new_features(Dataset *dataset, const GPtrArray *header)
 {
     for (guint i = 0; i < header->len; i++) {
         const char *name = header->pdata[i];
-        if (*name && !text_in(name, NOT_FEATURES) && strings_find(dataset->features, name) < 0)
+        if (*name && !text_is_one_of(name, NOT_FEATURES) &&
+            strings_find(dataset->features, name) < 0)
             add_feature(dataset, name);
     }
 }

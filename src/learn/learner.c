@@ -36,7 +36,7 @@ const Learner *learner_named(const char *name)
 
 static bool has_param(const Learner *learner, Param param)
 {
-    return text_in(params[param].name, learner->param_names);
+    return text_is_one_of(params[param].name, learner->param_names);
 }
 
 /* Returns N_PARAMS when the learner has none of that name. */

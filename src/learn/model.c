@@ -30,11 +30,12 @@ static void fit_member(size_t index, size_t worker G_GNUC_UNUSED, void *data)
 {
     const Fitting *fitting = data;
     Model *model = fitting->model;
-    g_autoptr(Sample) sample = sample_new(fitting->dataset, fitting->rows, fitting->recipe, index);
+    g_autoptr(TrainingSample) sample =
+        training_sample_new(fitting->dataset, fitting->rows, fitting->recipe, index);
 
     g_array_index(model->members, Member, index) = (Member){
         .kept = g_array_ref(sample->kept),
-        .predictor = sample_fit(sample, model->learner, &model->setting),
+        .predictor = training_sample_fit(sample, model->learner, &model->setting),
     };
 }
 

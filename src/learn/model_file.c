@@ -136,7 +136,7 @@ static const char *load_parts(Model *model, const json_t *document)
         return "features";
 
     const char *scale = json_text_at(document, "scale");
-    if (!text_in(scale, "none project"))
+    if (!text_is_one_of(scale, "none project"))
         return "scale";
     model->centre_projects = g_str_equal(scale, "project");
     model->ccn_floor = json_is_true(json_at(document, "ccn_floor"));

@@ -71,15 +71,16 @@ static GArray *draw_rows(const Dataset *dataset, const GArray *rows, Sampling sa
     return chosen;
 }
 
-Sample *sample_new(const Dataset *dataset, const GArray *rows, const Recipe *recipe, guint64 number)
+TrainingSample *training_sample_new(const Dataset *dataset, const GArray *rows,
+                                    const Recipe *recipe, guint64 number)
 {
     g_autoptr(gsl_rng) random = random_new(recipe->seed, stream_for_drawing(number));
     g_autoptr(GArray) drawn = draw_rows(dataset, rows, recipe->sampling, random);
     const guint32 *drawn_rows = (guint32 *)drawn->data;
 
     GArray *kept = preprocess_fit(dataset, drawn_rows, drawn->len, recipe->eliminate);
-    Sample *sample = g_new(Sample, 1);
-    *sample = (Sample){
+    TrainingSample *sample = g_new(TrainingSample, 1);
+    *sample = (TrainingSample){
         .kept = kept,
         .matrix = preprocess_apply(kept, dataset, drawn_rows, drawn->len),
         .labels = g_new(guint8, drawn->len),
@@ -92,7 +93,7 @@ Sample *sample_new(const Dataset *dataset, const GArray *rows, const Recipe *rec
     return sample;
 }
 
-void sample_free(Sample *sample)
+void training_sample_free(TrainingSample *sample)
 {
     if (!sample)
         return;
@@ -103,7 +104,8 @@ void sample_free(Sample *sample)
     g_free(sample);
 }
 
-void *sample_fit(const Sample *sample, const Learner *learner, const Setting *setting)
+void *training_sample_fit(const TrainingSample *sample, const Learner *learner,
+                          const Setting *setting)
 {
     g_autoptr(gsl_rng) random = random_new(sample->seed, stream_for_fitting(sample->number));
     return learner->fit(&sample->matrix, sample->labels, setting, random);

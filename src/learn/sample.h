@@ -26,13 +26,14 @@ typedef struct {
     Matrix matrix;
     guint8 *labels;
     guint64 seed, number;
-} Sample;
+} TrainingSample;
 
 /* Draws from `rows`, an array of guint32. The seed and `number` decide all random choices. */
-Sample *sample_new(const Dataset *dataset, const GArray *rows, const Recipe *recipe,
-                   guint64 number);
-void sample_free(Sample *sample);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sample, sample_free)
+TrainingSample *training_sample_new(const Dataset *dataset, const GArray *rows,
+                                    const Recipe *recipe, guint64 number);
+void training_sample_free(TrainingSample *sample);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrainingSample, training_sample_free)
 
 /* The same sample and setting always give the same predictor. */
-void *sample_fit(const Sample *sample, const Learner *learner, const Setting *setting);
+void *training_sample_fit(const TrainingSample *sample, const Learner *learner,
+                          const Setting *setting);

@@ -114,7 +114,8 @@ static FoldResult *results_of_setting(const GridSearch *search, size_t setting)
 
 /* Gives each setting a predictor, and returns a list that owns them. It goes backwards, so that the
  * fit with the most trees also serves the settings with fewer. */
-static GPtrArray *fit_settings(const GridSearch *search, const Sample *sample, void **predictors)
+static GPtrArray *fit_settings(const GridSearch *search, const TrainingSample *sample,
+                               void **predictors)
 {
     const Setting *settings = search->settings;
     GPtrArray *owner = g_ptr_array_new_with_free_func(search->learner->free);
@@ -123,7 +124,7 @@ static GPtrArray *fit_settings(const GridSearch *search, const Sample *sample, v
         if (s + 1 < search->n_settings && settings_share_fit(&settings[s], &settings[s + 1])) {
             predictors[s] = predictors[s + 1];
         } else {
-            predictors[s] = sample_fit(sample, search->learner, &settings[s]);
+            predictors[s] = training_sample_fit(sample, search->learner, &settings[s]);
             g_ptr_array_add(owner, predictors[s]);
         }
     }
@@ -135,7 +136,8 @@ static void add_member_scores(const GridSearch *search, const FoldRows *rows, gu
                               double *scores)
 {
     const Dataset *dataset = search->folds->dataset;
-    g_autoptr(Sample) sample = sample_new(dataset, rows->training, search->recipe, sample_number);
+    g_autoptr(TrainingSample) sample =
+        training_sample_new(dataset, rows->training, search->recipe, sample_number);
     g_autofree void **predictors = g_new(void *, search->n_settings);
     g_autoptr(GPtrArray) owner = fit_settings(search, sample, predictors);
 

@@ -64,9 +64,9 @@ static double count_seeds(const Instance *instance)
     if (instance->is_resumed)
         return 0;
 
-    double all = afl_stat(instance->folder, "corpus_count");
-    double found = afl_stat(instance->folder, "corpus_found");
-    double imported = afl_stat(instance->folder, "corpus_imported");
+    double all = fuzzer_stats_read_number(instance->folder, "corpus_count");
+    double found = fuzzer_stats_read_number(instance->folder, "corpus_found");
+    double imported = fuzzer_stats_read_number(instance->folder, "corpus_imported");
     return all - found - imported;
 }
 
@@ -119,14 +119,15 @@ static void add_edges(History *history, const Instance *instance, GPtrArray *war
 
     /* A short run leaves no row in plot_data, so the last count comes from fuzzer_stats. */
     EdgeCount last = {.time_s = instance->offset_s + instance->run_time_s,
-                      .edges = afl_stat(instance->folder, "edges_found")};
+                      .edges = fuzzer_stats_read_number(instance->folder, "edges_found")};
     if (last.time_s >= 0 && last.edges > 0)
         g_array_append_val(history->edges, last);
 }
 
 static double start_of(const char *instance)
 {
-    return afl_stat(instance, "last_update") - afl_stat(instance, "run_time");
+    return fuzzer_stats_read_number(instance, "last_update") -
+           fuzzer_stats_read_number(instance, "run_time");
 }
 
 /* Each instance has a clock of its own. */
@@ -140,7 +141,7 @@ static void add_instances(History *history, GPtrArray *warnings)
         const char *folder = history->instances->pdata[i];
         Instance instance = {.folder = folder,
                              .offset_s = fmax(start_of(folder) - first_start, 0),
-                             .run_time_s = afl_stat(folder, "run_time"),
+                             .run_time_s = fuzzer_stats_read_number(folder, "run_time"),
                              .is_resumed = was_resumed(folder)};
 
         add_inputs(history, &instance, "queue" INPUT_NAMES, (SavedInput){0});
@@ -204,7 +205,7 @@ History *afl_output_load(const char *folder, GPtrArray *warnings)
 /* Only the input's name is taken from the campaign's command, never a place to write to. */
 static void add_naming_options(GStrvBuilder *words, const char *instance, bool names_input)
 {
-    g_autofree char *command = afl_stat_text(instance, "command_line");
+    g_autofree char *command = fuzzer_stats_read_text(instance, "command_line");
     if (!command || !names_input)
         return;
 
@@ -212,7 +213,7 @@ static void add_naming_options(GStrvBuilder *words, const char *instance, bool n
     for (size_t i = 0; used[i] && used[i + 1]; i++) {
         if (g_str_equal(used[i], "--"))
             break;
-        if (text_in(used[i], "-e -f"))
+        if (text_is_one_of(used[i], "-e -f"))
             g_strv_builder_add_many(words, used[i], used[i + 1], NULL);
     }
 }

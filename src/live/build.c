@@ -97,7 +97,7 @@ void build_check_probes(GHashTable *binaries, const CoverageMap *run, GPtrArray 
             continue;
 
         g_autoptr(CoverageMap) own = coverage_map_new();
-        bool is_read = binary_read(binary, own, NULL, NULL);
+        bool is_read = binary_read_probes(binary, own, NULL, NULL);
         if (!is_read || !own->probes->len)
             continue;
 
@@ -138,7 +138,7 @@ static GHashTable *names_and_lines(const CoverageMap *coverage_map)
 static bool has_unrecorded_function(const char *target, const CoverageMap *recorded)
 {
     g_autoptr(CoverageMap) probes = coverage_map_new();
-    binary_read(target, probes, NULL, NULL);
+    binary_read_probes(target, probes, NULL, NULL);
 
     g_autoptr(GHashTable) before = names_and_lines(recorded);
     g_autoptr(GHashTable) now = names_and_lines(probes);

@@ -189,7 +189,7 @@ bool campaign_is_fuzzing(const Campaign *campaign)
     return campaign->phase == PHASE_FUZZING && !campaign->reason;
 }
 
-json_t *campaign_glance(Campaign *campaign)
+json_t *campaign_progress(Campaign *campaign)
 {
     const CoverageMap *run = campaign_run_counts(campaign);
     json_t *status = json_pack("{sf sf sf}", "own_inputs", (double)run->inputs, "own_cpu_s",

@@ -21,7 +21,7 @@ void campaign_interrupt(Campaign *campaign);
 void campaign_stop(Campaign *campaign);
 bool campaign_is_fuzzing(const Campaign *campaign);
 /* Its findings as they stand, and this run's "own_inputs", "own_cpu_s" and "own_edges". */
-json_t *campaign_glance(Campaign *campaign);
+json_t *campaign_progress(Campaign *campaign);
 bool campaign_has_ended(const Campaign *campaign);
 
 /* Once it has ended: what result.json has, and this run's "own_inputs", "has_own_findings",

@@ -12,7 +12,7 @@
 static bool learn_new_code(Campaign *campaign, GError **error)
 {
     Engine *engine = campaign->engine;
-    if (!campaign->clock.last.signs)
+    if (!campaign->clock.last.activity)
         return true;
 
     if (!campaign->has_begun)
@@ -60,8 +60,8 @@ static bool check_fuzzer(Campaign *campaign, GError **error)
     if (!engine->kind->poll(engine, &is_running, error))
         return false;
 
-    Pulse pulse = engine->kind->pulse(engine);
-    run_clock_advance(&campaign->clock, campaign->now_s, pulse);
+    Heartbeat heartbeat = engine->kind->heartbeat(engine);
+    run_clock_advance(&campaign->clock, campaign->now_s, heartbeat);
     campaign->clock.tick_s = next_tick_s(campaign);
     campaign->next_check_s = campaign->now_s + campaign->clock.tick_s;
 

@@ -7,16 +7,16 @@
 /* A harness may wait this long for a file or a timer, and still be running. */
 #define LONGEST_QUIET_S 1.0
 
-void run_clock_advance(RunClock *clock, double now_s, Pulse pulse)
+void run_clock_advance(RunClock *clock, double now_s, Heartbeat heartbeat)
 {
     double step_s = now_s - clock->last_s;
     if (step_s > MAX(clock->tick_s, CLOCK_TICK_S) + LONGEST_DELAY_S)
         step_s = CLOCK_TICK_S;
 
-    bool has_begun = pulse.signs > 0;
-    bool has_used_cpu = pulse.cpu_s > clock->last.cpu_s;
-    bool has_uncounted_inputs = pulse.is_coarse && has_begun && has_used_cpu;
-    bool has_new_inputs = pulse.signs > clock->last.signs || has_uncounted_inputs;
+    bool has_begun = heartbeat.activity > 0;
+    bool has_used_cpu = heartbeat.cpu_s > clock->last.cpu_s;
+    bool has_uncounted_inputs = heartbeat.is_coarse && has_begun && has_used_cpu;
+    bool has_new_inputs = heartbeat.activity > clock->last.activity || has_uncounted_inputs;
     bool has_worked = has_new_inputs || has_used_cpu;
 
     if (has_new_inputs) {
@@ -26,10 +26,10 @@ void run_clock_advance(RunClock *clock, double now_s, Pulse pulse)
         clock->idle_s += step_s;
     }
     clock->last_s = now_s;
-    clock->last = pulse;
+    clock->last = heartbeat;
 
     /* No quiet time next to a pause, or before the first input, is ever counted. */
-    if (pulse.is_paused || !has_begun) {
+    if (heartbeat.is_paused || !has_begun) {
         clock->quiet_s = INFINITY;
         return;
     }

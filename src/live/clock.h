@@ -9,12 +9,12 @@
 
 /* The fuzzer's signs of life at one moment. */
 typedef struct {
-    double signs; /* grows whenever it is seen to have run inputs */
+    double activity; /* grows whenever it is seen to have run inputs */
     double cpu_s;
     bool is_paused;
-    bool is_coarse;    /* it counts its inputs only now and then, so CPU time must stand in */
-    guint64 edge_news; /* grows whenever its edges are known to be up to date */
-} Pulse;
+    bool is_coarse;       /* it counts its inputs only now and then, so CPU time must stand in */
+    guint64 edge_updates; /* grows whenever its edges are known to be up to date */
+} Heartbeat;
 
 typedef struct {
     double age_s;
@@ -23,9 +23,9 @@ typedef struct {
     double last_s;
     double tick_s; /* after which the next step is meant to come */
     guint64 steps_with_inputs;
-    Pulse last;
+    Heartbeat last;
 } RunClock;
 
-void run_clock_advance(RunClock *clock, double now_s, Pulse pulse);
+void run_clock_advance(RunClock *clock, double now_s, Heartbeat heartbeat);
 /* To the millisecond, as the files hold it. */
 double run_clock_age_s(const RunClock *clock);

@@ -161,7 +161,7 @@ bool command_log_finish(CommandLog *log, bool has_failed, GError **error)
         return true;
 
     g_autoptr(Crash) crash = crash_of_text(report);
-    if (!crash->has_stack || text_in(crash->kind, "timeout out-of-memory"))
+    if (!crash->has_stack || text_is_one_of(crash->kind, "timeout out-of-memory"))
         return true;
     return collector_add_report(log->collector, report, error);
 }

@@ -14,6 +14,8 @@
 #include "triage/replay_worker.h"
 #include "triage/store.h"
 
+#include <math.h>
+
 typedef struct {
     Engine engine;
     GStrv command;
@@ -55,7 +57,7 @@ static void prepare_resume(Engine *engine)
             engine->environment = g_environ_setenv(engine->environment, variable, "1", false);
     }
 
-    fuzzers_mend_output(engine->fuzzers);
+    fuzzers_repair_output(engine->fuzzers);
 }
 
 /* Adds the options that we need in order to measure or steer the fuzzer. */
@@ -155,16 +157,16 @@ static Progress progress_of(const CommandEngine *self)
     bool has_only_probed_targets = !self->surveyor && (probed || self->engine.fuzzers->len);
     if (has_only_probed_targets) {
         progress.inputs = 0;
-        progress.signs = 0;
+        progress.activity = 0;
         progress.is_coarse = false;
     }
 
     progress.inputs = MAX(progress.inputs, probed);
-    progress.signs += probed;
+    progress.activity += probed;
     return progress;
 }
 
-static Pulse pulse(Engine *engine)
+static Heartbeat heartbeat(Engine *engine)
 {
     Progress progress = progress_of((CommandEngine *)engine);
     size_t alive = 0;
@@ -182,11 +184,11 @@ static Pulse pulse(Engine *engine)
         cpu_s += process_tree_cpu_s(fuzzer->pid, true);
     }
 
-    return (Pulse){.signs = (double)progress.signs,
-                   .cpu_s = cpu_s,
-                   .is_paused = alive && stopped == alive,
-                   .is_coarse = progress.is_coarse,
-                   .edge_news = progress.edge_news};
+    return (Heartbeat){.activity = (double)progress.activity,
+                       .cpu_s = cpu_s,
+                       .is_paused = alive && stopped == alive,
+                       .is_coarse = progress.is_coarse,
+                       .edge_updates = progress.edge_updates};
 }
 
 static const CoverageMap *counts(Engine *engine)
@@ -198,7 +200,7 @@ static const CoverageMap *counts(Engine *engine)
     coverage_map->inputs = progress.inputs;
     coverage_map->edges = progress.edges;
     if (self->instance)
-        coverage_map->cpu_s = MAX(coverage_map->cpu_s, keeper_cpu_s(&self->keeper));
+        coverage_map->cpu_s = fmax(coverage_map->cpu_s, keeper_cpu_s(&self->keeper));
     return coverage_map;
 }
 
@@ -327,7 +329,7 @@ static const EngineKind command_kind = {
     .start = start,
     .poll = poll_keeper,
     .stop = stop,
-    .pulse = pulse,
+    .heartbeat = heartbeat,
     .counts = counts,
     .ask_for_counts = ask_for_counts,
     .has_counted = has_counted,

@@ -24,7 +24,7 @@ typedef struct {
     bool (*poll)(Engine *engine, bool *is_running, GError **error);
     void (*stop)(Engine *engine);
 
-    Pulse (*pulse)(Engine *engine);
+    Heartbeat (*heartbeat)(Engine *engine);
     /* The counts since `start`. */
     const CoverageMap *(*counts)(Engine *engine);
     /* Functions of a target without probes are counted only when asked for. */

@@ -39,7 +39,7 @@ static bool is_unreadable(const char *compressed_path)
     g_autofree char *plain = g_strndup(compressed_path, suffix - compressed_path);
 
     if (g_str_equal(path_name(plain), COVERAGE_FILE))
-        return text_in(suffix, ".bz2 .zst .zip");
+        return text_is_one_of(suffix, ".bz2 .zst .zip");
     return !g_file_test(plain, G_FILE_TEST_EXISTS);
 }
 

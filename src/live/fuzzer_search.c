@@ -55,8 +55,8 @@ static void check_redirection(const FuzzerSearch *search, Fuzzer *fuzzer)
         g_strcmp0(fuzzer->key, search->command_key) == 0)
         return;
 
-    fuzzer->is_unheard = true;
-    fuzzer->claim = CLAIM_ALL;
+    fuzzer->output_is_unreadable = true;
+    fuzzer->ownership = OWNS_ALL;
     if (file_written_ns(messages) >= 0)
         command_log_follow(search->log, messages, file_size(messages));
 }

@@ -32,7 +32,7 @@ typedef struct {
 static bool has_driver(const char *program)
 {
     g_autoptr(CoverageMap) coverage_map = coverage_map_new();
-    binary_read(program, coverage_map, NULL, NULL);
+    binary_read_probes(program, coverage_map, NULL, NULL);
 
     bool has_harness = false;
     bool has_main = false;

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -99,7 +100,7 @@ bool keeper_inherit(Keeper *keeper, const KeeperOptions *options, GError **error
 double keeper_cpu_s(Keeper *keeper)
 {
     if (keeper->pid)
-        keeper->cpu_s = MAX(keeper->cpu_s, process_tree_cpu_s(keeper->pid, false));
+        keeper->cpu_s = fmax(keeper->cpu_s, process_tree_cpu_s(keeper->pid, false));
     return keeper->cpu_s;
 }
 

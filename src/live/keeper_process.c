@@ -142,7 +142,7 @@ static void save_findings(KeeperProcess *keeper)
     bool is_read = command_log_read(keeper->log, &error);
     if (is_read && g_get_monotonic_time() >= keeper->next_look) {
         bool has_more = false;
-        collector_look(keeper->collector, &has_more, &error);
+        collector_scan(keeper->collector, &has_more, &error);
 
         double wait_s = has_more ? 0 : pause_s(keeper, LOOK_EVERY_S, LONGEST_LOOK_EVERY_S);
         keeper->next_look = deadline_after(wait_s);
@@ -228,7 +228,7 @@ static bool finish(KeeperProcess *keeper, bool has_failed_by_itself, GError **er
 
     const GPtrArray *fuzzers = collector_fuzzers(keeper->collector);
     remove_shared_memory(fuzzers, collector_start_time(keeper->collector) - 1);
-    fuzzers_mend_output(fuzzers);
+    fuzzers_repair_output(fuzzers);
 
     if (keeper->error) {
         g_propagate_error(error, keeper->error);

@@ -37,7 +37,7 @@ void run_until_end(Campaign *campaign)
 
 double run_saved_cpu_s(const RunOptions *options, const json_t *result)
 {
-    if (!text_in(json_text_at(result, "reason"), "saturated not_worth_it"))
+    if (!text_is_one_of(json_text_at(result, "reason"), "saturated not_worth_it"))
         return NAN;
 
     double stop_s = json_number_at(result, "stop_s");

@@ -64,7 +64,7 @@ bool sampler_change_criterion(Sampler *sampler, const Criterion *criterion, GErr
 const char *sampler_end_reason(const Sampler *sampler)
 {
     if (sampler->stopper.stopped)
-        return sampler->stopper.is_not_worth_it ? "not_worth_it" : "saturated";
+        return sampler->stopper.stopped_by_forecast ? "not_worth_it" : "saturated";
     if (sampler->last_due_s >= sampler->options->max_time_s)
         return "max_time";
     return NULL;
@@ -108,7 +108,7 @@ static bool is_worth_sampling(const Sampler *sampler, const RunClock *clock,
     bool has_run = total->inputs > sampler->record->functions->inputs ||
                    clock->steps_with_inputs > sampler->steps_with_inputs;
     bool waits_for_edges =
-        total->edges > 0 && clock->last.edge_news == sampler->edge_news &&
+        total->edges > 0 && clock->last.edge_updates == sampler->edge_updates &&
         criterion_uses_edges(&sampler->stopper.criterion, sampler->record->trial);
     return has_run && (is_last || !waits_for_edges);
 }
@@ -125,7 +125,7 @@ bool sampler_take_sample(Sampler *sampler, const RunClock *clock, const Coverage
         return true;
 
     sampler->steps_with_inputs = clock->steps_with_inputs;
-    sampler->edge_news = clock->last.edge_news;
+    sampler->edge_updates = clock->last.edge_updates;
     sampler->is_coarse = clock->last.is_coarse;
 
     /* The crashes that a sample counts must be in their table first. */

@@ -13,9 +13,9 @@ typedef struct {
     Ledger *ledger;
     Counts *counts;
     Stopper stopper;
-    double last_due_s;                    /* the last time at which a sample was due */
-    guint64 steps_with_inputs, edge_news; /* of the clock, at the last sample */
-    bool is_coarse;                       /* the fuzzer may count most inputs only when it ends */
+    double last_due_s;                       /* the last time at which a sample was due */
+    guint64 steps_with_inputs, edge_updates; /* of the clock, at the last sample */
+    bool is_coarse; /* the fuzzer may count most inputs only when it ends */
 } Sampler;
 
 /* Goes on from the record. `ledger` and `counts` are borrowed, and `run` has this run's counts. */

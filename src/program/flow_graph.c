@@ -228,7 +228,7 @@ static void add_call_edges(const Linker *linker)
         GHashTable *targets = call->kind == CALL_INDIRECT ? node_by_type : linker->entry_by_symbol;
         size_t target = tally_get(targets, call->symbol);
 
-        if (call->kind != CALL_BACK)
+        if (call->kind != CALL_CALLBACK)
             last_callee_is_external = call->kind == CALL_DIRECT && target == 0;
         else if (!last_callee_is_external)
             continue;

@@ -19,7 +19,7 @@ enum {
 typedef enum {
     CALL_DIRECT,
     CALL_INDIRECT, /* the string is a type */
-    CALL_BACK,     /* a function handed to the direct call before it, as to qsort */
+    CALL_CALLBACK, /* a function handed to the direct call before it, as to qsort */
     N_CALL_KINDS
 } CallKind;
 

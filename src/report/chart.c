@@ -138,7 +138,7 @@ void chart_begin(Chart *chart, GString *page)
     draw_axis_labels(chart);
 }
 
-void chart_key(Chart *chart, const char *name, int colour)
+void chart_legend(Chart *chart, const char *name, int colour)
 {
     page_markup(chart->legend, "<span><i style=\"background:%s\"></i>%s</span>",
                 colour_code(colour), name);
@@ -165,7 +165,7 @@ void chart_line(Chart *chart, const char *name, int colour, const GArray *points
     append_points(chart, points);
 
     if (name)
-        chart_key(chart, name, colour);
+        chart_legend(chart, name, colour);
 }
 
 void chart_band(Chart *chart, int colour, const GArray *outline)

@@ -22,7 +22,7 @@ void chart_band(Chart *chart, int colour, const GArray *outline);
 /* `label` stands beside the dot and may be NULL; `tip` shows on hovering. */
 void chart_dot(Chart *chart, int colour, Point at, const char *label, const char *tip);
 /* Adds an entry to the legend. */
-void chart_key(Chart *chart, const char *name, int colour);
+void chart_legend(Chart *chart, const char *name, int colour);
 void chart_end(Chart *chart);
 
 /* Horizontal bars, for shares of a whole. */

@@ -13,7 +13,7 @@ static void activate(ScheduledTarget *target)
 {
     target->state = TARGET_ACTIVE;
     target->skips = 0;
-    target->skips_before = 1;
+    target->next_skips = 1;
 }
 
 static double sum_unfinished_scores(const ScheduledTarget *targets, size_t count)
@@ -42,8 +42,8 @@ static void back_off(ScheduledTarget *target)
 {
     if (target->skips == 0) {
         target->state = TARGET_PAUSED;
-        target->skips = target->skips_before;
-        target->skips_before++;
+        target->skips = target->next_skips;
+        target->next_skips++;
         return;
     }
 
@@ -134,8 +134,8 @@ static void add_reciprocal_distances(const ScheduledTarget *target, double *sums
 
 /* SASTFuzz, Algorithm 3 (calcTargetBBsDistance). The paper takes one deviation block at a time. We
  * take all at once, since distances are stored by target, and `table` holds the sums meanwhile. */
-void schedule_fill_table(const ScheduledTarget *targets, size_t count, double *table,
-                         size_t deviations)
+void schedule_mean_distances(const ScheduledTarget *targets, size_t count, double *table,
+                             size_t deviations)
 {
     uint32_t *terms = calloc(deviations + 1, sizeof *terms);
     if (!terms)

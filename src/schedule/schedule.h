@@ -18,14 +18,14 @@ typedef struct {
     uint32_t distance;
 } Distance;
 
-/* A new one has its score and distances, `skips_before` 1, and zeroes elsewhere. */
+/* A new one has its score and distances, `next_skips` 1, and zeroes elsewhere. */
 typedef struct {
     double score;
     TargetState state;
     uint64_t hits;          /* inputs that reached it since it was last started */
     uint64_t interval_hits; /* those of the interval that has just ended */
     uint32_t skips;         /* the paper's ivalSkips: intervals left in this pause */
-    uint32_t skips_before;  /* the paper's ivalSkipsPrev: how many the next pause lasts */
+    uint32_t next_skips;    /* the paper's ivalSkipsPrev: how many the next pause lasts */
 
     /* Only the deviation blocks that can reach the target are listed. */
     const Distance *distances;
@@ -41,8 +41,8 @@ bool schedule_any_active(const ScheduledTarget *targets, size_t count);
 
 /* Fills the paper's look-up table: for each deviation block, the harmonic mean distance to the
  * active targets, or -1 when it leads to none. */
-void schedule_fill_table(const ScheduledTarget *targets, size_t count, double *table,
-                         size_t deviations);
+void schedule_mean_distances(const ScheduledTarget *targets, size_t count, double *table,
+                             size_t deviations);
 
 /* The length of an interval that begins when the campaign has this age. */
 double schedule_interval_s(double first_s, double age_s);

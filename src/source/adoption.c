@@ -67,7 +67,7 @@ static bool may_be_fuzzed(const Selection *selection, const char *file)
         return !file_class.is_test;
 
     g_autofree char *folder = g_strndup(file, file_class.prefix_length - 1);
-    return text_in(path_name(folder), "example examples demo demos sample samples");
+    return text_is_one_of(path_name(folder), "example examples demo demos sample samples");
 }
 
 /* Folders of tests are full of mocks of real functions. So a file may be the project's own only if
@@ -81,7 +81,7 @@ static bool may_be_mistaken_for_test(const Selection *selection, const char *fil
         return true;
 
     g_autofree char *folder = g_strndup(file, file_class.prefix_length - 1);
-    return text_in(path_name(folder), "sample doc demo bench");
+    return text_is_one_of(path_name(folder), "sample doc demo bench");
 }
 
 static bool defines_harness(const GArray *outline)

@@ -13,12 +13,12 @@ static const char *extension(const char *path)
 
 bool file_is_source(const char *path)
 {
-    return text_in(extension(path), "c cc cpp cxx c++ C");
+    return text_is_one_of(extension(path), "c cc cpp cxx c++ C");
 }
 
 bool file_is_header(const char *path)
 {
-    return text_in(extension(path), "h hh hpp hxx");
+    return text_is_one_of(extension(path), "h hh hpp hxx");
 }
 
 bool file_is_code(const char *path)
@@ -28,5 +28,5 @@ bool file_is_code(const char *path)
 
 bool file_is_cpp(const char *path)
 {
-    return text_in(extension(path), "cc cpp cxx c++ C hh hpp hxx");
+    return text_is_one_of(extension(path), "cc cpp cxx c++ C hh hpp hxx");
 }

@@ -143,7 +143,7 @@ static GPtrArray *expand_args(const GPtrArray *args, const char *folder, GPtrArr
         } else if (g_str_has_prefix(arg, "-Wp,")) {
             g_auto(GStrv) words = g_strsplit(arg + strlen("-Wp,"), ",", -1);
             insert_words(pending, i + 1, words, g_strv_length(words));
-        } else if (!text_in(arg, "-Xclang -Xpreprocessor")) {
+        } else if (!text_is_one_of(arg, "-Xclang -Xpreprocessor")) {
             strings_add(expanded, arg);
         }
     }
@@ -157,10 +157,10 @@ static bool is_macro_flag(const char *flag)
 
 static bool is_language_flag(const char *flag)
 {
-    return text_in(flag, "-xc -xc++ -ansi -nostdinc -nostdinc++ -pthread -undef -trigraphs "
-                         "-funsigned-char -fsigned-char -fshort-enums -fshort-wchar "
-                         "-fms-extensions -fdeclspec -fblocks -ffreestanding -fgnu89-inline "
-                         "-fno-exceptions -fno-rtti");
+    return text_is_one_of(flag, "-xc -xc++ -ansi -nostdinc -nostdinc++ -pthread -undef -trigraphs "
+                                "-funsigned-char -fsigned-char -fshort-enums -fshort-wchar "
+                                "-fms-extensions -fdeclspec -fblocks -ffreestanding -fgnu89-inline "
+                                "-fno-exceptions -fno-rtti");
 }
 
 /* It names a standard or a processor, which this clang may not know. */
@@ -233,18 +233,18 @@ static char *join_value(const GPtrArray *args, guint *position, bool is_msvc)
     g_autofree char *flag = usual_spelling(args->pdata[*position], is_msvc);
     const char *next = *position + 1 < args->len ? args->pdata[*position + 1] : "";
 
-    if (text_in(flag, "-target --target --sysroot")) {
+    if (text_is_one_of(flag, "-target --target --sysroot")) {
         *position += 1;
         return g_strconcat("--", flag + strspn(flag, "-"), "=", next, NULL);
     }
 
-    if (text_in(flag, "-o -MF -MT -MQ -MJ -mllvm -Xlinker -Xassembler -include-pch")) {
+    if (text_is_one_of(flag, "-o -MF -MT -MQ -MJ -mllvm -Xlinker -Xassembler -include-pch")) {
         *position += 1;
         return g_strdup("");
     }
 
     const char *path = flag_path(flag);
-    bool lacks_value = text_in(flag, "-D -U -x") || (path && !*path);
+    bool lacks_value = text_is_one_of(flag, "-D -U -x") || (path && !*path);
     if (!lacks_value)
         return g_steal_pointer(&flag);
 

@@ -41,7 +41,7 @@ struct Guess {
     GHashTable *files;     /* path -> GuessFile */
     GHashTable *by_name;   /* see paths_by_name */
     GHashTable *installed; /* header -> its folder below /usr/include, or "" */
-    GPtrArray *made_headers;
+    GPtrArray *generated_headers;
     GRegex *other_platform;
 };
 
@@ -115,7 +115,7 @@ Guess *guess_new(const char *root, const GPtrArray *files, const Selection *sele
         .files =
             g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)guess_file_free),
         .installed = string_map_new(g_free),
-        .made_headers = strings_new(),
+        .generated_headers = strings_new(),
         .other_platform = g_regex_new(OTHER_PLATFORM_FOLDER, G_REGEX_CASELESS, 0, NULL),
     };
 
@@ -136,7 +136,7 @@ void guess_free(Guess *guess)
     g_hash_table_unref(guess->by_name);
     g_hash_table_unref(guess->files);
     g_hash_table_unref(guess->installed);
-    g_ptr_array_unref(guess->made_headers);
+    g_ptr_array_unref(guess->generated_headers);
     g_regex_unref(guess->other_platform);
     g_free(guess);
 }
@@ -218,7 +218,7 @@ static bool make_header(Guess *guess, const GuessFile *header, GError **error)
     g_autofree char *folder = g_path_get_dirname(path);
     g_mkdir_with_parents(folder, 0700);
 
-    strings_add(guess->made_headers, header->path);
+    strings_add(guess->generated_headers, header->path);
     return file_write(path, text, error);
 }
 
@@ -453,5 +453,5 @@ bool guess_is_included(const Guess *guess, const char *path)
 
 GPtrArray *guess_made_headers(const Guess *guess)
 {
-    return guess->made_headers;
+    return guess->generated_headers;
 }

@@ -54,7 +54,7 @@ static bool is_named_as_own(const char *folder, const char *root)
     g_autofree char *project = g_ascii_strdown(path_name(root), -1);
     g_autofree char *library = g_strconcat("lib", project, NULL);
 
-    return text_in(folder, "src source lib include") || g_str_equal(name, project) ||
+    return text_is_one_of(folder, "src source lib include") || g_str_equal(name, project) ||
            g_str_equal(name, library);
 }
 

@@ -347,6 +347,6 @@ bool loader_parse_project(Project *project, const ProjectOptions *options, GPtrA
 
     merge_finish(merge);
     count_omitted(&loader);
-    project->made_headers = g_ptr_array_ref(guess_made_headers(guess));
+    project->generated_headers = g_ptr_array_ref(guess_made_headers(guess));
     return true;
 }

@@ -126,8 +126,9 @@ static void add_function_end(const Measurer *measurer)
 static bool is_intrinsic(const char *callee)
 {
     return g_str_has_prefix(callee, "__builtin_") || g_str_has_prefix(callee, "__sync_") ||
-           text_in(callee, "memcpy memset memmove alloca floor floorf ceil ceilf fabs fabsf trunc "
-                           "truncf round roundf rint rintf copysign fmin fminf fmax fmaxf");
+           text_is_one_of(callee,
+                          "memcpy memset memmove alloca floor floorf ceil ceilf fabs fabsf trunc "
+                          "truncf round roundf rint rintf copysign fmin fminf fmax fmaxf");
 }
 
 static void add_call(Measurer *measurer, const Node *call)

@@ -159,7 +159,7 @@ static void read_word(Scanner *scanner)
     scanner->at += length;
 
     Declaration *declaration = &scanner->declaration;
-    if (!declaration->name && text_in(scanner->word->str, "namespace extern class"))
+    if (!declaration->name && text_is_one_of(scanner->word->str, "namespace extern class"))
         declaration->is_scope = true;
     if (!declaration->open_parentheses && g_str_equal(scanner->word->str, "static"))
         declaration->is_static = true;
@@ -168,7 +168,8 @@ static void read_word(Scanner *scanner)
 /* Such a word has parentheses after it, yet names no function. */
 static bool is_specifier(const char *word)
 {
-    return g_str_has_prefix(word, "__attribute") || text_in(word, "__declspec noexcept throw");
+    return g_str_has_prefix(word, "__attribute") ||
+           text_is_one_of(word, "__declspec noexcept throw");
 }
 
 static void read_open_parenthesis(Scanner *scanner)

@@ -148,7 +148,7 @@ void project_free(Project *project)
     g_clear_pointer(&project->units, g_ptr_array_unref);
     g_clear_pointer(&project->functions, g_ptr_array_unref);
     g_clear_pointer(&project->adopted, g_ptr_array_unref);
-    g_clear_pointer(&project->made_headers, g_ptr_array_unref);
+    g_clear_pointer(&project->generated_headers, g_ptr_array_unref);
     g_clear_pointer(&project->missing_headers, g_ptr_array_unref);
     g_clear_pointer(&project->loss.conditions, g_ptr_array_unref);
 

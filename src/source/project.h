@@ -32,9 +32,9 @@ typedef struct {
     size_t cached_units, units_with_errors;
     Omitted *omitted;
     GPtrArray *adopted; /* files that are kept although they look like tests or vendored code */
-    GPtrArray *made_headers;    /* those that a configure step would have made */
-    GPtrArray *missing_headers; /* most missed first */
-    Loss loss;                  /* to #if */
+    GPtrArray *generated_headers; /* those that a configure step would have made */
+    GPtrArray *missing_headers;   /* most missed first */
+    SkippedLines loss;            /* to #if */
 } Project;
 
 Project *project_load(const ProjectOptions *options, GPtrArray *warnings, GError **error);

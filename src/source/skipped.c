@@ -86,7 +86,8 @@ static void blame_condition(GHashTable *costs, const char *condition)
     tally_add(costs, g_strchomp(key), 1);
 }
 
-static void measure_file(const char *text, const GByteArray *lost, Loss *loss, GHashTable *costs)
+static void measure_file(const char *text, const GByteArray *lost, SkippedLines *loss,
+                         GHashTable *costs)
 {
     /* The directive that began the latest run of lost lines. */
     const char *condition = NULL;
@@ -126,11 +127,11 @@ static GPtrArray *describe_costliest(GHashTable *costs)
     return descriptions;
 }
 
-Loss skipped_measure(const Skipped *skipped, const char *root, const GPtrArray *functions)
+SkippedLines skipped_measure(const Skipped *skipped, const char *root, const GPtrArray *functions)
 {
     unmark_functions(skipped, functions);
 
-    Loss loss = {0};
+    SkippedLines loss = {0};
     g_autoptr(GHashTable) costs = string_map_new(NULL);
     g_autoptr(GPtrArray) files = string_map_keys(skipped->files);
     for (guint i = 0; i < files->len; i++) {

@@ -15,8 +15,8 @@ void skipped_add(Skipped *skipped, const char *file, const guint32 *bounds, size
 typedef struct {
     size_t lines, lost_lines; /* blank lines and directives do not count */
     GPtrArray *conditions;    /* "#ifdef X (N lines)", costliest first */
-} Loss;
+} SkippedLines;
 
 /* `functions` is sorted. They were evidently parsed, so their lines count as read even where a
  * skipped range holds their names. */
-Loss skipped_measure(const Skipped *skipped, const char *root, const GPtrArray *functions);
+SkippedLines skipped_measure(const Skipped *skipped, const char *root, const GPtrArray *functions);

@@ -12,9 +12,9 @@ bool system_header_is_standard(const char *name)
     size_t stem_length = strcspn(name, "./");
     g_autofree char *stem = g_strndup(name, stem_length);
     if (name[stem_length] == '/')
-        return text_in(stem, "sys netinet arpa net linux asm bits");
+        return text_is_one_of(stem, "sys netinet arpa net linux asm bits");
 
-    return text_in(
+    return text_is_one_of(
         stem, "alloca assert byteswap complex ctype dirent dlfcn endian errno fcntl features fenv "
               "float fnmatch getopt glob grp iconv inttypes libgen limits locale malloc math "
               "memory netdb poll pthread pwd regex sched search semaphore setjmp signal stdalign "

@@ -52,7 +52,7 @@ static bool has_word(const char *macro, const char *words)
     g_auto(GStrv) parts = g_strsplit(macro, "_", -1);
 
     for (char **part = parts; *part; part++)
-        if (text_in(*part, words))
+        if (text_is_one_of(*part, words))
             return true;
     return false;
 }

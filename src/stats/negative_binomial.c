@@ -11,7 +11,7 @@ static double log_gamma(double value)
     return lgamma_r(value, &sign);
 }
 
-double negative_binomial_log_chance(NegativeBinomial distribution, double count)
+double negative_binomial_log_pmf(NegativeBinomial distribution, double count)
 {
     double mean = distribution.mean;
     double size = distribution.size;
@@ -29,7 +29,7 @@ double negative_binomial_quantile(NegativeBinomial distribution, double probabil
     double cumulative = 0;
 
     for (int count = 0; count < LARGEST_COUNT; count++) {
-        cumulative += exp(negative_binomial_log_chance(distribution, count));
+        cumulative += exp(negative_binomial_log_pmf(distribution, count));
         if (cumulative >= probability)
             return count;
     }

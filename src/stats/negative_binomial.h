@@ -7,6 +7,6 @@ typedef struct {
 } NegativeBinomial;
 
 /* The logarithm of the probability of exactly this count. */
-double negative_binomial_log_chance(NegativeBinomial distribution, double count);
+double negative_binomial_log_pmf(NegativeBinomial distribution, double count);
 /* The smallest count that is not exceeded with this probability. */
 double negative_binomial_quantile(NegativeBinomial distribution, double probability);

@@ -162,10 +162,10 @@ static bool judge_next_sample(Stopper *stopper, const Trial *trial)
     if (now->time_s + TIME_SLACK_S < trial->min_time_s)
         return false;
 
-    stopper->is_not_worth_it =
+    stopper->stopped_by_forecast =
         criterion->worth_s > 0 &&
         forecast_says_stop(criterion->forecaster, &stopper->past, criterion->worth_s);
-    if (stopper->is_not_worth_it)
+    if (stopper->stopped_by_forecast)
         return true;
 
     if (criterion->budget_s > 0 && now->time_s + TIME_SLACK_S >= criterion->budget_s)

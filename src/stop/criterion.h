@@ -54,7 +54,7 @@ typedef struct {
     size_t last_gain; /* the sample at which the measure last grew */
     Past past;
     bool floor_passed, stopped;
-    bool is_not_worth_it; /* the forecast stopped it */
+    bool stopped_by_forecast; /* the forecast stopped it */
 } Stopper;
 
 /* The measure that it watches in this trial, where "coverage" may mean functions. */

@@ -153,7 +153,7 @@ const GPtrArray *collector_fuzzers(const Collector *collector)
 bool collector_add_fuzzer(Collector *collector, Fuzzer *fuzzer, GError **error)
 {
     const Fuzzer *known = fuzzers_find(collector->fuzzers, fuzzer->key);
-    bool is_new = !known || known->is_unheard != fuzzer->is_unheard;
+    bool is_new = !known || known->output_is_unreadable != fuzzer->output_is_unreadable;
     g_autofree char *line = g_strconcat(fuzzer->key, "\n", NULL);
 
     fuzzers_add(collector->fuzzers, fuzzer);
@@ -333,7 +333,7 @@ static bool save_file(Collector *collector, const Fuzzer *fuzzer, FindingClass c
     }
 
     g_autoptr(Finding) finding = finding_of_input(class, input);
-    finding->is_claimed = fuzzer->claim == CLAIM_ALL;
+    finding->is_claimed = fuzzer->ownership == OWNS_ALL;
     name_finders(collector, finding, finders);
     if (!save(collector, finding, input, NULL, error))
         return false;
@@ -350,7 +350,7 @@ static bool save_new_files(Collector *collector, size_t *room, GError **error)
 
     for (guint i = 0; i < collector->fuzzers->len; i++) {
         const Fuzzer *fuzzer = collector->fuzzers->pdata[i];
-        if (fuzzer->claim == CLAIM_ANNOUNCED && !collector->is_successor)
+        if (fuzzer->ownership == OWNS_ANNOUNCED && !collector->is_successor)
             continue;
 
         for (FindingClass class = 0; class < N_FINDING_CLASSES; class ++) {
@@ -367,7 +367,7 @@ static bool save_new_files(Collector *collector, size_t *room, GError **error)
     return true;
 }
 
-bool collector_look(Collector *collector, bool *has_more, GError **error)
+bool collector_scan(Collector *collector, bool *has_more, GError **error)
 {
     size_t room = MAX_FILES_PER_LOOK;
     bool is_done = save_new_files(collector, &room, error);

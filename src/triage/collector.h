@@ -33,6 +33,6 @@ bool collector_add_announced(Collector *collector, const FuzzerKind *kind,
 bool collector_add_report(Collector *collector, const char *report, GError **error);
 /* Looks for new files in the fuzzers' folders, and saves a limited number. `has_more` says that it
  * should look again soon. */
-bool collector_look(Collector *collector, bool *has_more, GError **error);
+bool collector_scan(Collector *collector, bool *has_more, GError **error);
 /* Saves all that is left. Call it once the fuzzers have ended. */
 bool collector_finish(Collector *collector, GError **error);

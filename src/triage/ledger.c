@@ -85,7 +85,7 @@ static bool check_columns(TableReader *table, const char *path, GError **error)
     const GPtrArray *header = table_header(table);
     for (guint i = 0; i < header->len; i++) {
         const char *name = header->pdata[i];
-        if (!text_in(name, COLUMNS))
+        if (!text_is_one_of(name, COLUMNS))
             return fail(error,
                         "%s: has a column '%s' that writing it again would lose; move that column "
                         "to a file of its own",

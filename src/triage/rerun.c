@@ -103,7 +103,7 @@ static void add_missing_stack(const Rerun *rerun, char **report)
 static bool is_fault(int signal)
 {
     const char *name = sigabbrev_np(signal);
-    return name && text_in(name, "ABRT BUS FPE ILL SEGV SYS TRAP");
+    return name && text_is_one_of(name, "ABRT BUS FPE ILL SEGV SYS TRAP");
 }
 
 static RerunEnd run_and_judge(const Rerun *rerun, char **report)

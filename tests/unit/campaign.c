@@ -71,7 +71,7 @@ static void fuzz(World *world, FakeEngine *fake)
     if (chance(world, 0.03))
         crash(world, fake);
     if (chance(world, 0.3))
-        g_assert_true(collector_look(fake->collector, &(bool){0}, NULL));
+        g_assert_true(collector_scan(fake->collector, &(bool){0}, NULL));
 }
 
 /* Returns whether its fuzzer ran. */
@@ -246,7 +246,7 @@ static void test_random_campaigns(void)
     }
 }
 
-static double age_after(const Pulse *pulses, size_t count, double step_s)
+static double age_after(const Heartbeat *pulses, size_t count, double step_s)
 {
     RunClock clock = {0};
     for (size_t i = 0; i < count; i++)
@@ -256,18 +256,21 @@ static double age_after(const Pulse *pulses, size_t count, double step_s)
 
 static void test_clock(void)
 {
-    const Pulse slow_start[] = {{.cpu_s = 1}, {.cpu_s = 2}, {.signs = 1, .cpu_s = 3}};
+    const Heartbeat slow_start[] = {{.cpu_s = 1}, {.cpu_s = 2}, {.activity = 1, .cpu_s = 3}};
     g_assert_cmpfloat(age_after(slow_start, 3, 0.25), ==, 0.25);
 
-    const Pulse slow_input[] = {{.signs = 1}, {.signs = 1, .cpu_s = 1}, {.signs = 1, .cpu_s = 2}};
+    const Heartbeat slow_input[] = {
+        {.activity = 1}, {.activity = 1, .cpu_s = 1}, {.activity = 1, .cpu_s = 2}};
     g_assert_cmpfloat(age_after(slow_input, 3, 0.25), ==, 0.75);
     g_assert_cmpfloat(age_after(slow_input, 3, 9), ==, 0.3);
 
-    const Pulse waits[] = {{.signs = 1}, {.signs = 1}, {.signs = 1}, {.signs = 1}, {.signs = 2}};
+    const Heartbeat waits[] = {
+        {.activity = 1}, {.activity = 1}, {.activity = 1}, {.activity = 1}, {.activity = 2}};
     g_assert_cmpfloat(age_after(waits, 5, 0.25), ==, 1.25);
     g_assert_cmpfloat(age_after(waits, 5, 0.5), ==, 1);
 
-    const Pulse stopped[] = {{.signs = 1}, {.signs = 2, .is_paused = true}, {.signs = 3}};
+    const Heartbeat stopped[] = {
+        {.activity = 1}, {.activity = 2, .is_paused = true}, {.activity = 3}};
     g_assert_cmpfloat(age_after(stopped, 3, 0.25), ==, 0.5);
 }
 

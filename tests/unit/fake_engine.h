@@ -24,8 +24,8 @@ typedef struct {
 
 static bool fake_recover(Engine *engine, const char *instance, GError **error)
 {
-    g_autoptr(Collector) heir = collector_inherit(((FakeEngine *)engine)->campaign, instance);
-    return collector_finish(heir, error);
+    g_autoptr(Collector) successor = collector_inherit(((FakeEngine *)engine)->campaign, instance);
+    return collector_finish(successor, error);
 }
 
 /* It passes for AFL++, with an output folder for each place in the team. */
@@ -58,12 +58,12 @@ static void fake_stop(Engine *engine)
     ((FakeEngine *)engine)->is_stopping = true;
 }
 
-static Pulse fake_pulse(Engine *engine)
+static Heartbeat fake_pulse(Engine *engine)
 {
     const FakeEngine *fake = (FakeEngine *)engine;
-    return (Pulse){.signs = fake->coverage_map->inputs,
-                   .cpu_s = fake->coverage_map->cpu_s,
-                   .is_paused = fake->is_paused};
+    return (Heartbeat){.activity = fake->coverage_map->inputs,
+                       .cpu_s = fake->coverage_map->cpu_s,
+                       .is_paused = fake->is_paused};
 }
 
 static const CoverageMap *fake_counts(Engine *engine)
@@ -133,7 +133,7 @@ static FakeEngine *fake_engine_new(const char *campaign, size_t functions)
                                     .start = fake_start,
                                     .poll = fake_poll,
                                     .stop = fake_stop,
-                                    .pulse = fake_pulse,
+                                    .heartbeat = fake_pulse,
                                     .counts = fake_counts,
                                     .ask_for_counts = fake_ask_for_counts,
                                     .has_counted = fake_has_counted,

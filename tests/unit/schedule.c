@@ -5,7 +5,7 @@
 /* The states of the first of two targets, one letter an interval, given its hits in each. */
 static char *trace(double score, const char *hits)
 {
-    ScheduledTarget targets[] = {{score, .skips_before = 1}, {score, .skips_before = 1}};
+    ScheduledTarget targets[] = {{score, .next_skips = 1}, {score, .next_skips = 1}};
     GString *states = g_string_new("a");
     for (; *hits; hits++) {
         targets[0].interval_hits = *hits - '0';
@@ -31,8 +31,8 @@ static void follows_the_papers_traces(void)
 
 static void reactivates_high_scores_once_all_are_finished(void)
 {
-    ScheduledTarget targets[] = {{0.5, .interval_hits = 10, .skips_before = 1},
-                                 {0.4, .interval_hits = 10, .skips_before = 1}};
+    ScheduledTarget targets[] = {{0.5, .interval_hits = 10, .next_skips = 1},
+                                 {0.4, .interval_hits = 10, .next_skips = 1}};
     g_assert_false(schedule_update(targets, 2, 0));
     g_assert_true(schedule_update(targets, 2, 10));
     g_assert_cmpint(targets[0].state, ==, TARGET_ACTIVE);
@@ -49,7 +49,7 @@ static void takes_the_harmonic_mean_over_active_targets(void)
         {.distances = (Distance[]){{0, 6}}, .n_distances = 1},
         {.state = TARGET_PAUSED, .distances = (Distance[]){{0, 1}, {2, 1}}, .n_distances = 2}};
     double table[3];
-    schedule_fill_table(targets, 3, table, 3);
+    schedule_mean_distances(targets, 3, table, 3);
     g_assert_cmpfloat_with_epsilon(table[0], 3, 1e-12);
     g_assert_cmpfloat(table[1], ==, -1);
     g_assert_cmpfloat(table[2], ==, -1);

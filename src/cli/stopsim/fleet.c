@@ -9,7 +9,7 @@
 
 typedef struct {
     LoadingOptions loading;
-    Tariff tariff;
+    CpuCost cpu_cost;
     Forecaster forecaster;
     double each_s;
     size_t repeats, seed;
@@ -33,7 +33,7 @@ static bool parse_options(Cli *cli, Options *options, GError **error)
                     "Judge each subject by a forecast that is fitted on the other subjects"),
         FORECAST_OPTION(&forecast),
         BUG_RULE_OPTIONS(&options->loading),
-        TARIFF_OPTIONS(&options->tariff),
+        CPU_COST_OPTIONS(&options->cpu_cost),
         G_OPTION_ENTRY_NULL};
     const Syntax syntax = {.options = entries,
                            .default_output = "sharing.csv",
@@ -45,13 +45,13 @@ static bool parse_options(Cli *cli, Options *options, GError **error)
 
     if (!each)
         return misuse(error, "give the CPU time for each subject, as in --each 23h");
-    if (!cli_span("--each", each, &options->each_s, error))
+    if (!cli_positive_duration("--each", each, &options->each_s, error))
         return false;
     if (!cli_count("--repeats", repeats, 1, MAX_REPEATS, &options->repeats, error))
         return false;
     if (!cli_count("--seed", seed, 0, G_MAXUINT32, &options->seed, error))
         return false;
-    if (!tariff_parse(&options->tariff, error))
+    if (!cpu_cost_parse(&options->cpu_cost, error))
         return false;
     return forecaster_load(forecast, &options->forecaster, error);
 }
@@ -97,11 +97,11 @@ bool run_fleet(Cli *cli, GError **error)
     SharingOutcome outcome;
     if (!replay_fleets(&options, trials, &outcome, error))
         return false;
-    if (outcome.ran_dry)
+    if (outcome.out_of_trials)
         warning_add(cli->warnings,
                     "the trials end before the budget does in %zu replays; choose a shorter --each",
-                    outcome.ran_dry);
+                    outcome.out_of_trials);
 
-    show_fleets(cli, &outcome, options.each_s, &options.tariff);
+    show_fleets(cli, &outcome, options.each_s, &options.cpu_cost);
     return cli_write(cli, cli->output, sharing_study_table(&outcome, options.each_s), error);
 }

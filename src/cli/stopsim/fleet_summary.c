@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-void show_fleets(Cli *cli, const SharingOutcome *outcome, double each_s, const Tariff *tariff)
+void show_fleets(Cli *cli, const SharingOutcome *outcome, double each_s, const CpuCost *cpu_cost)
 {
     SharingGain gain = sharing_study_gain(outcome, each_s);
 
@@ -27,7 +27,7 @@ void show_fleets(Cli *cli, const SharingOutcome *outcome, double each_s, const T
             "after %.2f.",
             forecast_needs, equal_needs);
     if (forecast_needs < equal_needs) {
-        g_autofree char *saving = tariff_saving_text(tariff, gain.saved_s);
+        g_autofree char *saving = cpu_cost_saving_text(cpu_cost, gain.saved_s);
         cli_say(cli, "That saves a fleet %s.", saving);
     }
 }

@@ -4,4 +4,4 @@
 #include "cli/worth.h"
 #include "forecast/sharing_study.h"
 
-void show_fleets(Cli *cli, const SharingOutcome *outcome, double each_s, const Tariff *tariff);
+void show_fleets(Cli *cli, const SharingOutcome *outcome, double each_s, const CpuCost *cpu_cost);

@@ -34,9 +34,9 @@ static bool parse_options(Cli *cli, Options *options, GError **error)
     if (!cli_parse(cli, &syntax, error))
         return false;
 
-    if (!cli_span("--at", at, &options->at_s, error))
+    if (!cli_positive_duration("--at", at, &options->at_s, error))
         return false;
-    if (!cli_span("--ahead", ahead, &options->ahead_s, error))
+    if (!cli_positive_duration("--ahead", ahead, &options->ahead_s, error))
         return false;
     return forecaster_load(forecast, &options->forecaster, error);
 }

@@ -89,7 +89,7 @@ bool run_replay(Cli *cli, GError **error)
     g_autoptr(GArray) curves = replay_curves(replay, cli->jobs);
     ReplayReport report = {.replay = replay,
                            .curves = curves,
-                           .tariff = &request.tariff,
+                           .cpu_cost = &request.cpu_cost,
                            .jobs = cli->jobs,
                            .keep = request.keep,
                            .unit = time_unit_for(campaigns->trials)};

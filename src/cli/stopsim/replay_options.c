@@ -32,7 +32,7 @@ static bool read_command_line(Cli *cli, ReplayRequest *request, TypedOptions *ty
         OPTION_TEXT("keep", &typed->keep, "SHARE",
                     "The share of bugs that the summary compares at (default: 0.9)"),
         LOADING_OPTIONS(&request->loading),
-        TARIFF_OPTIONS(&request->tariff),
+        CPU_COST_OPTIONS(&request->cpu_cost),
         OPTION_TEXT("tradeoff", &request->tradeoff_path, "FILE",
                     "Write the trade-off of each subject and fuzzer"),
         OPTION_TEXT("curves", &request->curves_path, "FILE",
@@ -87,7 +87,8 @@ static bool parse_worths(const TypedOptions *typed, ReplayRequest *request, GErr
     if (!typed->worths)
         return true;
 
-    if (!parse_list("--worth", typed->worths, cli_span, request->replay.worths_s, error))
+    if (!parse_list("--worth", typed->worths, cli_positive_duration, request->replay.worths_s,
+                    error))
         return false;
     if (!forecaster_load(typed->forecast, &request->forecaster, error))
         return false;
@@ -101,9 +102,9 @@ static bool parse_lists(const TypedOptions *typed, ReplayOptions *replay, GError
     const char *windows = typed->windows ? typed->windows : DEFAULT_WINDOWS;
     const char *epsilons = typed->epsilons ? typed->epsilons : DEFAULT_EPSILONS;
 
-    if (!parse_list("--budget", typed->budgets, cli_span, replay->budgets_s, error))
+    if (!parse_list("--budget", typed->budgets, cli_positive_duration, replay->budgets_s, error))
         return false;
-    if (!parse_list("--window", windows, cli_span, replay->windows_s, error))
+    if (!parse_list("--window", windows, cli_positive_duration, replay->windows_s, error))
         return false;
     return parse_list("--epsilon", epsilons, cli_amount, replay->epsilons, error);
 }
@@ -141,7 +142,7 @@ bool replay_request_parse(Cli *cli, ReplayRequest *request, GError **error)
         return false;
     if (!cli_share("--keep", typed.keep, &request->keep, error))
         return false;
-    if (!tariff_parse(&request->tariff, error))
+    if (!cpu_cost_parse(&request->cpu_cost, error))
         return false;
     return load_rule(request, error);
 }

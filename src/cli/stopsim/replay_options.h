@@ -11,7 +11,7 @@ typedef struct {
     ReplayOptions replay;
     Forecaster forecaster;
     Rule *rule; /* or NULL */
-    Tariff tariff;
+    CpuCost cpu_cost;
     double keep;
     char *rule_path, *tradeoff_path, *curves_path, *html_path; /* NULL when not given */
 } ReplayRequest;

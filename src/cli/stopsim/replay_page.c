@@ -160,7 +160,7 @@ static void add_tradeoff_chart(GString *page, const ReplayReport *report, Baseli
 
         /* Strategies with one label come together, and share an entry of the key. */
         if (g_strcmp0(strategy->label, last_in_key) != 0) {
-            chart_key(&chart, strategy->label, strategy_colour(strategy));
+            chart_legend(&chart, strategy->label, strategy_colour(strategy));
             last_in_key = strategy->label;
         }
 

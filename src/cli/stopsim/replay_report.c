@@ -169,7 +169,7 @@ static void add_saving(const ReplayReport *report, GPtrArray *sentences)
         return;
 
     g_autofree char *name = strategy_name(strategy);
-    g_autofree char *saving = tariff_saving_text(report->tariff, saved_s);
+    g_autofree char *saving = cpu_cost_saving_text(report->cpu_cost, saved_s);
     g_ptr_array_add(sentences, g_strdup_printf("%s would have saved %s.", name, saving));
 }
 

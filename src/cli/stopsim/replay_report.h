@@ -7,7 +7,7 @@
 typedef struct {
     const Replay *replay;
     const GArray *curves;
-    const Tariff *tariff;
+    const CpuCost *cpu_cost;
     size_t jobs;
     double keep; /* the share of bugs that the conclusion compares at */
     TimeUnit unit;

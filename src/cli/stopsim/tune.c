@@ -9,7 +9,7 @@
 
 typedef struct {
     LoadingOptions loading;
-    Tariff tariff;
+    CpuCost cpu_cost;
     TuneOptions tune;
     double length_s; /* NaN for its default */
 } Options;
@@ -31,7 +31,7 @@ static bool parse_options(Cli *cli, Options *options, GError **error)
         OPTION_TEXT("length", &length, "DURATION",
                     "How long a trial runs if nothing stops it (default: as its subject's others)"),
         LOADING_OPTIONS(&options->loading),
-        TARIFF_OPTIONS(&options->tariff),
+        CPU_COST_OPTIONS(&options->cpu_cost),
         G_OPTION_ENTRY_NULL};
     const Syntax syntax = {.options = entries,
                            .default_output = "rule.json",
@@ -51,9 +51,9 @@ static bool parse_options(Cli *cli, Options *options, GError **error)
 
     if (!cli_share("--keep", keep, &options->tune.keep, error))
         return false;
-    if (!cli_span("--length", length, &options->length_s, error))
+    if (!cli_positive_duration("--length", length, &options->length_s, error))
         return false;
-    return tariff_parse(&options->tariff, error);
+    return cpu_cost_parse(&options->cpu_cost, error);
 }
 
 bool run_tune(Cli *cli, GError **error)
@@ -83,6 +83,6 @@ bool run_tune(Cli *cli, GError **error)
 
     if (!tuning_evaluate(tuning, error))
         return false;
-    show_tuning(cli, tuning, &options.tariff);
+    show_tuning(cli, tuning, &options.cpu_cost);
     return true;
 }

@@ -77,7 +77,7 @@ static void show_in_sample(Cli *cli, const Tuning *tuning)
     cli_say(cli, "On the trials it was tuned on, which flatters it, the rule %s.", text);
 }
 
-static void show_held_out(Cli *cli, const Tuning *tuning, const Tariff *tariff)
+static void show_held_out(Cli *cli, const Tuning *tuning, const CpuCost *cpu_cost)
 {
     if (!tuning->held_out_stops) {
         cli_say(cli,
@@ -95,11 +95,11 @@ static void show_held_out(Cli *cli, const Tuning *tuning, const Tariff *tariff)
                      "budget tunes one.");
 
     double saved_s = cpu_saved_s(tuning->trials, tuning->held_out_stops);
-    g_autofree char *saving = tariff_saving_text(tariff, saved_s);
+    g_autofree char *saving = cpu_cost_saving_text(cpu_cost, saved_s);
     cli_say(cli, "Against running to the end, that saves %s.", saving);
 }
 
-void show_tuning(Cli *cli, const Tuning *tuning, const Tariff *tariff)
+void show_tuning(Cli *cli, const Tuning *tuning, const CpuCost *cpu_cost)
 {
     const GPtrArray *trials = tuning->trials;
     show_completion(cli, trials);
@@ -109,7 +109,7 @@ void show_tuning(Cli *cli, const Tuning *tuning, const Tariff *tariff)
         cli_say(cli, "No trial found a bug, so the rule only waits for coverage to saturate.");
     } else {
         show_in_sample(cli, tuning);
-        show_held_out(cli, tuning, tariff);
+        show_held_out(cli, tuning, cpu_cost);
     }
 
     if (tuning->held_out_stops && !isnan(tuning->lowest_cutoffs[0]))

@@ -5,4 +5,4 @@
 #include "stop/tuning.h"
 
 /* The tuning has been evaluated. */
-void show_tuning(Cli *cli, const Tuning *tuning, const Tariff *tariff);
+void show_tuning(Cli *cli, const Tuning *tuning, const CpuCost *cpu_cost);

@@ -68,7 +68,7 @@ static void say_omitted(Cli *cli, const Project *project)
              "");
 }
 
-static void say_loss(Cli *cli, const Loss *loss)
+static void say_loss(Cli *cli, const SkippedLines *loss)
 {
     double percent = 100.0 * loss->lost_lines / MAX(loss->lines, 1);
     cli_say(cli, "Lost to #if: %.1f%% of %zu lines", percent, loss->lines);
@@ -84,7 +84,7 @@ void summary_project(Cli *cli, const Project *project, const char *folder)
     else
         cli_say(cli, "Compiler flags are guessed; for exact ones, configure the build and pass -p "
                      "BUILD_DIR");
-    say_list(cli, "Filled in, outside the project: ", project->made_headers, "");
+    say_list(cli, "Filled in, outside the project: ", project->generated_headers, "");
 
     say_omitted(cli, project);
 

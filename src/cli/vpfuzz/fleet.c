@@ -21,7 +21,7 @@
 typedef struct {
     char *budget, *policy, *worth, *forecast, *project, *predictions, *diff, *fail_on, *html, *call;
     GStrv known;
-    Tariff tariff;
+    CpuCost cpu_cost;
 } Arguments;
 
 static bool parse_arguments(Cli *cli, Arguments *args, GError **error)
@@ -49,7 +49,7 @@ static bool parse_arguments(Cli *cli, Arguments *args, GError **error)
                     "Tasks with one name share one budget, whenever they start (default: Slurm's "
                     "job array)"),
         OPTION_TEXT("html", &args->html, "FILE", "Write the report here too"),
-        TARIFF_OPTIONS(&args->tariff),
+        CPU_COST_OPTIONS(&args->cpu_cost),
         G_OPTION_ENTRY_NULL};
     Syntax syntax = {.options = entries,
                      .output_help =
@@ -76,9 +76,9 @@ static const char *call_name(const Arguments *args)
 static bool read_options(Cli *cli, Arguments *args, Fleet *fleet, GError **error)
 {
     size_t policy = POLICY_FORECAST;
-    if (!cli_span("--budget", args->budget, &fleet->budget_s, error))
+    if (!cli_positive_duration("--budget", args->budget, &fleet->budget_s, error))
         return false;
-    if (!cli_span("--worth", args->worth, &fleet->sharing.worth_s, error))
+    if (!cli_positive_duration("--worth", args->worth, &fleet->sharing.worth_s, error))
         return false;
     if (!cli_choice("--policy", args->policy, POLICY_WORDS, &policy, error))
         return false;
@@ -90,7 +90,7 @@ static bool read_options(Cli *cli, Arguments *args, Fleet *fleet, GError **error
     if (!cli->quiet && isatty(STDERR_FILENO))
         fleet->on_progress = progress_show;
 
-    return tariff_parse(&args->tariff, error);
+    return cpu_cost_parse(&args->cpu_cost, error);
 }
 
 static const char *project_root(const Arguments *args)
@@ -146,13 +146,13 @@ static bool write_reports(Cli *cli, const Arguments *args, const Fleet *fleet, c
     return true;
 }
 
-static void show_saving(Cli *cli, const Fleet *fleet, const json_t *result, const Tariff *tariff)
+static void show_saving(Cli *cli, const Fleet *fleet, const json_t *result, const CpuCost *cpu_cost)
 {
     double saved_s = fleet_saved_s(fleet, result);
     if (saved_s == 0)
         return;
 
-    g_autofree char *saving = tariff_saving_text(tariff, saved_s);
+    g_autofree char *saving = cpu_cost_saving_text(cpu_cost, saved_s);
     cli_say(cli, "The rest of the budget was not worth spending. That saves %s.", saving);
 }
 
@@ -185,7 +185,7 @@ static bool run_and_report(Cli *cli, const Arguments *args, const Fleet *fleet, 
                     predictions->path);
 
     fleet_show(cli, result, cli->output);
-    show_saving(cli, fleet, result, &args->tariff);
+    show_saving(cli, fleet, result, &args->cpu_cost);
     fail_on_apply(cli, result, fail_on);
     if (is_last && !write_reports(cli, args, fleet, result, error))
         return false;

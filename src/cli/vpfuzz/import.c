@@ -33,9 +33,9 @@ static bool parse_arguments(Cli *cli, Arguments *args, ImportOptions *options, G
                                .command = (const char **)cli->passed_on,
                                .sample_s = DEFAULT_SAMPLE_S,
                                .limit_s = DEFAULT_TIMEOUT_S};
-    if (!cli_span("--sample", args->sample, &options->sample_s, error))
+    if (!cli_positive_duration("--sample", args->sample, &options->sample_s, error))
         return false;
-    return cli_span("--timeout", args->timeout, &options->limit_s, error);
+    return cli_positive_duration("--timeout", args->timeout, &options->limit_s, error);
 }
 
 static void list_paths(Cli *cli, const char *opening, const GPtrArray *paths)

@@ -42,7 +42,7 @@ static bool check_inputs_ran(const json_t *result, GError **error)
     const char *log = json_text_at(result, "log");
     if (!*log || json_number_at(result, "own_inputs") > 0)
         return true;
-    if (!text_in(reason, "fuzzer_exited stalled"))
+    if (!text_is_one_of(reason, "fuzzer_exited stalled"))
         return true;
 
     if (g_str_equal(reason, "stalled"))

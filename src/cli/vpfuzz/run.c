@@ -20,7 +20,7 @@ typedef struct {
     char *fail_on;
     GStrv known;
     char *targets, *schedule, *interval;
-    Tariff tariff;
+    CpuCost cpu_cost;
 } Arguments;
 
 static bool parse_arguments(Cli *cli, Arguments *args, GError **error)
@@ -67,7 +67,7 @@ static bool parse_arguments(Cli *cli, Arguments *args, GError **error)
                     "hits, or control to also cut turns short (default: dynamic)"),
         OPTION_TEXT("interval", &args->interval, "DURATION",
                     "The first interval between changes of the targets' states (default: 1h)"),
-        TARIFF_OPTIONS(&args->tariff),
+        CPU_COST_OPTIONS(&args->cpu_cost),
         G_OPTION_ENTRY_NULL};
     Syntax syntax = {.options = entries,
                      .output_help =
@@ -93,13 +93,13 @@ static bool check_arguments(const Cli *cli, const Arguments *args, GError **erro
 
 static bool read_limits(const Arguments *args, RunOptions *options, GError **error)
 {
-    if (!cli_span("--max-time", args->max_time, &options->max_time_s, error))
+    if (!cli_positive_duration("--max-time", args->max_time, &options->max_time_s, error))
         return false;
     if (!cli_duration("--min-time", args->min_time, &options->min_time_s, error))
         return false;
     if (!cli_amount("--min-inputs", args->min_inputs, &options->min_inputs, error))
         return false;
-    return cli_span("--stall", args->stall, &options->stall_s, error);
+    return cli_positive_duration("--stall", args->stall, &options->stall_s, error);
 }
 
 static bool read_directing(const Arguments *args, DirectorOptions *directing, GError **error)
@@ -114,7 +114,7 @@ static bool read_directing(const Arguments *args, DirectorOptions *directing, GE
     *directing = (DirectorOptions){.targets_path = args->targets,
                                    .direction = (Direction)direction,
                                    .first_interval_s = DEFAULT_INTERVAL_S};
-    return cli_span("--interval", args->interval, &directing->first_interval_s, error);
+    return cli_positive_duration("--interval", args->interval, &directing->first_interval_s, error);
 }
 
 static bool read_options(const Cli *cli, Arguments *args, RunOptions *options, GError **error)
@@ -127,11 +127,11 @@ static bool read_options(const Cli *cli, Arguments *args, RunOptions *options, G
                             .known = (const char **)args->known};
 
     double window_s = INFINITY;
-    if (!cli_span("--window", args->window, &window_s, error))
+    if (!cli_positive_duration("--window", args->window, &window_s, error))
         return false;
-    if (!cli_span("--worth", args->worth, &options->worth_s, error))
+    if (!cli_positive_duration("--worth", args->worth, &options->worth_s, error))
         return false;
-    if (!tariff_parse(&args->tariff, error))
+    if (!cpu_cost_parse(&args->cpu_cost, error))
         return false;
     if (!read_limits(args, options, error))
         return false;
@@ -139,7 +139,7 @@ static bool read_options(const Cli *cli, Arguments *args, RunOptions *options, G
         return false;
 
     options->sample_s = run_default_sample_s(options, window_s);
-    if (!cli_span("--sample", args->sample, &options->sample_s, error))
+    if (!cli_positive_duration("--sample", args->sample, &options->sample_s, error))
         return false;
     if (options->sample_s < RUN_SHORTEST_SAMPLE_S)
         return misuse(error, "--sample: expected at least %gs", RUN_SHORTEST_SAMPLE_S);
@@ -155,7 +155,7 @@ static Rule *rule_of_window(const Arguments *args, bool has_predictions, GError 
 
     g_autoptr(Rule) rule = rule_new(0);
     rule->fallback.measure = measure;
-    if (!cli_span("--window", args->window, &rule->fallback.window_s, error))
+    if (!cli_positive_duration("--window", args->window, &rule->fallback.window_s, error))
         return NULL;
     if (!cli_amount("--epsilon", args->epsilon, &rule->fallback.epsilon, error))
         return NULL;
@@ -187,18 +187,18 @@ static void on_status(const json_t *status)
 }
 
 static void show_saving(Cli *cli, const json_t *result, const RunOptions *options,
-                        const Tariff *tariff)
+                        const CpuCost *cpu_cost)
 {
     double saved_s = run_saved_cpu_s(options, result);
     if (isnan(saved_s))
         return;
 
-    g_autofree char *saving = tariff_saving_text(tariff, saved_s);
+    g_autofree char *saving = cpu_cost_saving_text(cpu_cost, saved_s);
     cli_say(cli, "Against running for %s, that saves %s.", duration_text(options->max_time_s).text,
             saving);
 }
 
-static bool run_and_report(Cli *cli, const RunOptions *options, const Tariff *tariff,
+static bool run_and_report(Cli *cli, const RunOptions *options, const CpuCost *cpu_cost,
                            unsigned fail_on, GError **error)
 {
     g_auto(GStrv) environment = g_get_environ();
@@ -215,7 +215,7 @@ static bool run_and_report(Cli *cli, const RunOptions *options, const Tariff *ta
     const json_t *result = campaign_result(campaign);
     if (!outcome_report(cli, result, campaign_error(campaign), fail_on, error))
         return false;
-    show_saving(cli, result, options, tariff);
+    show_saving(cli, result, options, cpu_cost);
     return true;
 }
 
@@ -258,5 +258,5 @@ bool run_run(Cli *cli, GError **error)
     options.on_message = on_message;
     options.on_status = on_status;
     options.data = cli;
-    return run_and_report(cli, &options, &args.tariff, fail_on, error);
+    return run_and_report(cli, &options, &args.cpu_cost, fail_on, error);
 }

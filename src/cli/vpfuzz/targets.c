@@ -144,7 +144,7 @@ bool run_targets(Cli *cli, GError **error)
     const char *program = cli->operands->pdata[0];
     g_autoptr(CoverageMap) present = coverage_map_new();
     g_autoptr(FlowGraph) graph = NULL;
-    if (!binary_read(program, present, &graph, error))
+    if (!binary_read_probes(program, present, &graph, error))
         return false;
 
     g_autoptr(Targets) targets = targets_new(graph);

@@ -27,7 +27,7 @@ static bool check_columns(const Dataset *dataset, const char *list, const char *
 
     for (guint i = 0; i < dataset->absent->len; i++) {
         const char *column = dataset->absent->pdata[i];
-        if (feature_is_added(column) && !text_in(column, named))
+        if (feature_is_added(column) && !text_is_one_of(column, named))
             continue;
 
         g_autofree char *hint = hint_for_column(column);

@@ -18,7 +18,7 @@ static void add_setting(Grid *grid, const Evaluation *evaluation)
     if (evaluation->grid_size > 1)
         grid_add(grid, "best of %zu (their mean %.3f): %s", evaluation->grid_size,
                  evaluation->grid_mean_auc, setting);
-    else if (text_in(evaluation->name, BASELINE_LOC " " BASELINE_RANDOM))
+    else if (text_is_one_of(evaluation->name, BASELINE_LOC " " BASELINE_RANDOM))
         grid_add(grid, "%s", "baseline");
     else
         grid_add(grid, "%s", setting);
