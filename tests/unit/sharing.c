@@ -1,0 +1,190 @@
+/* The sharing policy and its replay, on cases worked by hand. */
+#include "forecast/sharing_replay.h"
+#include "near.h"
+#include "timelines.h"
+
+/* A doubling brings 0.2 bugs plus the recent ones, so the next costs ln 2 times the age over that.
+ */
+static const Forecaster proportional = {.with_edges = {0, 1}, .without_edges = {0, 1}, .size = 1};
+
+static SharingTarget target_with(double spent_s, double recent_bugs, Relevance relevance)
+{
+    Past past = {.samples = 9,
+                 .age_s = spent_s,
+                 .bugs = recent_bugs,
+                 .root_age_sum = recent_bugs * sqrt(spent_s),
+                 .edge_growth = NAN};
+    return (SharingTarget){
+        .past = past, .spent_s = spent_s, .relevance = relevance, .is_available = true};
+}
+
+static SharingTarget relevant(double spent_s, double recent_bugs)
+{
+    return target_with(spent_s, recent_bugs, RELEVANCE_HIGH);
+}
+
+static void assert_choice(Sharing sharing, const SharingTarget targets[3], gssize expected,
+                          TurnReason expected_reason)
+{
+    sharing.forecaster = &proportional;
+    TurnReason reason;
+    g_assert_cmpint(sharing_choose(&sharing, targets, 3, &reason), ==, expected);
+    if (expected >= 0)
+        g_assert_cmpint(reason, ==, expected_reason);
+}
+
+static const Sharing by_forecast = {.policy = POLICY_FORECAST};
+static const Sharing equally = {.policy = POLICY_EQUAL};
+
+static void the_cheapest_next_bug_wins(void)
+{
+    /* The costs are as 500, 200 and 250. */
+    SharingTarget targets[] = {relevant(100, 0), relevant(240, 1), relevant(300, 1)};
+    assert_choice(by_forecast, targets, 1, TURN_CHEAPEST);
+    assert_choice(equally, targets, 0, TURN_EQUAL);
+
+    targets[1].is_available = false;
+    assert_choice(by_forecast, targets, 2, TURN_CHEAPEST);
+
+    const Forecaster hopeful = {.without_edges = {2, 1}};
+    targets[0].forecaster = &hopeful;
+    assert_choice(by_forecast, targets, 0, TURN_CHEAPEST);
+}
+
+static void a_tie_goes_to_the_first(void)
+{
+    SharingTarget targets[] = {relevant(200, 0), relevant(100, 0), relevant(100, 0)};
+    assert_choice(by_forecast, targets, 1, TURN_CHEAPEST);
+}
+
+/* The mean is 100 s, so the floor is 40 s. */
+static void a_target_below_the_floor_comes_before_the_cheapest(void)
+{
+    assert_choice(by_forecast,
+                  (SharingTarget[]){relevant(161, 9), relevant(39, 0), relevant(100, 0)}, 1,
+                  TURN_BELOW_FLOOR);
+    assert_choice(by_forecast,
+                  (SharingTarget[]){relevant(160, 9), relevant(40, 0), relevant(100, 0)}, 0,
+                  TURN_CHEAPEST);
+}
+
+static void first_turns_go_to_relevant_targets_and_then_to_unknown_ones(void)
+{
+    SharingTarget targets[] = {target_with(0, 0, RELEVANCE_LOW),
+                               target_with(0, 0, RELEVANCE_UNKNOWN), relevant(0, 0)};
+    assert_choice(by_forecast, targets, 2, TURN_FIRST);
+
+    targets[2] = relevant(10, 9);
+    assert_choice(by_forecast, targets, 1, TURN_FIRST);
+
+    targets[1] = target_with(10, 0, RELEVANCE_UNKNOWN);
+    assert_choice(by_forecast, targets, 2, TURN_CHEAPEST);
+}
+
+static void others_get_a_fifth_while_a_relevant_target_can_use_the_time(void)
+{
+    SharingTarget targets[] = {relevant(81, 0), target_with(10, 9, RELEVANCE_LOW),
+                               target_with(9, 0, RELEVANCE_UNKNOWN)};
+    assert_choice(by_forecast, targets, 1, TURN_CHEAPEST);
+
+    targets[0] = relevant(76, 0);
+    assert_choice(by_forecast, targets, 0, TURN_CHEAPEST);
+    assert_choice(equally, targets, 0, TURN_EQUAL);
+
+    /* The relevant target's next bug costs 263 s. */
+    assert_choice((Sharing){.worth_s = 260}, targets, 1, TURN_CHEAPEST);
+}
+
+static void a_worth_ends_all_but_first_turns(void)
+{
+    /* The cheapest bug costs 100 ln 2 / 1.2 = 57.8 s. */
+    SharingTarget targets[] = {relevant(100, 0), relevant(100, 1), relevant(100, 0)};
+    assert_choice((Sharing){.worth_s = 58}, targets, 1, TURN_CHEAPEST);
+    assert_choice((Sharing){.worth_s = 57}, targets, -1, 0);
+
+    targets[2].spent_s = 0;
+    assert_choice((Sharing){.worth_s = 57}, targets, 2, TURN_FIRST);
+}
+
+static void a_turn_is_a_tenth_of_the_time_so_far(void)
+{
+    SharingTarget target = relevant(300, 0);
+    assert_near(sharing_turn_s(&target, 5), 30);
+    assert_near(sharing_turn_s(&target, 60), 60);
+}
+
+/* A letter of `crashes` is a crash of that bug just before the sample; a dot is none. */
+static void add_named_trial(GPtrArray *trials, const char *subject, const char *crashes)
+{
+    g_autofree char *zeroes = g_strnfill(strlen(crashes), '0');
+    Trial *trial = add_trial(trials, subject, zeroes, NULL);
+    trial_record_crashes(trial);
+
+    for (size_t i = 0; crashes[i]; i++) {
+        if (crashes[i] == '.')
+            continue;
+        RecordedCrash crash = {.time_s = STEP_S * (i + 1.0), .bug = g_strndup(&crashes[i], 1)};
+        trial_add_crash(trial, crash);
+    }
+}
+
+static SharingOutcome replay_with(const GPtrArray *trials, double each_s)
+{
+    SharingOptions options = {
+        .each_s = each_s, .repeats = 2, .seed = 1, .forecaster = &proportional};
+    return sharing_replay(trials, &options);
+}
+
+/* Ten samples are shared. Equally, the rich subject has the even ones. By the forecast it has all
+ * but the first and the seventh, which the floor gives the quiet one once 10 s < 0.4 * 60 s / 2. */
+static void the_replay_gives_a_rich_subject_more_time(void)
+{
+    g_autoptr(GPtrArray) trials = trials_new();
+    add_named_trial(trials, "quiet", "...z......");
+    add_named_trial(trials, "rich", "abcdefghij");
+    SharingOutcome outcome = replay_with(trials, 50);
+    assert_near(outcome.fleets, 1);
+    assert_near(outcome.subjects, 2);
+    g_assert_cmpuint(outcome.out_of_trials, ==, 0);
+
+    const SharingCurve *equal = &outcome.curves[POLICY_EQUAL];
+    assert_near(equal->bugs[18], 0);
+    assert_near(equal->bugs[19], 1);
+    assert_near(equal->bugs[SHARING_STEPS - 1], 6);
+    assert_near(equal->subjects_with_bug[SHARING_STEPS - 1], 2);
+
+    const SharingCurve *forecast = &outcome.curves[POLICY_FORECAST];
+    assert_near(forecast->bugs[69], 5);
+    assert_near(forecast->bugs[SHARING_STEPS - 1], 8);
+    assert_near(forecast->subjects_with_bug[SHARING_STEPS - 1], 1);
+    assert_near(sharing_budget_for(forecast, 6), 0.8);
+    assert_near(sharing_budget_for(forecast, 5.5), 0.795);
+    g_assert_true(isnan(sharing_budget_for(equal, 7)));
+}
+
+static void a_bug_that_a_later_trial_finds_again_is_not_new(void)
+{
+    g_autoptr(GPtrArray) trials = trials_new();
+    add_named_trial(trials, "s", "ab");
+    add_named_trial(trials, "s", "bc");
+
+    SharingOutcome outcome = replay_with(trials, 50);
+    assert_near(outcome.curves[POLICY_EQUAL].bugs[39], 2);
+    assert_near(outcome.curves[POLICY_EQUAL].bugs[SHARING_STEPS - 1], 3);
+    g_assert_cmpuint(outcome.out_of_trials, ==, 2 * N_POLICIES);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/sharing/cheapest", the_cheapest_next_bug_wins);
+    g_test_add_func("/sharing/tie", a_tie_goes_to_the_first);
+    g_test_add_func("/sharing/floor", a_target_below_the_floor_comes_before_the_cheapest);
+    g_test_add_func("/sharing/first", first_turns_go_to_relevant_targets_and_then_to_unknown_ones);
+    g_test_add_func("/sharing/others", others_get_a_fifth_while_a_relevant_target_can_use_the_time);
+    g_test_add_func("/sharing/worth", a_worth_ends_all_but_first_turns);
+    g_test_add_func("/sharing/turn", a_turn_is_a_tenth_of_the_time_so_far);
+    g_test_add_func("/sharing/replay", the_replay_gives_a_rich_subject_more_time);
+    g_test_add_func("/sharing/later-trials", a_bug_that_a_later_trial_finds_again_is_not_new);
+    return g_test_run();
+}
