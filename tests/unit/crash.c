@@ -121,6 +121,67 @@ static void reads_kind_and_own_frames(const void *data)
     g_assert_cmpstr(g_strdelimit(key + 1, "\n", ' '), ==, cases[i].frames);
 }
 
+/* A report whose frames are functions named by the letters of `stack`. */
+static Crash *crash_with(const char *header, const char *stack)
+{
+    g_autoptr(GString) log = g_string_new(header);
+    for (size_t i = 0; stack[i]; i++)
+        g_string_append_printf(log, "#%zu 0x1 in %c /s/a.c:%zu\n", i, stack[i], i + 1);
+    return crash_of_text(log->str);
+}
+
+static void assert_key(const char *header, const char *stack, BugRule rule, const char *expected)
+{
+    g_autoptr(Crash) crash = crash_with(header, stack);
+    g_autofree char *key = crash_bug_key(crash, rule);
+    g_assert_cmpstr(g_strdelimit(key, "\n", ' '), ==, expected);
+}
+
+static void a_bug_is_its_top_frames_and_perhaps_its_kind(void)
+{
+    assert_key(ASAN, "abcdef", DEFAULT_BUG_RULE, " a b c");
+    assert_key(ASAN, "ab", DEFAULT_BUG_RULE, " a b");
+    assert_key(ASAN, "abcdef", (BugRule){.frames = 5, .by_kind = true},
+               "heap-buffer-overflow a b c d e");
+    assert_key(ASAN, "", DEFAULT_BUG_RULE, "heap-buffer-overflow");
+
+    g_autoptr(Crash) none = crash_of_text("all is well\n");
+    g_assert_null(crash_bug_key(none, DEFAULT_BUG_RULE));
+}
+
+static void a_recursion_is_one_bug_wherever_the_stack_ran_out(void)
+{
+    const char *stacks[] = {"acbacbacb", "cbacbacba", "bacbacbac", "xybacbacbacb"};
+    for (size_t i = 0; i < G_N_ELEMENTS(stacks); i++)
+        assert_key(STACK_OVERFLOW, stacks[i], DEFAULT_BUG_RULE, " a c b");
+
+    /* A short run inside a longer cycle is not the recursion. */
+    assert_key(STACK_OVERFLOW, "bbbabbbabbbabbbabbbabbba", DEFAULT_BUG_RULE, " a b b");
+}
+
+static void only_an_overflow_in_three_rounds_of_a_cycle_is_a_recursion(void)
+{
+    assert_key(STACK_OVERFLOW, "xbaba", DEFAULT_BUG_RULE, " x b a");
+    assert_key(ASAN, "xbabababa", DEFAULT_BUG_RULE, " x b a");
+}
+
+static void a_crash_is_identified_when_its_top_frames_have_names(void)
+{
+    g_autoptr(Crash) named = crash_with(ASAN, "a");
+    g_autoptr(Crash) bare = crash_with(ASAN, "");
+    g_autoptr(Crash) only_a_place = crash_of_text(OVERFLOW);
+    g_autoptr(Crash) second_unnamed =
+        crash_of_text(ASAN "#0 0x1 in a /s/a.c:1\n#1 0x2 (/out/a+0x2)\n");
+    g_autoptr(Crash) fourth_unnamed =
+        crash_of_text(ASAN "#0 0x1 in a /s/a.c:1\n" PONG_PING "#3 0x2 (/out/a+0x2)\n");
+
+    g_assert_true(crash_is_identified(named));
+    g_assert_true(crash_is_identified(fourth_unnamed));
+    g_assert_false(crash_is_identified(bare));
+    g_assert_false(crash_is_identified(only_a_place));
+    g_assert_false(crash_is_identified(second_unnamed));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -128,5 +189,11 @@ int main(int argc, char **argv)
         g_autofree char *name = g_strdelimit(g_strconcat("/crash/", cases[i].name, NULL), " ", '-');
         g_test_add_data_func(name, GSIZE_TO_POINTER(i), reads_kind_and_own_frames);
     }
+
+    g_test_add_func("/bug/key", a_bug_is_its_top_frames_and_perhaps_its_kind);
+    g_test_add_func("/bug/recursion", a_recursion_is_one_bug_wherever_the_stack_ran_out);
+    g_test_add_func("/bug/no-recursion",
+                    only_an_overflow_in_three_rounds_of_a_cycle_is_a_recursion);
+    g_test_add_func("/bug/identified", a_crash_is_identified_when_its_top_frames_have_names);
     return g_test_run();
 }

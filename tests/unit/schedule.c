@@ -29,6 +29,38 @@ static void follows_the_papers_traces(void)
     }
 }
 
+/* The state of a target with a quarter of all scores, after an interval of 100 inputs. */
+static TargetState state_after(uint64_t hits, TargetState state_of_the_other)
+{
+    ScheduledTarget targets[] = {{.score = 0.1, .interval_hits = hits, .next_skips = 1},
+                                 {.score = 0.3, .state = state_of_the_other, .next_skips = 1}};
+    schedule_update(targets, 2, 100);
+    return targets[0].state;
+}
+
+/* Algorithm 2. */
+static void a_target_is_due_its_scores_share_of_the_inputs(void)
+{
+    g_assert_cmpint(state_after(24, TARGET_ACTIVE), ==, TARGET_ACTIVE);
+    g_assert_cmpint(state_after(25, TARGET_ACTIVE), ==, TARGET_FINISHED);
+    g_assert_cmpint(state_after(25, TARGET_PAUSED), ==, TARGET_FINISHED);
+    g_assert_cmpint(state_after(99, TARGET_FINISHED), ==, TARGET_ACTIVE);
+}
+
+static void a_finished_target_leaves_its_share_to_those_after_it(void)
+{
+    ScheduledTarget targets[] = {{.score = 0.2, .interval_hits = 50},
+                                 {.score = 0.1, .interval_hits = 49},
+                                 {.score = 0.1, .interval_hits = 50},
+                                 {.score = 0}};
+    schedule_update(targets, 4, 100);
+
+    g_assert_cmpint(targets[0].state, ==, TARGET_FINISHED);
+    g_assert_cmpint(targets[1].state, ==, TARGET_ACTIVE);
+    g_assert_cmpint(targets[2].state, ==, TARGET_FINISHED);
+    g_assert_cmpint(targets[3].state, ==, TARGET_FINISHED);
+}
+
 static void reactivates_high_scores_once_all_are_finished(void)
 {
     ScheduledTarget targets[] = {{0.5, .interval_hits = 10, .next_skips = 1},
@@ -66,6 +98,8 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/schedule/traces", follows_the_papers_traces);
+    g_test_add_func("/schedule/shares", a_target_is_due_its_scores_share_of_the_inputs);
+    g_test_add_func("/schedule/left-over", a_finished_target_leaves_its_share_to_those_after_it);
     g_test_add_func("/schedule/reactivation", reactivates_high_scores_once_all_are_finished);
     g_test_add_func("/schedule/table", takes_the_harmonic_mean_over_active_targets);
     g_test_add_func("/schedule/intervals", grows_intervals_logarithmically);

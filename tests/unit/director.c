@@ -1,0 +1,181 @@
+/* SASTFuzz, section 3.2, on a real binary with a queue that the test writes. No fuzzer runs. */
+#include "directed/director.h"
+#include "base/files.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "binary/probes.h"
+#include "fuzzers/fuzzer.h"
+#include "runtime/layout.h"
+
+/* Three deviation blocks lie 3, 2 and 1 steps before the target on line 10. */
+static const char source[] = "#include <unistd.h>\n"
+                             "volatile int sink;\n"
+                             "int main(void)\n"
+                             "{\n"
+                             "    char d[3] = {0};\n"
+                             "    read(0, d, 3);\n"
+                             "    if (d[0] == 'a')\n"
+                             "        if (d[1] == 'b')\n"
+                             "            if (d[2] == 'c')\n"
+                             "                sink = 1;\n"
+                             "}\n";
+
+/* Their distances are 2.5, none as it reaches the target, 3, 2 and 3. */
+static const char *const queue[] = {"a--", "abc", "---", "ab-", "-b-"};
+#define N_ENTRIES G_N_ELEMENTS(queue)
+
+/* The shares of entries that are as near or nearer are 3/5, the nearest, 5/5, 2/5 and 5/5. The last
+ * rank is for an entry that has not been found yet. */
+static const guint8 steered[N_ENTRIES + 1] = {154, 1, 255, 103, 255, 255};
+static const guint8 unsteered[N_ENTRIES + 1] = {0};
+
+static Scratch *project;
+static GPtrArray *fuzzers;
+
+static void write_below(const char *name, const char *text)
+{
+    g_autoptr(GString) content = g_string_new(text);
+    g_assert_true(file_write_below(project->path, name, content, NULL));
+}
+
+static void set_up_project(void)
+{
+    project = scratch_new(NULL);
+    write_below("toy.c", source);
+    write_below("targets.csv", "file,line,score\ntoy.c,10,0.4\n");
+    for (size_t id = 0; id < N_ENTRIES; id++) {
+        g_autofree char *name = g_strdup_printf("out/default/queue/id:%06zu", id);
+        write_below(name, queue[id]);
+    }
+
+    g_autofree char *vpfuzz = bundled_path("../../bin/vpfuzz");
+    const char *compile[] = {
+        "env", "VPFUZZ_TARGETS=targets.csv", vpfuzz, "cc", "clang", "-w", "toy.c", "-o", "toy",
+        NULL};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GString) output = process_run(compile, project->path, 120, &error);
+    g_assert_no_error(error);
+
+    const char *command[] = {"/usr/bin/afl-fuzz", "-i", "in", "-o", "out", "--", "./toy", NULL};
+    g_auto(GStrv) environment = g_get_environ();
+    fuzzers = fuzzers_new();
+    fuzzers_add(fuzzers, fuzzer_new(command, project->path, environment));
+}
+
+static Director *start_director(Direction direction, const Scratch *scratch)
+{
+    g_autofree char *targets = g_build_filename(project->path, "targets.csv", NULL);
+    DirectorOptions options = {
+        .targets_path = targets, .direction = direction, .first_interval_s = 100};
+
+    g_autoptr(GPtrArray) warnings = strings_new();
+    g_autoptr(GError) error = NULL;
+    Director *director = director_new(&options, fuzzers, scratch->path, warnings, &error);
+    g_assert_no_error(error);
+    g_assert_cmpuint(warnings->len, ==, 0);
+    return director;
+}
+
+static void assert_ranks(Director *director, const Scratch *scratch, const guint8 *expected)
+{
+    for (bool is_busy = true; is_busy; g_usleep(1000)) {
+        is_busy = false;
+        g_assert_true(director_steer(director, fuzzers, 0, &is_busy, NULL));
+    }
+
+    g_autofree char *path = g_build_filename(scratch->path, MAP_NAME ".default", NULL);
+    g_autoptr(GString) table = file_read(path, NULL);
+    for (size_t id = 0; id <= N_ENTRIES; id++)
+        g_assert_cmpuint((guint8)table->str[id], ==, expected[id]);
+}
+
+/* Ends an interval of 100 inputs, of which `hits` reached every block. */
+static void end_interval(Director *director, CoverageMap *counts, guint64 hits)
+{
+    counts->inputs += 100;
+    for (guint i = 0; i < counts->probes->len; i++)
+        ((Probe *)counts->probes->pdata[i])->inputs += hits;
+
+    g_assert_true(director_end_interval(director, (double)counts->inputs, counts, NULL, NULL));
+}
+
+static void assert_status(const Director *director, const CoverageMap *counts, const char *mode,
+                          const char *state)
+{
+    g_autoptr(json_t) status = json_object();
+    director_add_status(director, counts, status);
+
+    g_assert_cmpstr(json_text_at(status, "mode"), ==, mode);
+    g_assert_cmpstr(json_text_at(json_array_get(json_at(status, "targets"), 0), "state"), ==,
+                    state);
+}
+
+static CoverageMap *probes_of_the_toy(void)
+{
+    const Fuzzer *fuzzer = fuzzers->pdata[0];
+    CoverageMap *counts = coverage_map_new();
+    g_assert_true(binary_read_probes(fuzzer->target, counts, NULL, NULL));
+    return counts;
+}
+
+static void a_static_schedule_ranks_by_distance_for_ever(void)
+{
+    g_autoptr(Scratch) scratch = scratch_new(NULL);
+    g_autoptr(Director) director = start_director(DIRECT_STATIC, scratch);
+    g_autoptr(CoverageMap) counts = probes_of_the_toy();
+    assert_ranks(director, scratch, steered);
+
+    end_interval(director, counts, 0);
+    assert_status(director, counts, "exploitation", "active");
+    assert_ranks(director, scratch, steered);
+}
+
+static void a_dynamic_schedule_pauses_resumes_and_finishes(void)
+{
+    g_autoptr(Scratch) scratch = scratch_new(NULL);
+    g_autoptr(Director) director = start_director(DIRECT_DYNAMIC, scratch);
+    g_autoptr(CoverageMap) counts = probes_of_the_toy();
+    assert_ranks(director, scratch, steered);
+
+    end_interval(director, counts, 0);
+    assert_status(director, counts, "exploration", "paused");
+    assert_ranks(director, scratch, unsteered);
+
+    end_interval(director, counts, 60);
+    assert_status(director, counts, "exploitation", "active");
+    assert_ranks(director, scratch, steered);
+
+    /* A lone target is due as many hits as one interval has inputs. */
+    end_interval(director, counts, 39);
+    assert_status(director, counts, "exploitation", "active");
+    end_interval(director, counts, 1);
+    assert_status(director, counts, "exploration", "finished");
+    assert_ranks(director, scratch, unsteered);
+}
+
+static void intervals_grow_with_the_age_at_their_start(void)
+{
+    g_autoptr(Scratch) scratch = scratch_new(NULL);
+    g_autoptr(Director) director = start_director(DIRECT_DYNAMIC, scratch);
+    g_autoptr(CoverageMap) counts = probes_of_the_toy();
+    g_assert_false(director_interval_is_over(director, 99));
+    g_assert_true(director_interval_is_over(director, 100));
+
+    g_assert_true(director_end_interval(director, 3600, counts, NULL, NULL));
+    g_assert_false(director_interval_is_over(director, 3849));
+    g_assert_true(director_interval_is_over(director, 3850));
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/director/static", a_static_schedule_ranks_by_distance_for_ever);
+    g_test_add_func("/director/dynamic", a_dynamic_schedule_pauses_resumes_and_finishes);
+    g_test_add_func("/director/intervals", intervals_grow_with_the_age_at_their_start);
+
+    set_up_project();
+    int status = g_test_run();
+    g_ptr_array_unref(fuzzers);
+    scratch_free(project);
+    return status;
+}
