@@ -52,7 +52,7 @@ commit() {
 @test "the two lists say what needs a seed and what a harness, and which harness would add most" {
     project
     write c.info SF:/elsewhere/src/lib.c FN:4,api FNDA:1,api FN:2,shallow FNDA:7,shallow FN:3,deep FNDA:0,deep end_of_record
-    run -0 vppredict --coverage c.info --cutoff 0 --html page.html
+    run -0 vppredict --coverage c.info --cutoff 0 --html page.html --details
     said "Risky functions that fuzzing reaches: 2"
     said "Risky functions that need a harness or a seed: 4"
     grep -E 'deep .* a seed' <<<"$output"

@@ -35,7 +35,8 @@ sarif() {
     buggy_project
     mkdir reports
     sarif Semgrep /ci/src/a.c:4 /ci/src/a.c:4 /ci/src/a.c:1 /sdk/b.c:3 >reports/r.sarif
-    run -0 vpfeat extract p --analyzers none --report reports
+    run -0 vpfeat extract p --analyzers none --report reports --details
+    said "Findings: 1 in a function, 1 outside one, 1 in no project file"
     [[ $output =~ semgrep\ +1\ +1\ +1 ]]
     same "$(columns features.csv n_semgrep_lines n_sca_lines)" 1, 0,
     vpfeat findings p --analyzers none --report reports

@@ -22,7 +22,8 @@ reason() {
     toy afl-clang-fast
     write predictions.csv file,function,prob_vuln,flagged toy.c,never,0.9,1 toy.c,deep,0.8,1 other.c,unlinked,0.7,1
     run -0 vpfuzz run -o c --window 2s --min-time 6s --sample 0.5s -- "${AFL[@]}"
-    said "not in the binary"
+    said "the riskiest functions not reached: never, unlinked."
+    vpfuzz status c --details | grep "unlinked.*not in the binary"
     same "$(jq -r '.reason, .bugs, .unreached[].function' c/result.json)" saturated 1 never unlinked
     holds "$(jq .stop_s c/result.json) >= 6 && $(count_of c shallow) > $(count_of c deep) && $(count_of c boom) > 0"
     grep -q "in boom $PWD/toy.c:6" c/crashes/*

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_WARNINGS_SHOWN 20
 #define MAX_JOBS 4096
 #define EXIT_MISUSE 2
 /* The short options whose value may follow without a blank, as in -j2. */
@@ -17,70 +16,8 @@
 /* The options that every command has, as typed. */
 typedef struct {
     char *output, *jobs;
-    gboolean quiet, version;
+    gboolean details, quiet, version;
 } CommonOptions;
-
-static void print_line(FILE *stream, const char *prefix, const char *text)
-{
-    g_autofree char *printable = text_printable(text);
-    fprintf(stream, "%s%s\n", prefix, printable);
-}
-
-/* Prints the warnings collected so far, each text once, and forgets them. */
-static void print_warnings(Cli *cli)
-{
-    progress_show("");
-    fflush(stdout);
-
-    g_autofree char *prefix = g_strconcat(cli->program, ": warning: ", NULL);
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < cli->warnings->len; i++) {
-        bool is_new = g_hash_table_add(seen, cli->warnings->pdata[i]);
-        if (is_new && g_hash_table_size(seen) <= MAX_WARNINGS_SHOWN)
-            print_line(stderr, prefix, cli->warnings->pdata[i]);
-    }
-    if (g_hash_table_size(seen) > MAX_WARNINGS_SHOWN)
-        fprintf(stderr, "%sand %u more\n", prefix, g_hash_table_size(seen) - MAX_WARNINGS_SHOWN);
-
-    g_ptr_array_set_size(cli->warnings, 0);
-}
-
-static FILE *summary_stream(const Cli *cli)
-{
-    return g_strcmp0(cli->output, "-") == 0 ? stderr : stdout;
-}
-
-void cli_say(Cli *cli, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    g_autofree char *text = g_strdup_vprintf(format, args);
-    va_end(args);
-
-    print_warnings(cli);
-    if (!cli->quiet)
-        print_line(summary_stream(cli), "", text);
-}
-
-void cli_show(Cli *cli, const Grid *grid)
-{
-    g_autofree char *text = grid_text(grid);
-
-    print_warnings(cli);
-    if (!cli->quiet)
-        fprintf(summary_stream(cli), "%s\n", text);
-}
-
-bool cli_write(Cli *cli, const char *path, GString *content, GError **error)
-{
-    bool is_written = file_write(path, content, error);
-    g_string_free(content, true);
-    if (!is_written)
-        return false;
-
-    cli_say(cli, "Wrote %s", g_str_equal(path, "-") ? "to standard output" : path);
-    return true;
-}
 
 static bool print_version(const char *program)
 {
@@ -129,6 +66,8 @@ static GOptionEntry *list_options(const Syntax *syntax, CommonOptions *common)
 {
     GOptionEntry output = OPTION_TEXT("output", &common->output, "FILE", syntax->output_help);
     GOptionEntry jobs = OPTION_TEXT("jobs", &common->jobs, "N", "Use N cores (default: all)");
+    GOptionEntry details =
+        OPTION_FLAG("details", &common->details, "Also print tables and whole lists");
     GOptionEntry quiet = OPTION_FLAG("quiet", &common->quiet, "Print only warnings and errors");
     GOptionEntry version = OPTION_FLAG("version", &common->version, "Print the version");
     output.short_name = 'o';
@@ -140,6 +79,7 @@ static GOptionEntry *list_options(const Syntax *syntax, CommonOptions *common)
     if (syntax->output_help)
         g_array_append_val(entries, output);
     g_array_append_val(entries, jobs);
+    g_array_append_val(entries, details);
     g_array_append_val(entries, quiet);
     g_array_append_val(entries, version);
     return (GOptionEntry *)g_array_free(entries, false);
@@ -196,6 +136,7 @@ bool cli_parse(Cli *cli, const Syntax *syntax, GError **error)
         exit(EXIT_SUCCESS);
     }
 
+    cli->details = common.details;
     cli->quiet = common.quiet;
     if (!common.quiet)
         progress_enable();
@@ -276,7 +217,12 @@ static int dispatch(const char *program, const Command *commands, size_t count, 
     g_autoptr(GPtrArray) operands = strings_new();
     g_autoptr(GPtrArray) warnings = strings_new();
     g_autoptr(GPtrArray) values = strings_new();
-    Cli cli = {.program = program, .operands = operands, .warnings = warnings, .values = values};
+    g_autoptr(GPtrArray) notes = strings_new();
+    Cli cli = {.program = program,
+               .operands = operands,
+               .warnings = warnings,
+               .notes = notes,
+               .values = values};
 
     bool succeeded = false;
     cli.command = find_command(argv[1], commands, count, &error);
@@ -284,13 +230,8 @@ static int dispatch(const char *program, const Command *commands, size_t count, 
         succeeded = run_command(&cli, argv, &error);
 
     g_strfreev(cli.words);
-    print_warnings(&cli);
-    if (succeeded)
-        return cli.status;
-
-    g_autofree char *prefix = g_strconcat(program, ": ", NULL);
-    print_line(stderr, prefix, error->message);
-    if (cli.status)
+    cli_end_summary(&cli, succeeded ? NULL : error);
+    if (succeeded || cli.status)
         return cli.status;
     return error->domain == G_OPTION_ERROR ? EXIT_MISUSE : EXIT_FAILURE;
 }

@@ -24,12 +24,15 @@ struct Cli {
     GPtrArray *operands;
     const char *output;
     size_t jobs;
-    bool quiet;
+    bool details, quiet;
     GPtrArray *values; /* of options, freed at the end */
 
     /* The status to exit with. If it is 0, a failure makes it 1 or 2. */
     int status;
-    GPtrArray *warnings;
+    GPtrArray *warnings, *notes;
+    bool has_hidden_details;
+    /* For a command that is too long to run again for its details: what vpfuzz status takes. */
+    const char *status_folder;
 
     /* When set, cli_parse hands it the options in place of parsing, and fails. It writes to
      * `description`. */
@@ -82,8 +85,23 @@ bool cli_choice(const char *flag, const char *text, const char *choices, size_t 
 /* "; did you mean X?" or "". */
 char *cli_hint(const char *typed, const GPtrArray *candidates);
 
-/* One line of the summary, which goes to standard error when the data goes to standard output. */
+/* A summary opens with the answer, in sentences, and fits 24 lines unless --details is given. It
+ * goes to standard error when the data goes to standard output. */
+
+/* Prints a line of the answer. */
 void cli_say(Cli *cli, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void cli_show(Cli *cli, const Grid *grid);
-/* Writes a file and says so. Takes over `content`. */
+/* Keeps a line, such as what was read, for after the answer. */
+void cli_note(Cli *cli, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Writes a file and notes that. Takes over `content`. */
 bool cli_write(Cli *cli, const char *path, GString *content, GError **error);
+
+/* Was --details given? If not, the summary will end by offering it. */
+bool cli_wants_details(Cli *cli);
+/* How many of a list's items to print: `most`, or with --details all. */
+size_t cli_list_length(Cli *cli, size_t count, size_t most);
+/* Says how many items were left out, if any. */
+void cli_end_list(Cli *cli, size_t count, size_t shown);
+
+/* For cli_main: prints the notes, the last warnings, and `error` unless that is NULL. */
+void cli_end_summary(Cli *cli, const GError *error);

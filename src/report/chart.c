@@ -33,7 +33,7 @@ static const char *colour_code(int colour)
     if (colour == -1)
         return "#333";
     if (colour < 0)
-        return "#aaa";
+        return "#888";
     return colours[colour % G_N_ELEMENTS(colours)];
 }
 
@@ -138,10 +138,16 @@ void chart_begin(Chart *chart, GString *page)
     draw_axis_labels(chart);
 }
 
-void chart_legend(Chart *chart, const char *name, int colour)
+/* `mark` is a class of the page's style. */
+static void add_to_legend(Chart *chart, const char *name, int colour, const char *mark)
 {
-    page_markup(chart->legend, "<span><i style=\"background:%s\"></i>%s</span>",
+    page_markup(chart->legend, "<span><i class=\"%s\" style=\"color:%s\"></i>%s</span>", mark,
                 colour_code(colour), name);
+}
+
+void chart_legend_dot(Chart *chart, const char *name, int colour)
+{
+    add_to_legend(chart, name, colour, "dot");
 }
 
 /* Ends a polyline or polygon whose tag is still open. */
@@ -165,7 +171,7 @@ void chart_line(Chart *chart, const char *name, int colour, const GArray *points
     append_points(chart, points);
 
     if (name)
-        chart_legend(chart, name, colour);
+        add_to_legend(chart, name, colour, colour < 0 ? "dashed" : "solid");
 }
 
 void chart_band(Chart *chart, int colour, const GArray *outline)
@@ -202,14 +208,18 @@ void chart_end(Chart *chart)
     g_string_free(chart->legend, true);
 }
 
-void chart_bars(GString *page, const char *title, const GPtrArray *names, const double *shares)
+void chart_bars(GString *page, const char *title, const char *axis_label, const GPtrArray *names,
+                const double *shares)
 {
     /* It starts above 0, since it is divided by. */
     double largest = 1e-9;
     for (guint i = 0; i < names->len; i++)
         largest = MAX(largest, shares[i]);
 
-    begin_figure(page, title, BAR_STEP * (int)names->len + TOP);
+    int axis_y = TOP + BAR_STEP * (int)names->len + TEXT_HEIGHT;
+    begin_figure(page, title, axis_y + TOP);
+    page_markup(page, "<text x=\"%d\" y=\"%d\">%s</text>", BAR_LEFT, axis_y, axis_label);
+
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *name = text_printable(names->pdata[i]);
         double length = shares[i] / largest * LONGEST_BAR;

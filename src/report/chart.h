@@ -21,12 +21,13 @@ void chart_line(Chart *chart, const char *name, int colour, const GArray *points
 void chart_band(Chart *chart, int colour, const GArray *outline);
 /* `label` stands beside the dot and may be NULL; `tip` shows on hovering. */
 void chart_dot(Chart *chart, int colour, Point at, const char *label, const char *tip);
-/* Adds an entry to the legend. */
-void chart_legend(Chart *chart, const char *name, int colour);
+/* Explains the dots of a colour in the legend. */
+void chart_legend_dot(Chart *chart, const char *name, int colour);
 void chart_end(Chart *chart);
 
 /* Horizontal bars, for shares of a whole. */
-void chart_bars(GString *page, const char *title, const GPtrArray *names, const double *shares);
+void chart_bars(GString *page, const char *title, const char *axis_label, const GPtrArray *names,
+                const double *shares);
 
 GArray *points_new(void);
 void points_add(GArray *points, double x, double y);

@@ -23,13 +23,15 @@ static const char style[] =
 
     /* Charts */
     ".charts{display:grid;margin-bottom:1rem;gap:1rem 2rem;"
-    "grid-template-columns:repeat(auto-fill,minmax(min(100%,21rem),1fr))}"
-    "figure{margin:0}"
+    "grid-template-columns:repeat(auto-fit,minmax(min(100%,21rem),1fr))}"
+    "figure{margin:0;max-width:36rem}"
     "figcaption{font-weight:600;overflow-wrap:anywhere}"
     "svg{width:100%;font-size:12px}"
     ".key{font-size:.85rem}"
     ".key span{margin-right:.8rem;display:inline-block}"
-    ".key i{display:inline-block;width:1rem;height:.25rem;margin:0 .3rem .2rem 0}";
+    ".key i{display:inline-block;width:1.2rem;border-top:3px solid;margin:0 .3rem .2rem 0}"
+    ".key .dashed{border-top-style:dashed}"
+    ".key .dot{width:0;border:4px solid;border-radius:50%;margin-bottom:0}";
 
 /* Sorts a table when a header is clicked: right-aligned columns as numbers, the others as text. */
 static const char script[] =

@@ -1,24 +1,35 @@
 #include "cli/stopsim/dedup_summary.h"
 
-#define BUGS_SHOWN 30
+#define BUGS_SHOWN 10
+#define LOGS_SHOWN 5
+
+static void show_bug(Cli *cli, const UniqueBug *bug, size_t number)
+{
+    g_autoptr(GString) line = g_string_new(bug->first_report->kind);
+    const char *function = dedup_frame_name(bug->first_report, 0);
+    const char *caller = dedup_frame_name(bug->first_report, 1);
+
+    if (*function)
+        g_string_append_printf(line, " in %s", function);
+    if (*caller)
+        g_string_append_printf(line, ", called from %s", caller);
+    cli_say(cli, "  Bug %zu: %s (reports: %zu)", number, line->str, bug->reports);
+}
 
 void show_dedup(Cli *cli, const Dedup *dedup)
 {
-    g_autoptr(Grid) grid = grid_new(">bug|>reports|<kind|<in|<called from");
-    for (guint i = 0; i < MIN(dedup->bugs->len, BUGS_SHOWN); i++) {
-        const UniqueBug *bug = &g_array_index(dedup->bugs, UniqueBug, i);
+    const GArray *bugs = dedup->bugs;
+    cli_say(cli, "The %zu reports show %u bugs, by their %stop %zu frames:", dedup->reports,
+            bugs->len, dedup->rule.by_kind ? "kind and " : "", dedup->rule.frames);
 
-        grid_add(grid, "%u", i + 1);
-        grid_add(grid, "%zu", bug->reports);
-        grid_add(grid, "%s", bug->first_report->kind);
-        grid_add(grid, "%s", dedup_frame_name(bug->first_report, 0));
-        grid_add(grid, "%s", dedup_frame_name(bug->first_report, 1));
-    }
+    size_t shown = cli_list_length(cli, bugs->len, BUGS_SHOWN);
+    for (size_t i = 0; i < shown; i++)
+        show_bug(cli, &g_array_index(bugs, UniqueBug, i), i + 1);
+    cli_end_list(cli, bugs->len, shown);
 
-    cli_say(cli, "Read %zu reports: %u bugs by %stop %zu frames", dedup->reports, dedup->bugs->len,
-            dedup->rule.by_kind ? "kind and " : "", dedup->rule.frames);
-    cli_show(cli, grid);
-
-    for (guint i = 0; i < dedup->without_report->len; i++)
-        cli_say(cli, "No report in %s", (char *)dedup->without_report->pdata[i]);
+    const GPtrArray *logs = dedup->without_report;
+    shown = cli_list_length(cli, logs->len, LOGS_SHOWN);
+    for (size_t i = 0; i < shown; i++)
+        cli_say(cli, "No report in %s", (char *)logs->pdata[i]);
+    cli_end_list(cli, logs->len, shown);
 }

@@ -1,6 +1,8 @@
 #include "campaign/export.h"
 #include "cli/stopsim/commands.h"
 
+#define CAMPAIGNS_SHOWN 10
+
 static bool parse_options(Cli *cli, GError **error)
 {
     const Syntax syntax = {.output_help = "Write SUBJECT/FUZZER/TRIAL below this folder",
@@ -36,13 +38,17 @@ bool run_export(Cli *cli, GError **error)
     if (!check_sources(sources, error))
         return false;
 
+    size_t shown = cli_list_length(cli, sources->len, CAMPAIGNS_SHOWN);
     for (guint i = 0; i < sources->len; i++) {
         const Source *source = sources->pdata[i];
         g_autofree char *written = campaign_export(source, cli->output, error);
         if (!written)
             return false;
 
-        cli_say(cli, "Read %s, and wrote %s", source->folder, written);
+        if (i < shown)
+            cli_say(cli, "Read %s, and wrote %s", source->folder, written);
     }
+
+    cli_end_list(cli, sources->len, shown);
     return true;
 }

@@ -32,6 +32,9 @@ bool run_fit(Cli *cli, GError **error)
                     "%s: no trial found a bug after its first sample, so nothing can be fitted",
                     (char *)cli->operands->pdata[0]);
 
+    cli_say(cli, "Fitted a forecast on %u trials. Other commands take it with --forecast.",
+            trials->len);
+
     json_t *provenance =
         forecast_provenance("stopsim fit " GREENFUZZ_VERSION, cli->operands, trials);
     return cli_write(cli, cli->output, forecaster_to_json(&forecaster, provenance), error);

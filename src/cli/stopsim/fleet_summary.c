@@ -6,8 +6,8 @@ void show_fleets(Cli *cli, const SharingOutcome *outcome, double each_s, const C
 {
     SharingGain gain = sharing_study_gain(outcome, each_s);
 
-    cli_say(cli, "Fleets, one for each experiment and fuzzer: %.0f, of %.3g subjects each.",
-            outcome->fleets, outcome->subjects);
+    cli_note(cli, "Fleets, one for each experiment and fuzzer: %.0f, of %.3g subjects each.",
+             outcome->fleets, outcome->subjects);
     cli_say(cli,
             "With %s a subject, an equal split finds %.1f distinct bugs in %.1f subjects, and the "
             "forecast %.1f in %.1f.",

@@ -25,12 +25,15 @@ static void show_caveats(Cli *cli, GHashTable *tally)
 void show_forecasts(Cli *cli, const TrialForecasts *forecasts)
 {
     const GArray *rows = forecasts->rows;
-    for (guint i = 0; i < MIN(rows->len, TRIALS_SHOWN); i++)
-        show_trial(cli, &g_array_index(rows, TrialForecast, i));
     if (rows->len > 1)
         cli_say(cli,
                 "All %u trials together, in another %s: %.1f bugs that are new to their trial.",
                 rows->len, cpu_time_text(forecasts->ahead_s).text, forecasts->expected_bugs);
+
+    size_t shown = cli_list_length(cli, rows->len, TRIALS_SHOWN);
+    for (size_t i = 0; i < shown; i++)
+        show_trial(cli, &g_array_index(rows, TrialForecast, i));
+    cli_end_list(cli, rows->len, shown);
 
     show_caveats(cli, forecasts->caveats);
 

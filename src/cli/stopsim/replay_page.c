@@ -14,6 +14,7 @@ enum {
     FORECAST_COLOUR,
     BUGS_COLOUR = -1,
     BUDGET_COLOUR = -1,
+    BUDGET_DOT_COLOUR = -2,
     HINDSIGHT_COLOUR = -2
 };
 
@@ -29,6 +30,10 @@ static int strategy_colour(const Strategy *strategy)
         return RULE_COLOUR;
     if (strategy_is_forecast(strategy))
         return FORECAST_COLOUR;
+    if (strategy->criterion.watches_bugs)
+        return BUGS_COLOUR;
+    if (strategy->criterion.budget_s > 0)
+        return BUDGET_DOT_COLOUR;
     return (int)strategy->criterion.measure;
 }
 
@@ -65,26 +70,31 @@ static void draw_interval(Chart *chart, const Curve *curve, TimeUnit unit)
 
 static void draw_curve(Chart *chart, const Curve *curve, TimeUnit unit)
 {
-    if (!isnan(curve->low_s[0]))
-        draw_interval(chart, curve, unit);
-
     g_autoptr(GArray) points = points_new();
     for (guint i = 0; i < curve->points->len; i++) {
         Point at = cost_position(g_array_index(curve->points, CostPoint, i), unit);
         points_add(points, at.x, at.y);
     }
-    chart_line(chart, curve_title(curve), curve_colour(curve), points);
+    chart_line(chart, method_title(curve->label), curve_colour(curve), points);
 }
 
 static void add_curves_chart(GString *page, const ReplayReport *report)
 {
     const GPtrArray *trials = report->replay->trials;
     g_autofree char *x_label = g_strdup_printf("mean time of a trial (%s)", report->unit.name);
-    Chart chart = {.title = "Bugs kept against time spent",
+    g_autofree char *title = replay_report_finding(report);
+    Chart chart = {.title = title,
                    .x_label = x_label,
                    .y_label = "bugs kept (%)",
                    .high = {.x = trials_longest_s(trials) / report->unit.seconds, .y = 100}};
     chart_begin(&chart, page);
+
+    /* More bands than those of the two that the title compares would hide the lines. */
+    const Curve *budget = curves_budget(report->curves);
+    if (!isnan(budget->low_s[0])) {
+        draw_interval(&chart, budget, report->unit);
+        draw_interval(&chart, curves_cheapest(report->curves, report->keep), report->unit);
+    }
 
     for (guint i = 0; i < report->curves->len; i++)
         draw_curve(&chart, &g_array_index(report->curves, Curve, i), report->unit);
@@ -125,28 +135,53 @@ static bool fit_tradeoff_axes(Chart *chart, const ReplayReport *report, Baseline
     return has_dots;
 }
 
-static char *tradeoff_title(Baseline baseline)
+/* The most time that a strategy saves without missing a bug; 0 when none does. */
+static double free_saving(const ReplayReport *report, Baseline baseline)
 {
-    if (baseline == AGAINST_END)
-        return g_strdup("Against running to the end");
-    return g_strdup_printf("Against saturation of %s", baseline_names[baseline]);
+    double most = 0;
+    for (guint i = 0; i < report->replay->strategies->len; i++) {
+        Point at = tradeoff_position(report, replay_strategy(report->replay, i), baseline);
+        if (at.y <= 0)
+            most = fmax(most, at.x);
+    }
+    return most * report->unit.seconds;
 }
 
-static char *tradeoff_tip(const Strategy *strategy)
+static char *tradeoff_title(const ReplayReport *report, Baseline baseline)
 {
+    static const char *const others[N_BASELINES] = {
+        [AGAINST_END] = "running to the end",
+        [AGAINST_CRASHES] = "stopping at no new crash",
+        [AGAINST_FUNCTIONS] = "stopping at no new function",
+    };
+
+    double saved_s = free_saving(report, baseline);
+    if (saved_s == 0)
+        return g_strdup_printf("Against %s, no setting saves time without missing bugs",
+                               others[baseline]);
+    return g_strdup_printf("Against %s, up to %s a trial is saved without missing bugs",
+                           others[baseline], time_text(report->unit, saved_s).text);
+}
+
+static char *strategy_tip(const Strategy *strategy)
+{
+    const char *title = method_title(strategy->label);
     if (strategy_is_rule(strategy))
-        return g_strdup("this rule");
-    return g_strdup_printf("%s, window %s, epsilon %g", strategy->label,
-                           duration_text(strategy_setting_s(strategy)).text,
+        return g_strdup(title);
+
+    ShortText setting = duration_text(strategy_setting_s(strategy));
+    if (strategy->criterion.window_s == 0)
+        return g_strdup_printf("%s, at %s", title, setting.text);
+    return g_strdup_printf("%s for %s, epsilon %g", title, setting.text,
                            strategy->criterion.epsilon);
 }
 
 /* A dot for each window and epsilon. */
 static void add_tradeoff_chart(GString *page, const ReplayReport *report, Baseline baseline)
 {
-    g_autofree char *title = tradeoff_title(baseline);
-    g_autofree char *x_label = g_strdup_printf("time saved (%s)", report->unit.name);
-    Chart chart = {.title = title, .x_label = x_label, .y_label = "bugs missed"};
+    g_autofree char *title = tradeoff_title(report, baseline);
+    g_autofree char *x_label = g_strdup_printf("time saved in a trial (%s)", report->unit.name);
+    Chart chart = {.title = title, .x_label = x_label, .y_label = "bugs missed in a trial"};
     if (!fit_tradeoff_axes(&chart, report, baseline))
         return;
 
@@ -160,11 +195,11 @@ static void add_tradeoff_chart(GString *page, const ReplayReport *report, Baseli
 
         /* Strategies with one label come together, and share an entry of the key. */
         if (g_strcmp0(strategy->label, last_in_key) != 0) {
-            chart_legend(&chart, strategy->label, strategy_colour(strategy));
+            chart_legend_dot(&chart, method_title(strategy->label), strategy_colour(strategy));
             last_in_key = strategy->label;
         }
 
-        g_autofree char *tip = tradeoff_tip(strategy);
+        g_autofree char *tip = strategy_tip(strategy);
         chart_dot(&chart, strategy_colour(strategy), at, NULL, tip);
     }
     chart_end(&chart);
@@ -197,42 +232,70 @@ static void draw_timeline(Chart *chart, const Trial *trial, size_t line, TimeUni
     if (!points->len)
         return;
 
-    if (line == BUGS_LINE)
-        chart_line(chart, "bugs", BUGS_COLOUR, points);
-    else
-        chart_line(chart, measure_names[line], (int)line, points);
+    static const char *const names[N_LINES] = {
+        [MEASURE_CRASHES] = "crashes",
+        [MEASURE_FUNCTIONS] = "functions",
+        [MEASURE_VULNERABLE] = "flagged functions",
+        [MEASURE_COVERAGE] = "coverage",
+        [BUGS_LINE] = "bugs",
+    };
+    chart_line(chart, names[line], line == BUGS_LINE ? BUGS_COLOUR : (int)line, points);
 }
 
-/* Marks where the rule stops the trial, and where each strategy at the first epsilon does. */
+/* A stop that watches no measure is shown by the bugs that it keeps. */
+static size_t line_of(const Criterion *criterion)
+{
+    bool watches_a_measure = criterion->window_s > 0 || criterion->rate.unit_s > 0;
+    return watches_a_measure && !criterion->watches_bugs ? criterion->measure : BUGS_LINE;
+}
+
+/* Marks where each strategy stops the trial; of the windows, those at the first epsilon. */
 static void draw_stops(Chart *chart, const ReplayReport *report, size_t index)
 {
     const Replay *replay = report->replay;
     const Trial *trial = replay->trials->pdata[index];
+    double first_epsilon = g_array_index(replay->options->epsilons, double, 0);
 
     for (guint i = 0; i < replay->strategies->len; i++) {
         const Strategy *strategy = replay_strategy(replay, i);
-        if (!strategy->stops[index])
+        size_t line = line_of(strategy_criterion(strategy, index));
+        bool has_epsilon = line != BUGS_LINE && !strategy_is_rule(strategy);
+        if (!strategy->stops[index] ||
+            (has_epsilon && strategy->criterion.epsilon != first_epsilon))
             continue;
 
-        Measure measure = strategy_criterion(strategy, index)->measure;
-        Point at = timeline_position(trial, strategy->stops[index], measure, report->unit);
-
-        if (strategy_is_rule(strategy)) {
-            chart_dot(chart, RULE_COLOUR, at, "rule", "the rule stops");
-        } else if (strategy->criterion.epsilon == replay_strategy(replay, 0)->criterion.epsilon) {
-            g_autofree char *tip =
-                g_strdup_printf("%s stops, window %s", strategy->label,
-                                duration_text(strategy_setting_s(strategy)).text);
-            chart_dot(chart, strategy_colour(strategy), at, NULL, tip);
-        }
+        Point at = timeline_position(trial, strategy->stops[index], line, report->unit);
+        g_autofree char *tip = strategy_tip(strategy);
+        chart_dot(chart, strategy_colour(strategy), at, strategy_is_rule(strategy) ? "rule" : NULL,
+                  tip);
     }
+    chart_legend_dot(chart, "where a setting stops", BUGS_COLOUR);
+}
+
+/* When the trial found its last bug, or else when its coverage last grew. */
+static char *timeline_finding(const Trial *trial, TimeUnit unit)
+{
+    size_t line = trial_end(trial)->bugs > 0 ? BUGS_LINE : MEASURE_COVERAGE;
+    double final_value = line_value(trial_end(trial), line);
+    if (isnan(final_value))
+        return g_strdup("no bug is known");
+
+    size_t first = 0;
+    while (!(line_value(trial_sample(trial, first), line) >= final_value))
+        first++;
+
+    return g_strdup_printf("%s by %s of %s",
+                           line == BUGS_LINE ? "all its bugs came" : "all its coverage came",
+                           time_text(unit, trial_sample(trial, first)->time_s).text,
+                           time_text(unit, trial_end(trial)->time_s).text);
 }
 
 static void add_timeline_chart(GString *page, const ReplayReport *report, size_t index)
 {
     const Trial *trial = report->replay->trials->pdata[index];
-    g_autofree char *title =
-        g_strdup_printf("%s, %s, trial %s", trial->subject, trial->fuzzer, trial->name);
+    g_autofree char *finding = timeline_finding(trial, report->unit);
+    g_autofree char *title = g_strdup_printf("%s, %s, trial %s: %s", trial->subject, trial->fuzzer,
+                                             trial->name, finding);
     g_autofree char *x_label = g_strdup_printf("time (%s)", report->unit.name);
     Chart chart = {.title = title,
                    .x_label = x_label,
@@ -249,8 +312,10 @@ static void add_timeline_chart(GString *page, const ReplayReport *report, size_t
 static void add_costs_section(GString *page, const ReplayReport *report)
 {
     page_heading(page, "At equal cost");
-    page_paragraph(page, "The mean time of a trial that keeps a share of all bugs. Bands and "
-                         "brackets are 95%% intervals from resampled trials.");
+    page_paragraph(page, "How long a trial must run, on average, to keep a share of all bugs. Left "
+                         "and high is good. "
+                         "Brackets are 95%% intervals from resampled trials; bands show those of "
+                         "the budget and of the best other way.");
 
     page_begin_charts(page);
     add_curves_chart(page, report);
@@ -263,9 +328,10 @@ static void add_costs_section(GString *page, const ReplayReport *report)
 static void add_tradeoffs_section(GString *page, const ReplayReport *report)
 {
     page_heading(page, "At each window and epsilon");
-    page_paragraph(page,
-                   "Time saved and bugs missed in a trial, as mean and deviation: against running "
-                   "to the end, and against another measure at the same window and epsilon.");
+    page_paragraph(
+        page, "A dot is one setting: a window, which is how long a measure must stay flat, and "
+              "an epsilon, which is how much it may still grow. Right and low is good. The table "
+              "gives means and deviations.");
 
     page_begin_charts(page);
     for (Baseline baseline = 0; baseline < N_BASELINES; baseline++)

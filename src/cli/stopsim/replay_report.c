@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#define MAX_STRATEGIES_EVALUATED 8
+#define MAX_STRATEGIES_EVALUATED 5
 
 /* One cell: the mean in this unit, with its deviation if there is one. */
 static void add_mean(Grid *grid, const Summary *summary, double unit, int decimals,
@@ -59,9 +59,23 @@ Grid *replay_report_tradeoffs(const ReplayReport *report, size_t first, size_t c
     return grid;
 }
 
-const char *curve_title(const Curve *curve)
+const char *method_title(const char *label)
 {
-    return g_str_equal(curve->label, "budget") ? "fixed budget" : curve->label;
+    static const char *const titles[][2] = {
+        {"crashes", "no new crash"},
+        {"functions", "no new function"},
+        {"vulnerable", "no new flagged function"},
+        {"coverage", "no new coverage"},
+        {"bugs", "no new bug"},
+        {"budget", "a fixed budget"},
+        {"forecast", "the forecast"},
+        {"hindsight", "perfect hindsight"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
+        if (g_str_equal(titles[i][0], label))
+            return titles[i][1];
+    return "the rule";
 }
 
 /* One cell: the time that keeps this percentage of the bugs, with its interval if there is one. */
@@ -85,35 +99,40 @@ Grid *replay_report_costs(const ReplayReport *report)
     for (guint i = 0; i < report->curves->len; i++) {
         const Curve *curve = &g_array_index(report->curves, Curve, i);
 
-        grid_add(grid, "%s", curve_title(curve));
+        grid_add(grid, "%s", method_title(curve->label));
         for (size_t j = 0; j < G_N_ELEMENTS(percents); j++)
             add_cost(grid, curve, percents[j], report->unit);
     }
     return grid;
 }
 
-static char *cheapest_way_sentence(const ReplayReport *report)
+/* Such as "after 30 s with no new function". */
+static char *method_phrase(const char *label, const char *setting)
 {
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "To keep %g%% of the bugs: ", 100 * report->keep);
+    if (g_str_equal(label, "forecast"))
+        return g_strdup_printf("once a bug is expected to cost over %s", setting);
+    return g_strdup_printf("after %s with %s", setting, method_title(label));
+}
 
+char *replay_report_finding(const ReplayReport *report)
+{
     const Curve *budget = curves_budget(report->curves);
     const Curve *cheapest = curves_cheapest(report->curves, report->keep);
-    if (cheapest != budget) {
-        CostPoint point = curve_at(cheapest, report->keep);
-        ShortText setting = time_text(report->unit, point.setting_s);
+    double budget_s = curve_at(budget, report->keep).mean_s;
+    CostPoint point = curve_at(cheapest, report->keep);
 
-        if (g_str_equal(cheapest->label, "forecast"))
-            g_string_append_printf(text, "the forecast (worth %s), ", setting.text);
-        else
-            g_string_append_printf(text, "saturation of %s (window %s), ", cheapest->label,
-                                   setting.text);
-        g_string_append_printf(text, "%s; ", time_text(report->unit, point.mean_s).text);
-    }
+    if (point.mean_s >= budget_s)
+        return g_strdup_printf(
+            "No way of stopping beats a fixed budget, which keeps %g%% of the bugs "
+            "in %s a trial.",
+            100 * report->keep, time_text(report->unit, budget_s).text);
 
-    g_string_append_printf(text, "a fixed budget, %s. Both are set in hindsight.",
-                           time_text(report->unit, curve_at(budget, report->keep).mean_s).text);
-    return g_string_free(text, false);
+    g_autofree char *phrase =
+        method_phrase(cheapest->label, time_text(report->unit, point.setting_s).text);
+    return g_strdup_printf(
+        "Stopping %s keeps %g%% of the bugs in %s a trial; a fixed budget needs %s.", phrase,
+        100 * report->keep, time_text(report->unit, point.mean_s).text,
+        time_text(report->unit, budget_s).text);
 }
 
 static char *strategy_name(const Strategy *strategy)
@@ -126,8 +145,12 @@ static char *strategy_name(const Strategy *strategy)
         return g_strdup_printf("--worth %s", duration_text(criterion->worth_s).text);
     if (criterion->budget_s > 0)
         return g_strdup_printf("A budget of %s", duration_text(criterion->budget_s).text);
-    return g_strdup_printf("Saturation of %s over %s", strategy->label,
-                           duration_text(criterion->window_s).text);
+
+    g_autofree char *phrase =
+        method_phrase(strategy->label, duration_text(criterion->window_s).text);
+    if (criterion->epsilon > 0)
+        return g_strdup_printf("Stopping %s (or at most %g)", phrase, criterion->epsilon);
+    return g_strdup_printf("Stopping %s", phrase);
 }
 
 static char *evaluation_sentence(const ReplayReport *report, const Strategy *strategy)
@@ -170,7 +193,9 @@ static void add_saving(const ReplayReport *report, GPtrArray *sentences)
 
     g_autofree char *name = strategy_name(strategy);
     g_autofree char *saving = cpu_cost_saving_text(report->cpu_cost, saved_s);
-    g_ptr_array_add(sentences, g_strdup_printf("%s would have saved %s.", name, saving));
+    g_ptr_array_add(
+        sentences,
+        g_strdup_printf("%s would have saved, against running to the end, %s.", name, saving));
 }
 
 GPtrArray *replay_report_conclusion(const ReplayReport *report)
@@ -178,7 +203,10 @@ GPtrArray *replay_report_conclusion(const ReplayReport *report)
     GPtrArray *sentences = strings_new();
 
     if (report->curves->len) {
-        g_ptr_array_add(sentences, cheapest_way_sentence(report));
+        g_ptr_array_add(sentences, replay_report_finding(report));
+        strings_add(sentences,
+                    "That is in hindsight. Next, stopsim tune makes a rule for vpfuzz run, "
+                    "and checks it on trials that it has not seen.");
         add_evaluations(report, sentences);
     } else {
         strings_add(sentences, "No trial is known to have found a bug, so the ways of stopping "

@@ -17,7 +17,10 @@ typedef struct {
 Grid *replay_report_tradeoffs(const ReplayReport *report, size_t first, size_t count);
 /* A row for each curve. */
 Grid *replay_report_costs(const ReplayReport *report);
+/* The cheapest way of stopping against a fixed budget, in a sentence. There must be curves. */
+char *replay_report_finding(const ReplayReport *report);
 /* A list of sentences. */
 GPtrArray *replay_report_conclusion(const ReplayReport *report);
 
-const char *curve_title(const Curve *curve);
+/* What a curve's or a strategy's label means, in words. */
+const char *method_title(const char *label);

@@ -8,12 +8,12 @@ void show_rule_read(Cli *cli, const Rule *rule, const char *path, const GPtrArra
 {
     g_autoptr(GPtrArray) unseen = rule_unseen_subjects(rule, trials);
     if (!unseen->len) {
-        cli_say(cli, "Read %s", path);
+        cli_note(cli, "Read %s", path);
         return;
     }
 
     g_autofree char *names = strings_summary(unseen, SUBJECTS_NAMED);
-    cli_say(cli, "Read %s; its default applies to %s", path, names);
+    cli_note(cli, "Read %s; its default applies to %s", path, names);
 }
 
 static void show_tradeoffs(Cli *cli, const ReplayReport *report)
@@ -37,12 +37,14 @@ static void show_costs(Cli *cli, const ReplayReport *report)
 
 void show_replay(Cli *cli, const ReplayReport *report)
 {
-    if (replay_can_stop_early(report->replay))
-        show_tradeoffs(cli, report);
-    if (report->curves->len)
-        show_costs(cli, report);
-
     g_autoptr(GPtrArray) sentences = replay_report_conclusion(report);
     for (guint i = 0; i < sentences->len; i++)
         cli_say(cli, "%s", (char *)sentences->pdata[i]);
+
+    if (!cli_wants_details(cli))
+        return;
+    if (report->curves->len)
+        show_costs(cli, report);
+    if (replay_can_stop_early(report->replay))
+        show_tradeoffs(cli, report);
 }

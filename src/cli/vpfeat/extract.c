@@ -123,12 +123,14 @@ bool run_extract(Cli *cli, GError **error)
         return false;
     const Project *project = analyzed->project;
     summary_project(cli, project, cli->operands->pdata[0]);
-    summary_findings(cli, analyzed->analysis);
 
     g_autoptr(Evidence) evidence =
         evidence_new(project->functions, analyzed->analysis, options.entries, error);
     if (!evidence)
         return false;
+
+    summary_functions(cli, project, cli->operands->pdata[0]);
+    summary_findings(cli, analyzed->analysis);
     summary_reachability(cli, evidence);
 
     const char *subject = options.subject ? options.subject : path_name(project->root);

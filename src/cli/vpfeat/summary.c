@@ -15,10 +15,10 @@ static void say_list(Cli *cli, const char *before, const GPtrArray *items, const
         return;
 
     g_autofree char *names = strings_summary(items, NAMES_SHOWN);
-    cli_say(cli, "%s%s%s", before, names, after);
+    cli_note(cli, "%s%s%s", before, names, after);
 }
 
-static void say_parsed(Cli *cli, const Project *project, const char *folder)
+static size_t count_listed(const Project *project)
 {
     size_t functions = 0;
     for (guint i = 0; i < project->functions->len; i++) {
@@ -26,7 +26,11 @@ static void say_parsed(Cli *cli, const Project *project, const char *folder)
         if (function->listed)
             functions++;
     }
+    return functions;
+}
 
+static void say_parsed(Cli *cli, const Project *project, const char *folder)
+{
     size_t failed = 0;
     for (guint i = 0; i < project->units->len; i++) {
         const Unit *unit = project->units->pdata[i];
@@ -34,8 +38,8 @@ static void say_parsed(Cli *cli, const Project *project, const char *folder)
             failed++;
     }
 
-    cli_say(cli, "Read %s: %zu functions; files parsed: %zu (%zu from the cache), failed: %zu",
-            folder, functions, project->units->len - failed, project->cached_units, failed);
+    cli_note(cli, "Read %s; files parsed: %zu (%zu from the cache), failed: %zu", folder,
+             project->units->len - failed, project->cached_units, failed);
 }
 
 static void say_omitted(Cli *cli, const Project *project)
@@ -57,12 +61,12 @@ static void say_omitted(Cli *cli, const Project *project)
         g_autoptr(GPtrArray) places = tally_ranking(share->places);
         g_autofree char *names = strings_summary(places, PLACES_SHOWN);
         double percent = 100.0 * share->lines / MAX(omitted_all_lines(omitted), 1);
-        cli_say(cli, "Left out %s: %zu source file%s, %.0f%% of the lines: %s", rules[rule],
-                share->files, share->files == 1 ? "" : "s", percent, names);
+        cli_note(cli, "Left out %s: %zu source file%s, %.0f%% of the lines: %s", rules[rule],
+                 share->files, share->files == 1 ? "" : "s", percent, names);
     }
 
     if (!project->database && omitted_files(omitted) > 0)
-        cli_say(cli, "  to keep them, pass --include GLOB or --include-all");
+        cli_note(cli, "  to keep them, pass --include GLOB or --include-all");
     say_list(cli,
              "Kept all the same, since a harness or the project calls them: ", project->adopted,
              "");
@@ -71,7 +75,7 @@ static void say_omitted(Cli *cli, const Project *project)
 static void say_loss(Cli *cli, const SkippedLines *loss)
 {
     double percent = 100.0 * loss->lost_lines / MAX(loss->lines, 1);
-    cli_say(cli, "Lost to #if: %.1f%% of %zu lines", percent, loss->lines);
+    cli_note(cli, "Lost to #if: %.1f%% of %zu lines", percent, loss->lines);
     say_list(cli, "  most to ", loss->conditions, "; to see that code, pass -- -DNAME or -UNAME");
 }
 
@@ -80,10 +84,10 @@ void summary_project(Cli *cli, const Project *project, const char *folder)
     say_parsed(cli, project, folder);
 
     if (project->database)
-        cli_say(cli, "Compiler flags are from %s", project->database);
+        cli_note(cli, "Compiler flags are from %s", project->database);
     else
-        cli_say(cli, "Compiler flags are guessed; for exact ones, configure the build and pass -p "
-                     "BUILD_DIR");
+        cli_note(cli, "Compiler flags are guessed; for exact ones, configure the build and pass -p "
+                      "BUILD_DIR");
     say_list(cli, "Filled in, outside the project: ", project->generated_headers, "");
 
     say_omitted(cli, project);
@@ -91,20 +95,21 @@ void summary_project(Cli *cli, const Project *project, const char *folder)
     say_list(cli, "Headers not found: ", project->missing_headers,
              "; install them, or pass -- -IFOLDER");
     if (project->units_with_errors > 0)
-        cli_say(cli,
-                "Files with compile errors: %zu; their functions are measured as far as clang "
-                "understood them",
-                project->units_with_errors);
+        cli_note(cli,
+                 "Files with compile errors: %zu; their functions are measured as far as clang "
+                 "understood them",
+                 project->units_with_errors);
     say_loss(cli, &project->loss);
 }
 
-void summary_findings(Cli *cli, const Analysis *analysis)
+void summary_functions(Cli *cli, const Project *project, const char *folder)
 {
-    if (analysis->tallies->len == 0) {
-        cli_say(cli, "No analyzer ran, so their columns are empty; see --analyzers and --report");
-        return;
-    }
+    cli_say(cli, "Measured %zu functions in %s. Next, vppredict ranks them by risk.",
+            count_listed(project), folder);
+}
 
+static void show_reports(Cli *cli, const Analysis *analysis)
+{
     g_autoptr(Grid) grid = grid_new(
         "<report|<tool|>in a function|>outside one|>in no project file|>without a position");
     for (guint i = 0; i < analysis->tallies->len; i++) {
@@ -119,18 +124,42 @@ void summary_findings(Cli *cli, const Analysis *analysis)
         grid_add_number(grid, without_position, 0, "");
     }
 
-    cli_say(cli, "Findings:");
     cli_show(cli, grid);
+}
+
+void summary_findings(Cli *cli, const Analysis *analysis)
+{
+    if (analysis->tallies->len == 0) {
+        cli_note(cli, "No analyzer ran, so their columns are empty; see --analyzers and --report");
+        return;
+    }
+
+    ReportTally all = {0};
+    for (guint i = 0; i < analysis->tallies->len; i++) {
+        const ReportTally *tally = &g_array_index(analysis->tallies, ReportTally, i);
+        all.in_function += tally->in_function;
+        all.outside_function += tally->outside_function;
+        all.in_no_file += tally->in_no_file;
+        all.without_position += tally->without_position;
+    }
+
+    cli_say(cli,
+            "Findings: %zu in a function, %zu outside one, %zu in no project file "
+            "and %zu without a position.",
+            all.in_function, all.outside_function, all.in_no_file, all.without_position);
+    if (cli_wants_details(cli))
+        show_reports(cli, analysis);
 }
 
 void summary_reachability(Cli *cli, const Evidence *evidence)
 {
     if (evidence->entry)
-        cli_say(cli, "Reachable from %s: %zu functions", evidence->entry,
-                evidence_reachable(evidence));
+        cli_note(cli, "Reachable from %s: %zu functions", evidence->entry,
+                 evidence_reachable(evidence));
     else
-        cli_say(cli, "No LLVMFuzzerTestOneInput or main leads into the project, so reachability is "
-                     "empty; see --entry");
+        cli_note(cli,
+                 "No LLVMFuzzerTestOneInput or main leads into the project, so reachability is "
+                 "empty; see --entry");
 }
 
 void summary_labels(Cli *cli, const Labelling *labelling, const char *table)
@@ -139,9 +168,8 @@ void summary_labels(Cli *cli, const Labelling *labelling, const char *table)
     for (guint i = 0; i < unmatched->len; i++)
         strings_add(cli->warnings, unmatched->pdata[i]);
 
-    cli_say(
-        cli,
-        "Read %s: %zu of %u functions are marked vulnerable; labels matched: %zu, unmatched: %u",
-        table, labelling_count(labelling), labelling->rows->len, labelling->matched,
-        unmatched->len);
+    cli_say(cli, "%zu of %u functions are marked vulnerable. Next, vptrain learns from them.",
+            labelling_count(labelling), labelling->rows->len);
+    cli_note(cli, "Read %s; labels matched: %zu, unmatched: %u", table, labelling->matched,
+             unmatched->len);
 }

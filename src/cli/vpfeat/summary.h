@@ -8,6 +8,7 @@
 
 /* `folder` and `table` are paths as the user typed them. */
 void summary_project(Cli *cli, const Project *project, const char *folder);
+void summary_functions(Cli *cli, const Project *project, const char *folder);
 void summary_findings(Cli *cli, const Analysis *analysis);
 void summary_reachability(Cli *cli, const Evidence *evidence);
 void summary_labels(Cli *cli, const Labelling *labelling, const char *table);

@@ -13,7 +13,11 @@ bool run_status(Cli *cli, GError **error);
 
 /* One line: time, coverage and bugs. */
 char *status_line(const json_t *status);
-/* That line, the riskiest functions not yet reached, and the verdict. */
+/* What to add to the reason for a stop: its meaning or the next step. May be "". */
+const char *status_advice(const char *reason);
+/* The sentence that opens a campaign's summary. */
+void status_show_headline(Cli *cli, const json_t *status);
+/* The rest: the verdict, the forecast, and the riskiest functions not yet reached. */
 void status_show(Cli *cli, const json_t *status, const char *folder);
 /* The bugs, and the other inputs that were kept. */
 void verdict_show(Cli *cli, const json_t *status, const char *folder);

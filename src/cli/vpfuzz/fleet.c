@@ -142,7 +142,7 @@ static bool write_reports(Cli *cli, const Arguments *args, const Fleet *fleet, c
     if (args->html && !cli_write(cli, args->html, fleet_page(result), error))
         return false;
 
-    cli_say(cli, "Wrote %s: see its report.html", cli->output);
+    cli_note(cli, "Wrote %s: see its report.html", cli->output);
     return true;
 }
 
@@ -184,6 +184,7 @@ static bool run_and_report(Cli *cli, const Arguments *args, const Fleet *fleet, 
         warning_add(cli->warnings, "%s: names none of the functions that the targets reach",
                     predictions->path);
 
+    cli->status_folder = cli->output;
     fleet_show(cli, result, cli->output);
     show_saving(cli, fleet, result, &args->cpu_cost);
     fail_on_apply(cli, result, fail_on);

@@ -59,7 +59,7 @@ static void chart_time(GString *page, const json_t *result, const guint32 *busie
 
     g_autofree char *title = g_strdup_printf("%s got the most CPU time: %.0f%%",
                                              (char *)names->pdata[0], 100 * shares[0]);
-    chart_bars(page, title, names, shares);
+    chart_bars(page, title, "share of the CPU time", names, shares);
 }
 
 /* Moves a chart's upper right corner out until the history fits. */
@@ -89,7 +89,7 @@ static void chart_edges(GString *page, const json_t *result, const guint32 *busi
     const json_t *targets = json_at(result, "targets");
     size_t count = MIN(json_array_size(targets), LINES_SHOWN);
     size_t growing = 0;
-    Chart chart = {.y_label = "edges"};
+    Chart chart = {.y_label = "edges covered"};
 
     for (size_t i = 0; i < count; i++) {
         const json_t *history = json_at(json_array_get(targets, busiest[i]), "history");

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #define BUGS_SHOWN 5
-#define TARGETS_SHOWN 8
+#define MENDED_SHOWN 2
 #define FUNCTIONS_SHOWN 3
 #define NAMES_IN_SENTENCE 10
 #define FINDERS_SHOWN 3
@@ -216,38 +216,63 @@ Grid *fleet_function_grid(const json_t *result, const char *list, size_t most)
     return grid;
 }
 
-static void show_bugs(Cli *cli, const json_t *bugs, const char *folder)
+static void show_bugs(Cli *cli, const json_t *bugs, size_t most, const char *folder)
 {
-    for (size_t i = 0; i < MIN(json_array_size(bugs), BUGS_SHOWN); i++) {
+    size_t shown = cli_list_length(cli, json_array_size(bugs), most);
+
+    for (size_t i = 0; i < shown; i++) {
         const json_t *bug = json_array_get(bugs, i);
         g_autofree char *title = bug_title(bug);
         g_autofree char *finders = finders_of(bug);
         cli_say(cli, "  %s: %s, by %s; %s/%s", bug_status(bug), title, finders, folder,
                 json_text_at(bug, "report"));
     }
+    cli_end_list(cli, json_array_size(bugs), shown);
+}
 
-    if (json_array_size(bugs) > BUGS_SHOWN)
-        cli_say(cli, "  and %zu more", json_array_size(bugs) - BUGS_SHOWN);
+static void show_missed_changes(Cli *cli, const json_t *changes)
+{
+    g_autoptr(GPtrArray) names = strings_new();
+    for (size_t i = 0; i < json_array_size(changes); i++) {
+        const json_t *function = json_array_get(changes, i);
+        if (!json_array_size(json_at(function, "reached_by")))
+            strings_add(names, json_text_at(function, "function"));
+    }
+    if (!names->len)
+        return;
+
+    g_autofree char *list = strings_summary(names, FUNCTIONS_SHOWN);
+    cli_say(cli, "Add a seed or a harness for the changed functions that no target reached: %s.",
+            list);
+}
+
+static void show_busiest_target(Cli *cli, const json_t *result)
+{
+    const json_t *targets = json_at(result, "targets");
+    if (json_array_size(targets) < 2)
+        return;
+
+    g_autofree guint32 *busiest = fleet_busiest_targets(result);
+    const json_t *target = json_array_get(targets, busiest[0]);
+    const char *reason = reason_for_time(target);
+    cli_say(cli, "%s got the most CPU time, %.0f%%%s%s.", json_text_at(target, "target"),
+            100 * fleet_cpu_share(result, target), *reason ? ": " : "", reason);
 }
 
 void fleet_show(Cli *cli, const json_t *result, const char *folder)
 {
     g_autoptr(GPtrArray) verdict = fleet_verdict(result);
     cli_say(cli, "%s", (char *)verdict->pdata[0]);
-    show_bugs(cli, json_at(result, "bug_list"), folder);
-    show_bugs(cli, json_at(result, "mended_list"), folder);
+    show_bugs(cli, json_at(result, "bug_list"), BUGS_SHOWN, folder);
+    show_bugs(cli, json_at(result, "mended_list"), MENDED_SHOWN, folder);
     for (guint i = 1; i < verdict->len; i++)
         cli_say(cli, "%s", (char *)verdict->pdata[i]);
 
-    g_autoptr(Grid) missed = fleet_function_grid(result, "changes", FUNCTIONS_SHOWN);
-    if (grid_has_rows(missed)) {
-        cli_say(cli, "The riskiest changed functions that no target reached:");
-        cli_show(cli, missed);
-    }
+    show_missed_changes(cli, json_at(result, "changes"));
+    show_busiest_target(cli, result);
+    if (!cli_wants_details(cli))
+        return;
 
-    g_autoptr(Grid) targets = fleet_target_grid(result, TARGETS_SHOWN);
-    size_t count = json_array_size(json_at(result, "targets"));
+    g_autoptr(Grid) targets = fleet_target_grid(result, G_MAXSIZE);
     cli_show(cli, targets);
-    if (count > TARGETS_SHOWN)
-        cli_say(cli, "  and %zu more targets", count - TARGETS_SHOWN);
 }

@@ -4,6 +4,7 @@
 
 #define DEFAULT_SAMPLE_S 60
 #define DEFAULT_TIMEOUT_S 5
+#define PATHS_NAMED 3
 
 typedef struct {
     char *sample, *timeout, *subject;
@@ -40,16 +41,21 @@ static bool parse_arguments(Cli *cli, Arguments *args, ImportOptions *options, G
 
 static void list_paths(Cli *cli, const char *opening, const GPtrArray *paths)
 {
-    for (guint i = 0; i < paths->len; i++)
-        cli_say(cli, "%s %s", opening, (char *)paths->pdata[i]);
+    if (cli->details) {
+        for (guint i = 0; i < paths->len; i++)
+            cli_note(cli, "%s %s", opening, (char *)paths->pdata[i]);
+    } else if (paths->len) {
+        g_autofree char *list = strings_summary(paths, PATHS_NAMED);
+        cli_note(cli, "%s %s", opening, list);
+    }
 }
 
 static void show_tally(Cli *cli, const char *source, const ImportTally *tally)
 {
     g_autofree char *instances = g_strdup_printf("instances: %zu; ", tally->instances);
-    cli_say(cli, "Read %s: %sdistinct inputs: %zu, crashes: %zu, of which %u do not reproduce",
-            source, tally->instances ? instances : "", tally->inputs, tally->crashes,
-            tally->not_reproduced->len);
+    cli_note(cli, "Read %s: %sdistinct inputs: %zu, crashes: %zu, of which %u do not reproduce",
+             source, tally->instances ? instances : "", tally->inputs, tally->crashes,
+             tally->not_reproduced->len);
 
     list_paths(cli, "Does not reproduce:", tally->not_reproduced);
     list_paths(cli, "Timed out:", tally->timed_out);
@@ -80,7 +86,9 @@ bool run_import(Cli *cli, GError **error)
     if (!result)
         return false;
 
+    cli->status_folder = cli->output;
+    status_show_headline(cli, result);
     status_show(cli, result, cli->output);
-    cli_say(cli, "Wrote %s", cli->output);
+    cli_note(cli, "Wrote %s", cli->output);
     return true;
 }

@@ -66,8 +66,10 @@ static void show_summary(Cli *cli, const json_t *result)
 {
     const char *reason = json_text_at(result, "reason");
     bool others_go_on = json_is_true(json_at(result, "others_go_on"));
+    if (json_at(result, "elapsed_s"))
+        status_show_headline(cli, result);
     cli_say(cli, "Stopped: %s%s", reason,
-            others_go_on ? "; other instances are still at work" : "");
+            others_go_on ? "; other instances are still at work" : status_advice(reason));
 
     if (g_str_equal(reason, "fuzzer_exited")) {
         g_autofree char *words = last_words(json_text_at(result, "log"));
@@ -79,7 +81,7 @@ static void show_summary(Cli *cli, const json_t *result)
         status_show(cli, result, cli->output);
     else
         verdict_show(cli, result, cli->output);
-    cli_say(cli, "Wrote %s", cli->output);
+    cli_note(cli, "Wrote %s", cli->output);
 }
 
 static bool check_has_run(const json_t *result, const GError *cause, GError **error)
@@ -108,6 +110,7 @@ static bool check_is_conclusive(const json_t *result, unsigned fail_on, GError *
 bool outcome_report(Cli *cli, const json_t *result, const GError *cause, unsigned fail_on,
                     GError **error)
 {
+    cli->status_folder = cli->output;
     if (!check_has_run(result, cause, error)) {
         verdict_show(cli, result, cli->output);
         fail_on_apply(cli, result, fail_on);

@@ -249,7 +249,7 @@ bool run_run(Cli *cli, GError **error)
     if (!load_rule(&args, predictions != NULL, &rule, error))
         return false;
     if (path)
-        cli_say(cli, "Read %s", path);
+        cli_note(cli, "Read %s", path);
 
     options.forecaster = &forecaster;
     options.predictions = predictions;

@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-#define TARGETS_SHOWN 15
+#define UNREACHED_NAMED 3
 #define MOST_FLAGGED_SHARE 0.5
 
 static bool has_number(const json_t *status, const char *key)
@@ -53,7 +53,7 @@ static Grid *target_grid(const json_t *targets)
 {
     Grid *grid = grid_new(">score|<target|<function|<state|>hits|>in this interval");
 
-    for (size_t i = 0; i < MIN(json_array_size(targets), TARGETS_SHOWN); i++) {
+    for (size_t i = 0; i < json_array_size(targets); i++) {
         const json_t *target = json_array_get(targets, i);
         grid_add(grid, "%.2f", json_number_at(target, "score"));
         grid_add(grid, "%s:%.0f", json_text_at(target, "file"), json_number_at(target, "line"));
@@ -79,21 +79,20 @@ static void show_targets(Cli *cli, const json_t *status)
             covered++;
     }
 
-    g_autoptr(Grid) grid = target_grid(targets);
     cli_say(cli, "Covered %zu of %zu targets; active: %zu, paused: %zu, finished: %zu; mode: %s",
             covered, json_array_size(targets), tally_get(states, "active"),
             tally_get(states, "paused"), tally_get(states, "finished"),
             json_text_at(status, "mode"));
+    if (!cli_wants_details(cli))
+        return;
+
+    g_autoptr(Grid) grid = target_grid(targets);
     cli_show(cli, grid);
 }
 
-static void show_unreached(Cli *cli, const json_t *status)
+static Grid *unreached_grid(const json_t *unreached)
 {
-    const json_t *unreached = json_at(status, "unreached");
-    if (!json_array_size(unreached))
-        return;
-
-    g_autoptr(Grid) grid = grid_new(">risk|<function|<file|<needs");
+    Grid *grid = grid_new(">risk|<function|<file|<needs");
     for (size_t i = 0; i < json_array_size(unreached); i++) {
         const json_t *entry = json_array_get(unreached, i);
         double risk = has_number(entry, "prob_vuln") ? json_number_at(entry, "prob_vuln") : NAN;
@@ -106,8 +105,25 @@ static void show_unreached(Cli *cli, const json_t *status)
         else
             grid_add(grid, "a harness: it is not in the binary");
     }
+    return grid;
+}
 
-    cli_say(cli, "The riskiest functions not reached:");
+static void show_unreached(Cli *cli, const json_t *status)
+{
+    const json_t *unreached = json_at(status, "unreached");
+    if (!json_array_size(unreached))
+        return;
+
+    g_autoptr(GPtrArray) names = strings_new();
+    for (size_t i = 0; i < MIN(json_array_size(unreached), UNREACHED_NAMED); i++)
+        strings_add(names, json_text_at(json_array_get(unreached, i), "function"));
+
+    g_autofree char *list = strings_summary(names, UNREACHED_NAMED);
+    cli_say(cli, "Add a seed or a harness for the riskiest functions not reached: %s.", list);
+    if (!cli_wants_details(cli))
+        return;
+
+    g_autoptr(Grid) grid = unreached_grid(unreached);
     cli_show(cli, grid);
 }
 
@@ -134,43 +150,73 @@ static void show_flagging(Cli *cli, const json_t *status)
     g_autofree char *difference =
         flagging_difference((size_t)fmax(flagged, 0), (size_t)fmax(flagged_in_table, 0));
     if (difference)
-        cli_say(cli, "%s", difference);
+        cli_note(cli, "%s", difference);
 
     double share = flagged / fmax(json_number_at(status, "functions_in_table"), 1);
     if (share > MOST_FLAGGED_SHARE)
-        cli_say(cli,
-                "Most of the program's functions are flagged (%.0f%%), so stopping by them is "
-                "close to plain function coverage. vppredict --top 20%% flags fewer.",
-                100 * share);
+        cli_note(cli,
+                 "Most of the program's functions are flagged (%.0f%%), so stopping by them is "
+                 "close to plain function coverage. vppredict --top 20%% flags fewer.",
+                 100 * share);
+}
+
+const char *status_advice(const char *reason)
+{
+    if (g_str_equal(reason, "saturated"))
+        return ". To get further, add seeds, a dictionary or a harness.";
+    if (g_str_equal(reason, "not_worth_it"))
+        return ". The next bug is expected to cost more than --worth.";
+    if (g_str_equal(reason, "max_time"))
+        return ". To go on, run the same command with a longer --max-time.";
+    if (g_str_equal(reason, "interrupted"))
+        return ". To go on, run the same command.";
+    return "";
+}
+
+void status_show_headline(Cli *cli, const json_t *status)
+{
+    ShortText age = duration_text(json_number_at(status, "elapsed_s"));
+    double bugs = json_number_at(status, "bugs");
+    double crashes = json_number_at(status, "crashes");
+
+    if (bugs > 0)
+        cli_say(cli, "Found %.0f bug%s in %s, %.0f of them new.", bugs, bugs > 1 ? "s" : "",
+                age.text, json_number_at(status, "new_bugs"));
+    else if (crashes > 0)
+        cli_say(cli, "Found %.0f crash%s in %s, and no report yet that names a bug.", crashes,
+                crashes > 1 ? "es" : "", age.text);
+    else
+        cli_say(cli, "Found no bug in %s.", age.text);
 }
 
 void status_show(Cli *cli, const json_t *status, const char *folder)
 {
-    g_autofree char *line = status_line(status);
-    cli_say(cli, "%s", line);
-    show_flagging(cli, status);
-
-    if (json_at(status, "targets"))
-        show_targets(cli, status);
-    show_unreached(cli, status);
     verdict_show(cli, status, folder);
     show_forecast(cli, json_at(status, "forecast"));
+    show_unreached(cli, status);
+    if (json_at(status, "targets"))
+        show_targets(cli, status);
+
+    g_autofree char *line = status_line(status);
+    cli_note(cli, "%s", line);
+    show_flagging(cli, status);
 }
 
 static void show_campaign(Cli *cli, const json_t *status, const char *folder)
 {
     const char *state = json_text_at(status, "state");
     const char *reason = json_text_at(status, "reason");
+    status_show_headline(cli, status);
 
     if (*reason)
-        cli_say(cli, "%s: %s, %s", folder, state, reason);
+        cli_say(cli, "%s: %s, %s%s", folder, state, reason, status_advice(reason));
     else if (g_str_equal(state, "killed"))
         cli_say(cli, "%s: %s; run the same command to resume", folder, state);
     else
         cli_say(cli, "%s: %s", folder, state);
 
     if (*json_text_at(status, "missing"))
-        cli_say(cli, "Functions cannot be measured. %s", json_text_at(status, "missing"));
+        cli_note(cli, "Functions cannot be measured. %s", json_text_at(status, "missing"));
     status_show(cli, status, folder);
 }
 

@@ -60,11 +60,11 @@ static bool choose_sources(Arguments *args, GError **error)
 static void show_sources(Cli *cli, const Arguments *args)
 {
     if (args->findings && args->predictions)
-        cli_say(cli, "Read %s, with scores from %s", args->findings, args->predictions);
+        cli_note(cli, "Read %s, with scores from %s", args->findings, args->predictions);
     else if (args->findings)
-        cli_say(cli, "Read %s", args->findings);
+        cli_note(cli, "Read %s", args->findings);
     else if (args->predictions)
-        cli_say(cli, "Read %s", args->predictions);
+        cli_note(cli, "Read %s", args->predictions);
 }
 
 static bool gather_targets(Cli *cli, Arguments *args, Targets *targets, GError **error)
@@ -132,6 +132,8 @@ static bool write_targets(Cli *cli, const Targets *targets, const CoverageMap *n
                 "%zu of these blocks have no probe yet: build again from clean, with " ENV_TARGETS
                 "=%s set",
                 missing, absolute);
+    else
+        cli_say(cli, "Next, vpfuzz run --targets %s steers a fuzzer at them.", cli->output);
     return true;
 }
 
@@ -160,8 +162,8 @@ bool run_targets(Cli *cli, GError **error)
             program, statuses);
 
     g_autoptr(Distances) distances = targets_distances(targets, mapped);
-    cli_say(cli, "Read %s: %u functions, %u blocks", program, graph->functions->len,
-            graph->blocks->len);
+    cli_note(cli, "Read %s: %u functions, %u blocks", program, graph->functions->len,
+             graph->blocks->len);
     cli_say(cli, "Targets: %s; deviation blocks: %u, with %zu distances", statuses,
             distances->deviations->len, targets_count_distances(distances));
 

@@ -3,6 +3,9 @@
 #include "cli/vpfuzz/commands.h"
 #include "triage/store.h"
 
+#define BUGS_SHOWN 3
+#define UNEXPLAINED_SHOWN 1
+
 static void show_input(Cli *cli, const json_t *entry, const char *folder)
 {
     const char *input = json_text_at(entry, "input");
@@ -65,22 +68,44 @@ char *verdict_on_places(const json_t *bugs)
         json_array_size(bugs), places, places > 1 ? "s" : "");
 }
 
+/* Prints the new bugs or the known ones, while `room` lasts. */
+static void show_bugs_if(Cli *cli, const json_t *bugs, bool is_new, const char *folder,
+                         size_t *room)
+{
+    for (size_t i = 0; i < json_array_size(bugs) && *room > 0; i++) {
+        const json_t *bug = json_array_get(bugs, i);
+        if (json_is_true(json_at(bug, "new")) == is_new) {
+            show_bug(cli, bug, i + 1, folder);
+            (*room)--;
+        }
+    }
+}
+
+static void show_unexplained(Cli *cli, const json_t *status, const char *folder)
+{
+    show_kept(cli, status, "unexplained", "Crashes that gave no report", folder,
+              class_files[FINDING_CRASH].inputs);
+
+    const json_t *crashes = json_at(status, "unexplained_list");
+    size_t shown = cli_list_length(cli, json_array_size(crashes), UNEXPLAINED_SHOWN);
+    for (size_t i = 0; i < shown; i++)
+        show_input(cli, json_array_get(crashes, i), folder);
+}
+
 void verdict_show(Cli *cli, const json_t *status, const char *folder)
 {
     const json_t *bugs = json_at(status, "bug_list");
-    for (size_t i = 0; i < json_array_size(bugs); i++)
-        show_bug(cli, json_array_get(bugs, i), i + 1, folder);
+    size_t shown = cli_list_length(cli, json_array_size(bugs), BUGS_SHOWN);
+    size_t room = shown;
+    show_bugs_if(cli, bugs, true, folder, &room);
+    show_bugs_if(cli, bugs, false, folder, &room);
+    cli_end_list(cli, json_array_size(bugs), shown);
 
     g_autofree char *places = verdict_on_places(bugs);
     if (places)
         cli_say(cli, "%s", places);
 
-    const json_t *unexplained = json_at(status, "unexplained_list");
-    show_kept(cli, status, "unexplained", "Crashes that gave no report", folder,
-              class_files[FINDING_CRASH].inputs);
-    for (size_t i = 0; i < json_array_size(unexplained); i++)
-        show_input(cli, json_array_get(unexplained, i), folder);
-
+    show_unexplained(cli, status, folder);
     show_kept(cli, status, "timeouts", "Inputs that timed out", folder,
               class_files[FINDING_TIMEOUT].inputs);
     show_kept(cli, status, "ooms", "Inputs that ran out of memory", folder,

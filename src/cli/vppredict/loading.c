@@ -15,7 +15,7 @@ static Model *load_model_file(Cli *cli, const char *path, GError **error)
 {
     Model *model = model_load(path, error);
     if (model)
-        cli_say(cli, "Read %s (%s)", path, model->learner->name);
+        cli_note(cli, "Read %s (%s)", path, model->learner->name);
     return model;
 }
 
@@ -32,7 +32,7 @@ static Model *load_bundled_model(Cli *cli, const char *name, GError **error)
 
     Model *model = model_load(path, error);
     if (model)
-        cli_say(cli, "Read the bundled model %s (%s)", name, model->learner->name);
+        cli_note(cli, "Read the bundled model %s (%s)", name, model->learner->name);
     return model;
 }
 

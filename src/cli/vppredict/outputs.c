@@ -124,11 +124,11 @@ GString *outputs_allowlist(Cli *cli, const Ranking *ranking, GError **error)
         allowlist_write(ranking->facts, (guint32 *)flagged->data, flagged->len, &added_callers);
 
     if (added_callers)
-        cli_say(cli,
-                "Callers that the allowlist adds, since flagged code may be inlined there: %zu",
-                added_callers);
+        cli_note(cli,
+                 "Callers that the allowlist adds, since flagged code may be inlined there: %zu",
+                 added_callers);
     if (!facts_have_links(ranking->facts))
-        cli_say(cli, "AFL++ misses a function that is inlined; compile with -fno-inline, or "
-                     "extract the table again");
+        cli_note(cli, "AFL++ misses a function that is inlined; compile with -fno-inline, or "
+                      "extract the table again");
     return list;
 }

@@ -5,7 +5,9 @@
 
 #define UNMATCHED_NAMED 3
 
-static const SectionLimits limits = {.functions = 10, .functions_with_coverage = 5, .harnesses = 3};
+static const SectionLimits brief = {.functions = 5, .functions_with_coverage = 3, .harnesses = 3};
+static const SectionLimits detailed = {
+    .functions = 30, .functions_with_coverage = 20, .harnesses = 10};
 
 static double percent(size_t part, size_t whole)
 {
@@ -16,7 +18,7 @@ void summary_show_changes(Cli *cli, const Ranking *ranking, const char *range,
                           const GPtrArray *unmatched)
 {
     if (ranking->order->len)
-        cli_say(cli, "Functions of the table that %s changes: %u", range, ranking->order->len);
+        cli_note(cli, "Functions of the table that %s changes: %u", range, ranking->order->len);
     else
         warning_add(cli->warnings, "--diff %s: changes no function of the table", range);
 
@@ -32,8 +34,8 @@ void summary_show_changes(Cli *cli, const Ranking *ranking, const char *range,
 void summary_show_coverage(Cli *cli, const char *path, const CoverageMatch *match)
 {
     const char *unit = match->counts_files ? "files" : "functions";
-    cli_say(cli, "Read %s: %zu of the %zu %s that it reached match the table (%.0f%%)", path,
-            match->matched, match->reached, unit, percent(match->matched, match->reached));
+    cli_note(cli, "Read %s: %zu of the %zu %s that it reached match the table (%.0f%%)", path,
+             match->matched, match->reached, unit, percent(match->matched, match->reached));
 }
 
 void summary_show_recall(Cli *cli, const Model *model, double recall, double cutoff)
@@ -42,20 +44,23 @@ void summary_show_recall(Cli *cli, const Model *model, double recall, double cut
     if (g_str_equal(json_text_at(model->provenance, "cv"), "subject"))
         held_out = "projects";
 
-    cli_say(cli, "The cutoff %.3f found %.0f%% of the vulnerable functions in held-out %s", cutoff,
-            100 * recall, held_out);
+    cli_note(cli, "The cutoff %.3f found %.0f%% of the vulnerable functions in held-out %s", cutoff,
+             100 * recall, held_out);
 }
 
 void summary_show(Cli *cli, const Ranking *ranking, const char *table, bool per_line)
 {
     g_autoptr(GArray) flagged = ranking_rows(ranking, ROWS_FLAGGED);
-    cli_say(cli, "Read %s: flagged %u of %u functions (%.0f%%)", table, flagged->len,
-            ranking->order->len, percent(flagged->len, ranking->order->len));
+    cli_say(cli,
+            "Flagged %u of the %u functions in %s (%.0f%%). Fuzz and review the riskiest first; "
+            "most hold no bug.",
+            flagged->len, ranking->order->len, table, percent(flagged->len, ranking->order->len));
 
     /* Reasons and harnesses take time to work out, which is wasted if nothing is printed. */
     if (cli->quiet)
         return;
 
+    SectionLimits limits = cli_wants_details(cli) ? detailed : brief;
     g_autoptr(GArray) sections = sections_new(ranking, per_line, limits);
     for (guint i = 0; i < sections->len; i++) {
         const Section *section = &g_array_index(sections, Section, i);

@@ -19,6 +19,15 @@ static int colour_of(const Evaluation *evaluation, guint position)
     return (int)position;
 }
 
+static const char *plain_name(const Evaluation *evaluation)
+{
+    if (g_str_equal(evaluation->name, BASELINE_LOC))
+        return "size alone";
+    if (g_str_equal(evaluation->name, BASELINE_RANDOM))
+        return "chance";
+    return evaluation->name;
+}
+
 static void draw_curve(Chart *chart, const Evaluation *evaluation, int colour)
 {
     g_autoptr(GArray) points = points_new();
@@ -27,8 +36,8 @@ static void draw_curve(Chart *chart, const Evaluation *evaluation, int colour)
         points_add(points, evaluation_mean(evaluation, ROC_CURVE + i), (i + 1.0) / N_CURVE_POINTS);
     points_add(points, 1, 1);
 
-    g_autofree char *name =
-        g_strdup_printf("%s %.3f", evaluation->name, evaluation_mean(evaluation, ROC_AUC));
+    g_autofree char *name = g_strdup_printf("%s, AUC %.3f", plain_name(evaluation),
+                                            evaluation_mean(evaluation, ROC_AUC));
     chart_line(chart, name, colour, points);
 }
 
@@ -46,13 +55,27 @@ static void draw_cutoffs(Chart *chart, const Evaluation *evaluation, int colour,
     }
 }
 
-static void add_roc_chart(GString *page, const char *title, const GPtrArray *evaluations,
-                          const char *best_name)
+static char *roc_title(const char *setting, const Evaluation *best, const GPtrArray *evaluations)
 {
+    double auc = evaluation_mean(best, ROC_AUC);
+    const Evaluation *by_size = results_size_baseline(evaluations);
+    if (!by_size)
+        return g_strdup_printf("%s, %s has an AUC of %.3f, and chance 0.5", setting, best->name,
+                               auc);
+
+    double size_auc = evaluation_mean(by_size, ROC_AUC);
+    return g_strdup_printf("%s, %s %s size alone: AUC %.3f against %.3f", setting, best->name,
+                           auc > size_auc ? "beats" : "does not beat", auc, size_auc);
+}
+
+static void add_roc_chart(GString *page, const char *setting, const GPtrArray *evaluations,
+                          const Evaluation *best)
+{
+    g_autofree char *title = roc_title(setting, best, evaluations);
     Chart chart = {
         .title = title,
-        .x_label = "false positive rate",
-        .y_label = "true positive rate",
+        .x_label = "share of the other functions flagged",
+        .y_label = "share of the vulnerable flagged",
         .high = {.x = 1, .y = 1},
     };
     chart_begin(&chart, page);
@@ -64,7 +87,9 @@ static void add_roc_chart(GString *page, const char *title, const GPtrArray *eva
 
         draw_curve(&chart, evaluation, colour);
         if (!is_baseline)
-            draw_cutoffs(&chart, evaluation, colour, g_str_equal(evaluation->name, best_name));
+            draw_cutoffs(&chart, evaluation, colour, evaluation == best);
+        if (evaluation == best)
+            chart_legend_dot(&chart, "its cutoffs", colour);
     }
     chart_end(&chart);
 }
@@ -72,16 +97,19 @@ static void add_roc_chart(GString *page, const char *title, const GPtrArray *eva
 static void add_charts(GString *page, const Results *results)
 {
     const Training *training = results->training;
-    const char *best_name = training->best->name;
     double shares[FEATURES_CHARTED];
     g_autoptr(GPtrArray) names = explain_top_features(
         training->model->features, results->importance, FEATURES_CHARTED, shares);
 
     page_begin_charts(page);
-    add_roc_chart(page, "ROC curves, cross-validated", training->validation, best_name);
+    add_roc_chart(page, "Cross-validated", training->validation, training->best);
     if (training->test->len)
-        add_roc_chart(page, "ROC curves on the test table", training->test, best_name);
-    chart_bars(page, "Feature importance", names, shares);
+        add_roc_chart(page, "On the test table", training->test, training->test->pdata[0]);
+    if (names->len) {
+        g_autofree char *title =
+            g_strdup_printf("The feature %s weighs most", (char *)names->pdata[0]);
+        chart_bars(page, title, "share of the importance", names, shares);
+    }
     page_end_charts(page);
 }
 
@@ -103,7 +131,9 @@ GString *html_page(const Results *results)
     const char *note = best->grid_size > 1 ? BEST_OF_NOTE : "";
 
     GString *page = page_new("How well the model finds vulnerable functions");
-    page_paragraph(page, "%s. The saved model is %s, with an AUC of %.3f. Dots mark cutoffs. %s",
+    page_paragraph(page,
+                   "%s. The saved model is %s, with an AUC of %.3f. That is the chance that it "
+                   "ranks a vulnerable function above another. %s",
                    results->scheme, best->name, evaluation_mean(best, ROC_AUC), note);
     add_charts(page, results);
 

@@ -42,7 +42,7 @@ static void say_left_out(Cli *cli, const char *reason, const GPtrArray *features
         return;
 
     g_autofree char *names = strings_summary(features, FEATURES_NAMED);
-    cli_say(cli, "Left out as %s: %s", reason, names);
+    cli_note(cli, "Left out as %s: %s", reason, names);
 }
 
 static bool check_features_vary(Cli *cli, const Dataset *dataset, const char *tables,
@@ -96,9 +96,9 @@ Dataset *load_training_tables(Cli *cli, const Options *options, guint64 seed, GE
         return NULL;
 
     g_autofree char *tables = describe_tables(cli);
-    cli_say(cli, "Read %s: %zu functions, %zu vulnerable; projects: %u, features: %u", tables,
-            dataset->rows, dataset_positives(dataset), dataset->subjects->len,
-            dataset->features->len);
+    cli_note(cli, "Read %s: %zu functions, %zu vulnerable; projects: %u, features: %u", tables,
+             dataset->rows, dataset_positives(dataset), dataset->subjects->len,
+             dataset->features->len);
     if (options->shuffle_labels)
         dataset_shuffle_labels(dataset, seed);
 

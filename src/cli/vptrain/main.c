@@ -11,9 +11,8 @@
 static char *describe_scheme(Scheme scheme, const Folds *folds)
 {
     if (folds->by_subject)
-        return g_strdup_printf("Cross-validated, each of %zu projects left out in turn",
-                               folds->count);
-    return g_strdup_printf("Cross-validated, %zu folds x %zu repeats", scheme.folds,
+        return g_strdup_printf("With each of %zu projects left out in turn", folds->count);
+    return g_strdup_printf("Cross-validated in %zu folds x %zu repeats", scheme.folds,
                            scheme.repeats);
 }
 

@@ -11,6 +11,16 @@ char *results_setting(const Evaluation *evaluation)
     return setting_text(evaluation->learner, &evaluation->setting);
 }
 
+const Evaluation *results_size_baseline(const GPtrArray *evaluations)
+{
+    for (guint i = 0; i < evaluations->len; i++) {
+        const Evaluation *evaluation = evaluations->pdata[i];
+        if (g_str_equal(evaluation->name, BASELINE_LOC))
+            return evaluation;
+    }
+    return NULL;
+}
+
 static void add_setting(Grid *grid, const Evaluation *evaluation)
 {
     g_autofree char *setting = results_setting(evaluation);

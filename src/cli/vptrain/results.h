@@ -17,6 +17,9 @@ typedef struct {
 /* The evaluation's setting in words; empty when it has no learner. */
 char *results_setting(const Evaluation *evaluation);
 
+/* The evaluation of ranking by size; NULL when the table gave no sizes. */
+const Evaluation *results_size_baseline(const GPtrArray *evaluations);
+
 /* A row for each Evaluation: its AUC and other scores. */
 Grid *results_score_grid(const GPtrArray *evaluations);
 /* A row for each Evaluation: its true and false positive rates at each cutoff. */
