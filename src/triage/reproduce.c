@@ -109,7 +109,8 @@ static const char *best_report(const Attempt *attempt)
     return attempt->replay_report;
 }
 
-/* The pending report is dropped last, so that a replay that is cut off can read it again. */
+/* The pending report and the unclaimed input are dropped last, so that a replay that is cut off can
+ * read them again. */
 static bool record_outcome(const Attempt *attempt, GError **error)
 {
     const ReproduceOptions *options = attempt->options;
@@ -125,6 +126,8 @@ static bool record_outcome(const Attempt *attempt, GError **error)
     if (options->instance && !journal_append(options->instance, finding, error))
         return false;
 
+    if (needs_claim)
+        store_drop_unclaimed(options->campaign, finding);
     if (attempt->fuzzer_report)
         store_drop_pending_report(options->campaign, finding);
     return true;

@@ -36,16 +36,28 @@ char *store_input_name(const Finding *finding)
     return g_build_filename(folder, finding->id, NULL);
 }
 
-bool store_input(const char *campaign, const Finding *finding, const GString *input, GError **error)
+static bool write_input(const char *campaign, const Finding *finding, const GString *input,
+                        GError **error)
 {
     g_autofree char *name = store_input_name(finding);
-    bool is_stored = file_exists_below(campaign, name);
-    if (!is_stored && !file_write_below(campaign, name, input, error))
+    if (file_exists_below(campaign, name))
+        return true;
+    return file_write_below(campaign, name, input, error);
+}
+
+void store_drop_unclaimed(const char *campaign, const Finding *finding)
+{
+    g_autofree char *name = g_build_filename(UNCLAIMED_FOLDER, finding->id, NULL);
+    remove_below(campaign, name);
+}
+
+bool store_input(const char *campaign, const Finding *finding, const GString *input, GError **error)
+{
+    if (!write_input(campaign, finding, input, error))
         return false;
 
-    g_autofree char *unclaimed = g_build_filename(UNCLAIMED_FOLDER, finding->id, NULL);
     if (finding->is_claimed)
-        remove_below(campaign, unclaimed);
+        store_drop_unclaimed(campaign, finding);
     return true;
 }
 
@@ -57,7 +69,7 @@ bool store_claim(const char *campaign, Finding *finding, GError **error)
     finding->is_claimed = true;
     if (!input)
         return true;
-    return store_input(campaign, finding, input, error);
+    return write_input(campaign, finding, input, error);
 }
 
 /* The name of the file in STACKS_FOLDER for this report; NULL unless it is a crash's. */

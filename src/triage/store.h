@@ -11,8 +11,9 @@
 char *store_input_name(const Finding *finding);
 bool store_input(const char *campaign, const Finding *finding, const GString *input,
                  GError **error);
-/* Claims a finding that has repeated, and moves its input to the others. */
+/* Claims a finding that has repeated, and copies its input to the others. */
 bool store_claim(const char *campaign, Finding *finding, GError **error);
+void store_drop_unclaimed(const char *campaign, const Finding *finding);
 
 /* Sets the finding's report. Crashes of one kind and stack share the first one's file. */
 bool store_report(const char *campaign, Finding *finding, const char *report, GError **error);
