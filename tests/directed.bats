@@ -41,6 +41,20 @@ build() {
     same "$(columns targets.csv line function status)" 5,handler,mapped 5,LLVMFuzzerTestOneInput,mapped
 }
 
+@test "of two files that fit a crash's path alike, the function tells which is meant" {
+    write a/util.c 'void first(void) {}'
+    write longer/util.c 'void second(void) {}'
+    write util.c 'void first(void), second(void);' 'int main(void) { first(); second(); }'
+    vpfuzz cc clang a/util.c longer/util.c util.c -o toy
+    write log '==1==ERROR: AddressSanitizer: SEGV on unknown address 0x0' '    #0 0x1 in second /elsewhere/util.c:1:5'
+    vpfuzz targets toy --crash log
+    same "$(columns targets.csv function status)" second,mapped
+
+    write findings.csv file,line util.c,2 a/util.c,1 b/util.c,1
+    vpfuzz targets toy
+    same "$(columns targets.csv function status | sort)" ,not_compiled first,mapped main,mapped
+}
+
 @test "a function handed to libc is reachable" {
     write toy.c '#include <stdlib.h>' 'static int order(const void *a, const void *b) { return a > b; }' \
         'int main(int n, char **words) { qsort(words, n, sizeof *words, order); }'

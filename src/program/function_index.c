@@ -200,28 +200,13 @@ const char *function_index_name(const FunctionIndex *index, size_t row)
     return g_array_index(index->entries, Entry, row).name;
 }
 
-/* 0 when the files' names differ, 1 when either path is unknown, and more the longer their shared
- * tail is. Between equal tails, an entry whose whole path is the end of `path` wins. */
-static guint64 path_score(const char *entry_path, const char *path)
-{
-    if (!*path || !*entry_path)
-        return 1;
-
-    size_t shared = path_shared_tail(entry_path, path);
-    if (shared == 0)
-        return 0;
-
-    guint64 score = 2 * shared;
-    if (g_str_has_suffix(path, entry_path))
-        score++;
-    return score;
-}
-
 /* 0 when the entry cannot be the one. The path counts most, then the exact spelling of the name,
  * then starting nearest above the line. So each takes higher bits than the next. */
 static guint64 match_score(const Entry *entry, const char *path, const char *name, unsigned line)
 {
-    guint64 score = path_score(entry->file, path) << PATH_SCORE_SHIFT;
+    /* An unknown path fits every file, but less than any that is known. */
+    guint64 fit = *path && *entry->file ? path_fit(entry->file, path) : 1;
+    guint64 score = fit << PATH_SCORE_SHIFT;
     if (score == 0)
         return 0;
 

@@ -54,6 +54,45 @@ size_t path_shared_tail(const char *a, const char *b)
     return shared;
 }
 
+size_t path_fit(const char *known, const char *foreign)
+{
+    size_t shared = path_shared_tail(known, foreign);
+    if (shared > 0 && g_str_has_suffix(foreign, known))
+        return 2 * shared + 1;
+    return 2 * shared;
+}
+
+static size_t count_components(const char *path)
+{
+    return path_shared_tail(path, path);
+}
+
+/* Higher is better, and 0 is no fit. */
+static size_t fit_below_root(const char *known, const char *relative)
+{
+    if (path_shared_tail(known, relative) < count_components(relative))
+        return 0;
+    return G_MAXSIZE - count_components(known);
+}
+
+GPtrArray *paths_fitting_best(const GPtrArray *known, const char *foreign)
+{
+    GPtrArray *best = g_ptr_array_new();
+    size_t best_fit = 1;
+
+    for (guint i = 0; i < known->len; i++) {
+        char *path = known->pdata[i];
+        size_t fit = *foreign == '/' ? path_fit(path, foreign) : fit_below_root(path, foreign);
+        if (fit > best_fit) {
+            best_fit = fit;
+            g_ptr_array_set_size(best, 0);
+        }
+        if (fit == best_fit)
+            g_ptr_array_add(best, path);
+    }
+    return best;
+}
+
 GHashTable *paths_by_name(const GPtrArray *paths)
 {
     GHashTable *by_name =

@@ -9,6 +9,14 @@ char *path_normalize(const char *path);
 /* How many whole components two normalized paths share, counted from the right. */
 size_t path_shared_tail(const char *a, const char *b);
 
+/* How well a known path fits a foreign one: 0 when the files' names differ, and from 2 up the
+ * longer their shared tail is. Between equal tails, a known path that is all of the tail fits
+ * better. Paths that fit equally well are never told apart by a guess. */
+size_t path_fit(const char *known, const char *foreign);
+/* Those of `known` that fit best, borrowed. A relative foreign path counts from the project's root:
+ * it must fit whole, and of several files it means those under the fewest folders. */
+GPtrArray *paths_fitting_best(const GPtrArray *known, const char *foreign);
+
 typedef struct {
     GHashTable *files;    /* foreign path -> project-relative path */
     GPtrArray *ambiguous; /* foreign paths that fit several files, or roots, equally well */

@@ -75,34 +75,22 @@ void targets_free(Targets *targets)
     g_free(targets);
 }
 
-/* The functions of the compiled file whose path shares the longest tail with `file`, or NULL. A
- * relative path must match whole. An absolute one may be another machine's, so its name is enough.
- * Of equal matches the shortest wins, since a relative path starts at the project's root. */
-static const GPtrArray *functions_in(const Targets *targets, const char *file)
+/* The functions of every compiled file that fits best. Where several do, the function's name and
+ * the line tell them apart. */
+static GPtrArray *functions_in(const Targets *targets, const char *file)
 {
+    GPtrArray *functions = g_ptr_array_new();
     g_autofree char *path = path_normalize(file);
     const GPtrArray *same_name = g_hash_table_lookup(targets->files_by_name, path_name(path));
     if (!same_name)
-        return NULL;
+        return functions;
 
-    size_t most_shared = 1;
-    if (*path != '/')
-        most_shared = path_shared_tail(path, path);
-
-    const char *best = NULL;
-    for (guint i = 0; i < same_name->len; i++) {
-        const char *compiled = same_name->pdata[i];
-        size_t shared = path_shared_tail(path, compiled);
-        bool is_shortest = !best || strlen(compiled) < strlen(best);
-        if (shared > most_shared || (shared == most_shared && is_shortest)) {
-            best = compiled;
-            most_shared = shared;
-        }
-    }
-
-    if (!best)
-        return NULL;
-    return g_hash_table_lookup(targets->functions_by_file, best);
+    g_autoptr(GPtrArray) files = paths_fitting_best(same_name, path);
+    for (guint i = 0; i < files->len; i++)
+        g_ptr_array_extend(functions,
+                           g_hash_table_lookup(targets->functions_by_file, files->pdata[i]), NULL,
+                           NULL);
+    return functions;
 }
 
 /* How well a block fits a place, from worst to best. */
@@ -148,10 +136,7 @@ static bool has_plain_name(const FlowFunction *function, const char *plain)
 static GArray *find_blocks(const Targets *targets, Place place)
 {
     GArray *blocks = g_array_new(false, false, sizeof(guint32));
-    const GPtrArray *functions = functions_in(targets, place.file);
-    if (!functions)
-        return blocks;
-
+    g_autoptr(GPtrArray) functions = functions_in(targets, place.file);
     g_autofree char *plain = function_plain_name(place.function);
     Match best = MATCH_SPAN;
     for (guint i = 0; i < functions->len; i++) {
