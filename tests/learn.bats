@@ -20,6 +20,8 @@ metric() {
     labelled_table t.csv
     vptrain t.csv --model all --cv 5x2 --shuffle-labels
     for model in glm svm mlp rdf gbm; do holds "($(metric $model auc) - 0.5)^2 < 0.15^2"; done
+    run -0 vppredict t.csv
+    said "model.json: was trained with --shuffle-labels"
 }
 
 @test "projects left out, upsampling, a bag, RBF and a test table" {
@@ -36,6 +38,8 @@ metric() {
     fails_with 1 "vulnerable" vptrain none.csv
     head -25 t.csv >few.csv
     fails_with 1 "only 3" vptrain few.csv
+    awk -F, -v OFS=, 'NR > 1 { $1 = "p" $8 } 1' t.csv >apart.csv
+    fails_with 1 "pass --sampling down" vptrain apart.csv --sampling subject --cv 2
     fails_with 1 "constant" vptrain <(echo loc,is_vuln && yes $'1,0\n1,1' | head -100)
 }
 

@@ -50,6 +50,20 @@ static bool check_sample_size(const TrainingPlan *plan, const Dataset *dataset, 
     return true;
 }
 
+/* Sampling by subject draws nothing from a project that has one class only. */
+static bool check_subjects(const TrainingPlan *plan, const Dataset *dataset, GError **error)
+{
+    if (plan->recipe.sampling != SAMPLING_SUBJECT)
+        return true;
+
+    g_autoptr(Folds) with_both_classes = folds_for_test(dataset, NULL);
+    if (with_both_classes)
+        return true;
+    return fail(error,
+                "no project has both vulnerable and other functions, so none can be balanced "
+                "by itself; pass --sampling down");
+}
+
 static GPtrArray *validate_candidates(const TrainingPlan *plan, const Folds *folds, size_t jobs)
 {
     GPtrArray *evaluations = evaluations_new();
@@ -111,6 +125,8 @@ Training *training_run(const TrainingPlan *plan, Dataset *dataset, const Folds *
                        GError **error)
 {
     if (!check_sample_size(plan, dataset, error))
+        return NULL;
+    if (!check_subjects(plan, dataset, error))
         return NULL;
 
     /* Centring would hide the floor, so that is looked for first. */

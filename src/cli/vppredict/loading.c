@@ -14,8 +14,15 @@
 static Model *load_model_file(Cli *cli, const char *path, GError **error)
 {
     Model *model = model_load(path, error);
-    if (model)
-        cli_note(cli, "Read %s (%s)", path, model->learner->name);
+    if (!model)
+        return NULL;
+
+    cli_note(cli, "Read %s (%s)", path, model->learner->name);
+    if (json_is_true(json_at(model->provenance, "shuffled_labels")))
+        warning_add(cli->warnings,
+                    "%s: was trained with --shuffle-labels, so its ranking is chance; train again, "
+                    "or pass --model default",
+                    path);
     return model;
 }
 

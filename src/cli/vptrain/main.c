@@ -16,11 +16,25 @@ static char *describe_scheme(Scheme scheme, const Folds *folds)
                            scheme.repeats);
 }
 
+static bool write_model(Cli *cli, const Options *options, Model *model, GError **error)
+{
+    if (options->shuffle_labels) {
+        json_object_set_new(model->provenance, "shuffled_labels", json_true());
+        cli_say(cli, "The labels were shuffled, so this model knows nothing. An AUC far above 0.5 "
+                     "would show a leak.");
+    } else if (!g_str_equal(cli->output, "-")) {
+        cli_say(cli, "Next, vppredict --model %s ranks a project's functions with it.",
+                cli->output);
+    }
+
+    return cli_write(cli, cli->output, model_to_json(model), error);
+}
+
 static bool write_outputs(Cli *cli, const Options *options, const Results *results, GError **error)
 {
     summary_show(cli, results);
 
-    if (!cli_write(cli, cli->output, model_to_json(results->training->model), error))
+    if (!write_model(cli, options, results->training->model, error))
         return false;
 
     const char *metrics_path = options->metrics ? options->metrics : "metrics.csv";

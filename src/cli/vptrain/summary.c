@@ -58,9 +58,6 @@ void summary_show(Cli *cli, const Results *results)
         show_score(cli, "On the test table", training->test->pdata[0], training->test);
 
     show_importance(cli, results);
-    if (!g_str_equal(cli->output, "-"))
-        cli_say(cli, "Next, vppredict --model %s ranks a project's functions with it.",
-                cli->output);
 
     if (!cli_wants_details(cli))
         return;
