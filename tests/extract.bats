@@ -119,3 +119,11 @@ extract() {
 @test "docs/features.md defines every feature" {
     run -1 grep -vxFf "$ROOT/docs/features.md" <(vpfeat features)
 }
+
+@test "a declaration in the head of an if changes neither its nesting nor its variables" {
+    write p/a.cc 'int g(int);' \
+        'int before(int a, int b) { int x = g(0); if (a < b) return x; else if (b) return 2; return 0; }' \
+        'int inside(int a, int b) { if (int x = g(0); a < b) return x; else if (b) return 2; return 0; }'
+    vpfeat extract p --analyzers none -- -std=c++17
+    same "$(columns features.csv nesting n_condition_variables)" 1,2 1,2
+}

@@ -39,6 +39,9 @@ static char *parse_old_path(const char *text)
     if (!is_quoted)
         return g_strndup(path, length);
 
+    if (length == 0)
+        return NULL;
+
     g_autofree char *without_closing_quote = g_strndup(path, length - 1);
     return g_strcompress(without_closing_quote);
 }

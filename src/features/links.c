@@ -91,6 +91,30 @@ GPtrArray *links_write(const GPtrArray *functions, const CallGraph *graph)
     return cells;
 }
 
+static bool starts_a_name(const char *text)
+{
+    if (g_str_has_prefix(text, "(anonymous"))
+        return true;
+    return *text && !strchr("|=(@", *text);
+}
+
+/* A bar parts two names, unless it belongs to operator|, operator|| or operator|=. */
+static GPtrArray *split_cell(const char *cell)
+{
+    GPtrArray *names = strings_new();
+    const char *start = cell;
+
+    for (const char *at = cell; *at; at++) {
+        if (*at == '|' && starts_a_name(at + 1)) {
+            g_ptr_array_add(names, g_strndup(start, at - start));
+            start = at + 1;
+        }
+    }
+
+    strings_add(names, start);
+    return names;
+}
+
 GPtrArray *links_read(const LinkRow *rows, size_t count)
 {
     /* Rows count from 1 here, so that 0 is a name that is absent. */
@@ -104,10 +128,10 @@ GPtrArray *links_read(const LinkRow *rows, size_t count)
     GPtrArray *links = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (size_t row = 0; row < count; row++) {
         GArray *targets = g_array_new(false, false, sizeof(guint32));
-        g_auto(GStrv) names = g_strsplit(rows[row].cell, "|", -1);
+        g_autoptr(GPtrArray) names = split_cell(rows[row].cell);
 
-        for (char **name = names; *name; name++) {
-            size_t number = tally_get(named, *name);
+        for (guint i = 0; i < names->len; i++) {
+            size_t number = tally_get(named, names->pdata[i]);
             if (number == 0)
                 continue;
 

@@ -90,10 +90,10 @@ static bool falls_through(const Tree *tree, const Node *block)
 {
     const Node *last = last_statement(tree, block);
 
-    bool is_if_else = last->kind == CXCursor_IfStmt && last->n_children == IF_ELSE + 1;
+    bool is_if_else = last->kind == CXCursor_IfStmt && tree_else(tree, last);
     if (is_if_else)
-        return !ends_in_terminator(tree, tree_child(tree, last, IF_THEN)) ||
-               !ends_in_terminator(tree, tree_child(tree, last, IF_ELSE));
+        return !ends_in_terminator(tree, tree_then(tree, last)) ||
+               !ends_in_terminator(tree, tree_else(tree, last));
     return !ends_in_terminator(tree, last);
 }
 
@@ -253,7 +253,7 @@ static void measure_node(Measurer *measurer, const Node *node)
         measure_binary_operator(measurer, node);
         break;
     case CXCursor_IfStmt:
-        add_block_end(measurer, tree_child(tree, node, IF_THEN));
+        add_block_end(measurer, tree_then(tree, node));
         break;
     case CXCursor_DoStmt:
         add_block_end(measurer, tree_child(tree, node, 0));

@@ -112,13 +112,25 @@ static void read_endif(Scanner *scanner)
     scanner->if_depth--;
 }
 
+/* As in #if 0 and #if 0 && A, but not in #if 0 || A or #if 0x10 < A. */
+static bool is_always_false(const char *condition)
+{
+    if (*condition != '0')
+        return false;
+
+    const char *rest = condition + 1 + strspn(condition + 1, " \t");
+    if (g_str_has_prefix(rest, "&&"))
+        return !memchr(rest, '|', strcspn(rest, "\n"));
+    return *rest == '\0' || strchr("\r\n/", *rest);
+}
+
 static void read_directive(Scanner *scanner)
 {
     const char *line = scanner->at;
     const char *condition = directive_argument(line, "if");
 
     if (condition)
-        read_if(scanner, *condition == '0');
+        read_if(scanner, is_always_false(condition));
     else if (directive_argument(line, "ifdef") || directive_argument(line, "ifndef"))
         read_if(scanner, false);
     else if (directive_argument(line, "else") || directive_argument(line, "elif"))

@@ -87,10 +87,10 @@ static bool is_branch(const Node *node)
 }
 
 /* Is the child at `position` of a branch or loop its condition? All of a for's head counts. */
-static bool is_condition(const Node *statement, guint32 position)
+static bool is_condition(const Tree *tree, const Node *statement, guint32 position)
 {
     if (is_branch(statement))
-        return position == 0;
+        return position <= tree_condition_position(tree, statement);
 
     bool is_last = position + 1 == statement->n_children;
     if (statement->kind == CXCursor_DoStmt)
@@ -100,8 +100,9 @@ static bool is_condition(const Node *statement, guint32 position)
 
 static bool is_else_if(const Tree *tree, const Node *statement, guint32 position)
 {
-    return statement->kind == CXCursor_IfStmt && position == IF_ELSE &&
-           tree_child(tree, statement, position)->kind == CXCursor_IfStmt;
+    const Node *child = tree_child(tree, statement, position);
+    return statement->kind == CXCursor_IfStmt && child == tree_else(tree, statement) &&
+           child->kind == CXCursor_IfStmt;
 }
 
 static void set_child_contexts(const TraitCounter *counter, const Node *node,
@@ -118,7 +119,7 @@ static void set_child_contexts(const TraitCounter *counter, const Node *node,
             child->loop_depth++;
         if (is_control && !is_else_if(counter->tree, node, i))
             child->nesting++;
-        if (is_control && is_condition(node, i))
+        if (is_control && is_condition(counter->tree, node, i))
             child->in_condition = true;
         if (node->kind == CXCursor_CallExpr && i > 0)
             child->in_argument = true;

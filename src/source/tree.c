@@ -173,3 +173,24 @@ const Node *tree_callee(const Tree *tree, const Node *call)
         return NULL;
     return node;
 }
+
+guint32 tree_condition_position(const Tree *tree, const Node *statement)
+{
+    guint32 position = 0;
+    for (; position < statement->n_children; position++) {
+        enum CXCursorKind kind = tree_child(tree, statement, position)->kind;
+        if (kind != CXCursor_DeclStmt && kind != CXCursor_VarDecl)
+            break;
+    }
+    return position;
+}
+
+const Node *tree_then(const Tree *tree, const Node *statement)
+{
+    return tree_child(tree, statement, tree_condition_position(tree, statement) + 1);
+}
+
+const Node *tree_else(const Tree *tree, const Node *statement)
+{
+    return tree_child(tree, statement, tree_condition_position(tree, statement) + 2);
+}

@@ -8,10 +8,6 @@
 /* The index of the declaration itself. */
 #define TREE_ROOT 0
 
-/* The positions of an if statement's arms among its children, after the condition. */
-#define IF_THEN 1
-#define IF_ELSE 2
-
 typedef struct {
     CXCursor cursor;
     enum CXCursorKind kind;
@@ -40,5 +36,10 @@ bool node_is_unary(const Node *node, enum CXUnaryOperatorKind op);
 bool node_is_binary(const Node *node, enum CXBinaryOperatorKind op);
 /* A for, while or do that can repeat: not do ... while (0). */
 bool tree_is_loop(const Tree *tree, const Node *node);
+/* The position of the condition of an if or a switch. C++ may declare variables before it. */
+guint32 tree_condition_position(const Tree *tree, const Node *statement);
+/* The arms of an if; NULL when it has no else. */
+const Node *tree_then(const Tree *tree, const Node *statement);
+const Node *tree_else(const Tree *tree, const Node *statement);
 /* The node that names the function of a direct call, also in (*f)(); else NULL. */
 const Node *tree_callee(const Tree *tree, const Node *call);
