@@ -43,12 +43,16 @@ reason() {
 
 @test "libFuzzer's fork mode keeps the inputs that it has not merged" {
     toy_source
-    sed -i 's/== 88/== 300/' toy.c
+    sed -i 's/== 88/== 300/; s/== 68/> 97/' toy.c
     vpfuzz cc clang -w -fsanitize=fuzzer toy.c -o toy
     mkdir corpus
     # The first job lasts two seconds, and nothing is merged before it ends.
-    vpfuzz run -o c --max-time 1.2s -- ./toy -fork=1 corpus seeds
-    [[ $(count_of c deep) == 0 ]] || grep -rq '^D' corpus
+    start -- ./toy -fork=1 corpus seeds
+    until_true 30 jq -e '.functions_covered == 3' c/status.json
+    kill -INT "$supervisor"
+    wait "$supervisor"
+    holds "$(count_of c deep) > 0"
+    head -qc1 corpus/* | LC_ALL=C grep -qa $'[b-\x7f]'
     nothing_is_left
 }
 
