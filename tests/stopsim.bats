@@ -171,3 +171,9 @@ stop_of() {
     write rule.json '{"format": "greenfuzz rule", "version": 1, "default": {"measure": "coverage"}}'
     fails_with 1 "never stop" stopsim replay "$CAMPAIGN" --rule rule.json
 }
+
+@test "a campaign that has no sample yet is named as such" {
+    cp -r "$ROOT/tests/fixtures/campaign" c
+    rm c/coverage.jsonl
+    fails_with 1 "no trial has a sample" stopsim replay c --window 1m
+}

@@ -139,7 +139,8 @@ static DebugInfo *module_info(Symbolizer *symbolizer, const char *module)
 const GArray *symbolizer_frames(Symbolizer *symbolizer, const char *module, guint64 address,
                                 bool with_lines)
 {
-    g_autofree char *key = g_strdup_printf("%s+%" G_GUINT64_FORMAT, module, address);
+    g_autofree char *key =
+        g_strdup_printf("%s+%" G_GUINT64_FORMAT " %d", module, address, with_lines);
     GArray *frames = g_hash_table_lookup(symbolizer->known_frames, key);
     if (frames)
         return frames;

@@ -230,6 +230,9 @@ static double median_gap_s(const double *sorted_epochs, size_t count)
  * times, and the first report is written one interval after the start. */
 static double start_epoch(const GPtrArray *files)
 {
+    if (!files->len)
+        return NAN;
+
     g_autofree double *epochs = g_new(double, files->len);
     for (guint i = 0; i < files->len; i++)
         epochs[i] = fuzztastic_epoch(path_name(files->pdata[i]));

@@ -67,7 +67,8 @@ static void poll_worker(Helper *worker, GPtrArray *failures)
     if (!worker->pid)
         return;
 
-    int status;
+    /* With SIGCHLD ignored, a worker that has ended leaves no status. */
+    int status = 0;
     if (waitpid(worker->pid, &status, WNOHANG) == 0)
         return;
 
