@@ -3,7 +3,7 @@
 # make fuzz-demo  set up, build, and fuzz stb until it saturates; FUZZER=libfuzzer or honggfuzz in place of AFL++
 # make fleet-demo set up, build, and share two CPU minutes among five stb harnesses
 # make test       set up, build, and run all tests; SANITIZE=1 runs them under ASan and UBSan
-# make fuzz       fuzz our own parsers, FUZZ_SECONDS each
+# make fuzz       fuzz our own parsers as a fleet, FUZZ_SECONDS each; PARSERS names some
 # make deb        set up, and build build/greenfuzz_VERSION_ARCH.deb
 # make install    honours PREFIX and DESTDIR
 VERSION = 0.1.0
@@ -96,14 +96,17 @@ $(BUILD)/share/bash-completion/completions/%: $(BUILD)/bin/%
 $(BUILD)/week: $(BUILD)/obj/eval/week.o $(BUILD)/libgreenfuzz.a
 	$(LINK)
 
-$(BUILD)/fuzz-parsers: $(BUILD)/obj/tests/fuzz/parsers.o $(BUILD)/libgreenfuzz.a
+FUZZ_SOURCES = $(wildcard tests/fuzz/*.c) $(filter-out %/main.c,$(wildcard src/cli/vpfuzz/*.c))
+
+$(BUILD)/fuzz-parsers: $(call objects,$(FUZZ_SOURCES)) $(BUILD)/libgreenfuzz.a
 	$(LINK) -fsanitize=fuzzer
 
 fuzz:
 	@scripts/packages install build fuzzers
+	@$(MAKE) --no-print-directory $(JOBS) all
 	@$(MAKE) --no-print-directory $(JOBS) build/fuzz/fuzz-parsers BUILD=build/fuzz SANITIZE=1 \
 	    CC=clang CFLAGS="-O1 -g -fsanitize=fuzzer-no-link"
-	@scripts/fuzz build/fuzz $(FUZZ_SECONDS)
+	@scripts/fuzz $(BUILD) build/fuzz $(FUZZ_SECONDS) $(PARSERS)
 
 built-tests: all $(UNIT_TESTS)
 
@@ -155,7 +158,7 @@ deb:
 	@scripts/build-deb $(BUILD) $(VERSION) $(RELEASED)
 
 TEST_SOURCES = $(UNIT_SOURCES) $(wildcard tests/fuzz/*.c eval/*.c)
-C_FILES = $(SOURCES) $(TEST_SOURCES) $(wildcard src/*/*.h src/cli/*/*.h tests/unit/*.h datasets/*/*.c)
+C_FILES = $(SOURCES) $(TEST_SOURCES) $(wildcard src/*/*.h src/cli/*/*.h tests/*/*.h datasets/*/*.c)
 SCRIPTS = .ci/run tests/run $(filter-out %.md %.R %.c %.yml %__pycache__,$(wildcard scripts/* eval/* examples/*))
 SHELL_SCRIPTS = $(shell grep -lE '^#(!.*| shellcheck shell=)bash' $(SCRIPTS)) $(wildcard tests/*.bats tests/*.bash)
 PYTHON_SCRIPTS = $(shell grep -l '^#!.*python' $(SCRIPTS)) $(wildcard eval/*.py)
@@ -179,4 +182,4 @@ typecheck:
 clean:
 	rm -rf build
 
--include $(patsubst %.c,$(BUILD)/obj/%.d,$(SOURCES) $(UNIT_SOURCES))
+-include $(patsubst %.c,$(BUILD)/obj/%.d,$(SOURCES) $(TEST_SOURCES))

@@ -1,15 +1,17 @@
-/* libFuzzer harnesses for every parser of ours. The variable PARSER chooses one; see scripts/fuzz.
- */
+/* libFuzzer harnesses for every parser of ours. The program's own name chooses one; see
+ * scripts/fuzz. */
+#include "case.h"
+
+#include "advice/facts.h"
 #include "advice/sightings.h"
-#include "base/files.h"
 #include "base/input.h"
-#include "base/text.h"
 #include "campaign/campaigns.h"
 #include "campaign/crash_list.h"
 #include "campaign/target_hits.h"
 #include "features/git.h"
 #include "features/labels.h"
 #include "findings/formats.h"
+#include "forecast/forecast_file.h"
 #include "learn/model.h"
 #include "program/function_index.h"
 #include "source/compile_db.h"
@@ -22,21 +24,23 @@
 
 #include <gsl/gsl_errno.h>
 
-typedef struct {
-    const char *folder, *path, *text;
-    size_t length;
-    GPtrArray *paths, *warnings;
-} Case;
-
-static void save_as(const Case *c, const char *name)
+static void parse_links(const Case *c)
 {
-    g_autofree char *path = g_build_filename(c->folder, name, NULL);
-    file_overwrite(path, c->text, c->length, NULL);
+    g_autoptr(GPtrArray) no_columns = strings_new();
+    g_autoptr(Dataset) dataset = dataset_load(c->paths, NULL, false, NULL);
+    if (!dataset)
+        return;
+
+    Facts *facts = facts_new(dataset, no_columns);
+    if (facts_have_links(facts))
+        g_ptr_array_unref(facts_links(facts));
+    facts_free(facts);
 }
 
 static void parse_tables(const Case *c)
 {
     dataset_free(dataset_load(c->paths, NULL, true, NULL));
+    parse_links(c);
     predictions_free(predictions_load(c->path, NULL));
     g_autoptr(Labelling) labelling = labelling_load(c->path, true, NULL);
     if (labelling)
@@ -96,9 +100,21 @@ static void parse_coverage(const Case *c)
         lcov_read(sightings, input, NULL);
 }
 
+static void parse_forecast(const Case *c)
+{
+    Forecaster forecaster;
+    if (!forecaster_load(c->path, &forecaster, NULL))
+        return;
+
+    Past past = {.age_s = 100, .bugs = 3, .root_age_sum = 20, .edge_growth = 0.01};
+    forecast_ahead(&forecaster, &past, 100);
+    g_free(forecast_caveat(&forecaster, &past));
+}
+
 /* What loads must also be safe to run. */
 static void parse_models(const Case *c)
 {
+    parse_forecast(c);
     rule_free(rule_load(c->path, NULL));
     g_autoptr(Model) model = model_load(c->path, NULL);
     g_autoptr(GPtrArray) paths = strings_new();
@@ -150,26 +166,46 @@ static const struct {
 } parsers[] = {
     {"tables", parse_tables},   {"lists", parse_lists},         {"reports", parse_reports},
     {"crashes", parse_crashes}, {"campaigns", parse_campaigns}, {"models", parse_models},
-    {"source", parse_source},   {"graphs", parse_graphs},       {"coverage", parse_coverage}};
+    {"source", parse_source},   {"graphs", parse_graphs},       {"coverage", parse_coverage},
+    {"folders", parse_folders}, {"fleets", parse_fleets},       {"harnesses", parse_harnesses},
+    {"output", parse_output},   {"commands", parse_commands},
+};
 
+static void (*chosen)(const Case *c);
+
+int LLVMFuzzerInitialize(const int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const char *data, size_t size);
+
+int LLVMFuzzerInitialize(const int *argc G_GNUC_UNUSED, char ***argv)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(parsers); i++)
+        if (g_str_equal(path_name((*argv)[0]), parsers[i].name))
+            chosen = parsers[i].parse;
+    g_assert_nonnull(chosen);
+
+    gsl_set_error_handler_off();
+    g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
+    return 0;
+}
 
 int LLVMFuzzerTestOneInput(const char *data, size_t size)
 {
     static Scratch *scratch;
-    if (!scratch) {
-        gsl_set_error_handler_off();
-        g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
+    if (!scratch)
         scratch = scratch_new(NULL);
-    }
+
     g_autoptr(GString) text = g_string_new_len(data, (gssize)size);
     g_autoptr(GPtrArray) paths = strings_new();
     g_autoptr(GPtrArray) warnings = strings_new();
     g_ptr_array_add(paths, g_build_filename(scratch->path, "input", NULL));
-    Case c = {scratch->path, paths->pdata[0], text->str, size, paths, warnings};
+    Case c = {.folder = scratch->path,
+              .path = paths->pdata[0],
+              .text = text->str,
+              .length = size,
+              .paths = paths,
+              .warnings = warnings};
+
     save_as(&c, "input");
-    for (size_t i = 0; i < G_N_ELEMENTS(parsers); i++)
-        if (g_strcmp0(g_getenv("PARSER"), parsers[i].name) == 0)
-            parsers[i].parse(&c);
+    chosen(&c);
     return 0;
 }
