@@ -4,9 +4,12 @@ load helpers
 
 # opens_with PATTERN COMMAND...
 opens_with() {
-    run --separate-stderr -0 "${@:2}"
-    [[ ${lines[0]} =~ $1 ]] || { echo "it opens with: ${lines[0]}" && false; }
-    holds "$(wc -l <<<"$output$stderr") <= 24"
+    run -0 "${@:2}"
+    holds "$(wc -l <<<"$output") <= 24"
+
+    local first
+    first=$(grep -v -m1 ": warning: " <<<"$output")
+    [[ $first =~ $1 ]] || { echo "it opens with: $first" && false; }
 }
 
 @test "stopsim opens with its answer, and keeps its tables for --details" {
@@ -38,11 +41,11 @@ opens_with() {
 }
 
 @test "a campaign shows its first bugs, and --details all" {
-    local campaign=$ROOT/datasets/stb-trials/stb/aflpp/1 bugs
-    bugs=$(vpfuzz status "$campaign" --json | jq .bugs)
-    opens_with "^Found $bugs bugs in" vpfuzz status "$campaign"
+    local trial=$ROOT/datasets/stb-trials/stb/aflpp/1 bugs
+    bugs=$(vpfuzz status "$trial" --json | jq .bugs)
+    opens_with "^Found $bugs bugs in" vpfuzz status "$trial"
     said "and $((bugs - 3)) more"
-    same "$(vpfuzz status "$campaign" --details | grep -c '^Bug ')" "$bugs"
+    same "$(vpfuzz status "$trial" --details | grep -c '^Bug ')" "$bugs"
     opens_with "new bugs in" vpfuzz status "$ROOT/datasets/stb-trials"
 }
 
