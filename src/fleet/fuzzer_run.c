@@ -93,17 +93,6 @@ static double status_number(const FuzzerRun *run, const char *key)
     return json_number_at(status, key);
 }
 
-static bool turn_is_over(const FuzzerRun *run, const Job *job, double spent_s)
-{
-    if (spent_s < job->turn_s)
-        return false;
-
-    /* A turn that ended while the fuzzer loads its corpus would have fuzzed nothing. */
-    if (spent_s < job->longest_s && status_number(run, "own_inputs") < run->loading_inputs)
-        return false;
-    return campaign_is_fuzzing(run->campaign);
-}
-
 void fuzzer_run_turn(FuzzerRun *run, const Job *job, double (*spent_s)(void *data), void *data,
                      bool *is_interrupted)
 {
@@ -117,7 +106,7 @@ void fuzzer_run_turn(FuzzerRun *run, const Job *job, double (*spent_s)(void *dat
         double so_far_s = spent_s(data);
         if (isnan(run->reported_crashes) && campaign_is_fuzzing(run->campaign))
             run->reported_crashes = status_number(run, "crashes");
-        if (turn_is_over(run, job, so_far_s))
+        if (so_far_s >= job->turn_s && campaign_is_fuzzing(run->campaign))
             return;
 
         /* One core cannot spend faster than the clock runs, so once the fuzzing has begun, the next
@@ -132,6 +121,11 @@ void fuzzer_run_turn(FuzzerRun *run, const Job *job, double (*spent_s)(void *dat
 bool fuzzer_run_is_fuzzing(const FuzzerRun *run)
 {
     return campaign_is_fuzzing(run->campaign);
+}
+
+bool fuzzer_run_is_loading(const FuzzerRun *run)
+{
+    return fuzzer_run_is_fuzzing(run) && status_number(run, "own_inputs") < run->loading_inputs;
 }
 
 static void delete_findings(const Fuzzer *fuzzer)

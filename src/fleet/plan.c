@@ -11,6 +11,9 @@
 /* An equal share of the budget, and a bug's worth, each last for at least so many first turns. */
 #define TURNS_A_SHARE 5
 #define TURNS_A_WORTH 10
+/* A turn that must grow does so by this share at a time. */
+#define EXTENSION_SHARE 0.1
+#define SHORTEST_EXTENSION_S 0.01
 /* The share of the budget for trying targets that may not reach the change. */
 #define TRYING_SHARE 0.25
 /* A rest of the budget below this share is too little for a turn. */
@@ -142,11 +145,35 @@ static Job next_preparation(const json_t *state, const Fleet *fleet)
     return job;
 }
 
+/* What is neither spent nor reserved for a turn under way. */
+static double free_budget_s(const json_t *state, const Fleet *fleet)
+{
+    double free_s = fleet->budget_s - call_spent_s(state);
+    for (guint i = 0; i < fleet->harnesses->len; i++)
+        free_s -= load_of(state, fleet_harness(fleet, i)->name).reserved_s;
+    return free_s;
+}
+
+bool plan_extend_turn(json_t *state, const Fleet *fleet, size_t process_number, Job *job)
+{
+    double step_s = MAX(EXTENSION_SHARE * job->turn_s, SHORTEST_TURN_S);
+    double room_s = fmin(job->longest_s - job->turn_s, free_budget_s(state, fleet));
+    if (room_s < SHORTEST_EXTENSION_S)
+        return false;
+
+    job->turn_s += MIN(step_s, room_s);
+
+    g_autofree char *key = job_key(process_number);
+    json_t *stored = json_object_get(json_at(state, "call.jobs"), key);
+    json_object_set_new(stored, "turn_s", json_real(job->turn_s));
+    return true;
+}
+
 static Job next_turn(const json_t *state, const Fleet *fleet)
 {
     size_t count = fleet->harnesses->len;
     g_autofree SharingTarget *targets = g_new(SharingTarget, count);
-    double left_s = fleet->budget_s - call_spent_s(state);
+    double left_s = free_budget_s(state, fleet);
     size_t sharers = 0;
 
     for (size_t i = 0; i < count; i++) {
@@ -155,7 +182,6 @@ static Job next_turn(const json_t *state, const Fleet *fleet)
         targets[i] = plan_sharing_target(state, name);
         add_reserved_time(&targets[i], reserved_s);
 
-        left_s -= reserved_s;
         if (targets[i].is_available && targets[i].relevance == RELEVANCE_HIGH)
             sharers++;
     }

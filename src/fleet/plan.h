@@ -24,6 +24,9 @@ typedef struct {
 /* Replaces the job of this worker. */
 Job plan_next_job(json_t *state, const Fleet *fleet, const StateFile *state_file,
                   size_t process_number);
+/* Makes the worker's turn a little longer, and reserves that time. False when the turn may grow no
+ * more, or the budget has no time left that other turns have not reserved. */
+bool plan_extend_turn(json_t *state, const Fleet *fleet, size_t process_number, Job *job);
 /* While it stops its fuzzer, the worker keeps its slot, but no time is reserved for it. */
 void plan_note_stopping(json_t *state, size_t process_number);
 void plan_drop_job(json_t *state, size_t process_number);

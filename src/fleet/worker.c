@@ -226,6 +226,27 @@ static bool end_job(Worker *worker, json_t *update, GError **error)
     return true;
 }
 
+/* A turn that ended while the fuzzer loads its corpus would have fuzzed nothing, so it grows. */
+static bool fuzz_for_turn(Worker *worker, GError **error)
+{
+    for (;;) {
+        fuzzer_run_turn(worker->run, &worker->job, charge_s, worker, &worker->is_interrupted);
+        if (!fuzzer_run_is_loading(worker->run))
+            return true;
+
+        g_autoptr(json_t) state = state_file_lock(worker->state_file, error);
+        if (!state)
+            return false;
+
+        if (!plan_extend_turn(state, worker->fleet, worker->process_number, &worker->job)) {
+            state_file_unlock(worker->state_file);
+            return true;
+        }
+        if (!state_file_commit(worker->state_file, state, error))
+            return false;
+    }
+}
+
 static bool take_turn(Worker *worker, GError **error)
 {
     g_autoptr(GError) cause = NULL;
@@ -237,7 +258,8 @@ static bool take_turn(Worker *worker, GError **error)
         return end_job(worker, update, error);
     }
 
-    fuzzer_run_turn(worker->run, &worker->job, charge_s, worker, &worker->is_interrupted);
+    if (!fuzz_for_turn(worker, error))
+        return false;
 
     if (fuzzer_run_is_fuzzing(worker->run)) {
         bool goes_on = false;

@@ -158,6 +158,30 @@ static void workers_on_one_target_have_slots_and_share_its_rest(Fixture *fixture
     g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_NONE);
 }
 
+static bool extend(Fixture *fixture, size_t worker, Job *job)
+{
+    return plan_extend_turn(fixture->state, &fixture->fleet, fixture->numbers[worker], job);
+}
+
+static void turns_that_grow_stay_within_a_share_and_the_budget(Fixture *fixture,
+                                                               const void *unused G_GNUC_UNUSED)
+{
+    make_all_ready(fixture);
+    charge(fixture, "c", 80);
+    Job first = next_job(fixture, 0);
+    Job second = next_job(fixture, 1);
+
+    g_assert_true(extend(fixture, 0, &first));
+    assert_near(first.turn_s, 11);
+    while (extend(fixture, 0, &first))
+        g_assert_cmpfloat(first.turn_s, <=, 50);
+    assert_near(first.turn_s, 50);
+
+    while (extend(fixture, 1, &second))
+        g_assert_cmpfloat(second.turn_s, <=, 20);
+    assert_near(second.turn_s, 150 - 80 - 50);
+}
+
 static void add_case(const char *name, void (*test)(Fixture *, const void *))
 {
     g_test_add(name, Fixture, NULL, set_up, test, tear_down);
@@ -170,6 +194,7 @@ int main(int argc, char **argv)
     add_case("/plan/one-budget", overlapping_workers_spend_one_budget);
     add_case("/plan/turns", a_turn_is_a_fifth_of_a_share_within_limits);
     add_case("/plan/unknown-reach", a_target_of_unknown_reach_gets_a_short_turn);
+    add_case("/plan/growing", turns_that_grow_stay_within_a_share_and_the_budget);
     add_case("/plan/slots", workers_on_one_target_have_slots_and_share_its_rest);
     return g_test_run();
 }
