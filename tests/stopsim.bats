@@ -144,7 +144,7 @@ stop_of() {
 @test "a tuned rule stands beside budgets that were tuned alike, on FuzzBench trials it has not seen" {
     needs_shared
     run -0 stopsim tune "$DATA/fuzzbench/bugs-2021.csv.gz"
-    [[ $output =~ both\ ways\ round,\ the\ rule\ keeps\ ([0-9.]+)%.*ratio\ ([0-9.]+) ]]
+    [[ $output =~ both\ ways\ round,\ the\ rule\ keeps\ ([0-9.]+)%[^\(]*\(ratio\ ([0-9.]+) ]]
     holds "${BASH_REMATCH[1]} >= 86 && ${BASH_REMATCH[2]} > 0.9 && ${BASH_REMATCH[2]} < 1"
     run -0 stopsim replay "$DATA/fuzzbench/bugs-2021.csv.gz" --rule rule.json --window 1h
     said "a fixed budget needs 13.6 h"
