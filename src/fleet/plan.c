@@ -148,9 +148,11 @@ static Job next_preparation(const json_t *state, const Fleet *fleet)
 /* What is neither spent nor reserved for a turn under way. */
 static double free_budget_s(const json_t *state, const Fleet *fleet)
 {
+    json_t *jobs = json_at(state, "call.jobs");
     double free_s = fleet->budget_s - call_spent_s(state);
-    for (guint i = 0; i < fleet->harnesses->len; i++)
-        free_s -= load_of(state, fleet_harness(fleet, i)->name).reserved_s;
+
+    for (void *at = json_object_iter(jobs); at; at = json_object_iter_next(jobs, at))
+        free_s -= json_number_at(json_object_iter_value(at), "turn_s");
     return free_s;
 }
 

@@ -199,6 +199,11 @@ Grid *fleet_target_grid(const json_t *result, size_t most)
     return grid;
 }
 
+static bool is_reached(const json_t *function)
+{
+    return json_array_size(json_at(function, "reached_by")) > 0;
+}
+
 Grid *fleet_function_grid(const json_t *result, const char *list, size_t most)
 {
     Grid *grid = grid_new(">risk|<function|<file");
@@ -206,7 +211,7 @@ Grid *fleet_function_grid(const json_t *result, const char *list, size_t most)
 
     for (size_t i = 0; i < MIN(json_array_size(functions), most); i++) {
         const json_t *function = json_array_get(functions, i);
-        if (json_array_size(json_at(function, "reached_by")))
+        if (is_reached(function))
             continue;
 
         grid_add_number(grid, number_or_nan(function, "prob_vuln"), 2, "");
@@ -235,7 +240,7 @@ static void show_missed_changes(Cli *cli, const json_t *changes)
     g_autoptr(GPtrArray) names = strings_new();
     for (size_t i = 0; i < json_array_size(changes); i++) {
         const json_t *function = json_array_get(changes, i);
-        if (!json_array_size(json_at(function, "reached_by")))
+        if (!is_reached(function))
             strings_add(names, json_text_at(function, "function"));
     }
     if (!names->len)
