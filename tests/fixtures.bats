@@ -33,3 +33,15 @@ STORED=$BATS_TEST_DIRNAME/fixtures
         fails_with 1 model.json vppredict "$STORED/table.csv"
     done
 }
+
+@test "a stored fleet shows its bug, and knows it in the next call" {
+    cp -r "$STORED/fleet" fleet
+    run -0 vpfuzz status fleet
+    said "heap-buffer-overflow in boom"
+
+    toy_source
+    clang -g -fsanitize=address,fuzzer "-fdebug-prefix-map=$PWD=/src" toy.c -o a
+    run -0 vpfuzz fleet a -o fleet --budget 2s --fail-on new
+    said "on 1 target. Older bugs: 1 open"
+    jq -e --slurpfile before "$STORED/fleet/fleet.json" '.targets.a.history[0] == $before[0].targets.a.history[0]' fleet/fleet.json
+}

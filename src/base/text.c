@@ -220,3 +220,10 @@ ShortText duration_text(double seconds)
         return duration_in_unit(seconds, MINUTE_S, "min");
     return duration_in_unit(seconds, 1, "s");
 }
+
+ShortText count_text(size_t count, const char *noun)
+{
+    ShortText text;
+    g_snprintf(text.text, sizeof text.text, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+    return text;
+}

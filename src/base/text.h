@@ -36,3 +36,5 @@ typedef struct {
 
 /* "90 s", "15 min" or "1.5 h" */
 ShortText duration_text(double seconds);
+/* "1 target" or "2 targets" */
+ShortText count_text(size_t count, const char *noun);

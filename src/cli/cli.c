@@ -244,6 +244,12 @@ static int print_document(GString *document)
     return is_written ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+/* GLib's own handler turns the ellipsis in its help into "?", since we set no locale. */
+static void print_unconverted(const char *text)
+{
+    fputs(text, stdout);
+}
+
 int cli_main(const char *program, const char *summary, const Command *commands, size_t count,
              int argc, char **argv)
 {
@@ -251,6 +257,7 @@ int cli_main(const char *program, const char *summary, const Command *commands, 
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     setlinebuf(stdout);
+    g_set_print_handler(print_unconverted);
 
     bool has_subcommands = commands->name != NULL;
     if (has_subcommands && argc < 2) {

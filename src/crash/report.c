@@ -3,6 +3,7 @@
 #include "base/input.h"
 #include "base/text.h"
 #include "crash/kind.h"
+#include "crash/quotes.h"
 #include "crash/recursion.h"
 #include "crash/runtimes.h"
 
@@ -143,6 +144,9 @@ Crash *crash_parse(const GPtrArray *lines)
     Report current = {0};
 
     for (guint i = 0; i < lines->len && !current.is_fatal; i++) {
+        if (log_line_is_quote(lines, i))
+            continue;
+
         g_autofree char *line = text_without_colours(lines->pdata[i]);
         char *kind = kind_of_opener(line);
 

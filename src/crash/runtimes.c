@@ -110,10 +110,11 @@ static bool is_in_glibc(const Frame *frame)
 /* Runtimes without debug information leave only the name of an object or of its source. */
 static bool is_uninformative(const char *file)
 {
+    static const char *const sources[] = {"Fuzzer*.cpp", "*san_*.cpp", NULL};
+
     return !*file || g_str_has_suffix(file, ".o") || g_str_has_prefix(file, "??") || *file == '<' ||
            g_str_has_suffix(file, ".rcgu") || strstr(file, "-cgu.") ||
-           g_pattern_match_simple("Fuzzer*.cpp", path_name(file)) ||
-           g_pattern_match_simple("*san_*.cpp", path_name(file));
+           text_matches_any(path_name(file), sources);
 }
 
 bool frame_is_runtime(const Frame *frame)

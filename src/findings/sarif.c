@@ -159,7 +159,8 @@ static void add_result(Report *report, const Run *run, const json_t *result)
 
 static void add_failure_in_message(Report *report, const Run *run, const char *message)
 {
-    g_autoptr(GRegex) file_pattern = g_regex_new(" (?:on|at line) ([^:\\n]+):", 0, 0, NULL);
+    g_autoptr(GRegex) file_pattern =
+        g_regex_new(" (?:on|at line) ([^:\\n]+):", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(file_pattern, message, 0, &match))
         return;

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "binary/elf_file.h"
 #include "crash/excerpt.h"
+#include "crash/quotes.h"
 #include "fuzzers/fuzzer.h"
 
 #include <math.h>
@@ -209,7 +210,7 @@ static FindingClass class_of(const char *name, const char *report)
 static bool parse_announcement(const GPtrArray *lines, Announcement *announcement)
 {
     const char *saved = strstr(lines->pdata[lines->len - 1], SAVED_TEXT);
-    if (!saved)
+    if (!saved || log_line_is_quote(lines, lines->len - 1))
         return false;
 
     /* It saves slow inputs in the same words, but those are no findings. */

@@ -118,9 +118,12 @@ json_t *overview_load(const char *folder, GPtrArray *warnings, GError **error)
 
     g_autoptr(json_t) overview = json_pack("{s[] s[]}", "targets", "bug_list");
     g_autoptr(json_t) by_id = json_object();
+    bool has_campaign = false;
+
     for (guint i = 0; i < files->len; i++) {
         if (!is_settings_of_campaign(files->pdata[i]))
             continue;
+        has_campaign = true;
 
         g_autofree char *name = g_path_get_dirname(files->pdata[i]);
         g_autoptr(GError) cause = NULL;
@@ -135,9 +138,11 @@ json_t *overview_load(const char *folder, GPtrArray *warnings, GError **error)
         add_campaign(overview, status, campaign, name);
     }
 
-    if (!json_array_size(json_at(overview, "targets")))
+    if (!has_campaign)
         return fail_null(error, "%s: holds no campaign of vpfuzz; it has no " SETTINGS_FILE,
                          folder);
+    if (!json_array_size(json_at(overview, "targets")))
+        return fail_null(error, "%s: holds no campaign whose status can be read", folder);
 
     count_bugs(overview);
     return g_steal_pointer(&overview);

@@ -173,7 +173,7 @@ static bool is_unportable_flag(const char *flag)
 
     return g_regex_match_simple("^-m(32|64|arch=|cpu=|fpu=|sse|ssse|avx|bmi|aes|pclmul|fma|f16c|"
                                 "popcnt|lzcnt|sha$|altivec|vsx)",
-                                flag, 0, 0);
+                                flag, G_REGEX_RAW, 0);
 }
 
 /* What follows the one of `options` that the flag starts with, or NULL. */
@@ -271,12 +271,13 @@ static char *with_absolute_path(const char *flag, const char *folder)
 
 static bool is_msvc_compiler(const char *program)
 {
-    return g_regex_match_simple("(^|[/\\\\-])cl(\\.exe)?$", program, G_REGEX_CASELESS, 0);
+    return g_regex_match_simple("(^|[/\\\\-])cl(\\.exe)?$", program, G_REGEX_CASELESS | G_REGEX_RAW,
+                                0);
 }
 
 static bool is_cpp_compiler(const char *program)
 {
-    return g_regex_match_simple("(c|g|clang)\\+\\+[-.\\d]*(exe)?$", program, 0, 0);
+    return g_regex_match_simple("(c|g|clang)\\+\\+[-.\\d]*(exe)?$", program, G_REGEX_RAW, 0);
 }
 
 void flags_clean(const GPtrArray *args, const char *folder, GPtrArray *flags, GPtrArray *warnings)

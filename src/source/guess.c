@@ -116,7 +116,8 @@ Guess *guess_new(const char *root, const GPtrArray *files, const Selection *sele
             g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)guess_file_free),
         .installed = string_map_new(g_free),
         .generated_headers = strings_new(),
-        .other_platform = g_regex_new(OTHER_PLATFORM_FOLDER, G_REGEX_CASELESS, 0, NULL),
+        .other_platform =
+            g_regex_new(OTHER_PLATFORM_FOLDER, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL),
     };
 
     for (guint i = 0; i < files->len; i++)

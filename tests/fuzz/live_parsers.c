@@ -17,6 +17,7 @@
 #include "triage/known.h"
 
 #include <math.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define STORED_CAMPAIGN "tests/fixtures/campaign"
@@ -121,6 +122,7 @@ void parse_harnesses(const Case *c)
     save_as(c, "input.options");
     save_as(c, "input_seed_corpus.zip");
     g_autofree char *folder = g_build_filename(c->folder, "target", NULL);
+    chmod(c->path, 0700);
 
     for (size_t i = 0; fuzzer_kinds[i]; i++) {
         Harness harness = {.name = "input", .path = (char *)c->path, .kind = fuzzer_kinds[i]};

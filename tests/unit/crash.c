@@ -1,4 +1,6 @@
+#include "base/text.h"
 #include "crash/identity.h"
+#include "fuzzers/fuzzer.h"
 
 #define ASAN "==1==ERROR: AddressSanitizer: heap-buffer-overflow on address 0x1\n"
 #define ABORT "==1== ERROR: libFuzzer: deadly signal\n"
@@ -28,6 +30,15 @@ static const struct {
      "    #1 0x2 in new_label /s/a.c:3:1\n",
      "memory-leak", "new_label"},
     {"ubsan", OVERFLOW "    #0 0x2 in add /s/a.c:3:5\n", "signed-integer-overflow", "add"},
+    {"quoted inputs",
+     OVERFLOW "    #0 0x2 in add /s/a.c:3:5\n"
+              "MS: 1 CMP- DE: \"ERROR: MemorySanitizer: \"-; base unit: 0\n"
+              "0x45,0x52,\n"
+              "ERROR: AddressSanitizer: SEGV\n"
+              "\"ERROR: LeakSanitizer: \" # Uses: 10\n",
+     "signed-integer-overflow", "add"},
+    {"file name that is no UTF-8", ASAN "    #0 0x2 in peek /s/long-name.c\xf0:3:1\n",
+     "heap-buffer-overflow", "peek"},
     {"tsan",
      "WARNING: ThreadSanitizer: data race (pid=7)\n"
      "  Write of size 4 at 0x1 by thread T1:\n"
@@ -182,6 +193,18 @@ static void a_crash_is_identified_when_its_top_frames_have_names(void)
     g_assert_false(crash_is_identified(second_unnamed));
 }
 
+static void a_word_of_the_dictionary_announces_no_crash(void)
+{
+    g_auto(Announcement) announcement = {0};
+    g_autoptr(GPtrArray) lines = strings_new();
+
+    strings_add(lines, "\"Test unit written to \" # Uses: 6");
+    g_assert_false(libfuzzer_kind.parse_announcement(lines, &announcement));
+
+    strings_add(lines, "artifact_prefix='./'; Test unit written to ./crash-1");
+    g_assert_true(libfuzzer_kind.parse_announcement(lines, &announcement));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -190,6 +213,7 @@ int main(int argc, char **argv)
         g_test_add_data_func(name, GSIZE_TO_POINTER(i), reads_kind_and_own_frames);
     }
 
+    g_test_add_func("/crash/quoted-announcement", a_word_of_the_dictionary_announces_no_crash);
     g_test_add_func("/bug/key", a_bug_is_its_top_frames_and_perhaps_its_kind);
     g_test_add_func("/bug/recursion", a_recursion_is_one_bug_wherever_the_stack_ran_out);
     g_test_add_func("/bug/no-recursion",

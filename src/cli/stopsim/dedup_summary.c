@@ -19,8 +19,9 @@ static void show_bug(Cli *cli, const UniqueBug *bug, size_t number)
 void show_dedup(Cli *cli, const Dedup *dedup)
 {
     const GArray *bugs = dedup->bugs;
-    cli_say(cli, "The %zu reports show %u bugs, by their %stop %zu frames:", dedup->reports,
-            bugs->len, dedup->rule.by_kind ? "kind and " : "", dedup->rule.frames);
+    cli_say(cli, "Found %s in %s, by their %stop %s:", count_text(bugs->len, "bug").text,
+            count_text(dedup->reports, "report").text, dedup->rule.by_kind ? "kind and " : "",
+            count_text(dedup->rule.frames, "frame").text);
 
     size_t shown = cli_list_length(cli, bugs->len, BUGS_SHOWN);
     for (size_t i = 0; i < shown; i++)

@@ -61,8 +61,8 @@ static void say_omitted(Cli *cli, const Project *project)
         g_autoptr(GPtrArray) places = tally_ranking(share->places);
         g_autofree char *names = strings_summary(places, PLACES_SHOWN);
         double percent = 100.0 * share->lines / MAX(omitted_all_lines(omitted), 1);
-        cli_note(cli, "Left out %s: %zu source file%s, %.0f%% of the lines: %s", rules[rule],
-                 share->files, share->files == 1 ? "" : "s", percent, names);
+        cli_note(cli, "Left out %s: %s, %.0f%% of the lines: %s", rules[rule],
+                 count_text(share->files, "source file").text, percent, names);
     }
 
     if (!project->database && omitted_files(omitted) > 0)
@@ -104,8 +104,8 @@ void summary_project(Cli *cli, const Project *project, const char *folder)
 
 void summary_functions(Cli *cli, const Project *project, const char *folder)
 {
-    cli_say(cli, "Measured %zu functions in %s. Next, vppredict ranks them by risk.",
-            count_listed(project), folder);
+    cli_say(cli, "Measured %s in %s. Next, vppredict ranks them by risk.",
+            count_text(count_listed(project), "function").text, folder);
 }
 
 static void show_reports(Cli *cli, const Analysis *analysis)

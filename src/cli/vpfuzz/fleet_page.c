@@ -119,6 +119,9 @@ static void chart_edges(GString *page, const json_t *result, const guint32 *busi
 
 static void add_time(GString *page, const json_t *result)
 {
+    if (!json_array_size(json_at(result, "targets")))
+        return;
+
     g_autofree guint32 *busiest = fleet_busiest_targets(result);
     g_autoptr(Grid) grid = fleet_target_grid(result, G_MAXSIZE);
 

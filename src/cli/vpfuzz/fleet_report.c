@@ -46,9 +46,9 @@ static char *headline(const json_t *result)
     else
         g_string_append_printf(text, "%.0f new bug%s", new_bugs, new_bugs > 1 ? "s" : "");
 
-    g_string_append_printf(text, " in %s on %zu targets.",
+    g_string_append_printf(text, " in %s on %s.",
                            cpu_time_text(json_number_at(result, "cpu_s")).text,
-                           json_array_size(json_at(result, "targets")));
+                           count_text(json_array_size(json_at(result, "targets")), "target").text);
     g_string_append_printf(text, " Older bugs: %.0f open, %zu mended.",
                            json_number_at(result, "bugs") - new_bugs,
                            json_array_size(json_at(result, "mended_list")));

@@ -63,9 +63,8 @@ char *verdict_on_places(const json_t *bugs)
     if (places == json_array_size(bugs))
         return NULL;
 
-    return g_strdup_printf(
-        "These %zu bugs crash at %zu place%s; those at one place often have one cause.",
-        json_array_size(bugs), places, places > 1 ? "s" : "");
+    return g_strdup_printf("These %zu bugs crash at %s; those at one place often have one cause.",
+                           json_array_size(bugs), count_text(places, "place").text);
 }
 
 /* Prints the new bugs or the known ones, while `room` lasts. */
