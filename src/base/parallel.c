@@ -3,6 +3,7 @@
 #include "base/progress.h"
 
 #include <glib.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 
@@ -62,4 +63,13 @@ void parallel_for(const char *label, size_t count, size_t jobs, ParallelTask tas
 
     for (size_t i = 0; i < threads->len; i++)
         g_thread_join(threads->pdata[i]);
+}
+
+size_t parallel_cores(void)
+{
+    /* The call fails on a machine with more cores than the set holds. */
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return g_get_num_processors();
+    return (size_t)CPU_COUNT(&allowed);
 }

@@ -3,6 +3,9 @@
 
 #include <stddef.h>
 
+/* The cores that this process may run on. A container or a batch system can allow only some. */
+size_t parallel_cores(void);
+
 /* `worker` is below `jobs`, and no two calls with the same `worker` overlap. */
 typedef void (*ParallelTask)(size_t index, size_t worker, void *data);
 

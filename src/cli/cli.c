@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 
+#include "base/parallel.h"
 #include "base/progress.h"
 #include "cli/manual.h"
 
@@ -142,7 +143,7 @@ bool cli_parse(Cli *cli, const Syntax *syntax, GError **error)
         progress_enable();
     cli->output = common.output ? common.output : syntax->default_output;
 
-    cli->jobs = g_get_num_processors();
+    cli->jobs = parallel_cores();
     if (!cli_count("-j", common.jobs, 1, MAX_JOBS, &cli->jobs, error))
         return false;
     return take_operands(cli, syntax, error);
