@@ -27,6 +27,7 @@ SANITIZERS = $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanit
 
 # Fused multiply-add is off so that a seed gives the same model on every processor.
 PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -Isrc -ffp-contract=off -DHAVE_INLINE \
+    -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_70 \
     $(patsubst -I%,-isystem%,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null)) \
     -isystem$(CLANG_PREFIX)/include -DGREENFUZZ_VERSION='"$(VERSION)"' \
     -DCLANG_VERSION='"$(CLANG_VERSION)"' -DMULTIARCH='"$(shell $(CC) -print-multiarch 2>/dev/null)"' \
