@@ -36,8 +36,9 @@ STORED=$BATS_TEST_DIRNAME/fixtures
 
 @test "a stored fleet shows its bug, and knows it in the next call" {
     cp -r "$STORED/fleet" fleet
-    run -0 vpfuzz status fleet
+    run -0 vpfuzz status fleet --details
     said "heap-buffer-overflow in boom"
+    said "Repeat it: (input=/src/fleet/targets/a/inputs/cdac27f418be952a;"
 
     toy_source
     clang -g -fsanitize=address,fuzzer "-fdebug-prefix-map=$PWD=/src" toy.c -o a

@@ -40,6 +40,10 @@ metric() {
     fails_with 1 "only 3" vptrain few.csv
     awk -F, -v OFS=, 'NR > 1 { $1 = "p" $8 } 1' t.csv >apart.csv
     fails_with 1 "pass --sampling down" vptrain apart.csv --sampling subject --cv 2
+    fails_with 1 "two projects with both classes" vptrain apart.csv --cv subject
+    fails_with 1 "'is_vuln' is missing" vptrain <(echo loc && echo 1)
+    fails_with 1 "has no rows" vptrain <(echo loc,is_vuln)
+    fails_with 1 ":602: column 'loc'" vptrain <(cat t.csv && tail -1 t.csv | awk -F, -v OFS=, '{ $5 = "1e31" } 1')
     fails_with 1 "constant" vptrain <(echo loc,is_vuln && yes $'1,0\n1,1' | head -100)
 }
 

@@ -31,6 +31,18 @@ stop_of() {
     same "$(stop_of functions)" 52,,
 }
 
+# Functions are flat at 52 s, crashes at 50 s and bugs at 31 s. The second bug comes at 60 s of 90.
+@test "the trade-off sets each stop against the end and against the other measures" {
+    small_campaign
+    write c/s/afl/1/crashes.csv time_s,bug 5,a 20,a 60,b
+    stopsim replay c --window 20s --epsilon 0 --by-bugs --tradeoff t.csv
+    same "$(stop_of bugs)" 31,1,2
+
+    columns t.csv subject measure against trials hours_saved time_share_saved bugs_missed bug_share_missed >rows
+    same "$(grep ^s,functions rows)" s,functions,end,1,0.010556,0.422222,1,0.5 s,functions,crashes,1,-0.000556,-0.022222,0,0
+    same "$(grep ^all,bugs,functions rows)" all,bugs,functions,1,0.005833,0.233333,0,0
+}
+
 @test "JSON lines, compression and any level of the tree give the same stops" {
     small_campaign
     stopsim replay c --window 20s -o clean.csv
@@ -163,6 +175,16 @@ stop_of() {
     said "its default applies to unseen"
     rm c/unseen/afl/1/crashes.csv
     fails_with 1 "unknown" stopsim tune c
+}
+
+@test "a rule with an impossible value names its key" {
+    local changes=('.default.measure = "luck"' '.default.window_s = -1' '.default.epsilon = "1"' '.cutoff = 2'
+        '.subjects.stb.cutoff = -1' '.frames = 0' '.subjects = []' '.version = 2 | .coverage_unit = "lines"')
+    for change in "${changes[@]}"; do
+        jq "$change" "$ROOT/tests/fixtures/rule.json" >rule.json
+        key=${change##*.}
+        fails_with 1 "\"${key%% *}\" must be" stopsim replay "$CAMPAIGN" --rule rule.json
+    done
 }
 
 @test "a rule of a newer version, or one that never stops, is refused" {

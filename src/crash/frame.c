@@ -64,8 +64,10 @@ static char *cut_module(char *text)
 static const char *first_slash_of_path(const char *text)
 {
     const char *slash = strchrnul(text, '/');
-    size_t before = slash - text;
+    if (!*slash)
+        return slash;
 
+    size_t before = slash - text;
     if (before >= strlen("operator") && g_str_has_prefix(slash - strlen("operator"), "operator"))
         return strchrnul(slash + 1, '/');
     return slash;
@@ -80,6 +82,11 @@ static bool starts_with_qualifier(const char *text)
 /* Names and paths can both hold blanks. A name ends at the first blank after its last bracket. */
 static size_t name_length(const char *text)
 {
+    /* A file such as <stdin> is no template's bracket. */
+    const char *last_blank = strrchr(text, ' ');
+    if (last_blank && last_blank[1] == '<')
+        return last_blank - text;
+
     const char *slash = first_slash_of_path(text);
     const char *end = text;
     for (const char *at = text; at < slash; at++)

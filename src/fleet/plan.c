@@ -226,7 +226,7 @@ Job plan_next_job(json_t *state, const Fleet *fleet, const StateFile *state_file
 
     /* A worker that stays on its target keeps its slot, so that its fuzzer can go on. */
     if (g_str_equal(json_text_at(last, "target"), job.harness->name))
-        job.slot = (size_t)json_number_at(last, "slot");
+        job.slot = (size_t)CLAMP(json_number_at(last, "slot"), 0, G_MAXINT);
     while (slot_is_taken(state, job.harness->name, job.slot))
         job.slot++;
 

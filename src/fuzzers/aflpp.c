@@ -337,14 +337,15 @@ static double number_after(const char *text, const char *name)
     return g_ascii_strtod(colon + 1, NULL);
 }
 
-/* A count that is NaN changes nothing. */
+/* A count that is NaN, or too large to be one, changes nothing. */
 static void take_progress(FuzzerStats *stats, double inputs, double edges)
 {
-    if (inputs > (double)stats->inputs) {
+    if (inputs > (double)stats->inputs && inputs < (double)G_MAXINT64) {
         stats->inputs = (guint64)inputs;
         stats->edge_reports++;
     }
-    stats->edges = fmax(stats->edges, edges);
+    if (isfinite(edges))
+        stats->edges = fmax(stats->edges, edges);
 }
 
 /* Only the lines of its StatsD messages are read. */

@@ -351,7 +351,8 @@ static void parse_progress(const char *line, FuzzerStats *stats)
 
     double edges = g_ascii_strtod(coverage + strlen(" cov: "), NULL);
     stats->inputs = MAX(stats->inputs, inputs);
-    stats->edges = MAX(stats->edges, edges);
+    if (isfinite(edges))
+        stats->edges = MAX(stats->edges, edges);
     if (is_fork_line)
         stats->edge_reports++;
 }

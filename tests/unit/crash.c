@@ -1,6 +1,4 @@
-#include "base/text.h"
 #include "crash/identity.h"
-#include "fuzzers/fuzzer.h"
 
 #define ASAN "==1==ERROR: AddressSanitizer: heap-buffer-overflow on address 0x1\n"
 #define ABORT "==1== ERROR: libFuzzer: deadly signal\n"
@@ -118,6 +116,23 @@ static const struct {
           "    #5 0x1 in inflate (/out/zlibc.so+0x1)\n"
           "    #6 0x1 in main /s/m.c:4:2\n",
      "heap-buffer-overflow", "strdup core::parse read_maps trim fuzzer::Load inflate main"},
+    {"runtimes without debug information",
+     ASAN "    #0 0x1 in memcpy ??:?\n"
+          "    #1 0x1 in strlen <stdin>:1\n"
+          "    #2 0x1 in malloc asan_malloc_linux.cpp.o\n"
+          "    #3 0x1 in free asan_malloc_linux.cpp:52\n"
+          "    #4 0x1 in core::panic core.1a2b-cgu.0\n"
+          "    #5 0x1 in core::fail core.1a2b.rcgu\n"
+          "    #6 0x1 in fuzzer::Run() FuzzerLoop.cpp:9\n"
+          "    #7 0x2 in peek ??:?\n",
+     "heap-buffer-overflow", "peek"},
+    {"brackets in a path, and a slash in a name",
+     ASAN "    #0 0x1 in read_header /src (copy)/a.c:3:1\n"
+          "    #1 0x2 in Ratio::operator/(int, int) const /s/a.cc:3:1\n",
+     "heap-buffer-overflow", "read_header Ratio::operator/"},
+    {"name that ends in operator",
+     ASAN "    #0 0x1 in read_operator (/out/a+0x1)\n    #1 0x1 in operator\n",
+     "heap-buffer-overflow", "read_operator operator"},
     {"recursion", STACK_OVERFLOW "#0 0x1 in leaf /s/a.c:3\n" PONG_PING PONG_PING PONG_PING,
      "stack-overflow", "ping pong ping pong ping"},
 };
@@ -130,6 +145,18 @@ static void reads_kind_and_own_frames(const void *data)
 
     g_assert_cmpstr(crash->kind, ==, cases[i].kind);
     g_assert_cmpstr(g_strdelimit(key + 1, "\n", ' '), ==, cases[i].frames);
+}
+
+static void an_empty_stack_takes_no_frames_from_what_follows(void)
+{
+    const char *logs[] = {
+        ASAN "    <empty stack>\nfreed by thread T0 here:\n    #0 0x1 in drop /s/a.c:9\n",
+        ASAN "SUMMARY: AddressSanitizer: SEGV\n    #0 0x1 in later /s/a.c:9\n"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(logs); i++) {
+        g_autoptr(Crash) crash = crash_of_text(logs[i]);
+        g_assert_cmpuint(crash->frames->len, ==, 0);
+    }
 }
 
 /* A report whose frames are functions named by the letters of `stack`. */
@@ -193,18 +220,6 @@ static void a_crash_is_identified_when_its_top_frames_have_names(void)
     g_assert_false(crash_is_identified(second_unnamed));
 }
 
-static void a_word_of_the_dictionary_announces_no_crash(void)
-{
-    g_auto(Announcement) announcement = {0};
-    g_autoptr(GPtrArray) lines = strings_new();
-
-    strings_add(lines, "\"Test unit written to \" # Uses: 6");
-    g_assert_false(libfuzzer_kind.parse_announcement(lines, &announcement));
-
-    strings_add(lines, "artifact_prefix='./'; Test unit written to ./crash-1");
-    g_assert_true(libfuzzer_kind.parse_announcement(lines, &announcement));
-}
-
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -213,7 +228,7 @@ int main(int argc, char **argv)
         g_test_add_data_func(name, GSIZE_TO_POINTER(i), reads_kind_and_own_frames);
     }
 
-    g_test_add_func("/crash/quoted-announcement", a_word_of_the_dictionary_announces_no_crash);
+    g_test_add_func("/crash/empty-stack", an_empty_stack_takes_no_frames_from_what_follows);
     g_test_add_func("/bug/key", a_bug_is_its_top_frames_and_perhaps_its_kind);
     g_test_add_func("/bug/recursion", a_recursion_is_one_bug_wherever_the_stack_ran_out);
     g_test_add_func("/bug/no-recursion",

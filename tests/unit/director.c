@@ -87,6 +87,9 @@ static void assert_ranks(Director *director, const Scratch *scratch, const guint
     g_autoptr(GString) table = file_read(path, NULL);
     for (size_t id = 0; id <= N_ENTRIES; id++)
         g_assert_cmpuint((guint8)table->str[id], ==, expected[id]);
+
+    /* Only the queue and a margin are written, and not all four million ranks. */
+    g_assert_true(table->len < RANKED_ENTRIES || table->str[RANKED_ENTRIES - 1] == 0);
 }
 
 /* Ends an interval of 100 inputs, of which `hits` reached every block. */

@@ -178,6 +178,46 @@ static void a_tree_takes_the_splits_that_cut_the_squared_error_most(void)
     assert_tree(0, 4, (double[]){0.25, 0.25, 0.25, 0.25, 2, 2, 2, 2});
 }
 
+#define MANY_ROWS 1000
+
+/* One split must tell the first `ones` rows from the rest. */
+static void assert_stump_separates(float values[MANY_ROWS], size_t ones)
+{
+    float targets[MANY_ROWS], weights[MANY_ROWS];
+    guint32 rows[MANY_ROWS];
+    for (guint32 row = 0; row < MANY_ROWS; row++) {
+        targets[row] = row < ones;
+        weights[row] = 1;
+        rows[row] = row;
+    }
+
+    Matrix matrix = {.rows = MANY_ROWS, .width = 1, .values = values};
+    Setting setting = {.params = {[PARAM_SPLITS] = 1, [PARAM_LEAF_ROWS] = 1}};
+    g_autoptr(gsl_rng) random = random_new(1, 0);
+    g_autoptr(Grower) grower = grower_new(&matrix, &setting, random);
+    Ensemble *ensemble = ensemble_new();
+    grower_add_tree(grower, ensemble, rows, MANY_ROWS, targets, weights);
+    ensemble_finish(ensemble, 1);
+
+    double sums[MANY_ROWS];
+    ensemble_sum(ensemble, 1, &matrix, sums);
+    for (size_t row = 0; row < MANY_ROWS; row++)
+        assert_near(sums[row], row < ones);
+    ensemble_free(ensemble);
+}
+
+static void few_values_have_a_bin_each_and_many_share_them_evenly(void)
+{
+    float values[MANY_ROWS];
+    for (size_t row = 0; row < MANY_ROWS; row++)
+        values[row] = row > 0;
+    assert_stump_separates(values, 1);
+
+    for (size_t row = 0; row < MANY_ROWS; row++)
+        values[row] = (float)row;
+    assert_stump_separates(values, 960);
+}
+
 static void fixing_a_parameter_shortens_the_grid(void)
 {
     g_autoptr(GArray) grid = learner_grid(&gbm_learner, "trees=300", NULL);
@@ -209,5 +249,6 @@ int main(int argc, char **argv)
     g_test_add_func("/learners/gbm", boosting_takes_shortened_newton_steps);
     g_test_add_func("/learners/tree", a_tree_takes_the_splits_that_cut_the_squared_error_most);
     g_test_add_func("/learners/grid", fixing_a_parameter_shortens_the_grid);
+    g_test_add_func("/learners/bins", few_values_have_a_bin_each_and_many_share_them_evenly);
     return g_test_run();
 }

@@ -1,5 +1,6 @@
 /* The sharing policy and its replay, on cases worked by hand. */
-#include "forecast/sharing_replay.h"
+#include "forecast/fit.h"
+#include "forecast/sharing_study.h"
 #include "near.h"
 #include "timelines.h"
 
@@ -174,6 +175,66 @@ static void a_bug_that_a_later_trial_finds_again_is_not_new(void)
     g_assert_cmpuint(outcome.out_of_trials, ==, 2 * N_POLICIES);
 }
 
+/* Two quiet subjects take turns until each has had 110 s. The next turn is 11 s, or two samples,
+ * so the first subject's 13th sample ends after 240 s in all, and not after 250 s. */
+static void the_replay_lengthens_turns(void)
+{
+    g_autoptr(GPtrArray) trials = trials_new();
+    add_named_trial(trials, "first", "............a");
+    add_named_trial(trials, "second", ".............");
+    SharingOutcome outcome = replay_with(trials, 500);
+
+    assert_near(outcome.curves[POLICY_FORECAST].bugs[22], 0);
+    assert_near(outcome.curves[POLICY_FORECAST].bugs[23], 1);
+    assert_near(outcome.curves[POLICY_EQUAL].bugs[23], 0);
+    assert_near(outcome.curves[POLICY_EQUAL].bugs[24], 1);
+}
+
+static void assert_fitted_on(const Forecaster *forecaster, const char *bugs)
+{
+    g_autoptr(GPtrArray) trials = trials_new();
+    add_trial(trials, "s", bugs, NULL);
+    Forecaster expected;
+    g_assert_true(forecast_fit(trials, &expected));
+
+    g_assert_nonnull(forecaster);
+    assert_near(forecaster->without_edges[0], expected.without_edges[0]);
+    assert_near(forecaster->most_bugs, expected.most_bugs);
+}
+
+static void a_subject_that_is_left_out_is_forecast_from_the_others(void)
+{
+    g_autoptr(GPtrArray) trials = trials_new();
+    add_trial(trials, "poor", "0000011111", NULL);
+    add_trial(trials, "rich", "0123456789", NULL);
+
+    g_autoptr(GHashTable) forecasters = sharing_study_leave_out(trials, NULL);
+    assert_fitted_on(g_hash_table_lookup(forecasters, "poor"), "0123456789");
+    assert_fitted_on(g_hash_table_lookup(forecasters, "rich"), "0000011111");
+
+    g_ptr_array_remove_index(trials, 1);
+    add_trial(trials, "quiet", "0000000000", NULL);
+    g_assert_null(sharing_study_leave_out(trials, NULL));
+}
+
+/* The equal split has its six bugs after 100 s, and the forecast after 80 s. */
+static void the_gain_is_the_time_saved_for_the_equal_splits_bugs(void)
+{
+    g_autoptr(GPtrArray) trials = trials_new();
+    add_named_trial(trials, "quiet", "...z......");
+    add_named_trial(trials, "rich", "abcdefghij");
+    SharingOutcome outcome = replay_with(trials, 50);
+
+    SharingGain gain = sharing_study_gain(&outcome, 50);
+    assert_near(gain.bugs[POLICY_FORECAST], 8);
+    assert_near(gain.subjects_with_bug[POLICY_EQUAL], 2);
+    assert_near(gain.saved_s, 20);
+
+    g_autoptr(GString) table = sharing_study_table(&outcome, 50);
+    g_assert_nonnull(strstr(table->str, "\nequal,10,1,1\n"));
+    g_assert_nonnull(strstr(table->str, "\nforecast,50,8,1\n"));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -186,5 +247,8 @@ int main(int argc, char **argv)
     g_test_add_func("/sharing/turn", a_turn_is_a_tenth_of_the_time_so_far);
     g_test_add_func("/sharing/replay", the_replay_gives_a_rich_subject_more_time);
     g_test_add_func("/sharing/later-trials", a_bug_that_a_later_trial_finds_again_is_not_new);
+    g_test_add_func("/sharing/longer-turns", the_replay_lengthens_turns);
+    g_test_add_func("/sharing/leave-out", a_subject_that_is_left_out_is_forecast_from_the_others);
+    g_test_add_func("/sharing/gain", the_gain_is_the_time_saved_for_the_equal_splits_bugs);
     return g_test_run();
 }

@@ -95,7 +95,7 @@ GString *fleet_sarif(const json_t *result, const char *root)
         SarifResult entry = {.message = message,
                              .function = json_text_at(bug, "function"),
                              .file = fleet_project_path(root, json_text_at(bug, "file")),
-                             .line = (unsigned)json_number_at(bug, "line"),
+                             .line = (unsigned)CLAMP(json_number_at(bug, "line"), 0, G_MAXINT),
                              .identity = json_text_at(bug, "id"),
                              .rank = NAN};
         sarif_add(out, &crash_rule, &entry);

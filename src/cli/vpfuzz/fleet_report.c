@@ -231,6 +231,10 @@ static void show_bugs(Cli *cli, const json_t *bugs, size_t most, const char *fol
         g_autofree char *finders = finders_of(bug);
         cli_say(cli, "  %s: %s, by %s; %s/%s", bug_status(bug), title, finders, folder,
                 json_text_at(bug, "report"));
+
+        const char *command = json_text_at(bug, "command");
+        if (*command && cli_wants_details(cli))
+            cli_say(cli, "    Repeat it: %s", command);
     }
     cli_end_list(cli, json_array_size(bugs), shown);
 }
