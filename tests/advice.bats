@@ -68,6 +68,7 @@ commit() {
     write 2.2.info SF:src/lib.c FNL:0,4,9 FNA:0,3,api FNL:1,3,3 FNA:1,0,deep end_of_record
     write lines.info SF:src/lib.c DA:3,0 DA:6,3 DA:8,0 end_of_record
     sed 's,src/,C:\\w\\src\\,; s/$/\r/' 1.info >windows.info
+    tr '\n' '\r' <1.info >mac.info
     for record in *.info; do
         vppredict --coverage "$record"
         same "$(reached)" api
@@ -82,6 +83,8 @@ commit() {
     project
     write other.info SF:zlib/inflate.c FN:1,inflate FNDA:1,inflate end_of_record
     fails_with 1 "other.info: names no function of the table" vppredict --coverage other.info
+    write text.json '{"data": [{"functions": [{"name": "api", "count": "1"}]}]}'
+    fails_with 1 "of 'api' is no number" vppredict --coverage text.json
     write cut.info SF:src/lib.c FN:4,api FNDA:1,api
     fails_with 1 "cut.info:3: is cut off" vppredict --coverage cut.info
     write bad.info SF:src/lib.c FNDA:many,api end_of_record

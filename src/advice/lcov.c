@@ -169,12 +169,17 @@ static bool read_lines(Section *section, Input *input, GError **error)
     size_t number = 0;
 
     while ((text = input_line(input, &length, &cause))) {
-        g_autofree char *line = g_strndup(text, length);
-        number++;
-        if (!read_line(section, line))
-            return fail(error,
-                        "%s:%zu: '%.60s' is no valid line of lcov here; write the file again",
-                        input_path(input), number, g_strchug(line));
+        g_autofree char *copy = g_strchomp(g_strndup(text, length));
+
+        /* A carriage return alone ends a line too. */
+        char *line;
+        for (char *rest = copy; (line = strsep(&rest, "\r"));) {
+            number++;
+            if (!read_line(section, line))
+                return fail(error,
+                            "%s:%zu: '%.60s' is no valid line of lcov here; write the file again",
+                            input_path(input), number, line);
+        }
     }
 
     if (cause)

@@ -16,11 +16,14 @@ bool llvm_cov_recognise(const Input *input)
            g_regex_match_simple("^\\s*\\{\\s*\"data\"\\s*:", head, G_REGEX_RAW, 0);
 }
 
-static bool read_function(Sightings *sightings, JsonSpan span, GError **error)
+static bool read_function(Sightings *sightings, JsonSpan span, const char *path, GError **error)
 {
     g_autoptr(json_t) function = span_parse(span, error);
     if (!function)
         return false;
+    if (!json_is_number(json_at(function, "count")))
+        return fail(error, "%s: the \"count\" of '%.60s' is no number; run llvm-cov export again",
+                    path, json_text_at(function, "name"));
 
     /* The first region is the body, and the first file holds it. */
     const json_t *body = json_array_get(json_at(function, "regions"), 0);
@@ -47,7 +50,7 @@ static bool read_export(Sightings *sightings, JsonSpan export, const char *path,
 
     JsonSpan function = {0};
     while (span_next(functions, &function))
-        if (!read_function(sightings, function, error))
+        if (!read_function(sightings, function, path, error))
             return false;
     return true;
 }

@@ -121,18 +121,32 @@ void harness_command_clear(HarnessCommand *command)
     g_strfreev(command->environment);
 }
 
+/* Without a comment after it, and without quotes around it. No flag could take either. */
+static char *flag_text(const char *typed)
+{
+    g_auto(GStrv) parts = g_regex_split_simple("\\s+[#;]", typed, G_REGEX_RAW, 0);
+    const char *value = *parts ? *parts : "";
+    size_t length = strlen(value);
+
+    bool is_quoted = length >= 2 && strchr("\"'", *value) && value[length - 1] == *value;
+    if (is_quoted)
+        return g_strndup(value + 1, length - 2);
+    return g_strdup(value);
+}
+
 static void take_option(Launch *launch, const char *section, const char *key, const char *value)
 {
     g_autofree char *lower_key = g_ascii_strdown(key, -1);
+    g_autofree char *flag = flag_text(value);
 
     if (g_str_equal(section, "libfuzzer")) {
-        g_hash_table_insert(launch->options, g_steal_pointer(&lower_key), g_strdup(value));
+        g_hash_table_insert(launch->options, g_steal_pointer(&lower_key), g_steal_pointer(&flag));
     } else if (g_str_equal(section, "env")) {
         launch->environment = g_environ_setenv(launch->environment, key, value, true);
     } else if (text_is_one_of(section, "asan msan ubsan lsan tsan hwasan")) {
         g_autofree char *sanitizer = g_ascii_strup(section, -1);
         g_autofree char *variable = g_strconcat(sanitizer, "_OPTIONS", NULL);
-        g_autofree char *option = g_strconcat(lower_key, "=", value, NULL);
+        g_autofree char *option = g_strconcat(lower_key, "=", flag, NULL);
         launch->environment = environment_add_options(launch->environment, variable, option);
     }
 }
@@ -162,7 +176,11 @@ static bool read_options(const Harness *harness, Launch *launch, GError **error)
 
     g_autofree char *section = NULL;
     for (guint i = 0; i < lines->len; i++) {
-        char *line = g_strstrip(lines->pdata[i]);
+        /* Text that is copied from a web page can have no-break spaces. */
+        g_autoptr(GString) typed = g_string_new(lines->pdata[i]);
+        g_string_replace(typed, "\u00a0", " ", 0);
+
+        char *line = g_strstrip(typed->str);
         if (*line == '\0' || *line == '#' || *line == ';')
             continue;
 
