@@ -79,6 +79,15 @@ commit() {
     same "$(reached)" "api left"
 }
 
+@test "llvm-cov's lines tell overloads apart" {
+    write features.csv file,function,line,end_line,loc 'a.cc,f(char)',1,3,3 'a.cc,f(size_t)',5,9,5
+    write c.json '{"data": [{"functions": [{"name": "_Z1fm", "count": 1, "filenames": ["a.cc"], "regions": [[5, 1, 9, 2, 1, 0, 0, 0]]}]}]}'
+    labelled_table t.csv
+    vptrain t.csv --model glm --features loc
+    vppredict --coverage c.json
+    same "$(columns predictions.csv line reached | sort)" 1,0 5,1
+}
+
 @test "coverage that is of another project, cut off or without functions is an error" {
     project
     write other.info SF:zlib/inflate.c FN:1,inflate FNDA:1,inflate end_of_record

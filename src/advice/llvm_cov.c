@@ -32,7 +32,7 @@ static bool read_function(Sightings *sightings, JsonSpan span, const char *path,
     Sighting sighting = {
         .file = file ? file : "",
         .function = json_text_at(function, "name"),
-        .line = (unsigned)json_integer_value(json_array_get(body, 0)),
+        .line = (unsigned)CLAMP(json_number_value(json_array_get(body, 0)), 0, G_MAXINT),
         .is_reached = json_number_at(function, "count") != 0,
     };
     sightings_add(sightings, sighting);
