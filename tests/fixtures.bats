@@ -16,6 +16,7 @@ STORED=$BATS_TEST_DIRNAME/fixtures
     stopsim replay "$STORED/campaign" "$ROOT/datasets/stb-trials/stb/aflpp/1" --window 3s --epsilon 0 --rule "$STORED/rule.json"
     columns stops.csv subject measure stop_s bugs_at_stop | diff "$STORED/stops.txt" -
     vpfuzz status "$STORED/campaign" --json | jq -e '.reason == "saturated" and .targets[0].hits > 0'
+    vpfuzz status "$STORED/campaign" --json | grep '"functions": 5,'
 }
 
 @test "a stored campaign resumes, with stored targets and predictions" {
@@ -44,5 +45,6 @@ STORED=$BATS_TEST_DIRNAME/fixtures
     clang -g -fsanitize=address,fuzzer "-fdebug-prefix-map=$PWD=/src" toy.c -o a
     run -0 vpfuzz fleet a -o fleet --budget 2s --fail-on new
     said "on 1 target. Older bugs: 1 open"
+    grep '"line": 6,' fleet/result.json
     jq -e --slurpfile before "$STORED/fleet/fleet.json" '.targets.a.history[0] == $before[0].targets.a.history[0]' fleet/fleet.json
 }

@@ -12,8 +12,8 @@ load helpers
     run -0 stopsim replay "$CAMPAIGN"
     # The campaign says /usr/include/stb/stb_image.h where the project says stb_image.h.
     [[ $output =~ names\ ([0-9]+)\ of\ the\ ([0-9]+)\ functions ]]
-    # The other 33 are SSE intrinsics and the harness of that campaign.
-    same "${BASH_REMATCH[1]} ${BASH_REMATCH[2]}" "437 470"
+    # 33 are SSE intrinsics and the harness of that campaign, and Debian 13's stb lacks one more.
+    [[ "${BASH_REMATCH[1]} ${BASH_REMATCH[2]}" == 43[67]\ 470 ]]
     same "$(columns stops.csv measure | sort -u)" coverage crashes functions vulnerable
 }
 

@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 
 #define BLANKS " \t\r\n"
+#define MAX_EXACT_INTEGER 0x1p53
 /* A mapped file is given back to the system in aligned blocks of this size, a power of two. */
 #define RELEASE_BYTES ((uintptr_t)8 << 20)
 /* Whole numbers below this are exact in a double, and are written without a point. */
@@ -237,6 +238,26 @@ GString *json_to_text(const json_t *value, size_t flags)
 {
     g_autofree char *dumped = json_dumps(value, flags);
     return g_string_append_c(g_string_new(dumped), '\n');
+}
+
+static json_t *copy_with_integers(json_t *value)
+{
+    double number = json_real_value(value);
+    if (json_is_real(value) && number == trunc(number) && fabs(number) < MAX_EXACT_INTEGER)
+        return json_integer((json_int_t)number);
+
+    json_t *copy = json_copy(value);
+    for (size_t i = 0; i < json_array_size(copy); i++)
+        json_array_set_new(copy, i, copy_with_integers(json_array_get(copy, i)));
+    for (void *at = json_object_iter(copy); at; at = json_object_iter_next(copy, at))
+        json_object_iter_set_new(copy, at, copy_with_integers(json_object_iter_value(at)));
+    return copy;
+}
+
+GString *json_counts_to_text(const json_t *value, size_t flags)
+{
+    g_autoptr(json_t) copy = copy_with_integers((json_t *)value);
+    return json_to_text(copy, flags);
 }
 
 json_t *json_at(const json_t *object, const char *keys)

@@ -36,6 +36,8 @@ json_t *span_parse_member(JsonSpan object, const char *key, GError **error);
 json_t *json_read_file(const char *path, GError **error);
 /* With a line end. `flags` are those of json_dumps. */
 GString *json_to_text(const json_t *value, size_t flags);
+/* The same, with 4 for 4.0. All numbers are read as reals, and counts must not come out so. */
+GString *json_counts_to_text(const json_t *value, size_t flags);
 /* Follows keys joined by dots. Absent things give NULL, "" and 0. */
 json_t *json_at(const json_t *object, const char *keys);
 const char *json_text_at(const json_t *object, const char *keys);

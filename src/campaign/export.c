@@ -59,7 +59,7 @@ static bool write_settings(const Source *source, const char *folder, GError **er
 
     json_object_set_new(settings, "version", json_integer(EXPORTED_VERSION));
     json_object_set_new(settings, "subject", json_from_text(source->subject));
-    g_autoptr(GString) text = json_to_text(settings, JSON_INDENT(2));
+    g_autoptr(GString) text = json_counts_to_text(settings, JSON_INDENT(2));
     return file_write_below(folder, SETTINGS_FILE, text, error);
 }
 

@@ -83,7 +83,7 @@ json_t *state_file_lock(StateFile *file, GError **error)
 
 bool state_file_commit(StateFile *file, const json_t *state, GError **error)
 {
-    g_autoptr(GString) text = json_to_text(state, JSON_COMPACT | JSON_REAL_PRECISION(10));
+    g_autoptr(GString) text = json_counts_to_text(state, JSON_COMPACT | JSON_REAL_PRECISION(10));
     bool is_written = file_write_below(file->folder, FLEET_STATE_FILE, text, error);
 
     state_file_unlock(file);

@@ -183,7 +183,7 @@ static bool save_settings(Record *record, json_t *added, GError **error)
     record->trial->min_time_s = json_number_at(settings, "min_time_s");
     record->trial->min_inputs = json_number_at(settings, "min_inputs");
 
-    g_autoptr(GString) text = json_to_text(settings, JSON_INDENT(2));
+    g_autoptr(GString) text = json_counts_to_text(settings, JSON_INDENT(2));
     return file_write_below(record->folder, SETTINGS_FILE, text, error);
 }
 

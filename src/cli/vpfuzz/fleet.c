@@ -125,7 +125,7 @@ static bool write_reports(Cli *cli, const Arguments *args, const Fleet *fleet, c
         unlink(path);
     }
 
-    GString *json = json_to_text(result, JSON_INDENT(1) | JSON_REAL_PRECISION(10));
+    GString *json = json_counts_to_text(result, JSON_INDENT(1) | JSON_REAL_PRECISION(10));
     if (!write_file(fleet, RESULT_FILE, json, error))
         return false;
     if (!write_file(fleet, "fleet.csv", fleet_table(result), error))

@@ -222,7 +222,7 @@ static void show_campaign(Cli *cli, const json_t *status, const char *folder)
 
 static bool print_json(const json_t *value, GError **error)
 {
-    g_autoptr(GString) text = json_to_text(value, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
+    g_autoptr(GString) text = json_counts_to_text(value, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
     return file_write("-", text, error);
 }
 
