@@ -35,6 +35,31 @@ STORED=$BATS_TEST_DIRNAME/fixtures
     done
 }
 
+# is_damaged KIND KEY CHANGE...
+is_damaged() {
+    for change in "${@:3}"; do
+        jq "$change" "$STORED/model-$1.json" >model.json
+        fails_with 1 "is damaged: \"$2\"" vppredict "$STORED/table.csv"
+    done
+}
+
+@test "a model with any part damaged is refused, and the message names the part" {
+    is_damaged glm features '.features[0] = 1'
+    is_damaged glm scale '.scale = "log"'
+    is_damaged glm recall_cutoffs '.recall_cutoffs = ["x"]'
+    is_damaged glm learner '.learner = "oracle"'
+    is_damaged glm members '.members = []' '.members[0].inputs[0] = [0]' '.members[0].inputs[0] = "x"'
+
+    for kind in glm mlp svm; do
+        is_damaged $kind members '.members[0].predictor.weights += [1]' '.members[0].predictor.weights[0] = "x"'
+    done
+    is_damaged svm members '.members[0].predictor.'{gammas,vectors,platt}' += [1]'
+
+    # No tree; no node; a node of neither kind; a missing child; an orphan; and two parents.
+    is_damaged gbm members '.members[0].predictor.trees = '{'[]','[[]]','[[["x"]]]','[[[1, 2]]]','[[[0, 1, 1], [1]]]','[[[1], [1]]]'} \
+        '.members[0].predictor.trees = [[[0, 1, 1], [0, 1, 3], [0, 1, 3], [1], [1]]]'
+}
+
 @test "a stored fleet shows its bug, and knows it in the next call" {
     cp -r "$STORED/fleet" fleet
     run -0 vpfuzz status fleet --details

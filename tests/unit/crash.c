@@ -147,6 +147,16 @@ static void reads_kind_and_own_frames(const void *data)
     g_assert_cmpstr(g_strdelimit(key + 1, "\n", ' '), ==, cases[i].frames);
 }
 
+static void a_frame_has_its_file_and_line(void)
+{
+    g_autoptr(Crash) crash =
+        crash_of_text(ASAN "#0 0x2 in Ratio::operator/(int, int) const /my src/a.cc:3:1\n");
+    const Frame *frame = &g_array_index(crash->frames, Frame, 0);
+
+    g_assert_cmpstr(frame->file, ==, "/my src/a.cc");
+    g_assert_cmpuint(frame->line, ==, 3);
+}
+
 static void an_empty_stack_takes_no_frames_from_what_follows(void)
 {
     const char *logs[] = {
@@ -228,6 +238,7 @@ int main(int argc, char **argv)
         g_test_add_data_func(name, GSIZE_TO_POINTER(i), reads_kind_and_own_frames);
     }
 
+    g_test_add_func("/crash/place", a_frame_has_its_file_and_line);
     g_test_add_func("/crash/empty-stack", an_empty_stack_takes_no_frames_from_what_follows);
     g_test_add_func("/bug/key", a_bug_is_its_top_frames_and_perhaps_its_kind);
     g_test_add_func("/bug/recursion", a_recursion_is_one_bug_wherever_the_stack_ran_out);

@@ -169,12 +169,34 @@ static void intervals_grow_with_the_age_at_their_start(void)
     g_assert_true(director_interval_is_over(director, 3850));
 }
 
+static void an_interval_is_recorded_or_fails(void)
+{
+    g_autoptr(Scratch) scratch = scratch_new(NULL);
+    g_autoptr(Director) director = start_director(DIRECT_DYNAMIC, scratch);
+    g_autoptr(CoverageMap) counts = probes_of_the_toy();
+
+    end_interval(director, counts, 7);
+    counts->inputs += 30;
+    g_assert_true(director_end_interval(director, 250, counts, scratch->path, NULL));
+
+    g_autofree char *path = g_build_filename(scratch->path, "schedule.csv", NULL);
+    g_autoptr(GString) rows = file_read(path, NULL);
+    g_assert_true(g_str_has_prefix(rows->str, "end_s,"));
+    g_assert_nonnull(strstr(rows->str, "\n250,exploitation,30,"));
+    g_assert_true(g_str_has_suffix(rows->str, "toy.c,10,main,3,active,0\n"));
+
+    /* A file is no folder to write into. */
+    counts->inputs += 30;
+    g_assert_false(director_end_interval(director, 500, counts, path, NULL));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/director/static", a_static_schedule_ranks_by_distance_for_ever);
     g_test_add_func("/director/dynamic", a_dynamic_schedule_pauses_resumes_and_finishes);
     g_test_add_func("/director/intervals", intervals_grow_with_the_age_at_their_start);
+    g_test_add_func("/director/record", an_interval_is_recorded_or_fails);
 
     set_up_project();
     int status = g_test_run();

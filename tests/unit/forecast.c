@@ -1,4 +1,5 @@
 #include "forecast/fit.h"
+#include "forecast/trial_forecasts.h"
 #include "stats/negative_binomial.h"
 #include "stats/random.h"
 #include "stop/completion.h"
@@ -61,6 +62,26 @@ static void test_age_is_cpu_time(void)
     g_assert_nonnull(caveat);
     g_assert_cmpuint(past_at(trial, 1000).samples, ==, 0);
     trial_free(trial);
+}
+
+/* Two trials without a bug are forecast over two doublings, and the third is too short. */
+static void test_trials_add_up(void)
+{
+    g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func((GDestroyNotify)trial_free);
+    const double lengths_s[] = {100, 100, 50};
+    for (size_t i = 0; i < G_N_ELEMENTS(lengths_s); i++) {
+        g_ptr_array_add(trials, trial_new("s", "f", "1"));
+        add_tick(trials->pdata[i], lengths_s[i], 0, 10);
+    }
+
+    g_autoptr(TrialForecasts) forecasts = trial_forecasts_new(&simple, trials, 100, 300);
+    g_assert_cmpuint(forecasts->too_short, ==, 1);
+    g_assert_cmpfloat(forecasts->ahead_s, ==, 600);
+    g_assert_cmpfloat_with_epsilon(forecasts->expected_bugs, 2 * sqrt(0.2), 1e-12);
+
+    g_autoptr(GString) table = trial_forecasts_table(forecasts);
+    g_assert_true(
+        g_str_has_suffix(table->str, "\ns,f,1,100,300,0,0.447214,0,2,0.309017,309.984843,0\n"));
 }
 
 static double stop_s(const Trial *trial, double worth_s)
@@ -146,6 +167,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/forecast/worked-case", test_worked_case);
     g_test_add_func("/forecast/age-is-cpu-time", test_age_is_cpu_time);
+    g_test_add_func("/forecast/trials-add-up", test_trials_add_up);
     g_test_add_func("/forecast/stop-and-floor", test_stop_and_floor);
     g_test_add_func("/forecast/fit-finds-a-known-rate", test_fit_finds_a_known_rate);
     g_test_add_func("/forecast/tune-learns-from-early-stops", test_tune_learns_from_early_stops);
