@@ -180,9 +180,13 @@ static Target *add_target(Targets *targets, char *key, Target target)
 
 static Target *add_block_target(Targets *targets, const char *file, guint32 block, double score)
 {
+    /* A function's entry block need not have a line. */
+    const FlowFunction *function = flow_function_of(targets->graph, block);
+    bool has_line = flow_block(targets->graph, block)->n_lines > 0;
+
     Target target = {.file = (char *)file,
-                     .function = (char *)flow_function_of(targets->graph, block)->name,
-                     .line = flow_lines(targets->graph, block)[0],
+                     .function = (char *)function->name,
+                     .line = has_line ? flow_lines(targets->graph, block)[0] : function->line,
                      .score = score,
                      .status = targets->is_reachable[block] ? TARGET_MAPPED : TARGET_UNREACHABLE,
                      .block = block};

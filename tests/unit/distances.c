@@ -1,5 +1,6 @@
 /* Distances and deviation blocks on random graphs, against Floyd and Warshall's search. */
 #include "targets/distances.h"
+#include "targets/targets.h"
 
 enum {
     BLOCKS = 14,
@@ -80,9 +81,25 @@ static void agree_with_brute_force(void)
     g_assert_cmpuint(checked, >, 300);
 }
 
+static void a_block_without_lines_takes_its_functions(void)
+{
+    g_autoptr(FlowGraph) graph = flow_graph_new();
+    FlowFunction function = {.file = "a.c", .name = "main", .line = 7, .blocks = 1};
+    FlowBlock block = {0};
+    g_array_append_val(graph->functions, function);
+    g_array_append_val(graph->blocks, block);
+
+    g_autoptr(Targets) targets = targets_new(graph);
+    g_autoptr(GPtrArray) added =
+        targets_add(targets, (Place){.file = "a.c", .function = "main", .block = -1}, 1);
+    const Target *target = added->pdata[0];
+    g_assert_cmpuint(target->line, ==, 7);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/distances/brute-force", agree_with_brute_force);
+    g_test_add_func("/distances/no-lines", a_block_without_lines_takes_its_functions);
     return g_test_run();
 }
