@@ -8,7 +8,6 @@
 #include <sys/mman.h>
 
 #define BLANKS " \t\r\n"
-#define MAX_EXACT_INTEGER 0x1p53
 /* A mapped file is given back to the system in aligned blocks of this size, a power of two. */
 #define RELEASE_BYTES ((uintptr_t)8 << 20)
 /* Whole numbers below this are exact in a double, and are written without a point. */
@@ -242,9 +241,8 @@ GString *json_to_text(const json_t *value, size_t flags)
 
 static json_t *copy_with_integers(json_t *value)
 {
-    double number = json_real_value(value);
-    if (json_is_real(value) && number == trunc(number) && fabs(number) < MAX_EXACT_INTEGER)
-        return json_integer((json_int_t)number);
+    if (json_is_real(value))
+        return json_from_number(json_real_value(value));
 
     json_t *copy = json_copy(value);
     for (size_t i = 0; i < json_array_size(copy); i++)
