@@ -37,9 +37,9 @@ PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -Isrc -ffp-contract=off -DHAVE_INLINE \
 PROJECT_LIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lcsv -lsvm -lm \
     -L$(CLANG_PREFIX)/lib -lclang -ldl -l:libstdc++.so.6
 
-SOURCES = $(wildcard src/*/*.c src/cli/*/*.c)
+SOURCES = $(wildcard src/*/*.c src/*/*/*.c)
 UNIT_SOURCES = $(wildcard tests/unit/*.c)
-LIBRARY_SOURCES = $(filter-out src/cli/% src/runtime/%,$(SOURCES)) $(wildcard src/cli/*.c)
+LIBRARY_SOURCES = $(filter-out src/cli/% src/fuzz/runtime/%,$(SOURCES)) $(wildcard src/cli/*.c)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(UNIT_SOURCES))
 BUNDLED = $(wildcard models/*.json* features/*.csv.gz)
@@ -64,7 +64,7 @@ $(BUILD)/obj/%.o: %.c Makefile | $(BUILD)/checked
 	@$(CC) $(PROJECT_FLAGS) $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 # The inner loops of training gain from the vectorizer.
-$(BUILD)/obj/src/learn/%.o: PROJECT_FLAGS += -ftree-vectorize
+$(BUILD)/obj/src/predict/learn/%.o: PROJECT_FLAGS += -ftree-vectorize
 
 $(BUILD)/libgreenfuzz.a: $(call objects,$(LIBRARY_SOURCES))
 	@rm -f $@ && $(AR) qcs $@ $^
@@ -78,10 +78,10 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libgreenfuzz.a
 	$(LINK)
 
 # These go into other people's programs, so they take none of our flags.
-$(BUILD)/lib/greenfuzz/runtime.o: src/runtime/runtime.c src/runtime/layout.h
+$(BUILD)/lib/greenfuzz/runtime.o: src/fuzz/runtime/runtime.c src/fuzz/runtime/layout.h
 	@mkdir -p $(@D) && echo "CC $<" && $(CC) -std=c11 -D_GNU_SOURCE -Isrc -O2 -fPIC -c $< -o $@
 
-$(BUILD)/lib/greenfuzz/plugin.so: src/runtime/plugin.c src/runtime/layout.h
+$(BUILD)/lib/greenfuzz/plugin.so: src/fuzz/runtime/plugin.c src/fuzz/runtime/layout.h
 	@mkdir -p $(@D) && echo "CC $<" && $(CC) -std=c11 -D_GNU_SOURCE -Isrc -O2 -fPIC -shared $< -o $@
 
 # Commands find their data at ../share/greenfuzz, in the build folder as after an install.
@@ -159,7 +159,7 @@ deb:
 	@scripts/build-deb $(BUILD) $(VERSION) $(RELEASED)
 
 TEST_SOURCES = $(UNIT_SOURCES) $(wildcard tests/fuzz/*.c eval/*.c)
-C_FILES = $(SOURCES) $(TEST_SOURCES) $(wildcard src/*/*.h src/cli/*/*.h tests/*/*.h datasets/*/*.c)
+C_FILES = $(SOURCES) $(TEST_SOURCES) $(wildcard src/*/*.h src/*/*/*.h tests/*/*.h datasets/*/*.c)
 SCRIPTS = .ci/run tests/run $(filter-out %.md %.R %.c %.yml %__pycache__,$(wildcard scripts/* eval/* examples/*))
 SHELL_SCRIPTS = $(shell grep -lE '^#(!.*| shellcheck shell=)bash' $(SCRIPTS)) $(wildcard tests/*.bats tests/*.bash)
 PYTHON_SCRIPTS = $(shell grep -l '^#!.*python' $(SCRIPTS)) $(wildcard eval/*.py)

@@ -2,7 +2,7 @@
  * Simulates a week of one-minute samples of 50,000 functions whose coverage keeps growing, with the
  * real campaign on a fake clock. Prints the folder's size and the supervisor's memory each day. */
 #include "../tests/unit/fake_engine.h"
-#include "live/campaign.h"
+#include "fuzz/campaign/campaign.h"
 
 #include <math.h>
 #include <stdio.h>

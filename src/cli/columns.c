@@ -1,6 +1,6 @@
 #include "cli/columns.h"
 
-#include "features/catalogue.h"
+#include "predict/features/catalogue.h"
 
 #define MAX_COLUMNS_SHOWN 3
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "learn/model.h"
+#include "predict/learn/model.h"
 
 /* Fails for a column that every table of vpfeat has, and warns of those that older ones lack. */
 bool columns_check(Cli *cli, const Model *model, const Dataset *dataset, const char *table,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "forecast/forecast.h"
+#include "stopping/forecast/forecast.h"
 
 #define FORECAST_OPTION(path)                                                                      \
     OPTION_TEXT("forecast", path, "FILE", "A forecast from stopsim fit (default: the bundled one)")

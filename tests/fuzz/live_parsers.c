@@ -2,19 +2,19 @@
  * and command lines. None starts a process. */
 #include "case.h"
 
-#include "campaign/campaigns.h"
-#include "campaign/fuzzer_stats.h"
 #include "cli/vpfuzz/commands.h"
 #include "cli/vpfuzz/fleet_report.h"
-#include "fleet/call.h"
-#include "fleet/corpus.h"
-#include "fleet/plan.h"
-#include "fleet/result.h"
-#include "fleet/tables.h"
-#include "ir/command.h"
-#include "live/last_words.h"
-#include "triage/journal.h"
-#include "triage/known.h"
+#include "fuzz/bugs/journal.h"
+#include "fuzz/bugs/known.h"
+#include "fuzz/engine/last_words.h"
+#include "fuzz/fleet/call.h"
+#include "fuzz/fleet/corpus.h"
+#include "fuzz/fleet/plan.h"
+#include "fuzz/fleet/result.h"
+#include "fuzz/fleet/tables.h"
+#include "fuzz/wrapper/command.h"
+#include "stopping/timeline/campaigns.h"
+#include "stopping/timeline/fuzzer_stats.h"
 
 #include <math.h>
 #include <sys/stat.h>

@@ -1,8 +1,8 @@
 /* Whole campaigns on a fake clock, with random pauses, kills, resumes and crashes. */
-#include "live/campaign.h"
-#include "campaign/campaigns.h"
+#include "fuzz/campaign/campaign.h"
 #include "fake_engine.h"
-#include "live/status.h"
+#include "fuzz/campaign/status.h"
+#include "stopping/timeline/campaigns.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* Seeded properties of the stopping criterion. */
-#include "stop/criterion.h"
+#include "stopping/rules/criterion.h"
 
 #define ROUNDS 300
 

@@ -3,7 +3,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "learn/dataset.h"
+#include "predict/learn/dataset.h"
 
 static inline Dataset *dataset_from_text(const char *text)
 {

@@ -1,11 +1,11 @@
 /* SASTFuzz, section 3.2, on a real binary with a queue that the test writes. No fuzzer runs. */
-#include "directed/director.h"
+#include "fuzz/steer/director.h"
 #include "base/files.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "binary/probes.h"
-#include "fuzzers/fuzzer.h"
-#include "runtime/layout.h"
+#include "fuzz/binary/probes.h"
+#include "fuzz/fuzzers/fuzzer.h"
+#include "fuzz/runtime/layout.h"
 
 /* Three deviation blocks lie 3, 2 and 1 steps before the target on line 10. */
 static const char source[] = "#include <unistd.h>\n"

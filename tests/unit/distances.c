@@ -1,6 +1,6 @@
 /* Distances and deviation blocks on random graphs, against Floyd and Warshall's search. */
-#include "targets/distances.h"
-#include "targets/targets.h"
+#include "fuzz/steer/distances.h"
+#include "fuzz/steer/targets.h"
 
 enum {
     BLOCKS = 14,

@@ -4,10 +4,10 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "live/engine.h"
-#include "triage/collector.h"
-#include "triage/journal.h"
-#include "triage/store.h"
+#include "fuzz/bugs/collector.h"
+#include "fuzz/bugs/journal.h"
+#include "fuzz/bugs/store.h"
+#include "fuzz/engine/engine.h"
 
 typedef struct {
     Engine engine;

@@ -1,10 +1,10 @@
-#include "forecast/fit.h"
-#include "forecast/trial_forecasts.h"
 #include "stats/negative_binomial.h"
 #include "stats/random.h"
-#include "stop/completion.h"
-#include "stop/curves.h"
-#include "stop/tune.h"
+#include "stopping/forecast/fit.h"
+#include "stopping/forecast/trial_forecasts.h"
+#include "stopping/rules/completion.h"
+#include "stopping/rules/curves.h"
+#include "stopping/rules/tune.h"
 
 #include <gsl/gsl_randist.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* What fuzzers print is partly made of their inputs, so it can say anything. */
 #include "base/text.h"
-#include "fuzzers/fuzzer.h"
+#include "fuzz/fuzzers/fuzzer.h"
 
 static void a_word_of_the_dictionary_announces_no_crash(void)
 {

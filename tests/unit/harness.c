@@ -1,5 +1,5 @@
 /* NAME.options, as people type it. */
-#include "fleet/harness.h"
+#include "fuzz/fleet/harness.h"
 #include "base/files.h"
 #include "base/text.h"
 

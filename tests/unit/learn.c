@@ -1,6 +1,6 @@
 #include "base/files.h"
 #include "base/text.h"
-#include "learn/model.h"
+#include "predict/learn/model.h"
 #include "stats/roc.h"
 
 #define ROWS 200

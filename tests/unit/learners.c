@@ -1,6 +1,6 @@
 /* The five kinds of model, each on a case that can be worked by hand. */
-#include "learn/grower.h"
 #include "near.h"
+#include "predict/learn/grower.h"
 
 #define MAX_ROWS 400
 

@@ -1,7 +1,7 @@
 /* How a fleet hands out turns. No fuzzer runs: the test charges each turn itself. */
-#include "fleet/plan.h"
+#include "fuzz/fleet/plan.h"
 #include "base/files.h"
-#include "fleet/call.h"
+#include "fuzz/fleet/call.h"
 #include "near.h"
 
 #define WORKERS 2

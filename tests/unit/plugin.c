@@ -13,7 +13,7 @@ static int read_fake_clock(clockid_t clock G_GNUC_UNUSED, struct timespec *now)
 }
 
 #define clock_gettime read_fake_clock
-#include "runtime/plugin.c" /* NOLINT(bugprone-suspicious-include) */
+#include "fuzz/runtime/plugin.c" /* NOLINT(bugprone-suspicious-include) */
 
 #define NEAR "out/main/queue/id:000000"
 #define FAR "out/main/queue/id:000001"

@@ -1,8 +1,8 @@
 /* Green Fuzzing, sections 4.2.2 and 4.2.3: which features and rows a model sees, and in what scale.
  */
 #include "datasets.h"
-#include "learn/sample.h"
 #include "near.h"
+#include "predict/learn/sample.h"
 
 static void assert_kept(const char *table, bool eliminate, const char *expected)
 {

@@ -2,7 +2,7 @@
 #include "base/files.h"
 #include "base/table.h"
 #include "base/text.h"
-#include "findings/formats.h"
+#include "predict/findings/formats.h"
 #include "program/paths.h"
 
 #define SUFFIX ".expected.tsv"

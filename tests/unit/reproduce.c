@@ -1,8 +1,8 @@
 /* Replaying a finding loses nothing when it is cut off. */
-#include "triage/reproduce.h"
+#include "fuzz/bugs/reproduce.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "triage/store.h"
+#include "fuzz/bugs/store.h"
 
 #define ID "0123456789abcdef"
 

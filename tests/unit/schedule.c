@@ -1,4 +1,4 @@
-#include "schedule/schedule.h"
+#include "fuzz/steer/schedule.h"
 
 #include <glib.h>
 

@@ -1,7 +1,7 @@
 /* The sharing policy and its replay, on cases worked by hand. */
-#include "forecast/fit.h"
-#include "forecast/sharing_study.h"
 #include "near.h"
+#include "stopping/forecast/fit.h"
+#include "stopping/forecast/sharing_study.h"
 #include "timelines.h"
 
 /* A doubling brings 0.2 bugs plus the recent ones, so the next costs ln 2 times the age over that.

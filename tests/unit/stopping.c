@@ -1,8 +1,8 @@
 /* Each part of the criterion, the trade-off and the curves, on cases worked by hand. */
 #include "near.h"
-#include "stop/compare_scores.h"
-#include "stop/evaluate.h"
-#include "stop/tradeoff.h"
+#include "stopping/rules/compare_scores.h"
+#include "stopping/rules/evaluate.h"
+#include "stopping/rules/tradeoff.h"
 #include "timelines.h"
 
 #include "base/text.h"

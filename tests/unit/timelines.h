@@ -1,7 +1,7 @@
 /* Small trials for the tests of stopping, sampled every 10 s. */
 #pragma once
 
-#include "campaign/trial.h"
+#include "stopping/timeline/trial.h"
 
 #include <math.h>
 

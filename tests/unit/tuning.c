@@ -1,9 +1,9 @@
 /* Tuning a rule, on trials whose best rule can be seen by eye. */
 #include "near.h"
 #include "stats/poisson.h"
-#include "stop/completion.h"
-#include "stop/evaluate.h"
-#include "stop/tune.h"
+#include "stopping/rules/completion.h"
+#include "stopping/rules/evaluate.h"
+#include "stopping/rules/tune.h"
 #include "timelines.h"
 
 static TuneOptions budgets_keeping(double keep)

@@ -1,8 +1,8 @@
 /* Cross-validation and its figures, on cases that can be worked by hand. */
-#include "learn/validation.h"
+#include "predict/learn/validation.h"
 #include "datasets.h"
-#include "learn/recall.h"
 #include "near.h"
+#include "predict/learn/recall.h"
 
 #define ROWS 24
 

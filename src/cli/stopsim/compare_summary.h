@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "stop/compare.h"
+#include "stopping/rules/compare.h"
 
 /* A table for each subject, or a warning for one that is in one group only. */
 void show_comparison(Cli *cli, const Comparison *comparison);

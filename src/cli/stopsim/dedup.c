@@ -1,7 +1,7 @@
-#include "campaign/crash_logs.h"
 #include "cli/stopsim/commands.h"
 #include "cli/stopsim/dedup_summary.h"
 #include "cli/stopsim/loading.h"
+#include "stopping/timeline/crash_logs.h"
 
 static bool parse_options(Cli *cli, BugRule *bug_rule, GError **error)
 {

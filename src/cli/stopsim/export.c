@@ -1,4 +1,4 @@
-#include "campaign/export.h"
+#include "stopping/timeline/export.h"
 #include "cli/stopsim/commands.h"
 
 #define CAMPAIGNS_SHOWN 10

@@ -1,8 +1,8 @@
-#include "forecast/fit.h"
+#include "stopping/forecast/fit.h"
 #include "cli/stopsim/commands.h"
 #include "cli/stopsim/loading.h"
-#include "forecast/forecast_file.h"
-#include "forecast/provenance.h"
+#include "stopping/forecast/forecast_file.h"
+#include "stopping/forecast/provenance.h"
 
 static bool parse_options(Cli *cli, LoadingOptions *loading, GError **error)
 {

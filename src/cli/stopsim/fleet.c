@@ -1,7 +1,7 @@
 #include "cli/stopsim/commands.h"
 #include "cli/stopsim/fleet_summary.h"
 #include "cli/stopsim/loading.h"
-#include "forecast/forecast_file.h"
+#include "stopping/forecast/forecast_file.h"
 
 #define DEFAULT_REPEATS 20
 #define MAX_REPEATS 10000

@@ -2,6 +2,6 @@
 #pragma once
 
 #include "cli/worth.h"
-#include "forecast/sharing_study.h"
+#include "stopping/forecast/sharing_study.h"
 
 void show_fleets(Cli *cli, const SharingOutcome *outcome, double each_s, const CpuCost *cpu_cost);

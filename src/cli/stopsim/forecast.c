@@ -2,7 +2,7 @@
 #include "cli/stopsim/forecast_summary.h"
 #include "cli/stopsim/loading.h"
 #include "cli/worth.h"
-#include "forecast/forecast_file.h"
+#include "stopping/forecast/forecast_file.h"
 
 #include <math.h>
 

@@ -2,6 +2,6 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "forecast/trial_forecasts.h"
+#include "stopping/forecast/trial_forecasts.h"
 
 void show_forecasts(Cli *cli, const TrialForecasts *forecasts);

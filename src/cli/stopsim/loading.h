@@ -1,9 +1,9 @@
 /* The options of every subcommand that reads campaigns. */
 #pragma once
 
-#include "campaign/campaigns.h"
 #include "cli/cli.h"
-#include "stop/rule.h"
+#include "stopping/rules/rule.h"
+#include "stopping/timeline/campaigns.h"
 
 typedef struct {
     char *predictions, *cutoff, *frames;

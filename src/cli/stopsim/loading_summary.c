@@ -1,7 +1,7 @@
 #include "cli/stopsim/loading_summary.h"
 
-#include "campaign/inventory.h"
 #include "cli/stopsim/wording.h"
+#include "stopping/timeline/inventory.h"
 
 #define PATHS_SHOWN 3
 /* More subjects than these are summed up in one line. */

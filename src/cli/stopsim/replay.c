@@ -2,7 +2,7 @@
 #include "cli/stopsim/replay_options.h"
 #include "cli/stopsim/replay_page.h"
 #include "cli/stopsim/replay_summary.h"
-#include "stop/tradeoff.h"
+#include "stopping/rules/tradeoff.h"
 
 #include <math.h>
 

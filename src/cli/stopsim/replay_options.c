@@ -1,6 +1,6 @@
 #include "cli/stopsim/replay_options.h"
 
-#include "forecast/forecast_file.h"
+#include "stopping/forecast/forecast_file.h"
 
 #define MAX_LIST_ITEMS 1000
 

@@ -3,7 +3,7 @@
 
 #include "cli/stopsim/loading.h"
 #include "cli/worth.h"
-#include "stop/replay.h"
+#include "stopping/rules/replay.h"
 
 /* Start from zeroes. It points into itself once parsed, so it must not be copied. */
 typedef struct {

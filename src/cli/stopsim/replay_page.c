@@ -1,7 +1,7 @@
 #include "cli/stopsim/replay_page.h"
 
 #include "report/chart.h"
-#include "stop/tradeoff.h"
+#include "stopping/rules/tradeoff.h"
 
 #include <math.h>
 

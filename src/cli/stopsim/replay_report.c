@@ -1,6 +1,6 @@
 #include "cli/stopsim/replay_report.h"
 
-#include "stop/tradeoff.h"
+#include "stopping/rules/tradeoff.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "cli/stopsim/tune_summary.h"
 
 #include "cli/stopsim/wording.h"
-#include "stop/completion.h"
+#include "stopping/rules/completion.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/worth.h"
-#include "stop/tuning.h"
+#include "stopping/rules/tuning.h"
 
 /* The tuning has been evaluated. */
 void show_tuning(Cli *cli, const Tuning *tuning, const CpuCost *cpu_cost);

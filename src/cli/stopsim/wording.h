@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "stop/evaluate.h"
+#include "stopping/rules/evaluate.h"
 
 typedef struct {
     const char *name;

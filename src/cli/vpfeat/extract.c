@@ -1,9 +1,9 @@
 /* vpfeat extract and vpfeat findings, which share their options and differ in what they write. */
 #include "cli/vpfeat/commands.h"
 #include "cli/vpfeat/summary.h"
-#include "features/analyzed_project.h"
-#include "features/analyzers.h"
-#include "features/feature_table.h"
+#include "predict/features/analyzed_project.h"
+#include "predict/features/analyzers.h"
+#include "predict/features/feature_table.h"
 
 #define DEFAULT_TIMEOUT_S 120
 

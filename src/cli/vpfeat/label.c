@@ -1,7 +1,7 @@
 /* vpfeat label, which marks the vulnerable functions of a feature table. */
 #include "cli/vpfeat/commands.h"
 #include "cli/vpfeat/summary.h"
-#include "features/fixes.h"
+#include "predict/features/fixes.h"
 
 typedef struct {
     GStrv functions, crashes, fixes;

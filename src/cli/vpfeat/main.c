@@ -1,6 +1,6 @@
 #include "cli/vpfeat/commands.h"
-#include "features/catalogue.h"
-#include "source/worker.h"
+#include "predict/features/catalogue.h"
+#include "predict/source/worker.h"
 
 #include <stdio.h>
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "features/evidence.h"
-#include "features/labels.h"
-#include "source/project.h"
+#include "predict/features/evidence.h"
+#include "predict/features/labels.h"
+#include "predict/source/project.h"
 
 /* `folder` and `table` are paths as the user typed them. */
 void summary_project(Cli *cli, const Project *project, const char *folder);

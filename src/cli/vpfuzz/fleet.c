@@ -1,17 +1,17 @@
 /* vpfuzz fleet: shares one CPU budget among many fuzz targets, and writes the reports. */
-#include "fleet/fleet.h"
+#include "fuzz/fleet/fleet.h"
 #include "base/progress.h"
-#include "campaign/settings.h"
 #include "cli/vpfuzz/commands.h"
 #include "cli/vpfuzz/fleet_report.h"
 #include "cli/vpfuzz/outcome.h"
 #include "cli/worth.h"
-#include "fleet/figures.h"
-#include "fleet/project.h"
-#include "fleet/result.h"
-#include "fleet/tables.h"
-#include "forecast/forecast_file.h"
-#include "triage/known.h"
+#include "fuzz/bugs/known.h"
+#include "fuzz/fleet/figures.h"
+#include "fuzz/fleet/project.h"
+#include "fuzz/fleet/result.h"
+#include "fuzz/fleet/tables.h"
+#include "stopping/forecast/forecast_file.h"
+#include "stopping/timeline/settings.h"
 
 #include <unistd.h>
 

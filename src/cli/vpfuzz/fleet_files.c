@@ -1,6 +1,6 @@
 /* A fleet's result as Markdown and as SARIF. */
 #include "cli/vpfuzz/fleet_report.h"
-#include "fleet/project.h"
+#include "fuzz/fleet/project.h"
 #include "report/sarif.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* A fleet's result as an HTML page. */
 #include "cli/vpfuzz/fleet_report.h"
-#include "fleet/figures.h"
-#include "fleet/history.h"
+#include "fuzz/fleet/figures.h"
+#include "fuzz/fleet/history.h"
 #include "report/chart.h"
 
 #define BARS_SHOWN 15

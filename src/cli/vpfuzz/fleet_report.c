@@ -2,7 +2,7 @@
 
 #include "cli/vpfuzz/commands.h"
 #include "cli/worth.h"
-#include "fleet/figures.h"
+#include "fuzz/fleet/figures.h"
 
 #include <math.h>
 #include <string.h>

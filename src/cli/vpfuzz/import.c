@@ -1,6 +1,6 @@
 /* vpfuzz import: turns a fuzzer's output into a campaign folder. */
 #include "cli/vpfuzz/commands.h"
-#include "live/staged_import.h"
+#include "fuzz/import/staged_import.h"
 
 #define DEFAULT_SAMPLE_S 60
 #define DEFAULT_TIMEOUT_S 5

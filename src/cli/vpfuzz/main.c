@@ -1,6 +1,6 @@
 /* vpfuzz: the table of its subcommands, and `vpfuzz cc`. */
 #include "cli/vpfuzz/commands.h"
-#include "ir/compile.h"
+#include "fuzz/wrapper/compile.h"
 
 bool run_cc(Cli *cli, GError **error)
 {

@@ -1,8 +1,8 @@
 #include "cli/vpfuzz/outcome.h"
 
 #include "cli/vpfuzz/commands.h"
-#include "live/last_words.h"
-#include "triage/verdict.h"
+#include "fuzz/bugs/verdict.h"
+#include "fuzz/engine/last_words.h"
 
 #define FOUND_STATUS 3
 

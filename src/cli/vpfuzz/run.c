@@ -1,12 +1,12 @@
 /* vpfuzz run: supervises one campaign. */
 #include "base/progress.h"
-#include "campaign/settings.h"
 #include "cli/vpfuzz/commands.h"
 #include "cli/vpfuzz/outcome.h"
 #include "cli/worth.h"
-#include "forecast/forecast_file.h"
-#include "live/run_loop.h"
-#include "triage/verdict.h"
+#include "fuzz/bugs/verdict.h"
+#include "fuzz/campaign/run_loop.h"
+#include "stopping/forecast/forecast_file.h"
+#include "stopping/timeline/settings.h"
 
 #include <math.h>
 

@@ -1,10 +1,10 @@
 /* vpfuzz status, and the summary of a campaign that other commands print too. */
-#include "live/status.h"
+#include "fuzz/campaign/status.h"
 #include "cli/vpfuzz/commands.h"
 #include "cli/vpfuzz/fleet_report.h"
 #include "cli/worth.h"
-#include "fleet/result.h"
-#include "forecast/forecast_file.h"
+#include "fuzz/fleet/result.h"
+#include "stopping/forecast/forecast_file.h"
 
 #include <math.h>
 

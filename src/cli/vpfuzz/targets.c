@@ -1,9 +1,9 @@
 /* vpfuzz targets: maps findings, predictions or crashes to the blocks of a program. */
-#include "binary/probes.h"
 #include "cli/vpfuzz/commands.h"
-#include "ir/compile.h"
-#include "targets/sources.h"
-#include "targets/totals.h"
+#include "fuzz/binary/probes.h"
+#include "fuzz/steer/sources.h"
+#include "fuzz/steer/totals.h"
+#include "fuzz/wrapper/compile.h"
 
 #define DEFAULT_FINDINGS "findings.csv"
 

@@ -1,7 +1,7 @@
 /* Prints what a campaign has found. */
-#include "triage/verdict.h"
+#include "fuzz/bugs/verdict.h"
 #include "cli/vpfuzz/commands.h"
-#include "triage/store.h"
+#include "fuzz/bugs/store.h"
 
 #define BUGS_SHOWN 3
 #define UNEXPLAINED_SHOWN 1

@@ -1,10 +1,10 @@
 #include "cli/vppredict/loading.h"
 
-#include "advice/bundled_model.h"
-#include "advice/model_table.h"
-#include "advice/reasons.h"
 #include "base/text.h"
 #include "cli/columns.h"
+#include "predict/advice/bundled_model.h"
+#include "predict/advice/model_table.h"
+#include "predict/advice/reasons.h"
 
 #include <string.h>
 

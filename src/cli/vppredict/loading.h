@@ -1,9 +1,9 @@
 /* Reads the model and the table that vppredict works on, and says what it read. */
 #pragma once
 
-#include "advice/facts.h"
 #include "cli/cli.h"
-#include "learn/model.h"
+#include "predict/advice/facts.h"
+#include "predict/learn/model.h"
 
 typedef struct {
     Model *model;

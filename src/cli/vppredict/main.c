@@ -1,11 +1,11 @@
 /* vppredict: ranks the functions of a table with a model, and flags the risky ones. */
-#include "advice/ranking.h"
 #include "base/text.h"
 #include "cli/vppredict/html.h"
 #include "cli/vppredict/loading.h"
 #include "cli/vppredict/outputs.h"
 #include "cli/vppredict/summary.h"
-#include "learn/recall.h"
+#include "predict/advice/ranking.h"
+#include "predict/learn/recall.h"
 #include "program/predictions.h"
 
 #include <string.h>

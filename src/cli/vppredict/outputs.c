@@ -1,9 +1,9 @@
 #include "cli/vppredict/outputs.h"
 
-#include "advice/allowlist.h"
-#include "advice/reasons.h"
-#include "advice/repository.h"
 #include "base/table.h"
+#include "predict/advice/allowlist.h"
+#include "predict/advice/reasons.h"
+#include "predict/advice/repository.h"
 #include "report/sarif.h"
 
 static const SarifRule rule = {

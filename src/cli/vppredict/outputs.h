@@ -1,8 +1,8 @@
 /* Writes a ranking in the formats that other programs read. */
 #pragma once
 
-#include "advice/ranking.h"
 #include "cli/cli.h"
+#include "predict/advice/ranking.h"
 
 GString *outputs_csv(const Ranking *ranking);
 /* The flagged functions, as many as GitHub keeps. `repo` is the value of --repo, or NULL. */

@@ -1,7 +1,7 @@
 #include "cli/vppredict/sections.h"
 
-#include "advice/harnesses.h"
-#include "advice/reasons.h"
+#include "predict/advice/harnesses.h"
+#include "predict/advice/reasons.h"
 
 /* A reason takes a scoring for each feature, so only the top of a long list gets them. */
 #define MAX_EXPLAINED 500

@@ -1,7 +1,7 @@
 /* Lays a ranking out as titled lists, which the terminal and the page both show. */
 #pragma once
 
-#include "advice/ranking.h"
+#include "predict/advice/ranking.h"
 #include "report/grid.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 /* What vppredict says of a ranking in the terminal. */
 #pragma once
 
-#include "advice/ranking.h"
 #include "cli/cli.h"
+#include "predict/advice/ranking.h"
 
 /* After --diff. `unmatched` lists the changed functions that have no row. */
 void summary_show_changes(Cli *cli, const Ranking *ranking, const char *range,

@@ -1,6 +1,6 @@
 #include "cli/vptrain/html.h"
 
-#include "learn/explain.h"
+#include "predict/learn/explain.h"
 #include "report/chart.h"
 
 #define FEATURES_CHARTED 15

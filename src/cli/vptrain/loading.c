@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "cli/columns.h"
-#include "features/catalogue.h"
+#include "predict/features/catalogue.h"
 
 #define TABLES_NAMED 3
 #define FEATURES_NAMED 4

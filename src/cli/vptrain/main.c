@@ -4,7 +4,7 @@
 #include "cli/vptrain/metrics.h"
 #include "cli/vptrain/options.h"
 #include "cli/vptrain/summary.h"
-#include "learn/explain.h"
+#include "predict/learn/explain.h"
 
 #include <gsl/gsl_errno.h>
 

@@ -1,7 +1,7 @@
 #include "cli/vptrain/options.h"
 
 #include "base/text.h"
-#include "features/catalogue.h"
+#include "predict/features/catalogue.h"
 
 #define MAX_BAG 1000
 #define MAX_FOLDS 1000

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "learn/training.h"
+#include "predict/learn/training.h"
 
 /* As typed, or NULL. */
 typedef struct {

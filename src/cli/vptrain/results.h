@@ -1,7 +1,7 @@
 /* What vptrain has to show, and the tables of it that the terminal and the page share. */
 #pragma once
 
-#include "learn/training.h"
+#include "predict/learn/training.h"
 #include "report/grid.h"
 
 #define BEST_OF_NOTE                                                                               \

@@ -1,6 +1,6 @@
 #include "cli/vptrain/summary.h"
 
-#include "learn/explain.h"
+#include "predict/learn/explain.h"
 
 #define FEATURES_SHOWN 5
 

@@ -1,7 +1,0 @@
-/* Reads how often the inputs of a directed trial reached each target. */
-#pragma once
-
-#include "campaign/trial.h"
-
-/* Reads the schedule.csv in `folder`, if there is one. */
-bool target_hits_load(Trial *trial, const char *folder, GError **error);

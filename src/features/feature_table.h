@@ -1,7 +1,0 @@
-/* Writes the text of features.csv. */
-#pragma once
-
-#include "features/evidence.h"
-
-/* A row for each listed function. An analyzer outside Green Fuzzing's five adds a column. */
-GString *feature_table(const Evidence *evidence, const char *subject);

@@ -1,7 +1,0 @@
-/* Fits the forecast to recorded campaigns. */
-#pragma once
-
-#include "forecast/forecast.h"
-
-/* Each trial must know its bugs. False when none of them found one after its first sample. */
-bool forecast_fit(const GPtrArray *trials, Forecaster *forecaster);

@@ -1,0 +1,83 @@
+#include "fuzz/binary/elf_file.h"
+
+#include "base/text.h"
+
+#include <fcntl.h>
+#include <gelf.h>
+#include <string.h>
+#include <unistd.h>
+
+static GBytes *map_file(const char *path)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return NULL;
+
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    return file ? g_mapped_file_get_bytes(file) : NULL;
+}
+
+static bool find_section(Elf *elf, const char *name, GElf_Shdr *header)
+{
+    size_t name_table;
+    if (elf_getshdrstrndx(elf, &name_table) != 0)
+        return false;
+
+    Elf_Scn *section = NULL;
+    while ((section = elf_nextscn(elf, section))) {
+        if (!gelf_getshdr(section, header) || header->sh_type == SHT_NOBITS)
+            continue;
+        if (g_strcmp0(elf_strptr(elf, name_table, header->sh_name), name) == 0)
+            return true;
+    }
+    return false;
+}
+
+GBytes *elf_file_section(const char *path, const char *name)
+{
+    g_autoptr(GBytes) file = map_file(path);
+    if (!file)
+        return NULL;
+
+    elf_version(EV_CURRENT);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    GElf_Shdr header;
+    bool is_found = elf && find_section(elf, name, &header);
+    elf_end(elf);
+    close(descriptor);
+
+    size_t size = g_bytes_get_size(file);
+    if (!is_found || header.sh_offset > size || header.sh_size > size - header.sh_offset)
+        return NULL;
+    return g_bytes_new_from_bytes(file, header.sh_offset, header.sh_size);
+}
+
+bool elf_file_has_section(const char *path, const char *name)
+{
+    g_autoptr(GBytes) section = elf_file_section(path, name);
+    return section != NULL;
+}
+
+bool elf_file_has_text(const char *path, const char *text)
+{
+    g_autoptr(GBytes) constants = elf_file_section(path, ".rodata");
+    if (!constants)
+        return false;
+
+    size_t size;
+    const void *bytes = g_bytes_get_data(constants, &size);
+    return size > 0 && memmem(bytes, size, text, strlen(text)) != NULL;
+}
+
+char *elf_file_digest(const char *path)
+{
+    g_autoptr(GBytes) identity = elf_file_section(path, ".note.gnu.build-id");
+    if (!identity)
+        identity = map_file(path);
+    if (!identity)
+        return NULL;
+
+    size_t size;
+    const char *bytes = g_bytes_get_data(identity, &size);
+    return text_digest(bytes, size);
+}

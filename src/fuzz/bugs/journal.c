@@ -1,0 +1,96 @@
+#include "fuzz/bugs/journal.h"
+
+#include "base/files.h"
+#include "base/follow.h"
+#include "base/text.h"
+#include "stopping/timeline/settings.h"
+
+#include <string.h>
+
+#define SUFFIX ".journal"
+/* Version 1 wrote a line "ID REPORT" after each replay. */
+#define VERSION_1_SUFFIX ".crashes"
+
+struct JournalReader {
+    char *folder;
+    GHashTable *followers; /* by path */
+};
+
+bool journal_append(const char *instance, const Finding *finding, GError **error)
+{
+    g_autofree char *text = finding_to_text(finding);
+
+    /* The first line end closes an entry that a full disk cut off. */
+    g_autofree char *line = g_strconcat("\n", text, "\n", NULL);
+    g_autofree char *path = g_strconcat(instance, SUFFIX, NULL);
+    return file_append(path, line, error);
+}
+
+JournalReader *journal_reader_new(const char *campaign)
+{
+    JournalReader *reader = g_new(JournalReader, 1);
+    *reader = (JournalReader){.folder = g_build_filename(campaign, INSTANCES_FOLDER, NULL),
+                              .followers = string_map_new((GDestroyNotify)follower_free)};
+    return reader;
+}
+
+void journal_reader_free(JournalReader *reader)
+{
+    if (!reader)
+        return;
+
+    g_hash_table_unref(reader->followers);
+    g_free(reader->folder);
+    g_free(reader);
+}
+
+static Finding *parse_version_1_entry(const char *line)
+{
+    g_auto(GStrv) parts = g_strsplit(line, " ", 2);
+    if (!parts[0] || !parts[1] || !finding_is_id(parts[0]))
+        return NULL;
+
+    Finding *finding = finding_new(FINDING_CRASH, parts[0]);
+    text_set(&finding->report, parts[1]);
+    finding->repeat = *parts[1] ? REPEAT_YES : REPEAT_NO;
+    return finding;
+}
+
+static Finding *parse_entry(const char *path, const char *line)
+{
+    if (g_str_has_suffix(path, SUFFIX))
+        return finding_from_text(line);
+    return parse_version_1_entry(line);
+}
+
+static Follower *follower_of(JournalReader *reader, const char *path)
+{
+    if (!g_hash_table_contains(reader->followers, path))
+        g_hash_table_insert(reader->followers, g_strdup(path), follower_new(path, 0));
+    return g_hash_table_lookup(reader->followers, path);
+}
+
+GPtrArray *journal_read(JournalReader *reader, const char *instance, GPtrArray *own)
+{
+    GPtrArray *entries = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
+    g_autoptr(GPtrArray) paths = folder_glob(reader->folder, "*{" SUFFIX "," VERSION_1_SUFFIX "}");
+    g_autofree char *own_name = instance ? g_strconcat(path_name(instance), SUFFIX, NULL) : NULL;
+
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        Follower *follower = follower_of(reader, path);
+        bool is_own = g_strcmp0(path_name(path), own_name) == 0;
+
+        const char *line;
+        while ((line = follower_line(follower))) {
+            Finding *entry = parse_entry(path, line);
+            if (!entry)
+                continue;
+
+            g_ptr_array_add(entries, entry);
+            if (is_own)
+                g_ptr_array_add(own, entry);
+        }
+    }
+    return entries;
+}

@@ -1,0 +1,18 @@
+/* Tries to reproduce one saved finding, by running its input as its fuzzer did. */
+#pragma once
+
+#include "fuzz/binary/symbolizer.h"
+#include "fuzz/bugs/finding.h"
+
+typedef struct {
+    const char *campaign;
+    const char *instance; /* whose journal gets the outcome; may be NULL */
+    const char *scratch;  /* a folder that nothing else writes */
+    double limit_s;
+    Symbolizer *symbolizer;
+} ReproduceOptions;
+
+/* Sets the finding's `repeat`, and stores its best report. `fuzzers` are those that may have found
+ * it. */
+bool reproduce_finding(const ReproduceOptions *options, Finding *finding, const GPtrArray *fuzzers,
+                       GError **error);

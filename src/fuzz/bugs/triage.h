@@ -1,0 +1,27 @@
+/* Keeps one instance's view of a campaign's findings, and its backlog of those to replay. */
+#pragma once
+
+#include "fuzz/bugs/journal.h"
+#include "fuzz/bugs/ledger.h"
+
+typedef struct {
+    Ledger *ledger;
+    JournalReader *reader;
+    char *instance;
+    size_t own_inputs; /* how often the instance's journal has named a failing input */
+    GQueue backlog;    /* of the ledger's findings */
+    GHashTable *tries; /* by report: a list of the findings that were replayed for it */
+} Triage;
+
+/* Writes nothing. `instance` is NULL for a caller that only reads. */
+Triage *triage_open(const char *campaign, const char *instance, GError **error);
+void triage_free(Triage *triage);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Triage, triage_free)
+
+/* Merges the journals' new entries into the ledger, at this age of the campaign. The instance's own
+ * pending findings join its backlog. */
+void triage_gather(Triage *triage, double time_s);
+/* Adds to the backlog what earlier runs left. */
+void triage_adopt_pending(Triage *triage);
+/* Sets `next` to the finding to replay now, or to NULL. */
+bool triage_next(Triage *triage, const Finding **next, GError **error);

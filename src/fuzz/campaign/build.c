@@ -1,0 +1,187 @@
+#include "fuzz/campaign/build.h"
+
+#include "base/files.h"
+#include "base/table.h"
+#include "base/text.h"
+#include "fuzz/binary/elf_file.h"
+#include "fuzz/binary/probes.h"
+#include "fuzz/campaign/folder.h"
+
+#define COLUMNS "digest path"
+
+enum {
+    COLUMN_DIGEST,
+    COLUMN_PATH,
+    N_COLUMNS
+};
+
+/* What binaries.csv holds. */
+typedef struct {
+    GHashTable *digests;
+    GPtrArray *paths;
+} Build;
+
+static void build_clear(Build *build)
+{
+    g_hash_table_unref(build->digests);
+    g_ptr_array_unref(build->paths);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Build, build_clear)
+
+static bool load_build(const char *path, Build *build, GError **error)
+{
+    *build = (Build){.digests = string_map_new(NULL), .paths = strings_new()};
+    if (!file_size(path))
+        return true;
+
+    g_autoptr(TableReader) table = table_open(path, "digest", error);
+    if (!table)
+        return false;
+
+    int columns[N_COLUMNS];
+    if (!table_require(table, COLUMNS, columns, error))
+        return false;
+
+    while (table_next(table, error)) {
+        g_hash_table_add(build->digests, g_strdup(table_text(table, columns[COLUMN_DIGEST])));
+        strings_add(build->paths, table_text(table, columns[COLUMN_PATH]));
+    }
+    return !table_failed(table);
+}
+
+/* An update of the system's libraries is no new build. */
+static bool is_system_library(const char *path)
+{
+    return (g_str_has_prefix(path, "/usr/lib") || g_str_has_prefix(path, "/lib")) &&
+           g_strrstr(path_name(path), ".so");
+}
+
+bool build_note(const char *folder, GHashTable *binaries, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, BINARIES_FILE, NULL);
+    g_auto(Build) build;
+    if (!load_build(path, &build, error))
+        return false;
+
+    g_autoptr(GString) rows = g_string_new(NULL);
+    g_autoptr(GPtrArray) sorted = string_map_keys(binaries);
+    for (guint i = 0; i < sorted->len; i++) {
+        const char *binary = sorted->pdata[i];
+        if (is_system_library(binary))
+            continue;
+
+        g_autofree char *digest = elf_file_digest(binary);
+        if (!digest || strings_find(build.paths, binary) >= 0)
+            continue;
+
+        if (!rows->len && !file_size(path))
+            table_put_header(rows, COLUMNS);
+        table_put_text(rows, digest);
+        table_put_text(rows, binary);
+        table_end_row(rows);
+    }
+
+    if (!rows->len)
+        return true;
+    return file_append(path, rows->str, error);
+}
+
+void build_check_probes(GHashTable *binaries, const CoverageMap *run, GPtrArray *warnings)
+{
+    g_autoptr(GPtrArray) sorted = string_map_keys(binaries);
+
+    for (guint i = 0; i < sorted->len; i++) {
+        const char *binary = sorted->pdata[i];
+        if (binary_has_runtime(binary))
+            continue;
+
+        g_autoptr(CoverageMap) own = coverage_map_new();
+        bool is_read = binary_read_probes(binary, own, NULL, NULL);
+        if (!is_read || !own->probes->len)
+            continue;
+
+        const Probe *first = own->probes->pdata[0];
+        if (!coverage_map_find(run, first->file, first->function, first->block))
+            warning_add(warnings,
+                        "%s: its probes count nothing, since the program hides our runtime; let "
+                        "its version script export __vpfuzz_register and __vpfuzz_input_done",
+                        binary);
+    }
+}
+
+bool build_was_replaced(const char *folder, const char *binary)
+{
+    g_autofree char *path = g_build_filename(folder, BINARIES_FILE, NULL);
+    g_autofree char *digest = elf_file_digest(binary);
+
+    g_auto(Build) build;
+    if (!load_build(path, &build, NULL) || !digest)
+        return false;
+
+    bool is_listed = strings_find(build.paths, binary) >= 0;
+    return is_listed && !g_hash_table_contains(build.digests, digest);
+}
+
+static GHashTable *names_and_lines(const CoverageMap *coverage_map)
+{
+    GHashTable *set = string_map_new(NULL);
+
+    for (guint i = 0; i < coverage_map->probes->len; i++) {
+        const Probe *probe = coverage_map->probes->pdata[i];
+        g_hash_table_add(set, g_strdup_printf("%s:%u", probe->function, probe->line));
+    }
+    return set;
+}
+
+/* Version 1 kept no digests, so only a function that is new or has moved shows a change. */
+static bool has_unrecorded_function(const char *target, const CoverageMap *recorded)
+{
+    g_autoptr(CoverageMap) probes = coverage_map_new();
+    binary_read_probes(target, probes, NULL, NULL);
+
+    g_autoptr(GHashTable) before = names_and_lines(recorded);
+    g_autoptr(GHashTable) now = names_and_lines(probes);
+
+    g_autoptr(GPtrArray) functions = string_map_keys(now);
+    for (guint i = 0; i < functions->len; i++)
+        if (!g_hash_table_contains(before, functions->pdata[i]))
+            return true;
+    return false;
+}
+
+static const char *changed_binary(const Build *build, const char *target)
+{
+    g_autofree char *target_digest = target ? elf_file_digest(target) : NULL;
+    if (target_digest && !g_hash_table_contains(build->digests, target_digest))
+        return target;
+
+    for (guint i = 0; i < build->paths->len; i++) {
+        const char *path = build->paths->pdata[i];
+        g_autofree char *digest = elf_file_digest(path);
+        if (digest && !g_hash_table_contains(build->digests, digest))
+            return path;
+
+        /* A binary that is gone has only moved, if the target is known to be the same. */
+        if (!digest && !target)
+            return path;
+    }
+    return NULL;
+}
+
+bool build_compare(const char *folder, const char *target, const CoverageMap *recorded,
+                   char **changed, GError **error)
+{
+    *changed = NULL;
+
+    g_autofree char *path = g_build_filename(folder, BINARIES_FILE, NULL);
+    g_auto(Build) build;
+    if (!load_build(path, &build, error))
+        return false;
+
+    if (build.paths->len)
+        *changed = g_strdup(changed_binary(&build, target));
+    else if (target && recorded->probes->len && has_unrecorded_function(target, recorded))
+        *changed = g_strdup(target);
+    return true;
+}

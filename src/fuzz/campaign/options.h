@@ -1,0 +1,36 @@
+/* Holds what a live campaign is asked to do, and works out the defaults that follow from it. */
+#pragma once
+
+#include "fuzz/steer/director.h"
+#include "program/predictions.h"
+#include "stopping/rules/rule.h"
+
+typedef struct {
+    const char *folder;
+    const char *subject;            /* NULL names it after the folder */
+    const Predictions *predictions; /* may be NULL */
+    const Rule *rule;               /* may be NULL */
+    const Forecaster *forecaster;   /* may be NULL, unless there is a worth */
+    double worth_s;                 /* 0 for none */
+    double sample_s, max_time_s;
+    double min_time_s, stall_s; /* NaN for their defaults */
+    double min_inputs;
+    const char *const *known; /* paths of campaigns whose bugs are not new; may be NULL */
+    bool needs_all_replays;   /* else a backlog at the end is left for the next run */
+    DirectorOptions directing;
+
+    void (*on_message)(const char *text, void *data); /* may be NULL, as may the next */
+    void (*on_status)(const json_t *status);
+    void *data;
+} RunOptions;
+
+void options_tell(const RunOptions *options, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* May it stop before `max_time_s`? Without a rule or a worth, it only records. */
+bool options_stop_early(const RunOptions *options);
+bool options_criterion(const RunOptions *options, Criterion *criterion, GError **error);
+/* The rule's cutoff for this subject; NaN takes the predictions' own flags. */
+double options_cutoff(const RunOptions *options);
+/* How long the fuzzer may run no input. */
+double options_stall_s(const RunOptions *options, const Criterion *criterion, bool has_begun);
+/* What campaign.json keeps of them. */
+json_t *options_settings(const RunOptions *options, const Criterion *criterion);

@@ -1,0 +1,81 @@
+#include "fuzz/campaign/startup.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "fuzz/bugs/known.h"
+#include "fuzz/bugs/triage.h"
+#include "fuzz/campaign/build.h"
+#include "fuzz/campaign/folder.h"
+#include "fuzz/campaign/record.h"
+#include "fuzz/campaign/team.h"
+
+bool startup_check_folder(const RunOptions *options, GError **error)
+{
+    /* Others may be writing, and have checked it themselves. */
+    if (team_is_running(options->folder) || folder_is_half_archived(options->folder))
+        return true;
+    if (!folder_check_parts(options->folder, error))
+        return false;
+
+    g_autoptr(Record) record = record_load_plain(options->folder, error);
+    return record != NULL;
+}
+
+static bool archive_if_rebuilt(const RunOptions *options, const char *target, GError **error)
+{
+    g_autoptr(Triage) triage = triage_open(options->folder, NULL, error);
+    if (!triage)
+        return false;
+    g_autoptr(Record) record = record_load(options->folder, PLAIN_RECORD, triage->ledger, error);
+    if (!record)
+        return false;
+
+    g_autofree char *changed = NULL;
+    if (!build_compare(options->folder, target, record->functions, &changed, error))
+        return false;
+    if (!changed)
+        return true;
+
+    /* The old tables must first get what only the journals hold. */
+    triage_gather(triage, record_length_s(record));
+    if (!ledger_save(triage->ledger, error))
+        return false;
+
+    g_autofree char *archive = folder_archive(options->folder, error);
+    if (!archive)
+        return false;
+
+    options_tell(
+        options,
+        "%s is not the build that was fuzzed, so a new record begins. The old one is now %s.",
+        changed, archive);
+    return true;
+}
+
+static bool add_earlier_bugs(const char *folder, GHashTable *known, GError **error)
+{
+    g_autoptr(Ledger) ledger = ledger_load(folder, error);
+    if (!ledger)
+        return false;
+    known_add_ledger(known, ledger);
+
+    g_autofree char *builds = g_build_filename(folder, BUILDS_FOLDER, NULL);
+    size_t count = 0;
+    return known_add_campaigns(known, builds, NULL, &count, error);
+}
+
+bool startup_prepare_folder(const RunOptions *options, const char *target, GError **error)
+{
+    if (folder_is_half_archived(options->folder)) {
+        g_autofree char *archive = folder_archive(options->folder, error);
+        if (!archive)
+            return false;
+    }
+    if (settings_exist(options->folder) && !archive_if_rebuilt(options, target, error))
+        return false;
+
+    g_autoptr(GHashTable) known = string_map_new(NULL);
+    if (!add_earlier_bugs(options->folder, known, error))
+        return false;
+    return team_share_known(options->folder, known, error);
+}

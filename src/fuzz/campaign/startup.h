@@ -1,0 +1,11 @@
+/* Checks and prepares a campaign's folder before anything fuzzes. */
+#pragma once
+
+#include "fuzz/campaign/options.h"
+
+/* Reads the folder as a run would, and fails where that would. Writes nothing. */
+bool startup_check_folder(const RunOptions *options, GError **error);
+
+/* For the first instance to join. If the target was rebuilt, it moves the old record aside. It
+ * shares the bugs of earlier runs with the team. `target` may be NULL. */
+bool startup_prepare_folder(const RunOptions *options, const char *target, GError **error);

@@ -1,0 +1,391 @@
+#include "fuzz/engine/engine.h"
+
+#include "base/files.h"
+#include "base/follow.h"
+#include "base/process_tree.h"
+#include "base/text.h"
+#include "fuzz/binary/probes.h"
+#include "fuzz/bugs/replay_worker.h"
+#include "fuzz/bugs/store.h"
+#include "fuzz/engine/keeper.h"
+#include "fuzz/engine/surveyor.h"
+#include "fuzz/exec/probe_map.h"
+#include "fuzz/fuzzers/progress.h"
+#include "fuzz/runtime/layout.h"
+#include "stopping/timeline/settings.h"
+
+#include <math.h>
+
+typedef struct {
+    Engine engine;
+    GStrv command;
+    char *campaign, *marker;
+    char *instance; /* NULL until the fuzzer is started */
+    Scratch *scratch;
+    ProbeMap *map;
+    Tracker *tracker;
+    Surveyor *surveyor; /* NULL until a target without probes is seen */
+    Keeper keeper;
+    Follower *fuzzer_list;       /* the fuzzers that the keeper has seen */
+    bool holds_replays;          /* a fuzzer needs the one file that its target reads */
+    ReplayWorker *replay_worker; /* NULL until the first replay */
+} CommandEngine;
+
+static KeeperOptions keeper_options(const CommandEngine *self, const char *instance)
+{
+    return (KeeperOptions){.campaign = self->campaign,
+                           .instance = instance,
+                           .scratch = self->scratch,
+                           .command = (const char **)self->command,
+                           .environment = self->engine.environment,
+                           .marker = self->marker};
+}
+
+static bool recover(Engine *engine, const char *instance, GError **error)
+{
+    CommandEngine *self = (CommandEngine *)engine;
+    KeeperOptions options = keeper_options(self, instance);
+    return keeper_inherit(&self->keeper, &options, error);
+}
+
+static void prepare_resume(Engine *engine)
+{
+    /* Otherwise the same command would make a fuzzer delete its earlier findings. */
+    for (size_t i = 0; fuzzer_kinds[i]; i++) {
+        const char *variable = fuzzer_kinds[i]->resume_variable;
+        if (variable)
+            engine->environment = g_environ_setenv(engine->environment, variable, "1", false);
+    }
+
+    fuzzers_repair_output(engine->fuzzers);
+}
+
+/* Adds the options that we need in order to measure or steer the fuzzer. */
+static void complete_command(CommandEngine *self)
+{
+    GPtrArray *fuzzers = self->engine.fuzzers;
+    if (!fuzzers->len)
+        return;
+
+    const Fuzzer *fuzzer = fuzzers->pdata[0];
+    g_autofree char *stats = g_strconcat(self->instance, ".stats", NULL);
+    g_autofree char *corpus = g_build_filename(self->campaign, CORPUS_FOLDER, NULL);
+    g_autofree char *absolute_stats = g_canonicalize_filename(stats, NULL);
+    g_autofree char *absolute_corpus = g_canonicalize_filename(corpus, NULL);
+    CommandNeeds needs = {.stats = absolute_stats,
+                          .corpus = binary_has_runtime(fuzzer->target) ? NULL : absolute_corpus,
+                          .is_steered = self->engine.is_steered};
+
+    g_auto(GStrv) typed = self->command;
+    self->command = fuzzer_complete_command(fuzzer, (const char **)typed, &needs);
+
+    g_ptr_array_set_size(fuzzers, 0);
+    GPtrArray *completed =
+        fuzzers_of_command((const char **)self->command, self->engine.environment);
+    g_ptr_array_extend_and_steal(fuzzers, completed);
+}
+
+static bool start(Engine *engine, const char *instance, bool is_resumed, GError **error)
+{
+    CommandEngine *self = (CommandEngine *)engine;
+    if (is_resumed)
+        prepare_resume(engine);
+
+    self->instance = g_strdup(instance);
+    engine->log = keeper_log_path(self->campaign, instance);
+    complete_command(self);
+    engine->environment =
+        tracker_begin(self->tracker, engine->log, engine->fuzzers, engine->environment);
+
+    KeeperOptions options = keeper_options(self, instance);
+    return keeper_start(&self->keeper, &options, error);
+}
+
+static void learn_fuzzers(CommandEngine *self)
+{
+    const char *line;
+    while ((line = follower_line(self->fuzzer_list))) {
+        Fuzzer *fuzzer = fuzzer_from_text(line);
+        if (!fuzzer)
+            continue;
+
+        g_autoptr(Invocation) invocation = fuzzer->kind->invocation(fuzzer, 0);
+        if (invocation->fixed_path)
+            self->holds_replays = true;
+
+        if (!self->surveyor && self->instance && !binary_has_runtime(fuzzer->target))
+            self->surveyor = surveyor_new(self->campaign, self->instance, self->engine.scratch);
+        fuzzers_add(self->engine.fuzzers, fuzzer);
+    }
+}
+
+static bool poll_keeper(Engine *engine, bool *is_running, GError **error)
+{
+    CommandEngine *self = (CommandEngine *)engine;
+    KeeperState state = keeper_poll(&self->keeper);
+    learn_fuzzers(self);
+
+    *is_running = state == KEEPER_RUNNING;
+    if (self->instance) {
+        tracker_update(self->tracker, engine->fuzzers, !*is_running);
+        if (!engine->status)
+            engine->status = self->keeper.status;
+
+        if (state == KEEPER_KILLED) {
+            *is_running = recover(engine, self->instance, error);
+            return *is_running;
+        }
+    }
+
+    if (*is_running)
+        return true;
+    return keeper_check(self->scratch, error);
+}
+
+static void stop(Engine *engine)
+{
+    CommandEngine *self = (CommandEngine *)engine;
+    keeper_ask_to_stop(&self->keeper);
+}
+
+/* Probes count every input. The fuzzer's own count is used only for targets without them. */
+static Progress progress_of(const CommandEngine *self)
+{
+    Progress progress = tracker_progress(self->tracker);
+    guint64 probed = probe_map_inputs(self->map);
+
+    bool has_only_probed_targets = !self->surveyor && (probed || self->engine.fuzzers->len);
+    if (has_only_probed_targets) {
+        progress.inputs = 0;
+        progress.activity = 0;
+        progress.is_coarse = false;
+    }
+
+    progress.inputs = MAX(progress.inputs, probed);
+    progress.activity += probed;
+    return progress;
+}
+
+static Heartbeat heartbeat(Engine *engine)
+{
+    Progress progress = progress_of((CommandEngine *)engine);
+    size_t alive = 0;
+    size_t stopped = 0;
+    double cpu_s = 0;
+
+    for (guint i = 0; i < engine->fuzzers->len; i++) {
+        const Fuzzer *fuzzer = engine->fuzzers->pdata[i];
+        if (!process_is_alive(fuzzer->pid))
+            continue;
+
+        alive++;
+        if (process_is_stopped(fuzzer->pid))
+            stopped++;
+        cpu_s += process_tree_cpu_s(fuzzer->pid, true);
+    }
+
+    return (Heartbeat){.activity = (double)progress.activity,
+                       .cpu_s = cpu_s,
+                       .is_paused = alive && stopped == alive,
+                       .is_coarse = progress.is_coarse,
+                       .edge_updates = progress.edge_updates};
+}
+
+static const CoverageMap *counts(Engine *engine)
+{
+    CommandEngine *self = (CommandEngine *)engine;
+    CoverageMap *coverage_map = probe_map_read(self->map);
+    Progress progress = progress_of(self);
+
+    coverage_map->inputs = progress.inputs;
+    coverage_map->edges = progress.edges;
+    if (self->instance)
+        coverage_map->cpu_s = fmax(coverage_map->cpu_s, keeper_cpu_s(&self->keeper));
+    return coverage_map;
+}
+
+static void ask_for_counts(Engine *engine)
+{
+    CommandEngine *self = (CommandEngine *)engine;
+    if (self->surveyor)
+        surveyor_ask(self->surveyor);
+}
+
+static bool has_counted(Engine *engine)
+{
+    CommandEngine *self = (CommandEngine *)engine;
+    if (!self->surveyor)
+        return true;
+
+    bool is_done = surveyor_poll(self->surveyor, probe_map_read(self->map));
+    engine->missing = surveyor_failure(self->surveyor);
+    return is_done;
+}
+
+static void add_mapped_code(GPid pid, GHashTable *paths)
+{
+    g_autoptr(GArray) mapped = process_mapped_code(pid);
+    for (guint i = 0; i < mapped->len; i++)
+        g_hash_table_add(paths, g_strdup(g_array_index(mapped, MappedCode, i).path));
+}
+
+static void list_binaries(Engine *engine, GHashTable *paths)
+{
+    for (guint i = 0; i < engine->fuzzers->len; i++) {
+        const Fuzzer *fuzzer = engine->fuzzers->pdata[i];
+        g_autofree char *target = path_resolve(fuzzer->target, NULL);
+        g_hash_table_add(paths, g_strdup(fuzzer->target));
+        if (!process_is_alive(fuzzer->pid))
+            continue;
+
+        g_autoptr(GArray) pids = process_descendants(fuzzer->pid);
+        g_array_append_val(pids, fuzzer->pid);
+        for (guint j = 0; j < pids->len; j++) {
+            GPid pid = g_array_index(pids, GPid, j);
+            g_autofree char *program = process_link(pid, "exe");
+            if (g_strcmp0(program, target) == 0)
+                add_mapped_code(pid, paths);
+        }
+    }
+}
+
+/* The fuzzers that the finding names, borrowed. Those of earlier runs are read into `stored`. */
+static GPtrArray *list_finders(const CommandEngine *self, const Finding *finding, GPtrArray *stored)
+{
+    GPtrArray *finders = g_ptr_array_new();
+    g_auto(GStrv) keys = g_strsplit(finding->fuzzers, " ", -1);
+
+    for (size_t i = 0; keys[i]; i++) {
+        const Fuzzer *current = fuzzers_find(self->engine.fuzzers, keys[i]);
+        if (current) {
+            g_ptr_array_add(finders, (Fuzzer *)current);
+            continue;
+        }
+
+        Fuzzer *earlier = store_read_fuzzer(self->campaign, keys[i]);
+        if (earlier) {
+            g_ptr_array_add(stored, earlier);
+            g_ptr_array_add(finders, earlier);
+        }
+    }
+    return finders;
+}
+
+static bool replay(Engine *engine, const char *instance, const Finding *finding, GError **error)
+{
+    CommandEngine *self = (CommandEngine *)engine;
+    learn_fuzzers(self);
+
+    g_autoptr(GPtrArray) stored = fuzzers_new();
+    g_autoptr(GPtrArray) finders = list_finders(self, finding, stored);
+    const GPtrArray *candidates = finders->len ? finders : engine->fuzzers;
+
+    if (!self->replay_worker)
+        self->replay_worker = replay_worker_new(self->campaign, instance, engine->scratch);
+    return replay_worker_begin(self->replay_worker, finding, candidates, error);
+}
+
+static bool poll_replays(Engine *engine, ReplayState *state, GError **error)
+{
+    CommandEngine *self = (CommandEngine *)engine;
+    bool is_busy = false;
+    if (self->replay_worker && !replay_worker_poll(self->replay_worker, &is_busy, error))
+        return false;
+
+    learn_fuzzers(self);
+    if (is_busy)
+        *state = REPLAYS_BUSY;
+    else if (self->holds_replays && self->keeper.pid)
+        *state = REPLAYS_HELD;
+    else
+        *state = REPLAYS_IDLE;
+    return true;
+}
+
+static void free_engine(Engine *engine)
+{
+    CommandEngine *self = (CommandEngine *)engine;
+
+    replay_worker_free(self->replay_worker);
+    surveyor_free(self->surveyor);
+    keeper_finish(&self->keeper);
+    tracker_free(self->tracker);
+    follower_free(self->fuzzer_list);
+    probe_map_free(self->map);
+    scratch_free(self->scratch);
+
+    g_ptr_array_unref(engine->fuzzers);
+    g_strfreev(engine->environment);
+    g_free(engine->log);
+    g_strfreev(self->command);
+    g_free(self->campaign);
+    g_free(self->instance);
+    g_free(self->marker);
+    g_free(self);
+}
+
+static const EngineKind command_kind = {
+    .recover = recover,
+    .start = start,
+    .poll = poll_keeper,
+    .stop = stop,
+    .heartbeat = heartbeat,
+    .counts = counts,
+    .ask_for_counts = ask_for_counts,
+    .has_counted = has_counted,
+    .list_binaries = list_binaries,
+    .replay = replay,
+    .poll_replays = poll_replays,
+    .free = free_engine,
+};
+
+static bool check_command(const char *const *command, const GPtrArray *fuzzers, GError **error)
+{
+    g_autofree char *program = g_find_program_in_path(command[0]);
+    if (!program)
+        return fail(error, "%s: no such program", command[0]);
+
+    const Fuzzer *fuzzer = fuzzers->len ? fuzzers->pdata[0] : NULL;
+    if (fuzzer && !g_file_test(fuzzer->target, G_FILE_TEST_EXISTS))
+        return fail(error, "%s: No such file or directory", fuzzer->target);
+    return true;
+}
+
+static bool prepare_scratch(CommandEngine *self, GError **error)
+{
+    self->scratch = scratch_new(error);
+    if (!self->scratch)
+        return false;
+    const char *scratch = self->scratch->path;
+    self->engine.scratch = scratch;
+
+    g_autofree char *list_path = g_build_filename(scratch, KEEPER_FUZZERS_FILE, NULL);
+    self->fuzzer_list = follower_new(list_path, 0);
+
+    g_autofree char *map = g_build_filename(scratch, MAP_NAME, NULL);
+    self->marker = g_strconcat(ENV_MAP "=", map, NULL);
+    self->engine.environment = g_environ_setenv(self->engine.environment, ENV_MAP, map, true);
+    self->engine.environment = g_environ_setenv(self->engine.environment, "TMPDIR", scratch, true);
+
+    self->map = probe_map_new(map, error);
+    return self->map != NULL;
+}
+
+Engine *engine_of_command(const char *const *command, GStrv environment, const char *campaign,
+                          GError **error)
+{
+    CommandEngine *self = g_new(CommandEngine, 1);
+    *self =
+        (CommandEngine){.engine = {.kind = &command_kind, .environment = g_strdupv(environment)},
+                        .command = g_strdupv((char **)command),
+                        .campaign = g_strdup(campaign),
+                        .tracker = tracker_new(),
+                        .keeper = KEEPER_NONE};
+    self->engine.fuzzers = fuzzers_of_command(command, self->engine.environment);
+
+    if (!check_command(command, self->engine.fuzzers, error) || !prepare_scratch(self, error)) {
+        free_engine(&self->engine);
+        return NULL;
+    }
+    return &self->engine;
+}

@@ -1,0 +1,57 @@
+/* An engine does all that a campaign does to processes. It is a table of operations, so that a test
+ * can stand in for it. Only `free` waits. */
+#pragma once
+
+#include "fuzz/bugs/finding.h"
+#include "fuzz/engine/clock.h"
+#include "program/coverage_map.h"
+
+typedef struct Engine Engine;
+
+typedef enum {
+    REPLAYS_IDLE,
+    REPLAYS_BUSY,
+    REPLAYS_HELD /* they would disturb the fuzzer */
+} ReplayState;
+
+/* An `instance` is a path without a suffix, such as "campaign/instances/1". */
+typedef struct {
+    /* Starts to clear up after a killed instance, and to save what that one had not. */
+    bool (*recover)(Engine *engine, const char *instance, GError **error);
+    /* Starts the fuzzer. Its findings appear in the instance's journal. */
+    bool (*start)(Engine *engine, const char *instance, bool is_resumed, GError **error);
+    /* `is_running` turns false once no process of the recovery or of the fuzzer is left. */
+    bool (*poll)(Engine *engine, bool *is_running, GError **error);
+    void (*stop)(Engine *engine);
+
+    Heartbeat (*heartbeat)(Engine *engine);
+    /* The counts since `start`. */
+    const CoverageMap *(*counts)(Engine *engine);
+    /* Functions of a target without probes are counted only when asked for. */
+    void (*ask_for_counts)(Engine *engine);
+    bool (*has_counted)(Engine *engine);
+    /* Adds the paths of the targets and of their libraries to a set. */
+    void (*list_binaries)(Engine *engine, GHashTable *paths);
+
+    /* The outcome appears in the instance's journal. */
+    bool (*replay)(Engine *engine, const char *instance, const Finding *finding, GError **error);
+    bool (*poll_replays)(Engine *engine, ReplayState *state, GError **error);
+
+    /* Waits until nothing of it is left. */
+    void (*free)(Engine *engine);
+} EngineKind;
+
+struct Engine {
+    const EngineKind *kind;
+    GPtrArray *fuzzers;  /* as far as they are known */
+    GStrv environment;   /* for the command */
+    bool is_steered;     /* the plug-in will choose the fuzzer's turns */
+    const char *scratch; /* a folder for this run */
+    char *log;           /* of the command's output; NULL before the start */
+    const char *missing; /* why functions cannot be counted, and what would help; or NULL */
+    int status;          /* the command's, once it has ended */
+};
+
+/* The engine that runs a command. Writes nothing into `campaign` until it is started. */
+Engine *engine_of_command(const char *const *command, GStrv environment, const char *campaign,
+                          GError **error);

@@ -1,0 +1,168 @@
+/* A fuzzer's process, and the table of operations behind which each kind of fuzzer is one file. */
+#pragma once
+
+#include "fuzz/fuzzers/invocation.h"
+
+#define SHA1_PATTERN "[0-9a-f][0-9a-f][0-9a-f][0-9a-f]????????????????????????????????????"
+
+typedef struct Fuzzer Fuzzer;
+
+typedef enum {
+    FINDING_CRASH,
+    FINDING_TIMEOUT,
+    FINDING_OOM,
+    N_FINDING_CLASSES
+} FindingClass;
+
+/* A finding that a fuzzer has named in its output. */
+typedef struct {
+    FindingClass class;
+    char *name;     /* as the fuzzer printed it */
+    GString *input; /* when the output holds the bytes too; else NULL */
+    char *report;   /* the fuzzer's own; or NULL */
+} Announcement;
+
+void announcement_clear(Announcement *announcement);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Announcement, announcement_clear)
+
+/* Which files in a fuzzer's folder of findings are its own, since others may save there too. */
+typedef enum {
+    OWNS_ALL,       /* all: the folder is its own, or nothing more is known */
+    OWNS_ANNOUNCED, /* those that its output names, since it names every one */
+    OWNS_REPEATING  /* those that its output names, and any other that repeats on its target */
+} Ownership;
+
+/* What one log, file or process has said of a fuzzer's progress. */
+typedef struct {
+    guint64 inputs;
+    guint64 earlier_inputs; /* of runs before this one in the same log */
+    double edges;
+    /* How often it has reported its edges; 0 for a fuzzer that reports each new edge at once. */
+    guint64 edge_reports;
+} FuzzerStats;
+
+/* What we need of a fuzzer that its command may not ask for, and where that may be written. */
+typedef struct {
+    const char *stats;
+    const char *corpus; /* NULL when nothing needs one */
+    bool is_steered;
+} CommandNeeds;
+
+/* What a fleet knows of a target that it is to fuzz. */
+typedef struct {
+    const char *target, *corpus;
+    const char *work;    /* a folder for all its instances */
+    size_t slot;         /* the number of this one */
+    GHashTable *options; /* libFuzzer's flags by name, as OSS-Fuzz gives them for every fuzzer */
+    GStrv environment;   /* may be changed */
+} Launch;
+
+/* All that differs between AFL++, libFuzzer and honggfuzz. */
+typedef struct {
+    const char *name;
+
+    /* --- Starting it, for a fleet --- */
+
+    /* Was this binary built for it? */
+    bool (*is_target)(const char *path);
+    /* A command that fuzzes on one core, and goes on after a crash. */
+    GStrv (*launch)(Launch *launch);
+    /* Makes that command start from the corpus folder again, if it would not; may be NULL. */
+    void (*discard_queue)(const Fuzzer *fuzzer);
+    bool starts_with_empty_input;
+
+    /* --- Supervising it --- */
+
+    /* From `words` and `folder`, sets `target`, `output` and `ownership`; false for another
+     * program. */
+    bool (*recognise)(Fuzzer *fuzzer);
+    /* Adds to a copy of its `words` what we need to measure or steer it; may be NULL. */
+    void (*complete_command)(const Fuzzer *fuzzer, const CommandNeeds *needs, GPtrArray *words);
+    /* The paths of the inputs of that class that lie where it saves them. */
+    GPtrArray *(*list_findings)(const Fuzzer *fuzzer, FindingClass class);
+    GPtrArray *(*list_corpus)(const Fuzzer *fuzzer);
+    /* Does the last of these lines of output announce an input? */
+    bool (*parse_announcement)(const GPtrArray *lines, Announcement *announcement);
+    /* The path of an announced input, or NULL when this fuzzer cannot have saved it. */
+    char *(*locate)(const Fuzzer *fuzzer, const char *name);
+    /* Logs of its workers that it would throw away; may be NULL. */
+    GPtrArray *(*list_logs)(const Fuzzer *fuzzer);
+    /* How it runs an input on the target with this number; NULL when it has no more targets. */
+    Invocation *(*invocation)(const Fuzzer *fuzzer, size_t number);
+    /* Makes the next start go on from what a killed run left; may be NULL. */
+    void (*repair_output)(const Fuzzer *fuzzer);
+    /* Asks it to save and end. Its processes are frozen meanwhile, or have ended. */
+    void (*stop)(const Fuzzer *fuzzer, bool is_running);
+    /* Set for every run but a campaign's first; may be NULL. */
+    const char *resume_variable;
+
+    /* --- Measuring its progress --- */
+
+    /* Takes in a line of output, of a log or of a StatsD message, if that tells of its progress. */
+    void (*parse_progress)(const char *line, FuzzerStats *stats);
+    /* Each of the other ways to learn of it may be NULL. */
+    GPtrArray *(*list_progress_logs)(const Fuzzer *fuzzer);
+    GStrv (*use_statsd)(GStrv environment, unsigned port);
+    /* From a file that it rewrites, and that counts the `earlier_inputs` of resumed runs too. */
+    void (*read_progress)(const Fuzzer *fuzzer, FuzzerStats *stats);
+    guint64 (*earlier_inputs)(const Fuzzer *fuzzer);
+    /* A global pointer in the target, and where the inputs are counted in what it points at. */
+    const char *counter_symbol;
+    size_t counter_offset;
+    /* For each of these inputs, the edges that it and those before it reach; may be NULL. */
+    size_t *(*count_edges)(const Fuzzer *fuzzer, const GPtrArray *paths, const char *scratch,
+                           double limit_s);
+} FuzzerKind;
+
+extern const FuzzerKind aflpp_kind, libfuzzer_kind, honggfuzz_kind;
+/* Ends in NULL. */
+extern const FuzzerKind *const fuzzer_kinds[];
+
+struct Fuzzer {
+    const FuzzerKind *kind;
+    char *key;    /* names its command and folder */
+    GPid pid;     /* 0 when it is known only from a command */
+    GStrv words;  /* its command; the first is an absolute path */
+    char *folder; /* where it runs */
+    GStrv environment;
+    bool output_is_unreadable; /* its output goes where we cannot read it */
+
+    char *target; /* the program that runs the inputs */
+    char *output; /* what the paths of its findings start with */
+    Ownership ownership;
+    bool saves_no_corpus;
+};
+
+/* Adds `flag` and the value of the option `name`, unless that is absent or 0. */
+void launch_add_option(const Launch *launch, const char *name, const char *flag,
+                       GStrvBuilder *words);
+/* The time that one input may take. */
+double launch_timeout_s(const Launch *launch);
+/* A folder for the instance's findings. */
+char *launch_findings_folder(const Launch *launch);
+
+/* NULL when the command is no fuzzer's. */
+Fuzzer *fuzzer_new(const char *const *words, const char *folder, GStrv environment);
+Fuzzer *fuzzer_of_process(GPid pid);
+void fuzzer_free(Fuzzer *fuzzer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fuzzer, fuzzer_free)
+
+/* Serializes it as one line. For a file that outlasts the run, `is_stored` keeps only the variables
+ * that a replay needs, since an environment can hold secrets. */
+char *fuzzer_to_text(const Fuzzer *fuzzer, bool is_stored);
+/* NULL when it is malformed, or its program is no fuzzer any more. */
+Fuzzer *fuzzer_from_text(const char *text);
+
+/* An empty list of Fuzzer. */
+GPtrArray *fuzzers_new(void);
+/* A list with the one that this command will start, if it can be told. */
+GPtrArray *fuzzers_of_command(const char *const *command, GStrv environment);
+/* `command` starts `fuzzer`, perhaps behind wrappers. Returns it with what we need added. */
+GStrv fuzzer_complete_command(const Fuzzer *fuzzer, const char *const *command,
+                              const CommandNeeds *needs);
+/* Repairs what killed runs left, so that each fuzzer can resume. */
+void fuzzers_repair_output(const GPtrArray *fuzzers);
+/* Takes over `fuzzer`. It replaces one of the same command that no longer runs. */
+void fuzzers_add(GPtrArray *fuzzers, Fuzzer *fuzzer);
+/* NULL when there is none. */
+const Fuzzer *fuzzers_find(const GPtrArray *fuzzers, const char *key);

@@ -1,0 +1,221 @@
+#include "fuzz/fuzzers/invocation.h"
+
+#include "base/text.h"
+#include "fuzz/runtime/layout.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define SHELL_SAFE G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=.,:/@%"
+#define SECRET_NAME_PATTERN "TOKEN|SECRET|PASSW|CREDENTIAL|(^|_)KEY$"
+
+Invocation *invocation_new(const char *folder, GStrv environment)
+{
+    Invocation *invocation = g_new(Invocation, 1);
+    *invocation = (Invocation){
+        .words = strings_new(), .folder = g_strdup(folder), .environment = g_strdupv(environment)};
+
+    /* A replay must not add to the campaign's coverage map. */
+    invocation->environment = g_environ_unsetenv(invocation->environment, ENV_MAP);
+    return invocation;
+}
+
+void invocation_free(Invocation *invocation)
+{
+    if (!invocation)
+        return;
+
+    g_ptr_array_unref(invocation->words);
+    g_free(invocation->folder);
+    g_strfreev(invocation->environment);
+    g_free(invocation->input_name);
+    g_free(invocation->fixed_path);
+    g_free(invocation);
+}
+
+char *invocation_input_path(const Invocation *invocation, const char *scratch)
+{
+    if (invocation->fixed_path)
+        return g_strdup(invocation->fixed_path);
+
+    const char *name = invocation->input_name ? invocation->input_name : "input";
+    return g_build_filename(scratch, name, NULL);
+}
+
+bool invocation_reads_stdin(const Invocation *invocation)
+{
+    for (guint i = 1; i < invocation->words->len; i++)
+        if (strstr(invocation->words->pdata[i], INPUT_MARK))
+            return false;
+    return !invocation->fixed_path;
+}
+
+GStrv invocation_argv(const Invocation *invocation, const char *path)
+{
+    GStrv argv = g_new0(char *, invocation->words->len + 1);
+
+    for (guint i = 0; i < invocation->words->len; i++) {
+        GString *word = g_string_new(invocation->words->pdata[i]);
+        if (i > 0)
+            g_string_replace(word, INPUT_MARK, path, 0);
+        argv[i] = g_string_free(word, false);
+    }
+    return argv;
+}
+
+GStrv environment_add_options(GStrv environment, const char *variable, const char *options)
+{
+    const char *before = g_environ_getenv(environment, variable);
+    if (!before)
+        return g_environ_setenv(environment, variable, options, true);
+
+    g_autofree char *both = g_strconcat(before, ":", options, NULL);
+    return g_environ_setenv(environment, variable, both, true);
+}
+
+void invocation_add_options(Invocation *invocation, const char *variable, const char *options)
+{
+    invocation->environment = environment_add_options(invocation->environment, variable, options);
+}
+
+void invocation_ask_for_reports(Invocation *invocation)
+{
+    static const char *const variables[] = {"ASAN_OPTIONS", "HWASAN_OPTIONS", "LSAN_OPTIONS",
+                                            "MSAN_OPTIONS", "TSAN_OPTIONS",   "UBSAN_OPTIONS"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+        invocation_add_options(
+            invocation, variables[i],
+            "symbolize=0:stack_trace_format=DEFAULT:strip_path_prefix='':malloc_context_size=30:"
+            "handle_abort=1:handle_segv=1:handle_sigbus=1:handle_sigfpe=1:handle_sigill=1:"
+            "handle_sigtrap=1:abort_on_error=0:log_path=stderr:color=never");
+    invocation_add_options(invocation, "UBSAN_OPTIONS", "print_stacktrace=1");
+}
+
+void invocation_prepare_child(const Invocation *invocation, const char *input_path, bool is_silent)
+{
+    int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
+    int input = nowhere;
+    if (invocation_reads_stdin(invocation))
+        input = open(input_path, O_RDONLY | O_CLOEXEC);
+
+    dup2(is_silent ? nowhere : STDOUT_FILENO, STDERR_FILENO);
+    dup2(nowhere, STDOUT_FILENO);
+    dup2(input, STDIN_FILENO);
+
+    rlim_t bytes = invocation->memory_mb << 20;
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    if (bytes)
+        setrlimit(RLIMIT_AS, &(struct rlimit){.rlim_cur = bytes, .rlim_max = bytes});
+}
+
+/* `word` as a shell reads it back, in quotes only where needed. */
+static char *shell_word(const char *word)
+{
+    if (*word && strspn(word, SHELL_SAFE) == strlen(word))
+        return g_strdup(word);
+    return g_shell_quote(word);
+}
+
+static void append_word(GString *line, const char *before, const char *word)
+{
+    g_autofree char *quoted = shell_word(word);
+    g_string_append_printf(line, "%s%s", before, quoted);
+}
+
+static void append_settings(GString *line, GStrv environment)
+{
+    g_auto(GStrv) settings = environment_needed(environment, false);
+
+    if (*settings)
+        g_string_append(line, " env");
+    for (char **setting = settings; *setting; setting++) {
+        /* Fuzzers turn it off for speed, and a person wants to read the stack. */
+        g_autoptr(GString) readable = g_string_new(*setting);
+        g_string_replace(readable, "symbolize=0", "symbolize=1", 0);
+        append_word(line, " ", readable->str);
+    }
+}
+
+/* `input` takes the place of each INPUT_MARK. It is already quoted. */
+static void append_words(GString *line, const GPtrArray *words, const char *input)
+{
+    append_word(line, " ", words->pdata[0]);
+
+    for (guint i = 1; i < words->len; i++) {
+        g_auto(GStrv) parts = g_strsplit(words->pdata[i], INPUT_MARK, -1);
+        g_string_append_c(line, ' ');
+        if (!parts[0])
+            g_string_append(line, "''");
+
+        for (size_t j = 0; parts[j]; j++) {
+            if (*parts[j])
+                append_word(line, "", parts[j]);
+            if (parts[j + 1])
+                g_string_append(line, input);
+        }
+    }
+}
+
+char *invocation_shell_command(const Invocation *invocation)
+{
+    GString *line = g_string_new(NULL);
+    append_word(line, "cd ", invocation->folder);
+
+    /* A target that wants its input under a certain name gets a copy. */
+    const char *copy = invocation->fixed_path ? invocation->fixed_path : invocation->input_name;
+    g_autofree char *input = copy ? shell_word(copy) : g_strdup(INPUT_VARIABLE);
+    if (copy)
+        g_string_append_printf(line, " && cp " INPUT_VARIABLE " %s", input);
+
+    g_string_append(line, " &&");
+    append_settings(line, invocation->environment);
+    append_words(line, invocation->words, input);
+    if (invocation_reads_stdin(invocation))
+        g_string_append_printf(line, " <%s", input);
+    return g_string_free(line, false);
+}
+
+char *invocation_command_for(const char *shell_command, const char *path)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *input = shell_word(absolute);
+    return g_strdup_printf("(input=%s; %s)", input, shell_command);
+}
+
+static bool is_needed(const char *name, const char *value, bool with_fuzzer_settings)
+{
+    if (g_str_has_prefix(name, "VPFUZZ_") || text_is_one_of(name, "_ OLDPWD PWD SHLVL TMPDIR"))
+        return false;
+    if (g_regex_match_simple(SECRET_NAME_PATTERN, name, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        return false;
+    if (g_str_has_prefix(name, "AFL_"))
+        return with_fuzzer_settings;
+
+    return g_str_has_suffix(name, "SAN_OPTIONS") || g_str_has_prefix(name, "LD_") ||
+           g_strcmp0(g_getenv(name), value) != 0;
+}
+
+GStrv environment_needed(GStrv environment, bool with_fuzzer_settings)
+{
+    g_autoptr(GStrvBuilder) needed = g_strv_builder_new();
+
+    for (char **setting = environment; *setting; setting++) {
+        g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
+        if (parts[0] && parts[1] && is_needed(parts[0], parts[1], with_fuzzer_settings))
+            g_strv_builder_add(needed, *setting);
+    }
+    return g_strv_builder_end(needed);
+}
+
+GStrv environment_with(GStrv environment, GStrv settings)
+{
+    for (char **setting = settings; setting && *setting; setting++) {
+        g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
+        if (parts[0] && parts[1])
+            environment = g_environ_setenv(environment, parts[0], parts[1], true);
+    }
+    return environment;
+}

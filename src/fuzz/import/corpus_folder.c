@@ -1,0 +1,132 @@
+#include "fuzz/import/corpus_folder.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "stopping/timeline/trial.h"
+
+#include <math.h>
+
+/* Files from before a longer pause are the seeds of what came after it. */
+#define LONGEST_PAUSE_S (7 * 86400.0)
+/* No fuzzer keeps up this many new inputs a second. */
+#define COPIED_FILES_PER_S 200
+#define NS_PER_S 1e9
+
+static SavedInput saved_input(const char *path)
+{
+    /* How libFuzzer and honggfuzz name their findings. Each row ends in NULL. */
+    static const char *const names[N_FINDING_CLASSES][4] = {
+        [FINDING_CRASH] = {"*crash-" SHA1_PATTERN, "*leak-" SHA1_PATTERN, "SIG[!V]*.PC.*"},
+        [FINDING_TIMEOUT] = {"*timeout-" SHA1_PATTERN, "SIGVTALRM.PC.*"},
+        [FINDING_OOM] = {"*oom-" SHA1_PATTERN}};
+    SavedInput input = {.time_s = (double)file_written_ns(path) / NS_PER_S, .path = g_strdup(path)};
+
+    for (FindingClass class = 0; class < N_FINDING_CLASSES; class ++) {
+        if (text_matches_any(path_name(path), names[class])) {
+            input.is_finding = true;
+            input.class = class;
+        }
+    }
+    return input;
+}
+
+static double time_of_input_s(const GArray *inputs, guint index)
+{
+    return g_array_index(inputs, SavedInput, index).time_s;
+}
+
+/* Makes the times count from this input, so that those before it are seeds. */
+static void start_at(GArray *inputs, guint first)
+{
+    double start_s = time_of_input_s(inputs, first);
+
+    for (guint i = 0; i < inputs->len; i++) {
+        SavedInput *input = &g_array_index(inputs, SavedInput, i);
+        input->time_s = MAX(input->time_s - start_s, 0);
+    }
+}
+
+/* Returns the first input after the last overlong pause, and sets the longest pause since then. */
+static guint find_last_session(const GArray *inputs, double *longest_pause_s)
+{
+    guint first = inputs->len - 1;
+    *longest_pause_s = 0;
+
+    while (first > 0) {
+        double pause_s = time_of_input_s(inputs, first) - time_of_input_s(inputs, first - 1);
+        if (pause_s > LONGEST_PAUSE_S)
+            break;
+
+        *longest_pause_s = MAX(*longest_pause_s, pause_s);
+        first--;
+    }
+    return first;
+}
+
+static void set_times(History *history, const char *folder, GPtrArray *warnings)
+{
+    GArray *inputs = history->inputs;
+    double longest_pause_s;
+    guint first = find_last_session(inputs, &longest_pause_s);
+    guint last = inputs->len - 1;
+
+    double span_s = time_of_input_s(inputs, last) - time_of_input_s(inputs, first);
+    bool is_too_dense = longest_pause_s < 1 && last - first > COPIED_FILES_PER_S * span_s;
+    bool was_copied = span_s < 1 || is_too_dense;
+
+    if (was_copied)
+        warning_add(warnings,
+                    "%s: the files' times give no timeline, as after a copy or a checkout; the "
+                    "coverage is that of all of them, in one sample",
+                    folder);
+    else if (first > 0)
+        warning_add(warnings,
+                    "%s: %u files are over a week older than the rest, and count as seeds", folder,
+                    first);
+
+    start_at(inputs, was_copied ? last : first);
+    history->length_s = MAX(ceil(time_of_input_s(inputs, last)), 1);
+}
+
+History *corpus_folder_load(const char *folder, GPtrArray *warnings, GError **error)
+{
+    g_autoptr(GPtrArray) names = folder_files(folder, error);
+    if (!names)
+        return NULL;
+    if (!names->len)
+        return fail_null(error, "%s: holds no inputs; name a corpus, or an output folder of AFL++",
+                         folder);
+
+    History *history = history_new();
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        SavedInput input = saved_input(path);
+        g_array_append_val(history->inputs, input);
+    }
+
+    g_array_sort(history->inputs, tick_compare);
+    set_times(history, folder, warnings);
+    return history;
+}
+
+void corpus_folder_count_edges(History *history, const Fuzzer *fuzzer, const char *scratch,
+                               double limit_s)
+{
+    if (!fuzzer->kind->count_edges)
+        return;
+
+    g_autoptr(GPtrArray) paths = strings_new();
+    for (guint i = 0; i < history->inputs->len; i++) {
+        const SavedInput *input = &g_array_index(history->inputs, SavedInput, i);
+        if (input->is_finding)
+            continue;
+
+        EdgeCount count = {.time_s = MIN(input->time_s, history->length_s)};
+        g_ptr_array_add(paths, g_canonicalize_filename(input->path, NULL));
+        g_array_append_val(history->edges, count);
+    }
+
+    g_autofree size_t *edges = fuzzer->kind->count_edges(fuzzer, paths, scratch, limit_s);
+    for (guint i = 0; i < paths->len; i++)
+        g_array_index(history->edges, EdgeCount, i).edges = (double)edges[i];
+}

@@ -1,0 +1,321 @@
+#include "fuzz/import/import.h"
+
+#include "base/files.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "fuzz/binary/probes.h"
+#include "fuzz/bugs/reproduce.h"
+#include "fuzz/bugs/store.h"
+#include "fuzz/exec/survey.h"
+#include "fuzz/import/afl_output.h"
+#include "fuzz/import/corpus_folder.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MAX_SAMPLES 1000000
+
+typedef struct {
+    Ledger *ledger;
+    ImportTally *tally;
+    GPtrArray *fuzzers; /* with the one fuzzer that says how to run the target */
+    ReproduceOptions reproducing;
+    Replayer *replayer; /* for a target with probes */
+    Survey *survey;     /* for any other, until it fails */
+    GError *survey_failure;
+    CoverageMap *total;
+    GHashTable *seen;             /* ids of the queue's inputs */
+    guint next_input, next_edges; /* the first of the history's that are not added yet */
+} Importer;
+
+/* A harness without its own `main` has a driver, which runs the files that its arguments name. */
+static bool has_driver(const char *program)
+{
+    g_autoptr(CoverageMap) coverage_map = coverage_map_new();
+    binary_read_probes(program, coverage_map, NULL, NULL);
+
+    bool has_harness = false;
+    bool has_main = false;
+    for (guint i = 0; i < coverage_map->probes->len; i++) {
+        const Probe *probe = coverage_map->probes->pdata[i];
+        if (g_str_equal(probe->function, HARNESS_FUNCTION))
+            has_harness = true;
+        if (g_str_equal(probe->function, "main"))
+            has_main = true;
+    }
+    return has_harness && !has_main;
+}
+
+static GStrv target_words(const char *const *command)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_autofree char *joined = g_strjoinv(" ", (char **)command);
+    g_autofree char *program = g_find_program_in_path(command[0]);
+
+    g_strv_builder_add(words, command[0]);
+    if (program && !strstr(joined, INPUT_MARK) && has_driver(program))
+        g_strv_builder_add(words, INPUT_MARK);
+    g_strv_builder_addv(words, (const char **)command + 1);
+    return g_strv_builder_end(words);
+}
+
+/* A libFuzzer program needs no @@. Any other is run as AFL++ would. */
+static Fuzzer *fuzzer_of_target(const History *history, const char *const *command)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (const char *const *word = command; *word; word++)
+        if (!g_str_equal(*word, INPUT_MARK))
+            g_strv_builder_add(builder, *word);
+
+    g_auto(GStrv) unmarked = g_strv_builder_end(builder);
+    g_auto(GStrv) environment = g_get_environ();
+    g_autofree char *folder = path_resolve(".", NULL);
+    Fuzzer *own = fuzzer_new((const char **)unmarked, folder, environment);
+    if (own)
+        return own;
+
+    g_auto(GStrv) target = target_words(command);
+    return afl_output_fuzzer(history, (const char **)target);
+}
+
+static bool run_with_probes(Importer *importer, const GString *input, ReplayEnd *end,
+                            GError **error)
+{
+    if (!replayer_run(importer->replayer, input, end, error))
+        return false;
+
+    const CoverageMap *run = replayer_coverage(importer->replayer);
+    for (guint i = 0; i < run->probes->len; i++) {
+        const Probe *probe = run->probes->pdata[i];
+
+        /* Both lists grow in the same order. */
+        if (i == importer->total->probes->len)
+            coverage_map_add(importer->total, probe->file, probe->function, probe->line,
+                             probe->block);
+
+        Probe *sum = importer->total->probes->pdata[i];
+        if (probe->inputs > 0)
+            sum->inputs++;
+    }
+    return true;
+}
+
+static bool add_coverage(Importer *importer, const SavedInput *saved, const GString *input,
+                         GError **error)
+{
+    ReplayEnd end = REPLAY_ENDED;
+    if (importer->replayer && !run_with_probes(importer, input, &end, error))
+        return false;
+
+    /* After a failed survey the import goes on, since edges may be enough. */
+    if (importer->survey) {
+        if (!survey_run(importer->survey, input, saved->is_finding, &end,
+                        &importer->survey_failure))
+            g_clear_pointer(&importer->survey, survey_free);
+    }
+
+    importer->total->inputs++;
+    if (end == REPLAY_TIMED_OUT && !saved->is_finding)
+        strings_add(importer->tally->timed_out, saved->path);
+    return true;
+}
+
+static bool replay_crash(Importer *importer, const SavedInput *saved, Finding *finding,
+                         const GString *input, GError **error)
+{
+    if (!add_coverage(importer, saved, input, error))
+        return false;
+    if (!reproduce_finding(&importer->reproducing, finding, importer->fuzzers, error))
+        return false;
+
+    importer->tally->crashes++;
+    if (finding->repeat != REPEAT_YES)
+        strings_add(importer->tally->not_reproduced, saved->path);
+    return true;
+}
+
+static bool add_finding(Importer *importer, const SavedInput *saved, const GString *input,
+                        double time_s, GError **error)
+{
+    g_autofree char *id = text_digest(input->str, input->len);
+    if (ledger_find(importer->ledger, saved->class, id))
+        return true;
+
+    g_autoptr(Finding) finding = finding_new(saved->class, id);
+    if (!store_input(importer->ledger->campaign, finding, input, error))
+        return false;
+
+    if (finding->class != FINDING_CRASH)
+        finding->repeat = REPEAT_UNTRIED;
+    else if (!replay_crash(importer, saved, finding, input, error))
+        return false;
+
+    ledger_note(importer->ledger, finding, round(time_s * 1e3) / 1e3);
+    return true;
+}
+
+static bool add_corpus_entry(Importer *importer, const SavedInput *saved, const GString *input,
+                             GError **error)
+{
+    bool is_new = g_hash_table_add(importer->seen, text_digest(input->str, input->len));
+    if (!is_new)
+        return true;
+
+    importer->tally->inputs++;
+    return add_coverage(importer, saved, input, error);
+}
+
+static bool add_input(Importer *importer, const SavedInput *saved, double time_s, GError **error)
+{
+    g_autoptr(GString) input = file_read(saved->path, error);
+    if (!input)
+        return false;
+
+    if (saved->is_finding)
+        return add_finding(importer, saved, input, time_s, error);
+    return add_corpus_entry(importer, saved, input, error);
+}
+
+/* Here and below, what is dated after the history's end counts at that end. */
+static bool add_inputs_until(Importer *importer, const History *history, double time_s,
+                             GError **error)
+{
+    while (importer->next_input < history->inputs->len) {
+        const SavedInput *saved = &g_array_index(history->inputs, SavedInput, importer->next_input);
+        double found_s = MIN(saved->time_s, history->length_s);
+        if (found_s > time_s)
+            break;
+
+        if (!add_input(importer, saved, found_s, error))
+            return false;
+        importer->next_input++;
+    }
+    return true;
+}
+
+static void add_edges_until(Importer *importer, const History *history, double time_s)
+{
+    while (importer->next_edges < history->edges->len) {
+        const EdgeCount *count = &g_array_index(history->edges, EdgeCount, importer->next_edges);
+        if (MIN(count->time_s, history->length_s) > time_s)
+            break;
+
+        importer->total->edges = fmax(importer->total->edges, count->edges);
+        importer->next_edges++;
+    }
+}
+
+static bool add_samples(Importer *importer, const History *history, double sample_s, Record *record,
+                        GError **error)
+{
+    double length_s = history->length_s;
+
+    for (size_t sample = 1; record_length_s(record) < length_s; sample++) {
+        double time_s = MIN(sample * sample_s, length_s);
+        if (!add_inputs_until(importer, history, time_s, error))
+            return false;
+        add_edges_until(importer, history, time_s);
+
+        if (!record_add_sample(record, time_s, importer->total, importer->ledger, error))
+            return false;
+        if (!record_write_sample(record, time_s == length_s, error))
+            return false;
+    }
+
+    return ledger_save(importer->ledger, error);
+}
+
+static bool start_target(Importer *importer, const Fuzzer *fuzzer, const ImportOptions *options,
+                         GError **error)
+{
+    if (!g_file_test(fuzzer->target, G_FILE_TEST_IS_EXECUTABLE))
+        return fail(error, "%s: no such program", options->command[0]);
+
+    Invocation *invocation = fuzzer->kind->invocation(fuzzer, 0);
+    if (binary_has_runtime(fuzzer->target))
+        importer->replayer = replayer_new(invocation, options->scratch, options->limit_s, error);
+    else
+        importer->survey =
+            survey_new(invocation, options->scratch, options->limit_s, importer->total);
+    return importer->replayer || importer->survey;
+}
+
+static bool check_coverage(const Importer *importer, GError **error)
+{
+    if (!importer->survey_failure)
+        return true;
+    if (!importer->total->edges)
+        return fail(error, "neither functions nor edges can be measured. %s",
+                    importer->survey_failure->message);
+
+    warning_add(importer->tally->warnings,
+                "functions cannot be measured, so there are only edges. %s",
+                importer->survey_failure->message);
+    return true;
+}
+
+static bool replay_history(Importer *importer, const History *history, const ImportOptions *options,
+                           Record *record, GError **error)
+{
+    if (!start_target(importer, importer->fuzzers->pdata[0], options, error))
+        return false;
+    if (!add_samples(importer, history, options->sample_s, record, error))
+        return false;
+    return check_coverage(importer, error);
+}
+
+static History *load_history(const ImportOptions *options, GPtrArray *warnings, GError **error)
+{
+    g_autoptr(History) history = NULL;
+    if (afl_output_recognise(options->output))
+        history = afl_output_load(options->output, warnings);
+    else
+        history = corpus_folder_load(options->output, warnings, error);
+    if (!history)
+        return NULL;
+
+    if (!history->inputs->len)
+        return fail_null(error, "%s: its queue holds no inputs", options->output);
+    if (history->length_s / options->sample_s > MAX_SAMPLES)
+        return fail_null(error,
+                         "%s: lasted %g s, which makes over %d samples; pass a longer --sample",
+                         options->output, history->length_s, MAX_SAMPLES);
+    return g_steal_pointer(&history);
+}
+
+bool import_folder(const ImportOptions *options, Record *record, Ledger *ledger, ImportTally *tally,
+                   GError **error)
+{
+    g_autoptr(History) history = load_history(options, tally->warnings, error);
+    if (!history)
+        return false;
+    tally->instances = history->instances->len;
+
+    g_autoptr(GPtrArray) fuzzers = fuzzers_new();
+    Fuzzer *fuzzer = fuzzer_of_target(history, options->command);
+    g_ptr_array_add(fuzzers, fuzzer);
+    if (!history->edges->len)
+        corpus_folder_count_edges(history, fuzzer, options->scratch, options->limit_s);
+
+    /* Saved inputs say nothing of the time that the fuzzer spent. */
+    g_autoptr(CoverageMap) total = coverage_map_new();
+    total->cpu_s = NAN;
+
+    g_autoptr(Symbolizer) symbolizer = symbolizer_new();
+    g_autoptr(GHashTable) seen = string_map_new(NULL);
+    Importer importer = {.ledger = ledger,
+                         .tally = tally,
+                         .fuzzers = fuzzers,
+                         .reproducing = {.campaign = record->folder,
+                                         .scratch = options->scratch,
+                                         .limit_s = options->limit_s,
+                                         .symbolizer = symbolizer},
+                         .total = total,
+                         .seen = seen};
+    bool is_done = replay_history(&importer, history, options, record, error);
+
+    replayer_free(importer.replayer);
+    survey_free(importer.survey);
+    g_clear_error(&importer.survey_failure);
+    return is_done;
+}

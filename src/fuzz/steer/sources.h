@@ -1,0 +1,20 @@
+/* Makes targets and their scores from analyzers' findings, from predictions, or from crashes. */
+#pragma once
+
+#include "fuzz/steer/targets.h"
+#include "program/predictions.h"
+
+typedef struct {
+    size_t tools;                   /* how many ran; 0 for as many as have a finding */
+    double density_weight;          /* of Heuristic 2; the rest goes to Heuristic 1 */
+    const Predictions *predictions; /* when set, their probabilities are the scores */
+} Scoring;
+
+/* SASTFuzz, section 3.1: flagged blocks, each with its function's score. A table that has scores of
+ * its own is taken as a table of targets. */
+bool targets_from_findings(Targets *targets, const char *path, const Scoring *scoring,
+                           GError **error);
+/* The entry of each flagged function. */
+void targets_from_predictions(Targets *targets, const Predictions *predictions);
+/* The top frames of each sanitizer log at this path. */
+bool targets_from_crashes(Targets *targets, const char *path, GError **error);

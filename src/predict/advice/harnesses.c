@@ -1,0 +1,161 @@
+#include "predict/advice/harnesses.h"
+
+#include "base/text.h"
+#include "stats/summary.h"
+
+#include <string.h>
+
+/* An exact count for every function takes quadratic time, so an estimate picks this many. */
+#define CANDIDATES 300
+#define ESTIMATE_STEPS 16
+
+/* Breadth-first search: adds to `queue` all that its rows lead to, and marks those as covered. It
+ * does not pass through a row that was covered before. */
+static void search(const GPtrArray *links, GArray *queue, bool *is_covered)
+{
+    for (guint i = 0; i < queue->len; i++) {
+        const GArray *callees = links->pdata[g_array_index(queue, guint32, i)];
+
+        for (guint j = 0; j < callees->len; j++) {
+            guint32 callee = g_array_index(callees, guint32, j);
+            if (!is_covered[callee])
+                g_array_append_val(queue, callee);
+            is_covered[callee] = true;
+        }
+    }
+}
+
+bool *harnesses_may_reach(const GPtrArray *links, const bool *is_reached)
+{
+    g_autoptr(GArray) queue = g_array_new(false, false, sizeof(guint32));
+    for (guint32 row = 0; row < links->len; row++)
+        if (is_reached[row])
+            g_array_append_val(queue, row);
+
+    bool *is_reachable = g_memdup2(is_reached, links->len * sizeof *is_reachable);
+    search(links, queue, is_reachable);
+    return is_reachable;
+}
+
+static guint32 *count_unreached_callers(const GPtrArray *links, const bool *is_reached)
+{
+    guint32 *counts = g_new0(guint32, links->len);
+
+    for (size_t row = 0; row < links->len; row++) {
+        if (is_reached[row])
+            continue;
+
+        const GArray *callees = links->pdata[row];
+        for (guint i = 0; i < callees->len; i++)
+            counts[g_array_index(callees, guint32, i)]++;
+    }
+    return counts;
+}
+
+/* Estimates the unreached risk that lies below each function. In each step, every function's risk
+ * flows one call up, in equal parts to its unreached callers. */
+static double *estimate_gains(const GPtrArray *links, const bool *is_reached, const double *risks)
+{
+    size_t count = links->len;
+    g_autofree guint32 *caller_counts = count_unreached_callers(links, is_reached);
+    g_autofree double *previous = g_new(double, count);
+    double *gains = g_new0(double, count);
+
+    for (int step = 0; step < ESTIMATE_STEPS; step++) {
+        memcpy(previous, gains, count * sizeof *gains);
+
+        for (size_t row = 0; row < count; row++) {
+            if (is_reached[row])
+                continue;
+
+            const GArray *callees = links->pdata[row];
+            gains[row] = risks[row];
+            for (guint i = 0; i < callees->len; i++) {
+                guint32 callee = g_array_index(callees, guint32, i);
+                if (callee != row)
+                    gains[row] += previous[callee] / caller_counts[callee];
+            }
+        }
+    }
+    return gains;
+}
+
+static GArray *pick_candidates(const Facts *facts, const GPtrArray *links, const bool *is_reached,
+                               const double *risks)
+{
+    g_autofree double *gains = estimate_gains(links, is_reached, risks);
+    g_autofree guint32 *order = doubles_ranking(gains, links->len);
+    GArray *candidates = g_array_new(false, false, sizeof(guint32));
+
+    for (size_t i = 0; i < links->len && candidates->len < CANDIDATES; i++) {
+        guint32 row = order[i];
+        if (!(gains[row] > 0))
+            break;
+        if (!text_is_one_of(facts_name(facts, row)->function, "main LLVMFuzzerTestOneInput"))
+            g_array_append_val(candidates, row);
+    }
+    return candidates;
+}
+
+/* Marks as covered what a harness of `row` adds, and returns those rows. */
+static GArray *cover_from(const GPtrArray *links, guint32 row, bool *is_covered)
+{
+    GArray *added = g_array_new(false, false, sizeof(guint32));
+    g_array_append_val(added, row);
+    is_covered[row] = true;
+
+    search(links, added, is_covered);
+    return added;
+}
+
+/* What a harness of `row` would add, with `share` as a plain sum of risks. `is_covered` is left as
+ * it was. */
+static Suggestion try_harness(const GPtrArray *links, guint32 row, const double *risks,
+                              bool *is_covered)
+{
+    Suggestion suggestion = {.row = row};
+    if (is_covered[row])
+        return suggestion;
+
+    g_autoptr(GArray) added = cover_from(links, row, is_covered);
+    for (guint i = 0; i < added->len; i++) {
+        guint32 added_row = g_array_index(added, guint32, i);
+        is_covered[added_row] = false;
+
+        suggestion.share += risks[added_row];
+        if (risks[added_row] > 0)
+            suggestion.functions++;
+    }
+    return suggestion;
+}
+
+/* The greedy algorithm for weighted maximum coverage. */
+GArray *harnesses_suggest(const Facts *facts, const GPtrArray *links, const bool *is_reached,
+                          const double *risks, size_t most)
+{
+    double unreached_risk = 0;
+    for (size_t row = 0; row < links->len; row++)
+        if (!is_reached[row])
+            unreached_risk += risks[row];
+
+    g_autoptr(GArray) candidates = pick_candidates(facts, links, is_reached, risks);
+    g_autofree bool *is_covered = g_memdup2(is_reached, links->len * sizeof *is_covered);
+    GArray *suggestions = g_array_new(false, false, sizeof(Suggestion));
+
+    while (suggestions->len < most) {
+        Suggestion best = {0};
+        for (guint i = 0; i < candidates->len; i++) {
+            guint32 row = g_array_index(candidates, guint32, i);
+            Suggestion tried = try_harness(links, row, risks, is_covered);
+            if (tried.share > best.share)
+                best = tried;
+        }
+        if (best.functions == 0)
+            break;
+
+        g_array_unref(cover_from(links, best.row, is_covered));
+        best.share /= unreached_risk;
+        g_array_append_val(suggestions, best);
+    }
+    return suggestions;
+}

@@ -1,0 +1,352 @@
+#include "predict/source/loader.h"
+
+#include "base/parallel.h"
+#include "base/text.h"
+#include "predict/source/adoption.h"
+#include "predict/source/compile_db.h"
+#include "predict/source/flags.h"
+#include "predict/source/guess.h"
+#include "predict/source/merge.h"
+#include "predict/source/worker.h"
+
+/* Units are added and parsed in rounds, since one round's results decide what the next needs. */
+typedef struct {
+    Project *project;
+    const ProjectOptions *options;
+    GPtrArray *user_flags;
+    Guess *guess;
+    Merge *merge;
+    GHashTable *harness_units; /* those that are parsed only as entries */
+    Child *workers;            /* one for each job, during a round */
+    size_t parsed_units;       /* by earlier rounds */
+} Loader;
+
+static void parse_task(size_t index_in_round, size_t worker, void *data)
+{
+    Loader *loader = data;
+    const Project *project = loader->project;
+    size_t index = loader->parsed_units + index_in_round;
+    Unit *unit = project->units->pdata[index];
+
+    g_autofree char *slot = g_strconcat("parse\n", project->root, "\n", unit->file, NULL);
+    g_autoptr(GVariant) result = cache_get(project->cache, slot, unit->flags, UNIT_RESULT_VARIANT);
+    bool was_cached = result != NULL;
+
+    if (!was_cached) {
+        g_autoptr(GError) error = NULL;
+        result = worker_parse(&loader->workers[worker], project->root, project->scratch->path, unit,
+                              loader->options->timeout_s, &error);
+        if (!result) {
+            unit->failure = g_strdup(error->message);
+            return;
+        }
+    }
+
+    g_variant_get_child(result, RESULT_INPUTS, "^aay", &unit->inputs);
+    if (!was_cached)
+        cache_put(project->cache, slot, unit->flags, (const char *const *)unit->inputs, result);
+
+    bool is_harness = g_hash_table_contains(loader->harness_units, unit);
+    merge_add(loader->merge, index, is_harness, result, was_cached);
+}
+
+static char *flags_key(const Unit *unit)
+{
+    return strings_summary(unit->flags, unit->flags->len);
+}
+
+/* A worker judges from Unit.same_flags whether a preamble would pay. */
+static void count_same_flags(const Loader *loader)
+{
+    const GPtrArray *units = loader->project->units;
+
+    g_autoptr(GHashTable) by_flags = string_map_new(NULL);
+    for (guint i = loader->parsed_units; i < units->len; i++) {
+        g_autofree char *key = flags_key(units->pdata[i]);
+        tally_add(by_flags, key, 1);
+    }
+
+    for (guint i = loader->parsed_units; i < units->len; i++) {
+        Unit *unit = units->pdata[i];
+        g_autofree char *key = flags_key(unit);
+        unit->same_flags = tally_get(by_flags, key) / loader->options->jobs;
+    }
+}
+
+/* One round: parses the units that were added since the last call. */
+static void parse_new_units(Loader *loader)
+{
+    size_t jobs = loader->options->jobs;
+    size_t new_units = loader->project->units->len - loader->parsed_units;
+    count_same_flags(loader);
+
+    loader->workers = g_new0(Child, jobs);
+    parallel_for("Parsing files", new_units, jobs, parse_task, loader);
+    for (size_t i = 0; i < jobs; i++)
+        child_stop(&loader->workers[i]);
+    g_clear_pointer(&loader->workers, g_free);
+
+    loader->parsed_units += new_units;
+}
+
+/* The user's folders are searched first, and the user's macros have the last word. */
+static GPtrArray *combine_flags(const GPtrArray *user_flags, const GPtrArray *own_flags)
+{
+    GPtrArray *flags = strings_new();
+
+    for (guint i = 0; i < user_flags->len; i++) {
+        const char *flag = user_flags->pdata[i];
+        const char *folder = flag_include_folder(flag);
+        if (!folder)
+            continue;
+
+        /* Quoted includes search every -iquote folder before any -I folder. */
+        if (g_str_has_prefix(flag, "-I"))
+            g_ptr_array_add(flags, g_strconcat("-iquote", folder, NULL));
+        strings_add(flags, flag);
+    }
+
+    for (guint i = 0; i < own_flags->len; i++)
+        strings_add(flags, own_flags->pdata[i]);
+
+    for (guint i = 0; i < user_flags->len; i++)
+        if (!flag_include_folder(user_flags->pdata[i]))
+            strings_add(flags, user_flags->pdata[i]);
+    return flags;
+}
+
+static Unit *add_unit(Loader *loader, const char *file, const GPtrArray *own_flags)
+{
+    Unit *unit = unit_new(file, combine_flags(loader->user_flags, own_flags));
+    g_ptr_array_add(loader->project->units, unit);
+    return unit;
+}
+
+static Unit *add_guessed_unit(Loader *loader, const char *file, GError **error)
+{
+    g_autoptr(GPtrArray) flags = strings_new();
+    if (!guess_flags(loader->guess, file, flags, error))
+        return NULL;
+
+    return add_unit(loader, file, flags);
+}
+
+/* The set of files that have a unit. It borrows them. */
+static GHashTable *unit_files(const Project *project)
+{
+    GHashTable *files = g_hash_table_new(g_str_hash, g_str_equal);
+
+    for (guint i = 0; i < project->units->len; i++) {
+        const Unit *unit = project->units->pdata[i];
+        g_hash_table_add(files, unit->file);
+    }
+    return files;
+}
+
+/* Harnesses are entries wherever they lie, and whether or not the build compiles them. */
+static bool add_harnesses(Loader *loader, GError **error)
+{
+    const Project *project = loader->project;
+    g_autoptr(GHashTable) planned = unit_files(project);
+
+    for (guint i = 0; i < project->files->len; i++) {
+        const char *file = project->files->pdata[i];
+        if (!file_is_source(file) || g_hash_table_contains(planned, file))
+            continue;
+        if (selection_excluded(project->selection, file))
+            continue;
+        if (!guess_directives(loader->guess, file)->is_harness)
+            continue;
+
+        Unit *unit = add_guessed_unit(loader, file, error);
+        if (!unit)
+            return false;
+        g_hash_table_add(loader->harness_units, unit);
+    }
+    return true;
+}
+
+static bool parse_with_database(Loader *loader, GPtrArray *warnings, GError **error)
+{
+    const Project *project = loader->project;
+    g_autoptr(GPtrArray) entries =
+        compile_db_load(project->database, project->root, project->files, warnings, error);
+    if (!entries)
+        return false;
+
+    for (guint i = 0; i < entries->len; i++) {
+        const Unit *entry = entries->pdata[i];
+        if (selection_keeps(project->selection, entry->file))
+            add_unit(loader, entry->file, entry->flags);
+    }
+    if (!add_harnesses(loader, error))
+        return false;
+
+    parse_new_units(loader);
+    return true;
+}
+
+/* The sources and headers that the selection keeps. The list borrows them. */
+static GPtrArray *kept_code_files(const Project *project)
+{
+    GPtrArray *kept = g_ptr_array_new();
+
+    for (guint i = 0; i < project->files->len; i++) {
+        char *file = project->files->pdata[i];
+        if (file_is_code(file) && selection_keeps(project->selection, file))
+            g_ptr_array_add(kept, file);
+    }
+    return kept;
+}
+
+/* Guesses the flags of each source file only so that guess_is_included knows all includes. */
+static bool follow_all_includes(Loader *loader, const GPtrArray *files, GError **error)
+{
+    for (guint i = 0; i < files->len; i++) {
+        const char *file = files->pdata[i];
+        if (!file_is_source(file))
+            continue;
+
+        g_autoptr(GPtrArray) unused_flags = strings_new();
+        if (!guess_flags(loader->guess, file, unused_flags, error))
+            return false;
+    }
+    return true;
+}
+
+/* The first round. A file that another includes may make no sense alone, so it is deferred. */
+static bool parse_top_level_files(Loader *loader, GPtrArray *deferred, GError **error)
+{
+    g_autoptr(GPtrArray) files = kept_code_files(loader->project);
+    if (!follow_all_includes(loader, files, error))
+        return false;
+
+    for (guint i = 0; i < files->len; i++) {
+        char *file = files->pdata[i];
+        if (file_is_header(file) || guess_is_included(loader->guess, file))
+            g_ptr_array_add(deferred, file);
+        else if (!add_guessed_unit(loader, file, error))
+            return false;
+    }
+    if (!add_harnesses(loader, error))
+        return false;
+
+    parse_new_units(loader);
+    return true;
+}
+
+/* The second round takes whatever has function bodies and was not read after all, single-header
+ * libraries too. */
+static bool parse_deferred_files(Loader *loader, const GPtrArray *deferred, GError **error)
+{
+    for (guint i = 0; i < deferred->len; i++) {
+        const char *file = deferred->pdata[i];
+        if (merge_has_read(loader->merge, file) || !guess_directives(loader->guess, file)->has_body)
+            continue;
+
+        if (!add_guessed_unit(loader, file, error))
+            return false;
+    }
+
+    parse_new_units(loader);
+    return true;
+}
+
+/* An adopted file may call into further ones, so the rounds go on to a fixed point. */
+static bool parse_adopted_files(Loader *loader, GError **error)
+{
+    Project *project = loader->project;
+    g_autoptr(Adoption) adoption = adoption_new(project);
+
+    for (;;) {
+        g_autoptr(GPtrArray) functions = merge_functions(loader->merge);
+        g_autoptr(GPtrArray) files = adoption_next(adoption, functions);
+        if (!files->len)
+            return true;
+
+        for (guint i = 0; i < files->len; i++) {
+            const char *file = files->pdata[i];
+            selection_adopt(project->selection, file);
+            strings_add(project->adopted, file);
+
+            if (merge_has_read(loader->merge, file))
+                continue;
+            if (!add_guessed_unit(loader, file, error))
+                return false;
+        }
+
+        merge_adopt(loader->merge, files);
+        parse_new_units(loader);
+    }
+}
+
+static bool parse_by_guess(Loader *loader, GError **error)
+{
+    g_autoptr(GPtrArray) deferred = g_ptr_array_new();
+
+    if (!parse_top_level_files(loader, deferred, error))
+        return false;
+    if (!parse_deferred_files(loader, deferred, error))
+        return false;
+    return parse_adopted_files(loader, error);
+}
+
+static bool parse_all_units(Loader *loader, GPtrArray *warnings, GError **error)
+{
+    if (loader->project->database)
+        return parse_with_database(loader, warnings, error);
+    return parse_by_guess(loader, error);
+}
+
+static void count_omitted(const Loader *loader)
+{
+    Project *project = loader->project;
+    g_autoptr(GHashTable) planned = unit_files(project);
+
+    for (guint i = 0; i < project->files->len; i++) {
+        const char *file = project->files->pdata[i];
+        if (!file_is_source(file))
+            continue;
+
+        bool is_built = !project->database || g_hash_table_contains(planned, file) ||
+                        merge_has_read(loader->merge, file);
+        omitted_add(project->omitted, project->selection, project->root, file, is_built);
+    }
+}
+
+static GPtrArray *clean_user_flags(GStrv compiler_flags, GPtrArray *warnings)
+{
+    g_autoptr(GPtrArray) args = strings_new();
+    for (char **flag = compiler_flags; flag && *flag; flag++)
+        strings_add(args, *flag);
+
+    GPtrArray *flags = strings_new();
+    flags_clean(args, NULL, flags, warnings);
+    return flags;
+}
+
+bool loader_parse_project(Project *project, const ProjectOptions *options, GPtrArray *warnings,
+                          GError **error)
+{
+    g_autoptr(GPtrArray) user_flags = clean_user_flags(options->compiler_flags, warnings);
+    g_autoptr(Guess) guess =
+        guess_new(project->root, project->files, project->selection, project->scratch->path);
+    g_autoptr(Merge) merge = merge_new(project);
+    g_autoptr(GHashTable) harness_units = g_hash_table_new(NULL, NULL);
+    Loader loader = {
+        .project = project,
+        .options = options,
+        .user_flags = user_flags,
+        .guess = guess,
+        .merge = merge,
+        .harness_units = harness_units,
+    };
+
+    if (!parse_all_units(&loader, warnings, error))
+        return false;
+
+    merge_finish(merge);
+    count_omitted(&loader);
+    project->generated_headers = g_ptr_array_ref(guess_made_headers(guess));
+    return true;
+}

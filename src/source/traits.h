@@ -1,9 +1,0 @@
-/* Counts what Green Fuzzing's features leave out: a function's parameters, loops, nesting and use
- * of variables, and with source/operations.h what it does to memory. */
-#pragma once
-
-#include "program/function.h"
-#include "source/symbols.h"
-#include "source/tree.h"
-
-void traits_count(const Tree *tree, Symbols *symbols, guint32 counts[N_COUNTS]);
