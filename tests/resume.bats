@@ -42,13 +42,13 @@ checksums() {
 @test "nothing is left when the keeper is killed, or it and vpfuzz are and the run is resumed" {
     libfuzzer '' ''
     start -- ./toy -jobs=1 -workers=1
-    kill -9 "$(processes greenfuzz-keep)"
+    kill -9 "$(processes greenfuzz-watch)"
     wait "$supervisor"
     nothing_is_left
 
     rm -r c
     start -- ./toy -jobs=1 -workers=1
-    kill -9 "$supervisor" "$(processes greenfuzz-keep)"
+    kill -9 "$supervisor" "$(processes greenfuzz-watch)"
     vpfuzz run -o c --max-time 0.1s -- ./toy -jobs=1 -workers=1
     nothing_is_left
 }
@@ -59,7 +59,7 @@ checksums() {
     supervisor=$!
     until_true 60 compgen -G 'out/default/crashes/id*'
     # shellcheck disable=SC2046
-    kill -9 "$supervisor" $(processes greenfuzz-keep) $(descendants "$supervisor") || true
+    kill -9 "$supervisor" $(processes greenfuzz-watch) $(descendants "$supervisor") || true
     local first
     first=$(sha1sum out/default/crashes/id:000000* | cut -c1-16)
     vpfuzz run -o c --max-time 1s -- afl-fuzz -i seeds -o out -- ./toy

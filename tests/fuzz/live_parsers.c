@@ -161,7 +161,7 @@ void parse_output(const Case *c)
     save_as(c, "fuzzer_stats");
     fuzzer_stats_read_number(c->folder, "execs_done");
     g_free(last_words(c->path));
-    finding_free(finding_from_text(c->text));
+    artifact_free(artifact_from_text(c->text));
 }
 
 static void use_fuzzer(const Fuzzer *fuzzer)

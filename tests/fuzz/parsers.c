@@ -155,7 +155,7 @@ static void parse_graphs(const Case *c)
         return;
     g_autoptr(Targets) targets = targets_new(graph);
     for (guint32 line = 0; line < 3; line++)
-        g_ptr_array_unref(targets_add(targets, (Place){"a.c", "", line, -1}, 1));
+        g_ptr_array_unref(targets_add(targets, (Location){"a.c", "", line, -1}, 1));
     g_autoptr(GPtrArray) mapped = targets_with_status(targets, TARGET_MAPPED);
     distances_free(targets_distances(targets, mapped));
 }

@@ -41,7 +41,7 @@ static void start(World *world, Instance *instance)
     g_autoptr(GError) error = NULL;
     *instance = (Instance){.fake = fake_engine_new(world->options.folder, FUNCTIONS)};
     instance->fake->polls_a_count = g_rand_int_range(world->random, 0, 4);
-    instance->fake->polls_a_replay = g_rand_int_range(world->random, 0, 30);
+    instance->fake->polls_a_rerun = g_rand_int_range(world->random, 0, 30);
     instance->campaign =
         campaign_new(&world->options, &instance->fake->engine, world->warnings, &error);
     g_assert_no_error(error);
@@ -144,7 +144,7 @@ static void run_until_saturated(World *world, size_t instances)
 static json_t *run_undisturbed(World *world)
 {
     Instance *instance = world->instances;
-    world->options.needs_all_replays = true;
+    world->options.needs_all_reruns = true;
 
     for (start(world, instance); !campaign_has_ended(instance->campaign); world->now_s += STEP_S) {
         if (instance->fake->collector && !instance->fake->is_stopping) {

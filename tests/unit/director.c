@@ -7,7 +7,7 @@
 #include "fuzz/fuzzers/fuzzer.h"
 #include "fuzz/runtime/layout.h"
 
-/* Three deviation blocks lie 3, 2 and 1 steps before the target on line 10. */
+/* Three deviation blocks lie 3, 2 and 1 steps before the place on line 10. */
 static const char source[] = "#include <unistd.h>\n"
                              "volatile int sink;\n"
                              "int main(void)\n"
@@ -20,7 +20,7 @@ static const char source[] = "#include <unistd.h>\n"
                              "                sink = 1;\n"
                              "}\n";
 
-/* Their distances are 2.5, none as it reaches the target, 3, 2 and 3. */
+/* Their distances are 2.5, none as it reaches the place, 3, 2 and 3. */
 static const char *const queue[] = {"a--", "abc", "---", "ab-", "-b-"};
 #define N_ENTRIES G_N_ELEMENTS(queue)
 
@@ -64,9 +64,9 @@ static void set_up_project(void)
 
 static Director *start_director(Direction direction, const Scratch *scratch)
 {
-    g_autofree char *targets = g_build_filename(project->path, "targets.csv", NULL);
+    g_autofree char *places = g_build_filename(project->path, "targets.csv", NULL);
     DirectorOptions options = {
-        .targets_path = targets, .direction = direction, .first_interval_s = 100};
+        .places_path = places, .direction = direction, .first_interval_s = 100};
 
     g_autoptr(GPtrArray) warnings = strings_new();
     g_autoptr(GError) error = NULL;
@@ -148,7 +148,7 @@ static void a_dynamic_schedule_pauses_resumes_and_finishes(void)
     assert_status(director, counts, "exploitation", "active");
     assert_ranks(director, scratch, steered);
 
-    /* A lone target is due as many hits as one interval has inputs. */
+    /* A lone place is due as many hits as one interval has inputs. */
     end_interval(director, counts, 39);
     assert_status(director, counts, "exploitation", "active");
     end_interval(director, counts, 1);

@@ -1,11 +1,11 @@
 /* Distances and deviation blocks on random graphs, against Floyd and Warshall's search. */
 #include "fuzz/steer/distances.h"
-#include "fuzz/steer/targets.h"
+#include "fuzz/steer/places.h"
 
 enum {
     BLOCKS = 14,
     TYPE_NODE = BLOCKS - 1,
-    TARGETS = 3,
+    PLACES = 3,
     FAR = 1000
 };
 
@@ -32,7 +32,7 @@ static FlowGraph *random_graph(GRand *random, int steps[BLOCKS][BLOCKS])
     return graph;
 }
 
-static bool reaches_a_target(const int *steps)
+static bool reaches_a_place(const int *steps)
 {
     return MIN(steps[0], MIN(steps[1], steps[2])) < FAR;
 }
@@ -43,9 +43,9 @@ static bool deviates(const FlowGraph *graph, int steps[BLOCKS][BLOCKS], guint32 
     for (guint i = 0; i < graph->edges->len; i++) {
         FlowEdge edge = g_array_index(graph->edges, FlowEdge, i);
         ways += edge.from == block && !edge.is_call;
-        ways_off += edge.from == block && !edge.is_call && !reaches_a_target(steps[edge.to]);
+        ways_off += edge.from == block && !edge.is_call && !reaches_a_place(steps[edge.to]);
     }
-    return reaches_a_target(steps[block]) && ways > 1 && ways_off > 0;
+    return reaches_a_place(steps[block]) && ways > 1 && ways_off > 0;
 }
 
 static int stored_distance(const GArray *list, guint32 deviation)
@@ -63,16 +63,16 @@ static void agree_with_brute_force(void)
     for (int round = 0; round < 500; round++) {
         int steps[BLOCKS][BLOCKS];
         g_autoptr(FlowGraph) graph = random_graph(random, steps);
-        g_autoptr(Distances) distances = distances_new(graph, (guint32[]){0, 1, 2}, TARGETS);
+        g_autoptr(Distances) distances = distances_new(graph, (guint32[]){0, 1, 2}, PLACES);
         guint32 found = 0;
         for (guint32 block = 0; block < BLOCKS; block++) {
             if (!deviates(graph, steps, block))
                 continue;
             g_assert_cmpuint(found, <, distances->deviations->len);
             g_assert_cmpuint(g_array_index(distances->deviations, guint32, found), ==, block);
-            for (int target = 0; target < TARGETS; target++)
-                g_assert_cmpint(stored_distance(distances->by_target->pdata[target], found), ==,
-                                steps[block][target]);
+            for (int place = 0; place < PLACES; place++)
+                g_assert_cmpint(stored_distance(distances->by_place->pdata[place], found), ==,
+                                steps[block][place]);
             found++;
         }
         g_assert_cmpuint(found, ==, distances->deviations->len);
@@ -89,11 +89,11 @@ static void a_block_without_lines_takes_its_functions(void)
     g_array_append_val(graph->functions, function);
     g_array_append_val(graph->blocks, block);
 
-    g_autoptr(Targets) targets = targets_new(graph);
+    g_autoptr(Places) places = places_new(graph);
     g_autoptr(GPtrArray) added =
-        targets_add(targets, (Place){.file = "a.c", .function = "main", .block = -1}, 1);
-    const Target *target = added->pdata[0];
-    g_assert_cmpuint(target->line, ==, 7);
+        places_add(places, (Location){.file = "a.c", .function = "main", .block = -1}, 1);
+    const Place *place = added->pdata[0];
+    g_assert_cmpuint(place->line, ==, 7);
 }
 
 int main(int argc, char **argv)

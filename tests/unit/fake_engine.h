@@ -1,12 +1,12 @@
 /* An engine without processes. The test moves its fuzzer on, and what that finds is saved as a
- * keeper would save it. */
+ * watchdog would save it. */
 #pragma once
 
 #include "base/files.h"
 #include "base/text.h"
+#include "fuzz/bugs/artifact_files.h"
 #include "fuzz/bugs/collector.h"
 #include "fuzz/bugs/journal.h"
-#include "fuzz/bugs/store.h"
 #include "fuzz/engine/engine.h"
 
 typedef struct {
@@ -16,9 +16,9 @@ typedef struct {
     Collector *collector; /* NULL while the fuzzer does not run */
     char *crash_folder;
     bool is_paused, is_stopping;
-    Finding *replayed;
+    Artifact *being_rerun;
     char *instance;
-    int replay_polls, polls_a_replay;
+    int rerun_polls, polls_a_rerun;
     int count_polls, polls_a_count;
 } FakeEngine;
 
@@ -86,32 +86,32 @@ static void fake_list_binaries(Engine *engine G_GNUC_UNUSED, GHashTable *paths G
 {
 }
 
-static bool fake_replay(Engine *engine, const char *instance, const Finding *finding,
-                        GError **error G_GNUC_UNUSED)
+static bool fake_rerun(Engine *engine, const char *instance, const Artifact *artifact,
+                       GError **error G_GNUC_UNUSED)
 {
     FakeEngine *fake = (FakeEngine *)engine;
-    fake->replayed = finding_copy(finding);
-    fake->replay_polls = fake->polls_a_replay;
+    fake->being_rerun = artifact_copy(artifact);
+    fake->rerun_polls = fake->polls_a_rerun;
     text_set(&fake->instance, instance);
     return true;
 }
 
 /* The first digit of a crash's id names its bug, and one in four does not repeat. */
-static bool fake_poll_replays(Engine *engine, ReplayState *state, GError **error)
+static bool fake_poll_reruns(Engine *engine, RerunState *state, GError **error)
 {
     FakeEngine *fake = (FakeEngine *)engine;
-    *state = fake->replayed && fake->replay_polls-- > 0 ? REPLAYS_BUSY : REPLAYS_IDLE;
-    if (!fake->replayed || *state == REPLAYS_BUSY)
+    *state = fake->being_rerun && fake->rerun_polls-- > 0 ? RERUNS_BUSY : RERUNS_IDLE;
+    if (!fake->being_rerun || *state == RERUNS_BUSY)
         return true;
 
-    g_autoptr(Finding) finding = g_steal_pointer(&fake->replayed);
+    g_autoptr(Artifact) artifact = g_steal_pointer(&fake->being_rerun);
     g_autofree char *report = g_strdup_printf(
         "==1==ERROR: AddressSanitizer: SEGV on address 0x0\n    #0 0x1 in bug_%c a.c:1\n",
-        *finding->id);
-    finding->repeat = *finding->id < '4' ? REPEAT_NO : REPEAT_YES;
-    if (finding->repeat == REPEAT_YES)
-        g_assert_true(store_report(fake->campaign, finding, report, error));
-    return journal_append(fake->instance, finding, error);
+        *artifact->id);
+    artifact->repeat = *artifact->id < '4' ? REPEAT_NO : REPEAT_YES;
+    if (artifact->repeat == REPEAT_YES)
+        g_assert_true(store_report(fake->campaign, artifact, report, error));
+    return journal_append(fake->instance, artifact, error);
 }
 
 /* As if every process were killed: nothing more is saved. */
@@ -119,7 +119,7 @@ static void fake_free(Engine *engine)
 {
     FakeEngine *fake = (FakeEngine *)engine;
     collector_free(fake->collector);
-    finding_free(fake->replayed);
+    artifact_free(fake->being_rerun);
     coverage_map_free(fake->coverage_map);
     g_ptr_array_unref(engine->fuzzers);
     g_free(fake->crash_folder);
@@ -138,8 +138,8 @@ static FakeEngine *fake_engine_new(const char *campaign, size_t functions)
                                     .ask_for_counts = fake_ask_for_counts,
                                     .has_counted = fake_has_counted,
                                     .list_binaries = fake_list_binaries,
-                                    .replay = fake_replay,
-                                    .poll_replays = fake_poll_replays,
+                                    .rerun = fake_rerun,
+                                    .poll_reruns = fake_poll_reruns,
                                     .free = fake_free};
     FakeEngine *fake = g_new(FakeEngine, 1);
     *fake = (FakeEngine){.engine = {.kind = &kind, .fuzzers = fuzzers_new()},

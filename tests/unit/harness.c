@@ -1,7 +1,7 @@
 /* NAME.options, as people type it. */
-#include "fuzz/fleet/harness.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "fuzz/fleet/target.h"
 
 #include <sys/stat.h>
 

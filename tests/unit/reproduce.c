@@ -1,8 +1,8 @@
-/* Replaying a finding loses nothing when it is cut off. */
+/* Reruning an artifact loses nothing when it is cut off. */
 #include "fuzz/bugs/reproduce.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "fuzz/bugs/store.h"
+#include "fuzz/bugs/artifact_files.h"
 
 #define ID "0123456789abcdef"
 
@@ -18,11 +18,11 @@ static Invocation *crashing_invocation(const Fuzzer *fuzzer, size_t number)
     return invocation;
 }
 
-static Finding *unclaimed_finding(void)
+static Artifact *unclaimed_artifact(void)
 {
-    Finding *finding = finding_new(FINDING_CRASH, ID);
-    finding->is_claimed = false;
-    return finding;
+    Artifact *artifact = artifact_new(ARTIFACT_CRASH, ID);
+    artifact->is_claimed = false;
+    return artifact;
 }
 
 static void a_claim_that_misses_the_journal_is_made_again(void)
@@ -35,7 +35,7 @@ static void a_claim_that_misses_the_journal_is_made_again(void)
     g_autoptr(GPtrArray) fuzzers = g_ptr_array_new();
     g_ptr_array_add(fuzzers, &fuzzer);
 
-    g_autoptr(Finding) first = unclaimed_finding();
+    g_autoptr(Artifact) first = unclaimed_artifact();
     g_autoptr(GString) input = g_string_new("X");
     g_assert_true(store_input(campaign->path, first, input, NULL));
 
@@ -46,11 +46,11 @@ static void a_claim_that_misses_the_journal_is_made_again(void)
                                 .scratch = scratch->path,
                                 .limit_s = 60,
                                 .symbolizer = symbolizer};
-    g_assert_false(reproduce_finding(&options, first, fuzzers, NULL));
+    g_assert_false(reproduce_artifact(&options, first, fuzzers, NULL));
 
-    g_autoptr(Finding) again = unclaimed_finding();
+    g_autoptr(Artifact) again = unclaimed_artifact();
     options.instance = NULL;
-    g_assert_true(reproduce_finding(&options, again, fuzzers, NULL));
+    g_assert_true(reproduce_artifact(&options, again, fuzzers, NULL));
     g_assert_cmpint(again->repeat, ==, REPEAT_YES);
     g_assert_true(again->is_claimed);
     g_assert_true(file_exists_below(campaign->path, "inputs/" ID));

@@ -111,7 +111,7 @@ static bool read_directing(const Arguments *args, DirectorOptions *directing, GE
     if (!cli_choice("--schedule", args->schedule, "dynamic static off control", &direction, error))
         return false;
 
-    *directing = (DirectorOptions){.targets_path = args->targets,
+    *directing = (DirectorOptions){.places_path = args->targets,
                                    .direction = (Direction)direction,
                                    .first_interval_s = DEFAULT_INTERVAL_S};
     return cli_positive_duration("--interval", args->interval, &directing->first_interval_s, error);
@@ -254,7 +254,7 @@ bool run_run(Cli *cli, GError **error)
     options.forecaster = &forecaster;
     options.predictions = predictions;
     options.rule = rule;
-    options.needs_all_replays = (fail_on & FAIL_ON_NEW) != 0;
+    options.needs_all_reruns = (fail_on & FAIL_ON_NEW) != 0;
     options.on_message = on_message;
     options.on_status = on_status;
     options.data = cli;

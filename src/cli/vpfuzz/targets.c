@@ -67,7 +67,7 @@ static void show_sources(Cli *cli, const Arguments *args)
         cli_note(cli, "Read %s", args->predictions);
 }
 
-static bool gather_targets(Cli *cli, Arguments *args, Targets *targets, GError **error)
+static bool gather_places(Cli *cli, Arguments *args, Places *places, GError **error)
 {
     Scoring scoring = {0};
     if (!cli_share("--density", args->density, &scoring.density_weight, error))
@@ -86,47 +86,47 @@ static bool gather_targets(Cli *cli, Arguments *args, Targets *targets, GError *
 
     if (args->findings) {
         scoring.predictions = predictions;
-        if (!targets_from_findings(targets, args->findings, &scoring, error))
+        if (!places_from_findings(places, args->findings, &scoring, error))
             return false;
     } else if (predictions) {
-        targets_from_predictions(targets, predictions);
+        places_from_predictions(places, predictions);
     }
     show_sources(cli, args);
 
     for (char **path = args->crashes; path && *path; path++)
-        if (!targets_from_crashes(targets, *path, error))
+        if (!places_from_crashes(places, *path, error))
             return false;
     return true;
 }
 
-static char *statuses_text(const Targets *targets)
+static char *statuses_text(const Places *places)
 {
     GString *text = g_string_new(NULL);
 
-    for (TargetStatus status = 0; status < N_TARGET_STATUSES; status++) {
-        g_autoptr(GPtrArray) with_status = targets_with_status(targets, status);
+    for (PlaceStatus status = 0; status < N_PLACE_STATUSES; status++) {
+        g_autoptr(GPtrArray) with_status = places_with_status(places, status);
         if (text->len)
             g_string_append(text, ", ");
-        g_string_append_printf(text, "%u %s", with_status->len, target_status_names[status]);
+        g_string_append_printf(text, "%u %s", with_status->len, place_status_names[status]);
     }
     return g_string_free(text, false);
 }
 
-static bool write_targets(Cli *cli, const Targets *targets, const CoverageMap *needed,
-                          const CoverageMap *present, GError **error)
+static bool write_places(Cli *cli, const Places *places, const CoverageMap *needed,
+                         const CoverageMap *present, GError **error)
 {
     g_autofree char *absolute = g_canonicalize_filename(cli->output, NULL);
-    if (!cli_write(cli, cli->output, targets_table(targets), error))
+    if (!cli_write(cli, cli->output, places_table(places), error))
         return false;
 
-    /* The list of probes, for vpfuzz cc, lies beside the targets, if those went to a file. */
+    /* The list of probes, for vpfuzz cc, lies beside the places, if those went to a file. */
     if (!g_file_test(cli->output, G_FILE_TEST_IS_REGULAR))
         return true;
     g_autofree char *list = g_strconcat(cli->output, PROBE_LIST_SUFFIX, NULL);
     if (!cli_write(cli, list, coverage_map_table(needed), error))
         return false;
 
-    size_t missing = targets_count_missing_probes(needed, present);
+    size_t missing = places_count_missing_probes(needed, present);
     if (missing)
         cli_say(cli,
                 "%zu of these blocks have no probe yet: build again from clean, with " ENV_TARGETS
@@ -149,24 +149,24 @@ bool run_targets(Cli *cli, GError **error)
     if (!binary_read_probes(program, present, &graph, error))
         return false;
 
-    g_autoptr(Targets) targets = targets_new(graph);
-    if (!gather_targets(cli, &args, targets, error))
+    g_autoptr(Places) places = places_new(graph);
+    if (!gather_places(cli, &args, places, error))
         return false;
 
-    g_autoptr(GPtrArray) mapped = targets_with_status(targets, TARGET_MAPPED);
-    g_autofree char *statuses = statuses_text(targets);
+    g_autoptr(GPtrArray) mapped = places_with_status(places, PLACE_MAPPED);
+    g_autofree char *statuses = statuses_text(places);
     if (!mapped->len)
         return fail(
             error,
             "%s: no target is mapped (%s); are they of this program, and is it linked statically?",
             program, statuses);
 
-    g_autoptr(Distances) distances = targets_distances(targets, mapped);
+    g_autoptr(Distances) distances = places_distances(places, mapped);
     cli_note(cli, "Read %s: %u functions, %u blocks", program, graph->functions->len,
              graph->blocks->len);
     cli_say(cli, "Targets: %s; deviation blocks: %u, with %zu distances", statuses,
-            distances->deviations->len, targets_count_distances(distances));
+            distances->deviations->len, places_count_distances(distances));
 
-    g_autoptr(CoverageMap) needed = targets_probes(graph, mapped, distances);
-    return write_targets(cli, targets, needed, present, error);
+    g_autoptr(CoverageMap) needed = places_probes(graph, mapped, distances);
+    return write_places(cli, places, needed, present, error);
 }

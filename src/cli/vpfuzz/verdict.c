@@ -1,7 +1,7 @@
 /* Prints what a campaign has found. */
 #include "fuzz/bugs/verdict.h"
 #include "cli/vpfuzz/commands.h"
-#include "fuzz/bugs/store.h"
+#include "fuzz/bugs/artifact_files.h"
 
 #define BUGS_SHOWN 3
 #define UNEXPLAINED_SHOWN 1
@@ -83,7 +83,7 @@ static void show_bugs_if(Cli *cli, const json_t *bugs, bool is_new, const char *
 static void show_unexplained(Cli *cli, const json_t *status, const char *folder)
 {
     show_kept(cli, status, "unexplained", "Crashes that gave no report", folder,
-              class_files[FINDING_CRASH].inputs);
+              class_files[ARTIFACT_CRASH].inputs);
 
     const json_t *crashes = json_at(status, "unexplained_list");
     size_t shown = cli_list_length(cli, json_array_size(crashes), UNEXPLAINED_SHOWN);
@@ -106,9 +106,9 @@ void verdict_show(Cli *cli, const json_t *status, const char *folder)
 
     show_unexplained(cli, status, folder);
     show_kept(cli, status, "timeouts", "Inputs that timed out", folder,
-              class_files[FINDING_TIMEOUT].inputs);
+              class_files[ARTIFACT_TIMEOUT].inputs);
     show_kept(cli, status, "ooms", "Inputs that ran out of memory", folder,
-              class_files[FINDING_OOM].inputs);
+              class_files[ARTIFACT_OOM].inputs);
     show_kept(cli, status, "unclaimed", "Files that may be another run's, and do not repeat",
               folder, UNCLAIMED_FOLDER);
     show_pending(cli, status);

@@ -3,8 +3,8 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "crash/identity.h"
+#include "fuzz/bugs/artifact_files.h"
 #include "fuzz/bugs/journal.h"
-#include "fuzz/bugs/store.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -175,7 +175,7 @@ static const char *command_of(Collector *collector, const Fuzzer *fuzzer)
     return g_hash_table_lookup(collector->commands, fuzzer->key);
 }
 
-static void name_finders(Collector *collector, Finding *finding, const GPtrArray *finders)
+static void name_finders(Collector *collector, Artifact *artifact, const GPtrArray *finders)
 {
     g_autoptr(GString) keys = g_string_new(NULL);
     for (guint i = 0; i < finders->len; i++) {
@@ -183,27 +183,27 @@ static void name_finders(Collector *collector, Finding *finding, const GPtrArray
         g_string_append_printf(keys, "%s%s", i ? " " : "", finder->key);
     }
 
-    text_set(&finding->fuzzers, keys->str);
+    text_set(&artifact->fuzzers, keys->str);
     if (finders->len)
-        text_set(&finding->command, command_of(collector, finders->pdata[0]));
+        text_set(&artifact->command, command_of(collector, finders->pdata[0]));
 }
 
-static bool keep_report(const Collector *collector, Finding *finding, const char *report,
+static bool keep_report(const Collector *collector, Artifact *artifact, const char *report,
                         GError **error)
 {
     g_autoptr(Crash) crash = crash_of_text(report);
 
-    if (finding->class != FINDING_CRASH || crash_is_identified(crash))
-        return store_report(collector->campaign, finding, report, error);
-    return store_pending_report(collector->campaign, finding, report, error);
+    if (artifact->class != ARTIFACT_CRASH || crash_is_identified(crash))
+        return store_report(collector->campaign, artifact, report, error);
+    return store_pending_report(collector->campaign, artifact, report, error);
 }
 
-/* A finding is saved again only when more is known of it. Level 0 is for one not saved yet. */
-static size_t detail_level(const Finding *finding, const char *report)
+/* An artifact is saved again only when more is known of it. Level 0 is for one not saved yet. */
+static size_t detail_level(const Artifact *artifact, const char *report)
 {
     size_t level = 1;
 
-    if (finding->is_claimed)
+    if (artifact->is_claimed)
         level++;
     if (report)
         level++;
@@ -211,34 +211,34 @@ static size_t detail_level(const Finding *finding, const char *report)
 }
 
 /* The journal is written last, so that whoever reads the entry finds its files stored. */
-static bool save(Collector *collector, Finding *finding, const GString *input, const char *report,
+static bool save(Collector *collector, Artifact *artifact, const GString *input, const char *report,
                  GError **error)
 {
-    g_autofree char *key = g_strconcat(class_files[finding->class].name, finding->id, NULL);
+    g_autofree char *key = g_strconcat(class_files[artifact->class].name, artifact->id, NULL);
     size_t saved_level = tally_get(collector->saved, key);
-    size_t level = detail_level(finding, report);
+    size_t level = detail_level(artifact, report);
     if (level <= saved_level)
         return true;
 
-    /* A hang or a lack of memory would cost a replay much, and tell little. */
-    if (finding->class != FINDING_CRASH && finding->is_claimed)
-        finding->repeat = REPEAT_UNTRIED;
+    /* A hang or a lack of memory would cost a rerun much, and tell little. */
+    if (artifact->class != ARTIFACT_CRASH && artifact->is_claimed)
+        artifact->repeat = REPEAT_UNTRIED;
 
-    if (input && !store_input(collector->campaign, finding, input, error))
+    if (input && !store_input(collector->campaign, artifact, input, error))
         return false;
-    if (report && !keep_report(collector, finding, report, error))
+    if (report && !keep_report(collector, artifact, report, error))
         return false;
-    if (!journal_append(collector->instance, finding, error))
+    if (!journal_append(collector->instance, artifact, error))
         return false;
 
     tally_add(collector->saved, key, level - saved_level);
     return true;
 }
 
-static Finding *finding_of_input(FindingClass class, const GString *input)
+static Artifact *artifact_of_input(ArtifactClass class, const GString *input)
 {
     g_autofree char *id = text_digest(input->str, input->len);
-    return finding_new(class, id);
+    return artifact_new(class, id);
 }
 
 bool collector_add_report(Collector *collector, const char *report, GError **error)
@@ -248,10 +248,10 @@ bool collector_add_report(Collector *collector, const char *report, GError **err
     if (!key)
         return true;
 
-    /* For lack of an input, the bug's key gives the finding its id. */
+    /* For lack of an input, the bug's key gives the artifact its id. */
     g_autoptr(GString) identity = g_string_new(key);
-    g_autoptr(Finding) finding = finding_of_input(FINDING_CRASH, identity);
-    return save(collector, finding, NULL, report, error);
+    g_autoptr(Artifact) artifact = artifact_of_input(ARTIFACT_CRASH, identity);
+    return save(collector, artifact, NULL, report, error);
 }
 
 /* Adds the fuzzers that can have saved the announced input, and returns its content or NULL. */
@@ -293,14 +293,14 @@ bool collector_add_announced(Collector *collector, const FuzzerKind *kind,
     const GString *input = announcement->input ? announcement->input : from_file;
 
     if (!input) {
-        if (announcement->class == FINDING_CRASH && announcement->report)
+        if (announcement->class == ARTIFACT_CRASH && announcement->report)
             return collector_add_report(collector, announcement->report, error);
         return true;
     }
 
-    g_autoptr(Finding) finding = finding_of_input(announcement->class, input);
-    name_finders(collector, finding, finders);
-    return save(collector, finding, input, announcement->report, error);
+    g_autoptr(Artifact) artifact = artifact_of_input(announcement->class, input);
+    name_finders(collector, artifact, finders);
+    return save(collector, artifact, input, announcement->report, error);
 }
 
 /* A file that is the same at two looks has been written completely. The last look cannot wait. */
@@ -318,7 +318,7 @@ static bool is_ready_to_save(Collector *collector, const char *path, bool is_las
     return is_last_look;
 }
 
-static bool save_file(Collector *collector, const Fuzzer *fuzzer, FindingClass class,
+static bool save_file(Collector *collector, const Fuzzer *fuzzer, ArtifactClass class,
                       const char *path, GError **error)
 {
     g_autoptr(GString) input = file_read(path, NULL);
@@ -332,10 +332,10 @@ static bool save_file(Collector *collector, const Fuzzer *fuzzer, FindingClass c
             g_ptr_array_add(finders, other);
     }
 
-    g_autoptr(Finding) finding = finding_of_input(class, input);
-    finding->is_claimed = fuzzer->ownership == OWNS_ALL;
-    name_finders(collector, finding, finders);
-    if (!save(collector, finding, input, NULL, error))
+    g_autoptr(Artifact) artifact = artifact_of_input(class, input);
+    artifact->is_claimed = fuzzer->ownership == OWNS_ALL;
+    name_finders(collector, artifact, finders);
+    if (!save(collector, artifact, input, NULL, error))
         return false;
 
     FileState *state = g_hash_table_lookup(collector->file_states, path);
@@ -353,8 +353,8 @@ static bool save_new_files(Collector *collector, size_t *room, GError **error)
         if (fuzzer->ownership == OWNS_ANNOUNCED && !collector->is_successor)
             continue;
 
-        for (FindingClass class = 0; class < N_FINDING_CLASSES; class ++) {
-            g_autoptr(GPtrArray) paths = fuzzer->kind->list_findings(fuzzer, class);
+        for (ArtifactClass class = 0; class < N_ARTIFACT_CLASSES; class ++) {
+            g_autoptr(GPtrArray) paths = fuzzer->kind->list_artifacts(fuzzer, class);
             for (guint j = 0; j < paths->len && *room; j++) {
                 if (!is_ready_to_save(collector, paths->pdata[j], is_last_look))
                     continue;

@@ -1,8 +1,8 @@
-/* Saves what the fuzzers of one run find, before anything is replayed. While it lives it keeps a
+/* Saves what the fuzzers of one run find, before anything is rerun. While it lives it keeps a
  * locked file INSTANCE.run, from which another collector can finish its work if it is killed. */
 #pragma once
 
-#include "fuzz/bugs/finding.h"
+#include "fuzz/bugs/artifact.h"
 
 #define RUN_SUFFIX ".run"
 

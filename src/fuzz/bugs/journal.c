@@ -8,7 +8,7 @@
 #include <string.h>
 
 #define SUFFIX ".journal"
-/* Version 1 wrote a line "ID REPORT" after each replay. */
+/* Version 1 wrote a line "ID REPORT" after each rerun. */
 #define VERSION_1_SUFFIX ".crashes"
 
 struct JournalReader {
@@ -16,9 +16,9 @@ struct JournalReader {
     GHashTable *followers; /* by path */
 };
 
-bool journal_append(const char *instance, const Finding *finding, GError **error)
+bool journal_append(const char *instance, const Artifact *artifact, GError **error)
 {
-    g_autofree char *text = finding_to_text(finding);
+    g_autofree char *text = artifact_to_text(artifact);
 
     /* The first line end closes an entry that a full disk cut off. */
     g_autofree char *line = g_strconcat("\n", text, "\n", NULL);
@@ -44,22 +44,22 @@ void journal_reader_free(JournalReader *reader)
     g_free(reader);
 }
 
-static Finding *parse_version_1_entry(const char *line)
+static Artifact *parse_version_1_entry(const char *line)
 {
     g_auto(GStrv) parts = g_strsplit(line, " ", 2);
-    if (!parts[0] || !parts[1] || !finding_is_id(parts[0]))
+    if (!parts[0] || !parts[1] || !artifact_is_id(parts[0]))
         return NULL;
 
-    Finding *finding = finding_new(FINDING_CRASH, parts[0]);
-    text_set(&finding->report, parts[1]);
-    finding->repeat = *parts[1] ? REPEAT_YES : REPEAT_NO;
-    return finding;
+    Artifact *artifact = artifact_new(ARTIFACT_CRASH, parts[0]);
+    text_set(&artifact->report, parts[1]);
+    artifact->repeat = *parts[1] ? REPEAT_YES : REPEAT_NO;
+    return artifact;
 }
 
-static Finding *parse_entry(const char *path, const char *line)
+static Artifact *parse_entry(const char *path, const char *line)
 {
     if (g_str_has_suffix(path, SUFFIX))
-        return finding_from_text(line);
+        return artifact_from_text(line);
     return parse_version_1_entry(line);
 }
 
@@ -72,7 +72,7 @@ static Follower *follower_of(JournalReader *reader, const char *path)
 
 GPtrArray *journal_read(JournalReader *reader, const char *instance, GPtrArray *own)
 {
-    GPtrArray *entries = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
+    GPtrArray *entries = g_ptr_array_new_with_free_func((GDestroyNotify)artifact_free);
     g_autoptr(GPtrArray) paths = folder_glob(reader->folder, "*{" SUFFIX "," VERSION_1_SUFFIX "}");
     g_autofree char *own_name = instance ? g_strconcat(path_name(instance), SUFFIX, NULL) : NULL;
 
@@ -83,7 +83,7 @@ GPtrArray *journal_read(JournalReader *reader, const char *instance, GPtrArray *
 
         const char *line;
         while ((line = follower_line(follower))) {
-            Finding *entry = parse_entry(path, line);
+            Artifact *entry = parse_entry(path, line);
             if (!entry)
                 continue;
 

@@ -1,11 +1,11 @@
-/* Each instance appends what it learns of findings to a journal of its own, at once. Whoever leads
+/* Each instance appends what it learns of artifacts to a journal of its own, at once. Whoever leads
  * the campaign reads them all. */
 #pragma once
 
-#include "fuzz/bugs/finding.h"
+#include "fuzz/bugs/artifact.h"
 
 /* `instance` is the instance's path without a suffix, such as "campaign/instances/1". */
-bool journal_append(const char *instance, const Finding *finding, GError **error);
+bool journal_append(const char *instance, const Artifact *artifact, GError **error);
 
 typedef struct JournalReader JournalReader;
 
@@ -13,6 +13,6 @@ JournalReader *journal_reader_new(const char *campaign);
 void journal_reader_free(JournalReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JournalReader, journal_reader_free)
 
-/* The entries that are new since the last call, as a list of Finding. Those of `instance`, unless
+/* The entries that are new since the last call, as a list of Artifact. Those of `instance`, unless
  * that is NULL, are also added to `own`, which borrows them. */
 GPtrArray *journal_read(JournalReader *reader, const char *instance, GPtrArray *own);

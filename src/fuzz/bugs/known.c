@@ -6,8 +6,8 @@
 
 void known_add_ledger(GHashTable *known, const Ledger *ledger)
 {
-    for (guint i = 0; i < ledger->findings->len; i++) {
-        char *id = ledger_bug_id(ledger, ledger->findings->pdata[i]);
+    for (guint i = 0; i < ledger->artifacts->len; i++) {
+        char *id = ledger_bug_id(ledger, ledger->artifacts->pdata[i]);
         if (id)
             g_hash_table_add(known, id);
     }

@@ -11,29 +11,29 @@
 #define REQUIRED_COLUMNS "time_s report input"
 #define N_REQUIRED_COLUMNS 3
 
-static char *key_of(FindingClass class, const char *id)
+static char *key_of(ArtifactClass class, const char *id)
 {
     return g_strconcat(class_files[class].name, " ", id, NULL);
 }
 
-const Finding *ledger_find(const Ledger *ledger, FindingClass class, const char *id)
+const Artifact *ledger_find(const Ledger *ledger, ArtifactClass class, const char *id)
 {
     g_autofree char *key = key_of(class, id);
     return g_hash_table_lookup(ledger->by_key, key);
 }
 
-static Finding *add_finding(Ledger *ledger, FindingClass class, const char *id)
+static Artifact *add_artifact(Ledger *ledger, ArtifactClass class, const char *id)
 {
-    Finding *finding = finding_new(class, id);
+    Artifact *artifact = artifact_new(class, id);
 
-    g_ptr_array_add(ledger->findings, finding);
-    g_hash_table_insert(ledger->by_key, key_of(class, id), finding);
-    return finding;
+    g_ptr_array_add(ledger->artifacts, artifact);
+    g_hash_table_insert(ledger->by_key, key_of(class, id), artifact);
+    return artifact;
 }
 
-static bool set_report(Ledger *ledger, Finding *finding, const char *report, GError **error)
+static bool set_report(Ledger *ledger, Artifact *artifact, const char *report, GError **error)
 {
-    bool is_crash_report = *report && finding->class == FINDING_CRASH;
+    bool is_crash_report = *report && artifact->class == ARTIFACT_CRASH;
     if (is_crash_report && !g_hash_table_contains(ledger->reports, report)) {
         g_autofree char *path = g_build_filename(ledger->campaign, report, NULL);
         Crash *crash = crash_read(path, error);
@@ -42,7 +42,7 @@ static bool set_report(Ledger *ledger, Finding *finding, const char *report, GEr
         g_hash_table_insert(ledger->reports, g_strdup(report), crash);
     }
 
-    text_set(&finding->report, report);
+    text_set(&artifact->report, report);
     return true;
 }
 
@@ -52,27 +52,27 @@ static const char *cell(const TableReader *table, const char *name)
 }
 
 /* Version 1 had only the first three columns, and a report only for a crash that repeats. */
-static bool read_row(Ledger *ledger, FindingClass class, const TableReader *table, GError **error)
+static bool read_row(Ledger *ledger, ArtifactClass class, const TableReader *table, GError **error)
 {
-    if (!finding_is_id(cell(table, "input")))
+    if (!artifact_is_id(cell(table, "input")))
         return table_bad_cell(table, table_column(table, "input"), "16 hexadecimal digits", error);
 
-    Finding *finding = add_finding(ledger, class, cell(table, "input"));
-    if (!table_amount(table, table_column(table, "time_s"), &finding->time_s, error))
+    Artifact *artifact = add_artifact(ledger, class, cell(table, "input"));
+    if (!table_amount(table, table_column(table, "time_s"), &artifact->time_s, error))
         return false;
-    if (!table_number(table, table_column(table, "report_s"), &finding->report_s, error))
+    if (!table_number(table, table_column(table, "report_s"), &artifact->report_s, error))
         return false;
-    finding->report_s = fmax(finding->report_s, finding->time_s);
+    artifact->report_s = fmax(artifact->report_s, artifact->time_s);
 
-    if (!set_report(ledger, finding, cell(table, "report"), error)) {
+    if (!set_report(ledger, artifact, cell(table, "report"), error)) {
         g_prefix_error(error, "%s/%s:%zu: ", ledger->campaign, class_files[class].table,
                        table_line(table));
         return false;
     }
 
-    if (!repeat_from_name(cell(table, "repeats"), &finding->repeat))
-        finding->repeat = *finding->report ? REPEAT_YES : REPEAT_NO;
-    text_set(&finding->command, cell(table, "command"));
+    if (!repeat_from_name(cell(table, "repeats"), &artifact->repeat))
+        artifact->repeat = *artifact->report ? REPEAT_YES : REPEAT_NO;
+    text_set(&artifact->command, cell(table, "command"));
     return true;
 }
 
@@ -94,7 +94,7 @@ static bool check_columns(TableReader *table, const char *path, GError **error)
     return true;
 }
 
-static bool read_table(Ledger *ledger, FindingClass class, GError **error)
+static bool read_table(Ledger *ledger, ArtifactClass class, GError **error)
 {
     g_autofree char *path = g_build_filename(ledger->campaign, class_files[class].table, NULL);
     g_autofree char *found = folder_find(ledger->campaign, class_files[class].table);
@@ -119,11 +119,11 @@ Ledger *ledger_load(const char *campaign, GError **error)
 {
     g_autoptr(Ledger) ledger = g_new(Ledger, 1);
     *ledger = (Ledger){.campaign = g_strdup(campaign),
-                       .findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free),
+                       .artifacts = g_ptr_array_new_with_free_func((GDestroyNotify)artifact_free),
                        .by_key = string_map_new(NULL),
                        .reports = string_map_new((GDestroyNotify)crash_free)};
 
-    for (FindingClass class = 0; class < N_FINDING_CLASSES; class ++)
+    for (ArtifactClass class = 0; class < N_ARTIFACT_CLASSES; class ++)
         if (!read_table(ledger, class, error))
             return NULL;
     return g_steal_pointer(&ledger);
@@ -136,35 +136,35 @@ void ledger_free(Ledger *ledger)
 
     g_hash_table_unref(ledger->reports);
     g_hash_table_unref(ledger->by_key);
-    g_ptr_array_unref(ledger->findings);
+    g_ptr_array_unref(ledger->artifacts);
     g_free(ledger->campaign);
     g_free(ledger);
 }
 
-static void put_row(GString *out, const Finding *finding)
+static void put_row(GString *out, const Artifact *artifact)
 {
-    g_string_append_printf(out, "%.3f,", finding->time_s);
-    table_put_text(out, finding->report);
-    table_put_text(out, finding->id);
+    g_string_append_printf(out, "%.3f,", artifact->time_s);
+    table_put_text(out, artifact->report);
+    table_put_text(out, artifact->id);
 
-    if (*finding->report)
-        g_string_append_printf(out, "%.3f", finding->report_s);
+    if (*artifact->report)
+        g_string_append_printf(out, "%.3f", artifact->report_s);
     g_string_append_c(out, ',');
 
-    table_put_text(out, repeat_names[finding->repeat]);
-    table_put_text(out, finding->command);
+    table_put_text(out, repeat_names[artifact->repeat]);
+    table_put_text(out, artifact->command);
     table_end_row(out);
 }
 
-static bool write_table(const Ledger *ledger, FindingClass class, GError **error)
+static bool write_table(const Ledger *ledger, ArtifactClass class, GError **error)
 {
     g_autoptr(GString) table = g_string_new(NULL);
 
     table_put_header(table, COLUMNS);
-    for (guint i = 0; i < ledger->findings->len; i++) {
-        const Finding *finding = ledger->findings->pdata[i];
-        if (finding->class == class && finding->is_claimed)
-            put_row(table, finding);
+    for (guint i = 0; i < ledger->artifacts->len; i++) {
+        const Artifact *artifact = ledger->artifacts->pdata[i];
+        if (artifact->class == class && artifact->is_claimed)
+            put_row(table, artifact);
     }
 
     return file_write_below(ledger->campaign, class_files[class].table, table, error);
@@ -172,9 +172,9 @@ static bool write_table(const Ledger *ledger, FindingClass class, GError **error
 
 bool ledger_save(Ledger *ledger, GError **error)
 {
-    for (FindingClass class = 0; class < N_FINDING_CLASSES; class ++) {
+    for (ArtifactClass class = 0; class < N_ARTIFACT_CLASSES; class ++) {
         /* Only the table of crashes is written even when it is empty. */
-        if (class != FINDING_CRASH && !ledger_count(ledger, class, INFINITY))
+        if (class != ARTIFACT_CRASH && !ledger_count(ledger, class, INFINITY))
             continue;
         if (!write_table(ledger, class, error))
             return false;
@@ -184,53 +184,53 @@ bool ledger_save(Ledger *ledger, GError **error)
     return true;
 }
 
-void ledger_note(Ledger *ledger, const Finding *entry, double time_s)
+void ledger_note(Ledger *ledger, const Artifact *entry, double time_s)
 {
-    Finding *finding = (Finding *)ledger_find(ledger, entry->class, entry->id);
-    if (finding && finding->is_claimed && !entry->is_claimed)
+    Artifact *artifact = (Artifact *)ledger_find(ledger, entry->class, entry->id);
+    if (artifact && artifact->is_claimed && !entry->is_claimed)
         return;
 
-    /* A finding dates from its first entry, or from the one that claims it. */
-    bool is_new = !finding;
+    /* An artifact dates from its first entry, or from the one that claims it. */
+    bool is_new = !artifact;
     if (is_new)
-        finding = add_finding(ledger, entry->class, entry->id);
-    if (is_new || finding->is_claimed != entry->is_claimed) {
-        finding->is_claimed = entry->is_claimed;
-        finding->repeat = entry->repeat;
-        finding->time_s = time_s;
+        artifact = add_artifact(ledger, entry->class, entry->id);
+    if (is_new || artifact->is_claimed != entry->is_claimed) {
+        artifact->is_claimed = entry->is_claimed;
+        artifact->repeat = entry->repeat;
+        artifact->time_s = time_s;
     }
 
-    if (!*finding->report) {
-        bool is_readable = set_report(ledger, finding, entry->report, NULL);
+    if (!*artifact->report) {
+        bool is_readable = set_report(ledger, artifact, entry->report, NULL);
         if (is_readable)
-            finding->report_s = time_s;
+            artifact->report_s = time_s;
     }
 
     if (*entry->fuzzers)
-        text_set(&finding->fuzzers, entry->fuzzers);
-    if (*entry->command && (!*finding->command || entry->repeat == REPEAT_YES))
-        text_set(&finding->command, entry->command);
+        text_set(&artifact->fuzzers, entry->fuzzers);
+    if (*entry->command && (!*artifact->command || entry->repeat == REPEAT_YES))
+        text_set(&artifact->command, entry->command);
 
-    /* One that has no report yet gets another replay whenever it is found again. */
+    /* One that has no report yet gets another rerun whenever it is found again. */
     bool is_settled =
-        finding->repeat == REPEAT_YES || (entry->repeat == REPEAT_PENDING && *finding->report);
+        artifact->repeat == REPEAT_YES || (entry->repeat == REPEAT_PENDING && *artifact->report);
     if (!is_settled)
-        finding->repeat = entry->repeat;
+        artifact->repeat = entry->repeat;
 
     ledger->has_changed = true;
 }
 
-const Crash *ledger_crash(const Ledger *ledger, const Finding *finding)
+const Crash *ledger_crash(const Ledger *ledger, const Artifact *artifact)
 {
-    const Crash *crash = g_hash_table_lookup(ledger->reports, finding->report);
-    if (!crash || !crash->kind || finding->class != FINDING_CRASH)
+    const Crash *crash = g_hash_table_lookup(ledger->reports, artifact->report);
+    if (!crash || !crash->kind || artifact->class != ARTIFACT_CRASH)
         return NULL;
     return crash;
 }
 
-char *ledger_bug_id(const Ledger *ledger, const Finding *finding)
+char *ledger_bug_id(const Ledger *ledger, const Artifact *artifact)
 {
-    const Crash *crash = ledger_crash(ledger, finding);
+    const Crash *crash = ledger_crash(ledger, artifact);
     if (!crash)
         return NULL;
 
@@ -238,13 +238,13 @@ char *ledger_bug_id(const Ledger *ledger, const Finding *finding)
     return text_digest(key, strlen(key));
 }
 
-size_t ledger_count(const Ledger *ledger, FindingClass class, double time_s)
+size_t ledger_count(const Ledger *ledger, ArtifactClass class, double time_s)
 {
     size_t count = 0;
 
-    for (guint i = 0; i < ledger->findings->len; i++) {
-        const Finding *finding = ledger->findings->pdata[i];
-        if (finding->class == class && finding->is_claimed && finding->time_s <= time_s)
+    for (guint i = 0; i < ledger->artifacts->len; i++) {
+        const Artifact *artifact = ledger->artifacts->pdata[i];
+        if (artifact->class == class && artifact->is_claimed && artifact->time_s <= time_s)
             count++;
     }
     return count;
@@ -255,14 +255,14 @@ size_t ledger_count_bugs(const Ledger *ledger, BugRule rule, double time_s)
     g_autoptr(GHashTable) reports = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) bugs = string_map_new(NULL);
 
-    for (guint i = 0; i < ledger->findings->len; i++) {
-        const Finding *finding = ledger->findings->pdata[i];
-        const Crash *crash = ledger_crash(ledger, finding);
-        bool was_reported = crash && finding->report_s <= time_s;
+    for (guint i = 0; i < ledger->artifacts->len; i++) {
+        const Artifact *artifact = ledger->artifacts->pdata[i];
+        const Crash *crash = ledger_crash(ledger, artifact);
+        bool was_reported = crash && artifact->report_s <= time_s;
         if (!was_reported)
             continue;
 
-        bool is_new_report = g_hash_table_add(reports, finding->report);
+        bool is_new_report = g_hash_table_add(reports, artifact->report);
         if (is_new_report)
             g_hash_table_add(bugs, crash_bug_key(crash, rule));
     }

@@ -1,16 +1,16 @@
-/* The ledger holds all findings of a campaign: those of crashes.csv, timeouts.csv and ooms.csv, and
- * what the journals add. */
+/* The ledger holds all artifacts of a campaign: those of crashes.csv, timeouts.csv and ooms.csv,
+ * and what the journals add. */
 #pragma once
 
 #include "crash/identity.h"
-#include "fuzz/bugs/finding.h"
+#include "fuzz/bugs/artifact.h"
 
 typedef struct {
     char *campaign;
-    GPtrArray *findings; /* in the order in which they came */
-    GHashTable *by_key;  /* the same, by class and id */
-    GHashTable *reports; /* the Crash in each report that a crash names */
-    bool has_changed;    /* since it was saved */
+    GPtrArray *artifacts; /* in the order in which they came */
+    GHashTable *by_key;   /* the same, by class and id */
+    GHashTable *reports;  /* the Crash in each report that a crash names */
+    bool has_changed;     /* since it was saved */
 } Ledger;
 
 /* Writes nothing. A table that is absent is empty. */
@@ -21,14 +21,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ledger, ledger_free)
 bool ledger_save(Ledger *ledger, GError **error);
 
 /* Merges a journal's entry, at this age of the campaign. Entries may come twice. */
-void ledger_note(Ledger *ledger, const Finding *entry, double time_s);
+void ledger_note(Ledger *ledger, const Artifact *entry, double time_s);
 /* NULL when there is none. */
-const Finding *ledger_find(const Ledger *ledger, FindingClass class, const char *id);
-/* NULL for a finding that is no crash or has no report. */
-const Crash *ledger_crash(const Ledger *ledger, const Finding *finding);
+const Artifact *ledger_find(const Ledger *ledger, ArtifactClass class, const char *id);
+/* NULL for an artifact that is no crash or has no report. */
+const Crash *ledger_crash(const Ledger *ledger, const Artifact *artifact);
 /* Equal for crashes of one bug, in any campaign. NULL as for ledger_crash. */
-char *ledger_bug_id(const Ledger *ledger, const Finding *finding);
+char *ledger_bug_id(const Ledger *ledger, const Artifact *artifact);
 
-/* The claimed findings, and the bugs, that were known by that age. */
-size_t ledger_count(const Ledger *ledger, FindingClass class, double time_s);
+/* The claimed artifacts, and the bugs, that were known by that age. */
+size_t ledger_count(const Ledger *ledger, ArtifactClass class, double time_s);
 size_t ledger_count_bugs(const Ledger *ledger, BugRule rule, double time_s);

@@ -3,34 +3,34 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "crash/identity.h"
+#include "fuzz/bugs/artifact_files.h"
 #include "fuzz/bugs/journal.h"
-#include "fuzz/bugs/store.h"
 #include "fuzz/exec/rerun.h"
 #include "fuzz/exec/symbolize.h"
 
-/* An attempt to reproduce one finding. */
+/* An attempt to reproduce one artifact. */
 typedef struct {
     const ReproduceOptions *options;
-    Finding *finding;
+    Artifact *artifact;
     GString *input;      /* NULL when none is kept */
     char *fuzzer_report; /* or NULL */
-    char *replay_report; /* or NULL */
+    char *rerun_report;  /* or NULL */
 } Attempt;
 
-static GString *read_saved_report(const char *campaign, const Finding *finding)
+static GString *read_saved_report(const char *campaign, const Artifact *artifact)
 {
-    if (!*finding->report)
-        return store_read_pending_report(campaign, finding);
+    if (!*artifact->report)
+        return store_read_pending_report(campaign, artifact);
 
-    g_autofree char *path = g_build_filename(campaign, finding->report, NULL);
+    g_autofree char *path = g_build_filename(campaign, artifact->report, NULL);
     return file_read(path, NULL);
 }
 
 /* Symbolized; NULL when the fuzzer gave none. */
-static char *read_fuzzer_report(const ReproduceOptions *options, const Finding *finding,
+static char *read_fuzzer_report(const ReproduceOptions *options, const Artifact *artifact,
                                 const GPtrArray *fuzzers)
 {
-    g_autoptr(GString) text = read_saved_report(options->campaign, finding);
+    g_autoptr(GString) text = read_saved_report(options->campaign, artifact);
     if (!text)
         return NULL;
 
@@ -39,18 +39,18 @@ static char *read_fuzzer_report(const ReproduceOptions *options, const Finding *
     return symbolize_report(options->symbolizer, text->str, folder);
 }
 
-/* A replay can fail for a reason of its own, as in the harness's set-up. So it must share the top
+/* A rerun can fail for a reason of its own, as in the harness's set-up. So it must share the top
  * frame or the kind of error with the fuzzer's report, if that has a stack. */
-static bool is_same_failure(const char *fuzzer_report, const char *replay_report)
+static bool is_same_failure(const char *fuzzer_report, const char *rerun_report)
 {
     g_autoptr(Crash) original = crash_of_text(fuzzer_report ? fuzzer_report : "");
-    g_autoptr(Crash) replay = crash_of_text(replay_report);
+    g_autoptr(Crash) rerun = crash_of_text(rerun_report);
     if (!original->has_stack)
         return true;
 
     g_autofree char *original_key = crash_bug_key(original, (BugRule){.frames = 1});
-    g_autofree char *replay_key = crash_bug_key(replay, (BugRule){.frames = 1});
-    return g_strcmp0(original_key, replay_key) == 0 || g_strcmp0(original->kind, replay->kind) == 0;
+    g_autofree char *rerun_key = crash_bug_key(rerun, (BugRule){.frames = 1});
+    return g_strcmp0(original_key, rerun_key) == 0 || g_strcmp0(original->kind, rerun->kind) == 0;
 }
 
 static bool repeats_on(Attempt *attempt, Invocation *invocation)
@@ -69,18 +69,18 @@ static bool repeats_on(Attempt *attempt, Invocation *invocation)
         report = symbolize_report(options->symbolizer, raw_report, invocation->folder);
         repeats = is_same_failure(attempt->fuzzer_report, report);
     } else if (end == RERUN_TIMED_OUT) {
-        repeats = attempt->finding->class == FINDING_TIMEOUT;
+        repeats = attempt->artifact->class == ARTIFACT_TIMEOUT;
     }
     if (!repeats)
         return false;
 
-    text_set(&attempt->finding->command, command);
-    attempt->replay_report = g_steal_pointer(&report);
+    text_set(&attempt->artifact->command, command);
+    attempt->rerun_report = g_steal_pointer(&report);
     return true;
 }
 
 /* Tries each target of each fuzzer, until one fails again. */
-static Repeat replay(Attempt *attempt, const GPtrArray *fuzzers)
+static Repeat rerun(Attempt *attempt, const GPtrArray *fuzzers)
 {
     if (!attempt->input || !fuzzers->len)
         return REPEAT_UNTRIED;
@@ -104,48 +104,48 @@ static const char *best_report(const Attempt *attempt)
     const char *fuzzer_report = attempt->fuzzer_report;
     g_autoptr(Crash) original = crash_of_text(fuzzer_report ? fuzzer_report : "");
 
-    if (original->has_stack || !attempt->replay_report)
+    if (original->has_stack || !attempt->rerun_report)
         return fuzzer_report;
-    return attempt->replay_report;
+    return attempt->rerun_report;
 }
 
-/* The pending report and the unclaimed input are dropped last, so that a replay that is cut off can
+/* The pending report and the unclaimed input are dropped last, so that a rerun that is cut off can
  * read them again. */
 static bool record_outcome(const Attempt *attempt, GError **error)
 {
     const ReproduceOptions *options = attempt->options;
-    Finding *finding = attempt->finding;
+    Artifact *artifact = attempt->artifact;
     const char *report = best_report(attempt);
-    bool needs_claim = !finding->is_claimed && finding->repeat == REPEAT_YES;
-    bool needs_report = report && !*finding->report;
+    bool needs_claim = !artifact->is_claimed && artifact->repeat == REPEAT_YES;
+    bool needs_report = report && !*artifact->report;
 
-    if (needs_claim && !store_claim(options->campaign, finding, error))
+    if (needs_claim && !store_claim(options->campaign, artifact, error))
         return false;
-    if (needs_report && !store_report(options->campaign, finding, report, error))
+    if (needs_report && !store_report(options->campaign, artifact, report, error))
         return false;
-    if (options->instance && !journal_append(options->instance, finding, error))
+    if (options->instance && !journal_append(options->instance, artifact, error))
         return false;
 
     if (needs_claim)
-        store_drop_unclaimed(options->campaign, finding);
+        store_drop_unclaimed(options->campaign, artifact);
     if (attempt->fuzzer_report)
-        store_drop_pending_report(options->campaign, finding);
+        store_drop_pending_report(options->campaign, artifact);
     return true;
 }
 
-bool reproduce_finding(const ReproduceOptions *options, Finding *finding, const GPtrArray *fuzzers,
-                       GError **error)
+bool reproduce_artifact(const ReproduceOptions *options, Artifact *artifact,
+                        const GPtrArray *fuzzers, GError **error)
 {
-    g_autofree char *name = store_input_name(finding);
+    g_autofree char *name = store_input_name(artifact);
     g_autofree char *path = g_build_filename(options->campaign, name, NULL);
     g_autoptr(GString) input = file_read(path, NULL);
-    g_autofree char *fuzzer_report = read_fuzzer_report(options, finding, fuzzers);
+    g_autofree char *fuzzer_report = read_fuzzer_report(options, artifact, fuzzers);
     Attempt attempt = {
-        .options = options, .finding = finding, .input = input, .fuzzer_report = fuzzer_report};
+        .options = options, .artifact = artifact, .input = input, .fuzzer_report = fuzzer_report};
 
-    finding->repeat = replay(&attempt, fuzzers);
+    artifact->repeat = rerun(&attempt, fuzzers);
     bool is_recorded = record_outcome(&attempt, error);
 
-    g_free(attempt.replay_report);
+    g_free(attempt.rerun_report);
     return is_recorded;
 }

@@ -1,8 +1,8 @@
-/* Tries to reproduce one saved finding, by running its input as its fuzzer did. */
+/* Tries to reproduce one saved artifact, by running its input as its fuzzer did. */
 #pragma once
 
 #include "fuzz/binary/symbolizer.h"
-#include "fuzz/bugs/finding.h"
+#include "fuzz/bugs/artifact.h"
 
 typedef struct {
     const char *campaign;
@@ -12,7 +12,7 @@ typedef struct {
     Symbolizer *symbolizer;
 } ReproduceOptions;
 
-/* Sets the finding's `repeat`, and stores its best report. `fuzzers` are those that may have found
+/* Sets the artifact's `repeat`, and stores its best report. `fuzzers` are those that may have found
  * it. */
-bool reproduce_finding(const ReproduceOptions *options, Finding *finding, const GPtrArray *fuzzers,
-                       GError **error);
+bool reproduce_artifact(const ReproduceOptions *options, Artifact *artifact,
+                        const GPtrArray *fuzzers, GError **error);

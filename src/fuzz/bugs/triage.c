@@ -1,7 +1,7 @@
 #include "fuzz/bugs/triage.h"
 
 #include "base/text.h"
-#include "fuzz/bugs/store.h"
+#include "fuzz/bugs/artifact_files.h"
 
 /* Of crashes with the same report from the fuzzer, one that repeats is enough. */
 #define MAX_TRIES_PER_REPORT 3
@@ -33,25 +33,25 @@ void triage_free(Triage *triage)
     g_free(triage);
 }
 
-/* Pending entries go first, since the outcome of a replay can lie in a journal that is read before
+/* Pending entries go first, since the outcome of a rerun can lie in a journal that is read before
  * the one that names its input. */
 static void note_entries(Ledger *ledger, const GPtrArray *entries, double time_s)
 {
     for (guint i = 0; i < entries->len; i++) {
-        const Finding *entry = entries->pdata[i];
+        const Artifact *entry = entries->pdata[i];
         if (entry->repeat == REPEAT_PENDING)
             ledger_note(ledger, entry, time_s);
     }
 
     for (guint i = 0; i < entries->len; i++) {
-        const Finding *entry = entries->pdata[i];
+        const Artifact *entry = entries->pdata[i];
         if (entry->repeat != REPEAT_PENDING)
             ledger_note(ledger, entry, time_s);
     }
 
-    /* The fuzzer's report can come after a replay that gave none. */
+    /* The fuzzer's report can come after a rerun that gave none. */
     for (guint i = 0; i < entries->len; i++) {
-        const Finding *entry = entries->pdata[i];
+        const Artifact *entry = entries->pdata[i];
         if (entry->repeat == REPEAT_PENDING && store_has_pending_report(ledger->campaign, entry))
             ledger_note(ledger, entry, time_s);
     }
@@ -64,17 +64,17 @@ void triage_gather(Triage *triage, double time_s)
     note_entries(triage->ledger, entries, time_s);
 
     for (guint i = 0; i < own->len; i++) {
-        const Finding *entry = own->pdata[i];
+        const Artifact *entry = own->pdata[i];
         if (*entry->command)
             triage->own_inputs++;
         if (entry->repeat != REPEAT_PENDING)
             continue;
 
-        const Finding *finding = ledger_find(triage->ledger, entry->class, entry->id);
-        if (finding->repeat == REPEAT_PENDING)
-            g_queue_push_tail(&triage->backlog, (void *)finding);
-        else if (*finding->report)
-            store_drop_pending_report(triage->ledger->campaign, finding);
+        const Artifact *artifact = ledger_find(triage->ledger, entry->class, entry->id);
+        if (artifact->repeat == REPEAT_PENDING)
+            g_queue_push_tail(&triage->backlog, (void *)artifact);
+        else if (*artifact->report)
+            store_drop_pending_report(triage->ledger->campaign, artifact);
     }
 }
 
@@ -82,48 +82,48 @@ void triage_adopt_pending(Triage *triage)
 {
     g_queue_clear(&triage->backlog);
 
-    for (guint i = 0; i < triage->ledger->findings->len; i++) {
-        Finding *finding = triage->ledger->findings->pdata[i];
-        if (finding->repeat == REPEAT_PENDING)
-            g_queue_push_tail(&triage->backlog, finding);
+    for (guint i = 0; i < triage->ledger->artifacts->len; i++) {
+        Artifact *artifact = triage->ledger->artifacts->pdata[i];
+        if (artifact->repeat == REPEAT_PENDING)
+            g_queue_push_tail(&triage->backlog, artifact);
     }
 }
 
-/* Decides whether to replay the finding, and if so counts that as a try of its report. */
-static bool take_try(Triage *triage, Finding *finding)
+/* Decides whether to rerun the artifact, and if so counts that as a try of its report. */
+static bool take_try(Triage *triage, Artifact *artifact)
 {
-    if (!*finding->report)
+    if (!*artifact->report)
         return true;
 
-    if (!g_hash_table_contains(triage->tries, finding->report))
-        g_hash_table_insert(triage->tries, g_strdup(finding->report), g_ptr_array_new());
-    GPtrArray *tried = g_hash_table_lookup(triage->tries, finding->report);
+    if (!g_hash_table_contains(triage->tries, artifact->report))
+        g_hash_table_insert(triage->tries, g_strdup(artifact->report), g_ptr_array_new());
+    GPtrArray *tried = g_hash_table_lookup(triage->tries, artifact->report);
 
     if (tried->len == MAX_TRIES_PER_REPORT)
         return false;
-    const Finding *latest = tried->len ? tried->pdata[tried->len - 1] : NULL;
+    const Artifact *latest = tried->len ? tried->pdata[tried->len - 1] : NULL;
     if (latest && latest->repeat == REPEAT_YES)
         return false;
 
-    g_ptr_array_add(tried, finding);
+    g_ptr_array_add(tried, artifact);
     return true;
 }
 
-bool triage_next(Triage *triage, const Finding **next, GError **error)
+bool triage_next(Triage *triage, const Artifact **next, GError **error)
 {
     *next = NULL;
 
-    Finding *finding;
-    while ((finding = g_queue_pop_head(&triage->backlog))) {
-        if (finding->repeat != REPEAT_PENDING)
+    Artifact *artifact;
+    while ((artifact = g_queue_pop_head(&triage->backlog))) {
+        if (artifact->repeat != REPEAT_PENDING)
             continue;
-        if (take_try(triage, finding)) {
-            *next = finding;
+        if (take_try(triage, artifact)) {
+            *next = artifact;
             return true;
         }
 
-        finding->repeat = REPEAT_UNTRIED;
-        if (!journal_append(triage->instance, finding, error))
+        artifact->repeat = REPEAT_UNTRIED;
+        if (!journal_append(triage->instance, artifact, error))
             return false;
     }
     return true;

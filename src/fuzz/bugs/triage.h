@@ -1,4 +1,4 @@
-/* Keeps one instance's view of a campaign's findings, and its backlog of those to replay. */
+/* Keeps one instance's view of a campaign's artifacts, and its backlog of those to rerun. */
 #pragma once
 
 #include "fuzz/bugs/journal.h"
@@ -9,8 +9,8 @@ typedef struct {
     JournalReader *reader;
     char *instance;
     size_t own_inputs; /* how often the instance's journal has named a failing input */
-    GQueue backlog;    /* of the ledger's findings */
-    GHashTable *tries; /* by report: a list of the findings that were replayed for it */
+    GQueue backlog;    /* of the ledger's artifacts */
+    GHashTable *tries; /* by report: a list of the artifacts that were rerun for it */
 } Triage;
 
 /* Writes nothing. `instance` is NULL for a caller that only reads. */
@@ -19,9 +19,9 @@ void triage_free(Triage *triage);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Triage, triage_free)
 
 /* Merges the journals' new entries into the ledger, at this age of the campaign. The instance's own
- * pending findings join its backlog. */
+ * pending artifacts join its backlog. */
 void triage_gather(Triage *triage, double time_s);
 /* Adds to the backlog what earlier runs left. */
 void triage_adopt_pending(Triage *triage);
-/* Sets `next` to the finding to replay now, or to NULL. */
-bool triage_next(Triage *triage, const Finding **next, GError **error);
+/* Sets `next` to the artifact to rerun now, or to NULL. */
+bool triage_next(Triage *triage, const Artifact **next, GError **error);

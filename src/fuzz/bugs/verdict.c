@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "fuzz/bugs/store.h"
+#include "fuzz/bugs/artifact_files.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,11 +12,11 @@
 /* The crashes of one bug. */
 typedef struct {
     char *id;
-    const Finding *example;
+    const Artifact *example;
     size_t crashes;
 } Bug;
 
-static Bug *bug_new(const char *id, const Finding *example)
+static Bug *bug_new(const char *id, const Artifact *example)
 {
     Bug *bug = g_new(Bug, 1);
     *bug = (Bug){.id = g_strdup(id), .example = example};
@@ -30,13 +30,13 @@ static void bug_free(Bug *bug)
 }
 
 /* As a bug's example, a crash that repeats is best. Among equals, one with a command is better. */
-static int usefulness(const Finding *finding)
+static int usefulness(const Artifact *artifact)
 {
     int points = 0;
 
-    if (finding->repeat == REPEAT_YES)
+    if (artifact->repeat == REPEAT_YES)
         points += 2;
-    if (*finding->command)
+    if (*artifact->command)
         points += 1;
     return points;
 }
@@ -46,36 +46,36 @@ static GPtrArray *group_bugs(const Ledger *ledger)
     GPtrArray *bugs = g_ptr_array_new_with_free_func((GDestroyNotify)bug_free);
     g_autoptr(GHashTable) numbers = string_map_new(NULL);
 
-    for (guint i = 0; i < ledger->findings->len; i++) {
-        const Finding *finding = ledger->findings->pdata[i];
-        g_autofree char *id = ledger_bug_id(ledger, finding);
+    for (guint i = 0; i < ledger->artifacts->len; i++) {
+        const Artifact *artifact = ledger->artifacts->pdata[i];
+        g_autofree char *id = ledger_bug_id(ledger, artifact);
         if (!id)
             continue;
 
         size_t number = string_number(numbers, id);
         if (number == bugs->len)
-            g_ptr_array_add(bugs, bug_new(id, finding));
+            g_ptr_array_add(bugs, bug_new(id, artifact));
 
         Bug *bug = bugs->pdata[number];
         bug->crashes++;
-        if (usefulness(finding) > usefulness(bug->example))
-            bug->example = finding;
+        if (usefulness(artifact) > usefulness(bug->example))
+            bug->example = artifact;
     }
     return bugs;
 }
 
 /* NULL when no input is kept. Version 1 kept one for each report, under the report's name. */
-static char *input_of(const Ledger *ledger, const Finding *finding)
+static char *input_of(const Ledger *ledger, const Artifact *artifact)
 {
-    g_autofree char *own = store_input_name(finding);
+    g_autofree char *own = store_input_name(artifact);
     if (file_exists_below(ledger->campaign, own))
         return g_steal_pointer(&own);
 
-    const char *report = path_name(finding->report);
+    const char *report = path_name(artifact->report);
     if (!*report)
         return NULL;
 
-    g_autofree char *shared = g_strdup_printf("%s/%.*s", class_files[FINDING_CRASH].inputs,
+    g_autofree char *shared = g_strdup_printf("%s/%.*s", class_files[ARTIFACT_CRASH].inputs,
                                               (int)strcspn(report, "."), report);
     if (!file_exists_below(ledger->campaign, shared))
         return NULL;
@@ -83,22 +83,22 @@ static char *input_of(const Ledger *ledger, const Finding *finding)
 }
 
 /* The command that runs this input again, or JSON's null. */
-static json_t *describe_command(const Ledger *ledger, const Finding *finding, const char *input)
+static json_t *describe_command(const Ledger *ledger, const Artifact *artifact, const char *input)
 {
-    if (!input || !*finding->command)
+    if (!input || !*artifact->command)
         return json_null();
 
     g_autofree char *path = g_build_filename(ledger->campaign, input, NULL);
-    g_autofree char *command = invocation_command_for(finding->command, path);
+    g_autofree char *command = invocation_command_for(artifact->command, path);
     return command ? json_from_text(command) : json_null();
 }
 
-static json_t *describe_input(const Ledger *ledger, const Finding *finding)
+static json_t *describe_input(const Ledger *ledger, const Artifact *artifact)
 {
-    g_autofree char *input = input_of(ledger, finding);
-    json_t *command = describe_command(ledger, finding, input);
+    g_autofree char *input = input_of(ledger, artifact);
+    json_t *command = describe_command(ledger, artifact, input);
 
-    return json_pack("{s:s? s:s s:o}", "input", input, "repeats", repeat_names[finding->repeat],
+    return json_pack("{s:s? s:s s:o}", "input", input, "repeats", repeat_names[artifact->repeat],
                      "command", command);
 }
 
@@ -138,7 +138,7 @@ static void add_bugs(json_t *status, const Ledger *ledger, GHashTable *known)
     }
 
     /* Crashes without any report are an unknown number of bugs, not none. */
-    bool is_unknown = !bugs->len && ledger_count(ledger, FINDING_CRASH, INFINITY);
+    bool is_unknown = !bugs->len && ledger_count(ledger, ARTIFACT_CRASH, INFINITY);
     set_count(status, "bugs", is_unknown ? NAN : (double)bugs->len);
     set_count(status, "new_bugs", new_bugs);
     json_object_set_new(status, "bug_list", list);
@@ -151,18 +151,18 @@ static void add_crashes_without_bug(json_t *status, const Ledger *ledger)
     size_t pending = 0;
     size_t unclaimed = 0;
 
-    for (guint i = 0; i < ledger->findings->len; i++) {
-        const Finding *finding = ledger->findings->pdata[i];
-        if (ledger_crash(ledger, finding))
+    for (guint i = 0; i < ledger->artifacts->len; i++) {
+        const Artifact *artifact = ledger->artifacts->pdata[i];
+        if (ledger_crash(ledger, artifact))
             continue;
 
-        if (finding->repeat == REPEAT_PENDING) {
+        if (artifact->repeat == REPEAT_PENDING) {
             pending++;
-        } else if (!finding->is_claimed) {
+        } else if (!artifact->is_claimed) {
             unclaimed++;
-        } else if (finding->class == FINDING_CRASH) {
+        } else if (artifact->class == ARTIFACT_CRASH) {
             if (unexplained < UNEXPLAINED_LISTED)
-                json_array_append_new(list, describe_input(ledger, finding));
+                json_array_append_new(list, describe_input(ledger, artifact));
             unexplained++;
         }
     }
@@ -175,9 +175,9 @@ static void add_crashes_without_bug(json_t *status, const Ledger *ledger)
 
 void verdict_add(json_t *status, const Ledger *ledger, GHashTable *known)
 {
-    set_count(status, "crashes", ledger_count(ledger, FINDING_CRASH, INFINITY));
-    set_count(status, "timeouts", ledger_count(ledger, FINDING_TIMEOUT, INFINITY));
-    set_count(status, "ooms", ledger_count(ledger, FINDING_OOM, INFINITY));
+    set_count(status, "crashes", ledger_count(ledger, ARTIFACT_CRASH, INFINITY));
+    set_count(status, "timeouts", ledger_count(ledger, ARTIFACT_TIMEOUT, INFINITY));
+    set_count(status, "ooms", ledger_count(ledger, ARTIFACT_OOM, INFINITY));
 
     add_bugs(status, ledger, known);
     add_crashes_without_bug(status, ledger);

@@ -29,7 +29,7 @@ static bool prepare_director(Campaign *campaign, GError **error)
 {
     const DirectorOptions *directing = &campaign->options->directing;
     Engine *engine = campaign->engine;
-    if (!directing->targets_path)
+    if (!directing->places_path)
         return true;
 
     campaign->director =
@@ -103,8 +103,8 @@ static bool step_phase(Campaign *campaign, GError **error)
         return campaign_step_stopping(campaign, error);
     case PHASE_COUNTING:
         return campaign_step_counting(campaign, error);
-    case PHASE_REPLAYING:
-        return campaign_step_replaying(campaign, error);
+    case PHASE_RERUNNING:
+        return campaign_step_rerunning(campaign, error);
     case PHASE_LEAVING:
         return campaign_step_leaving(campaign, error);
     default:
@@ -138,10 +138,10 @@ static void complete_result(Campaign *campaign)
             verdict_add(campaign->result, triage->ledger, campaign->known);
     }
 
-    bool has_findings = triage && triage->own_inputs > campaign->earlier_findings;
+    bool has_artifacts = triage && triage->own_inputs > campaign->earlier_artifacts;
     json_int_t own_inputs = (json_int_t)campaign_run_counts(campaign)->inputs;
     json_t *log = engine->log ? json_from_text(engine->log) : NULL;
-    json_t *own = json_pack("{sb si sI so*}", "has_own_findings", has_findings, "fuzzer_status",
+    json_t *own = json_pack("{sb si sI so*}", "has_own_findings", has_artifacts, "fuzzer_status",
                             engine->status, "own_inputs", own_inputs, "log", log);
     json_object_update_new(campaign->result, own);
 }

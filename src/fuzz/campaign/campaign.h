@@ -17,15 +17,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Campaign, campaign_free)
 double campaign_step(Campaign *campaign, double now_s);
 /* Asks it to end as "interrupted". It still needs its steps. */
 void campaign_interrupt(Campaign *campaign);
-/* The same, but its last counts and replays get the time that they would at any other end. */
+/* The same, but its last counts and reruns get the time that they would at any other end. */
 void campaign_stop(Campaign *campaign);
 bool campaign_is_fuzzing(const Campaign *campaign);
-/* Its findings as they stand, and this run's "own_inputs", "own_cpu_s" and "own_edges". */
+/* Its artifacts as they stand, and this run's "own_inputs", "own_cpu_s" and "own_edges". */
 json_t *campaign_progress(Campaign *campaign);
 bool campaign_has_ended(const Campaign *campaign);
 
-/* Once it has ended: what result.json has, and this run's "own_inputs", "has_own_findings",
- * "fuzzer_status" and "log". While other instances go on, only the findings and "others_go_on".
+/* Once it has ended: what result.json has, and this run's "own_inputs", "has_own_artifacts",
+ * "fuzzer_status" and "log". While other instances go on, only the artifacts and "others_go_on".
  * Borrowed. */
 const json_t *campaign_result(const Campaign *campaign);
 /* What cut it short, or NULL. The result then holds what was found until then. */

@@ -81,7 +81,7 @@ bool campaign_open_triage(Campaign *campaign, GError **error)
 
 /* Only the leader's times are recorded. Once no more samples will come, what is found counts at the
  * last one. */
-static double time_of_new_findings_s(const Campaign *campaign)
+static double time_of_new_artifacts_s(const Campaign *campaign)
 {
     if (!campaign_is_leader(campaign))
         return 0;
@@ -90,26 +90,26 @@ static double time_of_new_findings_s(const Campaign *campaign)
     return sampler_time_s(campaign->sampler, campaign_age_s(campaign));
 }
 
-void campaign_gather_findings(Campaign *campaign)
+void campaign_gather_artifacts(Campaign *campaign)
 {
-    triage_gather(campaign->triage, time_of_new_findings_s(campaign));
+    triage_gather(campaign->triage, time_of_new_artifacts_s(campaign));
 }
 
 bool campaign_work_on_backlog(Campaign *campaign, bool *has_more, GError **error)
 {
     Engine *engine = campaign->engine;
-    ReplayState state;
-    if (!engine->kind->poll_replays(engine, &state, error))
+    RerunState state;
+    if (!engine->kind->poll_reruns(engine, &state, error))
         return false;
 
-    if (state == REPLAYS_BUSY)
+    if (state == RERUNS_BUSY)
         campaign->is_busy = true;
-    *has_more = state != REPLAYS_IDLE;
+    *has_more = state != RERUNS_IDLE;
     if (*has_more)
         return true;
 
-    campaign_gather_findings(campaign);
-    const Finding *next;
+    campaign_gather_artifacts(campaign);
+    const Artifact *next;
     if (!triage_next(campaign->triage, &next, error))
         return false;
     if (!next)
@@ -117,7 +117,7 @@ bool campaign_work_on_backlog(Campaign *campaign, bool *has_more, GError **error
 
     *has_more = true;
     campaign->is_busy = true;
-    return engine->kind->replay(engine, campaign->instance, next, error);
+    return engine->kind->rerun(engine, campaign->instance, next, error);
 }
 
 /* Each instance directs itself, and only the leader's intervals are recorded. */

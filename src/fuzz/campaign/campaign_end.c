@@ -1,12 +1,12 @@
 /* The last phases of a campaign: an instance waits for its fuzzer to stop, takes the last sample,
- * replays what is left and leaves the team. A phase that fails still hands on to a later one, which
+ * reruns what is left and leaves the team. A phase that fails still hands on to a later one, which
  * saves what it can. */
 #include "fuzz/campaign/campaign_private.h"
 
 #include "fuzz/campaign/status.h"
 
-/* How long it waits for the last replays, for the last counts, and for the membership lock. */
-#define LAST_REPLAYS_S 8
+/* How long it waits for the last reruns, for the last counts, and for the membership lock. */
+#define LAST_RERUNS_S 8
 #define LAST_COUNTS_S 120
 #define MEMBERSHIP_WAIT_S 60
 
@@ -19,13 +19,13 @@ bool campaign_step_stopping(Campaign *campaign, GError **error)
         return is_fine;
 
     campaign->awaits_counts = false;
-    campaign_enter_phase(campaign, is_fine ? PHASE_COUNTING : PHASE_REPLAYING);
+    campaign_enter_phase(campaign, is_fine ? PHASE_COUNTING : PHASE_RERUNNING);
     return is_fine;
 }
 
 static bool take_last_sample(Campaign *campaign, GError **error)
 {
-    campaign_gather_findings(campaign);
+    campaign_gather_artifacts(campaign);
 
     if (!campaign_is_leader(campaign) || campaign->is_over || campaign->error)
         return true;
@@ -51,7 +51,7 @@ bool campaign_step_counting(Campaign *campaign, GError **error)
     campaign->is_busy = true;
 
     if (needs_counts && !campaign_counts_are_in(campaign)) {
-        double limit_s = campaign->is_interrupted ? LAST_REPLAYS_S : LAST_COUNTS_S;
+        double limit_s = campaign->is_interrupted ? LAST_RERUNS_S : LAST_COUNTS_S;
         if (campaign_phase_is_younger_than(campaign, limit_s))
             return true;
 
@@ -61,23 +61,23 @@ bool campaign_step_counting(Campaign *campaign, GError **error)
     }
 
     bool is_fine = record_last_counts(campaign, error);
-    campaign_enter_phase(campaign, PHASE_REPLAYING);
+    campaign_enter_phase(campaign, PHASE_RERUNNING);
     return is_fine;
 }
 
-bool campaign_step_replaying(Campaign *campaign, GError **error)
+bool campaign_step_rerunning(Campaign *campaign, GError **error)
 {
     bool has_more = false;
     bool is_fine = campaign_work_on_backlog(campaign, &has_more, error);
 
-    bool has_no_limit = campaign->options->needs_all_replays && !campaign->is_interrupted;
-    bool has_time = has_no_limit || campaign_phase_is_younger_than(campaign, LAST_REPLAYS_S);
+    bool has_no_limit = campaign->options->needs_all_reruns && !campaign->is_interrupted;
+    bool has_time = has_no_limit || campaign_phase_is_younger_than(campaign, LAST_RERUNS_S);
     if (!is_fine || !has_more || !has_time)
         campaign_enter_phase(campaign, PHASE_LEAVING);
     return is_fine;
 }
 
-/* Whoever leaves after the leader adds its last findings to the record itself. */
+/* Whoever leaves after the leader adds its last artifacts to the record itself. */
 static bool take_vacant_lead(Campaign *campaign, GError **error)
 {
     if (campaign_is_leader(campaign))
@@ -101,7 +101,7 @@ static bool save_final_state(Campaign *campaign, GError **error)
     if (!take_vacant_lead(campaign, error))
         return false;
 
-    campaign_gather_findings(campaign);
+    campaign_gather_artifacts(campaign);
     if (campaign_is_leader(campaign) && !campaign_publish_status(campaign, error))
         return false;
     if (!counts_publish(campaign->counts, campaign_run_counts(campaign), error))

@@ -1,5 +1,5 @@
 /* The phase of a campaign in which the fuzzer runs: the instance checks on it at each tick, and
- * between ticks replays its findings and steers it. */
+ * between ticks reruns its artifacts and steers it. */
 #include "fuzz/campaign/campaign_private.h"
 
 /* A check costs CPU time, so a tick grows to the time spent fuzzing divided by this. */

@@ -1,5 +1,5 @@
 /* The leader's part in a campaign: it takes the samples, writes the status and the tables of
- * findings, and tells the team when to end. */
+ * artifacts, and tells the team when to end. */
 #include "fuzz/campaign/campaign_private.h"
 
 #include "fuzz/campaign/status.h"
@@ -53,7 +53,7 @@ bool campaign_become_leader(Campaign *campaign, GError **error)
         campaign->is_over = true;
     }
 
-    campaign_gather_findings(campaign);
+    campaign_gather_artifacts(campaign);
     return campaign_publish_status(campaign, error);
 }
 
@@ -85,7 +85,7 @@ static bool sample_and_decide(Campaign *campaign, GError **error)
 
 bool campaign_lead(Campaign *campaign, GError **error)
 {
-    campaign_gather_findings(campaign);
+    campaign_gather_artifacts(campaign);
 
     if (sampler_sample_is_due(campaign->sampler, campaign_age_s(campaign))) {
         if (campaign_counts_are_in(campaign))

@@ -13,7 +13,7 @@ typedef enum {
     PHASE_FUZZING,
     PHASE_STOPPING,
     PHASE_COUNTING, /* what the last inputs reached */
-    PHASE_REPLAYING,
+    PHASE_RERUNNING,
     PHASE_LEAVING,
     PHASE_ENDED
 } Phase;
@@ -42,8 +42,8 @@ struct Campaign {
     bool has_begun;         /* an input has run */
     bool awaits_counts;     /* for the sample that is due */
     bool lacks_functions;
-    size_t noted_probes;     /* how many the run had when its binaries were listed */
-    size_t earlier_findings; /* of the runs that held this slot in the team before */
+    size_t noted_probes;      /* how many the run had when its binaries were listed */
+    size_t earlier_artifacts; /* of the runs that held this slot in the team before */
 
     const char *reason; /* why it ends; NULL while it goes on */
     bool is_over;       /* the reason holds for all instances */
@@ -66,10 +66,10 @@ bool campaign_counts_are_in(Campaign *campaign);
 /* Switches to edges when functions turn out not to be measurable. */
 bool campaign_check_functions(Campaign *campaign, GError **error);
 bool campaign_note_binaries(Campaign *campaign, GError **error);
-/* Reads the tables of findings anew. */
+/* Reads the tables of artifacts anew. */
 bool campaign_open_triage(Campaign *campaign, GError **error);
-void campaign_gather_findings(Campaign *campaign);
-/* Starts the next replay if none is under way. Sets `has_more` while a replay runs or waits. */
+void campaign_gather_artifacts(Campaign *campaign);
+/* Starts the next rerun if none is under way. Sets `has_more` while a rerun runs or waits. */
 bool campaign_work_on_backlog(Campaign *campaign, bool *has_more, GError **error);
 bool campaign_end_directing_interval(Campaign *campaign, GError **error);
 
@@ -79,7 +79,7 @@ bool campaign_end_directing_interval(Campaign *campaign, GError **error);
 bool campaign_become_leader(Campaign *campaign, GError **error);
 bool campaign_lead(Campaign *campaign, GError **error);
 json_t *campaign_current_status(const Campaign *campaign);
-/* Saves the tables of findings and status.json. */
+/* Saves the tables of artifacts and status.json. */
 bool campaign_publish_status(Campaign *campaign, GError **error);
 
 /* campaign_follower.c */
@@ -93,5 +93,5 @@ bool campaign_step_recovering(Campaign *campaign, GError **error);
 bool campaign_step_fuzzing(Campaign *campaign, GError **error);
 bool campaign_step_stopping(Campaign *campaign, GError **error);
 bool campaign_step_counting(Campaign *campaign, GError **error);
-bool campaign_step_replaying(Campaign *campaign, GError **error);
+bool campaign_step_rerunning(Campaign *campaign, GError **error);
 bool campaign_step_leaving(Campaign *campaign, GError **error);

@@ -100,7 +100,7 @@ static bool open_folder(Campaign *campaign, GError **error)
     if (!take_role(campaign, error))
         return false;
 
-    campaign_gather_findings(campaign);
+    campaign_gather_artifacts(campaign);
     if (is_first)
         triage_adopt_pending(campaign->triage);
 
@@ -116,12 +116,12 @@ static bool begin(Campaign *campaign, GError **error)
     team_unlock_membership(campaign->team);
     tell_start(campaign);
     if (campaign->reason) {
-        campaign_enter_phase(campaign, PHASE_REPLAYING);
+        campaign_enter_phase(campaign, PHASE_RERUNNING);
         return true;
     }
 
     campaign->clock.last_s = campaign->now_s;
-    campaign->earlier_findings = campaign->triage->own_inputs;
+    campaign->earlier_artifacts = campaign->triage->own_inputs;
     campaign_enter_phase(campaign, PHASE_FUZZING);
     return campaign->engine->kind->start(campaign->engine, campaign->instance, is_resumed, error);
 }

@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "fuzz/bugs/store.h"
+#include "fuzz/bugs/artifact_files.h"
 #include "stopping/timeline/settings.h"
 
 #include <errno.h>

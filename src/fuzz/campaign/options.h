@@ -16,7 +16,7 @@ typedef struct {
     double min_time_s, stall_s; /* NaN for their defaults */
     double min_inputs;
     const char *const *known; /* paths of campaigns whose bugs are not new; may be NULL */
-    bool needs_all_replays;   /* else a backlog at the end is left for the next run */
+    bool needs_all_reruns;    /* else a backlog at the end is left for the next run */
     DirectorOptions directing;
 
     void (*on_message)(const char *text, void *data); /* may be NULL, as may the next */

@@ -32,9 +32,9 @@ static bool join_predictions(Record *record, const Blocks *blocks, GError **erro
     return true;
 }
 
-static char *bug_key(const Record *record, const Ledger *ledger, const Finding *finding)
+static char *bug_key(const Record *record, const Ledger *ledger, const Artifact *artifact)
 {
-    const Crash *crash = ledger_crash(ledger, finding);
+    const Crash *crash = ledger_crash(ledger, artifact);
     if (!crash)
         return NULL;
     return crash_bug_key(crash, record->options.bug_rule);
@@ -45,21 +45,21 @@ static void add_crashes(const Record *record, const Ledger *ledger)
     Trial *trial = record->trial;
     trial_record_crashes(trial);
 
-    for (guint i = 0; i < ledger->findings->len; i++) {
-        const Finding *finding = ledger->findings->pdata[i];
-        if (finding->class != FINDING_CRASH || !finding->is_claimed)
+    for (guint i = 0; i < ledger->artifacts->len; i++) {
+        const Artifact *artifact = ledger->artifacts->pdata[i];
+        if (artifact->class != ARTIFACT_CRASH || !artifact->is_claimed)
             continue;
 
-        RecordedCrash crash = {.time_s = finding->time_s,
-                               .report_s = finding->report_s,
-                               .bug = bug_key(record, ledger, finding)};
+        RecordedCrash crash = {.time_s = artifact->time_s,
+                               .report_s = artifact->report_s,
+                               .bug = bug_key(record, ledger, artifact)};
         trial_add_crash(trial, crash);
     }
 }
 
 static void count_crashes(const Record *record, Tick *tick, const Ledger *ledger)
 {
-    tick->values[MEASURE_CRASHES] = ledger_count(ledger, FINDING_CRASH, tick->time_s);
+    tick->values[MEASURE_CRASHES] = ledger_count(ledger, ARTIFACT_CRASH, tick->time_s);
     tick->bugs = ledger_count_bugs(ledger, record->options.bug_rule, tick->time_s);
 }
 

@@ -32,7 +32,7 @@ typedef struct {
 /* Reads what the folder holds, and writes nothing. */
 Record *record_load(const char *folder, RecordOptions options, const Ledger *ledger,
                     GError **error);
-/* The same with PLAIN_RECORD and the folder's own tables of findings. */
+/* The same with PLAIN_RECORD and the folder's own tables of artifacts. */
 Record *record_load_plain(const char *folder, GError **error);
 void record_free(Record *record);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_free)

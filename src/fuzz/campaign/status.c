@@ -171,7 +171,7 @@ bool status_finish(json_t *status, const Record *record, const char *reason, GEr
     return status_write(status, record->folder, RESULT_FILE, error);
 }
 
-/* The folder may have moved, be of version 1, or have findings that came after its status. */
+/* The folder may have moved, be of version 1, or have artifacts that came after its status. */
 static void update_verdict(json_t *status, const char *folder, GPtrArray *warnings)
 {
     g_autoptr(GError) error = NULL;

@@ -1,5 +1,5 @@
 /* A team is the instances of vpfuzz run that share a campaign folder, on one host or on several.
- * One of them leads: it adds up their counts and findings, writes the record and decides for all.
+ * One of them leads: it adds up their counts and artifacts, writes the record and decides for all.
  * They agree through locks on bytes of one file. None of these functions waits. */
 #pragma once
 

@@ -5,10 +5,10 @@
 #include "base/process_tree.h"
 #include "base/text.h"
 #include "fuzz/binary/probes.h"
-#include "fuzz/bugs/replay_worker.h"
-#include "fuzz/bugs/store.h"
-#include "fuzz/engine/keeper.h"
-#include "fuzz/engine/surveyor.h"
+#include "fuzz/bugs/artifact_files.h"
+#include "fuzz/bugs/rerun_worker.h"
+#include "fuzz/engine/trace_worker.h"
+#include "fuzz/engine/watchdog.h"
 #include "fuzz/exec/probe_map.h"
 #include "fuzz/fuzzers/progress.h"
 #include "fuzz/runtime/layout.h"
@@ -24,33 +24,33 @@ typedef struct {
     Scratch *scratch;
     ProbeMap *map;
     Tracker *tracker;
-    Surveyor *surveyor; /* NULL until a target without probes is seen */
-    Keeper keeper;
-    Follower *fuzzer_list;       /* the fuzzers that the keeper has seen */
-    bool holds_replays;          /* a fuzzer needs the one file that its target reads */
-    ReplayWorker *replay_worker; /* NULL until the first replay */
+    TraceWorker *trace_worker; /* NULL until a target without probes is seen */
+    Watchdog watchdog;
+    Follower *fuzzer_list;     /* the fuzzers that the watchdog has seen */
+    bool holds_reruns;         /* a fuzzer needs the one file that its target reads */
+    RerunWorker *rerun_worker; /* NULL until the first rerun */
 } CommandEngine;
 
-static KeeperOptions keeper_options(const CommandEngine *self, const char *instance)
+static WatchdogOptions watchdog_options(const CommandEngine *self, const char *instance)
 {
-    return (KeeperOptions){.campaign = self->campaign,
-                           .instance = instance,
-                           .scratch = self->scratch,
-                           .command = (const char **)self->command,
-                           .environment = self->engine.environment,
-                           .marker = self->marker};
+    return (WatchdogOptions){.campaign = self->campaign,
+                             .instance = instance,
+                             .scratch = self->scratch,
+                             .command = (const char **)self->command,
+                             .environment = self->engine.environment,
+                             .marker = self->marker};
 }
 
 static bool recover(Engine *engine, const char *instance, GError **error)
 {
     CommandEngine *self = (CommandEngine *)engine;
-    KeeperOptions options = keeper_options(self, instance);
-    return keeper_inherit(&self->keeper, &options, error);
+    WatchdogOptions options = watchdog_options(self, instance);
+    return watchdog_inherit(&self->watchdog, &options, error);
 }
 
 static void prepare_resume(Engine *engine)
 {
-    /* Otherwise the same command would make a fuzzer delete its earlier findings. */
+    /* Otherwise the same command would make a fuzzer delete its earlier artifacts. */
     for (size_t i = 0; fuzzer_kinds[i]; i++) {
         const char *variable = fuzzer_kinds[i]->resume_variable;
         if (variable)
@@ -92,13 +92,13 @@ static bool start(Engine *engine, const char *instance, bool is_resumed, GError 
         prepare_resume(engine);
 
     self->instance = g_strdup(instance);
-    engine->log = keeper_log_path(self->campaign, instance);
+    engine->log = watchdog_log_path(self->campaign, instance);
     complete_command(self);
     engine->environment =
         tracker_begin(self->tracker, engine->log, engine->fuzzers, engine->environment);
 
-    KeeperOptions options = keeper_options(self, instance);
-    return keeper_start(&self->keeper, &options, error);
+    WatchdogOptions options = watchdog_options(self, instance);
+    return watchdog_start(&self->watchdog, &options, error);
 }
 
 static void learn_fuzzers(CommandEngine *self)
@@ -111,27 +111,28 @@ static void learn_fuzzers(CommandEngine *self)
 
         g_autoptr(Invocation) invocation = fuzzer->kind->invocation(fuzzer, 0);
         if (invocation->fixed_path)
-            self->holds_replays = true;
+            self->holds_reruns = true;
 
-        if (!self->surveyor && self->instance && !binary_has_runtime(fuzzer->target))
-            self->surveyor = surveyor_new(self->campaign, self->instance, self->engine.scratch);
+        if (!self->trace_worker && self->instance && !binary_has_runtime(fuzzer->target))
+            self->trace_worker =
+                trace_worker_new(self->campaign, self->instance, self->engine.scratch);
         fuzzers_add(self->engine.fuzzers, fuzzer);
     }
 }
 
-static bool poll_keeper(Engine *engine, bool *is_running, GError **error)
+static bool poll_watchdog(Engine *engine, bool *is_running, GError **error)
 {
     CommandEngine *self = (CommandEngine *)engine;
-    KeeperState state = keeper_poll(&self->keeper);
+    WatchdogState state = watchdog_poll(&self->watchdog);
     learn_fuzzers(self);
 
-    *is_running = state == KEEPER_RUNNING;
+    *is_running = state == WATCHDOG_RUNNING;
     if (self->instance) {
         tracker_update(self->tracker, engine->fuzzers, !*is_running);
         if (!engine->status)
-            engine->status = self->keeper.status;
+            engine->status = self->watchdog.status;
 
-        if (state == KEEPER_KILLED) {
+        if (state == WATCHDOG_KILLED) {
             *is_running = recover(engine, self->instance, error);
             return *is_running;
         }
@@ -139,13 +140,13 @@ static bool poll_keeper(Engine *engine, bool *is_running, GError **error)
 
     if (*is_running)
         return true;
-    return keeper_check(self->scratch, error);
+    return watchdog_check(self->scratch, error);
 }
 
 static void stop(Engine *engine)
 {
     CommandEngine *self = (CommandEngine *)engine;
-    keeper_ask_to_stop(&self->keeper);
+    watchdog_ask_to_stop(&self->watchdog);
 }
 
 /* Probes count every input. The fuzzer's own count is used only for targets without them. */
@@ -154,7 +155,7 @@ static Progress progress_of(const CommandEngine *self)
     Progress progress = tracker_progress(self->tracker);
     guint64 probed = probe_map_inputs(self->map);
 
-    bool has_only_probed_targets = !self->surveyor && (probed || self->engine.fuzzers->len);
+    bool has_only_probed_targets = !self->trace_worker && (probed || self->engine.fuzzers->len);
     if (has_only_probed_targets) {
         progress.inputs = 0;
         progress.activity = 0;
@@ -200,25 +201,25 @@ static const CoverageMap *counts(Engine *engine)
     coverage_map->inputs = progress.inputs;
     coverage_map->edges = progress.edges;
     if (self->instance)
-        coverage_map->cpu_s = fmax(coverage_map->cpu_s, keeper_cpu_s(&self->keeper));
+        coverage_map->cpu_s = fmax(coverage_map->cpu_s, watchdog_cpu_s(&self->watchdog));
     return coverage_map;
 }
 
 static void ask_for_counts(Engine *engine)
 {
     CommandEngine *self = (CommandEngine *)engine;
-    if (self->surveyor)
-        surveyor_ask(self->surveyor);
+    if (self->trace_worker)
+        trace_worker_ask(self->trace_worker);
 }
 
 static bool has_counted(Engine *engine)
 {
     CommandEngine *self = (CommandEngine *)engine;
-    if (!self->surveyor)
+    if (!self->trace_worker)
         return true;
 
-    bool is_done = surveyor_poll(self->surveyor, probe_map_read(self->map));
-    engine->missing = surveyor_failure(self->surveyor);
+    bool is_done = trace_worker_poll(self->trace_worker, probe_map_read(self->map));
+    engine->missing = trace_worker_failure(self->trace_worker);
     return is_done;
 }
 
@@ -249,11 +250,12 @@ static void list_binaries(Engine *engine, GHashTable *paths)
     }
 }
 
-/* The fuzzers that the finding names, borrowed. Those of earlier runs are read into `stored`. */
-static GPtrArray *list_finders(const CommandEngine *self, const Finding *finding, GPtrArray *stored)
+/* The fuzzers that the artifact names, borrowed. Those of earlier runs are read into `stored`. */
+static GPtrArray *list_finders(const CommandEngine *self, const Artifact *artifact,
+                               GPtrArray *stored)
 {
     GPtrArray *finders = g_ptr_array_new();
-    g_auto(GStrv) keys = g_strsplit(finding->fuzzers, " ", -1);
+    g_auto(GStrv) keys = g_strsplit(artifact->fuzzers, " ", -1);
 
     for (size_t i = 0; keys[i]; i++) {
         const Fuzzer *current = fuzzers_find(self->engine.fuzzers, keys[i]);
@@ -271,34 +273,34 @@ static GPtrArray *list_finders(const CommandEngine *self, const Finding *finding
     return finders;
 }
 
-static bool replay(Engine *engine, const char *instance, const Finding *finding, GError **error)
+static bool rerun(Engine *engine, const char *instance, const Artifact *artifact, GError **error)
 {
     CommandEngine *self = (CommandEngine *)engine;
     learn_fuzzers(self);
 
     g_autoptr(GPtrArray) stored = fuzzers_new();
-    g_autoptr(GPtrArray) finders = list_finders(self, finding, stored);
+    g_autoptr(GPtrArray) finders = list_finders(self, artifact, stored);
     const GPtrArray *candidates = finders->len ? finders : engine->fuzzers;
 
-    if (!self->replay_worker)
-        self->replay_worker = replay_worker_new(self->campaign, instance, engine->scratch);
-    return replay_worker_begin(self->replay_worker, finding, candidates, error);
+    if (!self->rerun_worker)
+        self->rerun_worker = rerun_worker_new(self->campaign, instance, engine->scratch);
+    return rerun_worker_begin(self->rerun_worker, artifact, candidates, error);
 }
 
-static bool poll_replays(Engine *engine, ReplayState *state, GError **error)
+static bool poll_reruns(Engine *engine, RerunState *state, GError **error)
 {
     CommandEngine *self = (CommandEngine *)engine;
     bool is_busy = false;
-    if (self->replay_worker && !replay_worker_poll(self->replay_worker, &is_busy, error))
+    if (self->rerun_worker && !rerun_worker_poll(self->rerun_worker, &is_busy, error))
         return false;
 
     learn_fuzzers(self);
     if (is_busy)
-        *state = REPLAYS_BUSY;
-    else if (self->holds_replays && self->keeper.pid)
-        *state = REPLAYS_HELD;
+        *state = RERUNS_BUSY;
+    else if (self->holds_reruns && self->watchdog.pid)
+        *state = RERUNS_HELD;
     else
-        *state = REPLAYS_IDLE;
+        *state = RERUNS_IDLE;
     return true;
 }
 
@@ -306,9 +308,9 @@ static void free_engine(Engine *engine)
 {
     CommandEngine *self = (CommandEngine *)engine;
 
-    replay_worker_free(self->replay_worker);
-    surveyor_free(self->surveyor);
-    keeper_finish(&self->keeper);
+    rerun_worker_free(self->rerun_worker);
+    trace_worker_free(self->trace_worker);
+    watchdog_finish(&self->watchdog);
     tracker_free(self->tracker);
     follower_free(self->fuzzer_list);
     probe_map_free(self->map);
@@ -327,15 +329,15 @@ static void free_engine(Engine *engine)
 static const EngineKind command_kind = {
     .recover = recover,
     .start = start,
-    .poll = poll_keeper,
+    .poll = poll_watchdog,
     .stop = stop,
     .heartbeat = heartbeat,
     .counts = counts,
     .ask_for_counts = ask_for_counts,
     .has_counted = has_counted,
     .list_binaries = list_binaries,
-    .replay = replay,
-    .poll_replays = poll_replays,
+    .rerun = rerun,
+    .poll_reruns = poll_reruns,
     .free = free_engine,
 };
 
@@ -359,7 +361,7 @@ static bool prepare_scratch(CommandEngine *self, GError **error)
     const char *scratch = self->scratch->path;
     self->engine.scratch = scratch;
 
-    g_autofree char *list_path = g_build_filename(scratch, KEEPER_FUZZERS_FILE, NULL);
+    g_autofree char *list_path = g_build_filename(scratch, WATCHDOG_FUZZERS_FILE, NULL);
     self->fuzzer_list = follower_new(list_path, 0);
 
     g_autofree char *map = g_build_filename(scratch, MAP_NAME, NULL);
@@ -380,7 +382,7 @@ Engine *engine_of_command(const char *const *command, GStrv environment, const c
                         .command = g_strdupv((char **)command),
                         .campaign = g_strdup(campaign),
                         .tracker = tracker_new(),
-                        .keeper = KEEPER_NONE};
+                        .watchdog = WATCHDOG_NONE};
     self->engine.fuzzers = fuzzers_of_command(command, self->engine.environment);
 
     if (!check_command(command, self->engine.fuzzers, error) || !prepare_scratch(self, error)) {

@@ -2,23 +2,23 @@
  * can stand in for it. Only `free` waits. */
 #pragma once
 
-#include "fuzz/bugs/finding.h"
+#include "fuzz/bugs/artifact.h"
 #include "fuzz/engine/clock.h"
 #include "program/coverage_map.h"
 
 typedef struct Engine Engine;
 
 typedef enum {
-    REPLAYS_IDLE,
-    REPLAYS_BUSY,
-    REPLAYS_HELD /* they would disturb the fuzzer */
-} ReplayState;
+    RERUNS_IDLE,
+    RERUNS_BUSY,
+    RERUNS_HELD /* they would disturb the fuzzer */
+} RerunState;
 
 /* An `instance` is a path without a suffix, such as "campaign/instances/1". */
 typedef struct {
     /* Starts to clear up after a killed instance, and to save what that one had not. */
     bool (*recover)(Engine *engine, const char *instance, GError **error);
-    /* Starts the fuzzer. Its findings appear in the instance's journal. */
+    /* Starts the fuzzer. Its artifacts appear in the instance's journal. */
     bool (*start)(Engine *engine, const char *instance, bool is_resumed, GError **error);
     /* `is_running` turns false once no process of the recovery or of the fuzzer is left. */
     bool (*poll)(Engine *engine, bool *is_running, GError **error);
@@ -34,8 +34,8 @@ typedef struct {
     void (*list_binaries)(Engine *engine, GHashTable *paths);
 
     /* The outcome appears in the instance's journal. */
-    bool (*replay)(Engine *engine, const char *instance, const Finding *finding, GError **error);
-    bool (*poll_replays)(Engine *engine, ReplayState *state, GError **error);
+    bool (*rerun)(Engine *engine, const char *instance, const Artifact *artifact, GError **error);
+    bool (*poll_reruns)(Engine *engine, RerunState *state, GError **error);
 
     /* Waits until nothing of it is left. */
     void (*free)(Engine *engine);

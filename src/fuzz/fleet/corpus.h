@@ -2,7 +2,7 @@
  * `folder` is always the target's own, in which corpus/ lies. */
 #pragma once
 
-#include "fuzz/fleet/harness.h"
+#include "fuzz/fleet/target.h"
 
 /* Adds NAME_seed_corpus.zip, unless that is as it was last time, and the folder NAME_seed_corpus.
  * Never leaves the corpus empty. Sets `has_added` if any input was new. */

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "fuzz/fleet/harness.h"
+#include "fuzz/fleet/target.h"
 #include "predict/features/changes.h"
 #include "stopping/forecast/sharing.h"
 

@@ -51,7 +51,7 @@ FuzzerRun *fuzzer_run_start(const Fleet *fleet, const Job *job, GPtrArray *warni
                                 .max_time_s = LONGEST_TRIAL_S,
                                 .min_time_s = NAN,
                                 .stall_s = STALL_S,
-                                .needs_all_replays = true};
+                                .needs_all_reruns = true};
 
     Engine *engine = engine_of_command((const char **)run->command.words, run->command.environment,
                                        run->folder, error);
@@ -128,10 +128,10 @@ bool fuzzer_run_is_loading(const FuzzerRun *run)
     return fuzzer_run_is_fuzzing(run) && status_number(run, "own_inputs") < run->loading_inputs;
 }
 
-static void delete_findings(const Fuzzer *fuzzer)
+static void delete_artifacts(const Fuzzer *fuzzer)
 {
-    for (FindingClass finding_class = 0; finding_class < N_FINDING_CLASSES; finding_class++) {
-        g_autoptr(GPtrArray) paths = fuzzer->kind->list_findings(fuzzer, finding_class);
+    for (ArtifactClass artifact_class = 0; artifact_class < N_ARTIFACT_CLASSES; artifact_class++) {
+        g_autoptr(GPtrArray) paths = fuzzer->kind->list_artifacts(fuzzer, artifact_class);
         for (guint i = 0; i < paths->len; i++)
             unlink(paths->pdata[i]);
     }
@@ -147,9 +147,9 @@ void fuzzer_run_stop(FuzzerRun *run, bool *is_interrupted)
     if (!fuzzer || campaign_error(run->campaign))
         return;
 
-    /* A campaign that ended without an error has its own copy of each finding. */
+    /* A campaign that ended without an error has its own copy of each artifact. */
     corpus_collect(fuzzer, run->folder, NULL);
-    delete_findings(fuzzer);
+    delete_artifacts(fuzzer);
 }
 
 static bool has_ended_by_itself(const FuzzerRun *run, const json_t *result)

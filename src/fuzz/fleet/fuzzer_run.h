@@ -30,6 +30,6 @@ void fuzzer_run_turn(FuzzerRun *run, const Job *job, double (*spent_s)(void *dat
 bool fuzzer_run_is_fuzzing(const FuzzerRun *run);
 /* Is it still running the inputs of its corpus? */
 bool fuzzer_run_is_loading(const FuzzerRun *run);
-/* Stops the fuzzer, and replays its last crashes. */
+/* Stops the fuzzer, and reruns its last crashes. */
 void fuzzer_run_stop(FuzzerRun *run, bool *is_interrupted);
 TurnReport fuzzer_run_report(FuzzerRun *run);

@@ -14,7 +14,7 @@
 #define EMPTY_INPUT_LIMIT_S 25
 
 /* What the target's campaign has found so far, in the shape of its status. */
-static json_t *earlier_findings(const char *folder)
+static json_t *earlier_artifacts(const char *folder)
 {
     json_t *status = json_object();
     if (!settings_exist(folder))
@@ -31,10 +31,10 @@ static json_t *earlier_findings(const char *folder)
 }
 
 /* Returns all the fleet's bugs, as they stand afterwards. */
-static json_t *merge_earlier_findings(const Fleet *fleet, StateFile *state_file, const char *name,
-                                      const char *folder, GError **error)
+static json_t *merge_earlier_artifacts(const Fleet *fleet, StateFile *state_file, const char *name,
+                                       const char *folder, GError **error)
 {
-    g_autoptr(json_t) status = earlier_findings(folder);
+    g_autoptr(json_t) status = earlier_artifacts(folder);
     const json_t *found = json_at(status, "bug_list");
 
     g_autoptr(json_t) state = state_file_lock(state_file, error);
@@ -122,7 +122,7 @@ json_t *prepare_target(const Fleet *fleet, StateFile *state_file, const Harness 
 {
     g_autofree char *folder = fleet_target_folder(fleet, harness->name);
     g_autoptr(json_t) bugs =
-        merge_earlier_findings(fleet, state_file, harness->name, folder, error);
+        merge_earlier_artifacts(fleet, state_file, harness->name, folder, error);
     if (!bugs)
         return NULL;
 

@@ -174,12 +174,12 @@ static GPtrArray *list_inputs(const Fuzzer *fuzzer, const char *folders)
 }
 
 /* A resume moves them to crashes.<date> and hangs.<date>. */
-static GPtrArray *list_findings(const Fuzzer *fuzzer, FindingClass class)
+static GPtrArray *list_artifacts(const Fuzzer *fuzzer, ArtifactClass class)
 {
-    if (class == FINDING_OOM)
+    if (class == ARTIFACT_OOM)
         return strings_new();
 
-    return list_inputs(fuzzer, class == FINDING_CRASH ? "crashes*" : "hangs*");
+    return list_inputs(fuzzer, class == ARTIFACT_CRASH ? "crashes*" : "hangs*");
 }
 
 static GPtrArray *list_corpus(const Fuzzer *fuzzer)
@@ -201,7 +201,7 @@ static bool parse_announcement(const GPtrArray *lines, Announcement *announcemen
 
     const char *name = start + strlen(opening);
     *announcement =
-        (Announcement){.class = strstr(end, "timeout") ? FINDING_TIMEOUT : FINDING_CRASH,
+        (Announcement){.class = strstr(end, "timeout") ? ARTIFACT_TIMEOUT : ARTIFACT_CRASH,
                        .name = g_strndup(name, MAX(end - name, 0))};
     return true;
 }
@@ -402,7 +402,7 @@ const FuzzerKind aflpp_kind = {
     .discard_queue = discard_queue,
     .recognise = recognise,
     .complete_command = complete_command,
-    .list_findings = list_findings,
+    .list_artifacts = list_artifacts,
     .list_corpus = list_corpus,
     .parse_announcement = parse_announcement,
     .locate = locate,

@@ -44,7 +44,7 @@ double launch_timeout_s(const Launch *launch)
     return timeout_s >= 1 ? timeout_s : USUAL_TIMEOUT_S;
 }
 
-char *launch_findings_folder(const Launch *launch)
+char *launch_artifacts_folder(const Launch *launch)
 {
     char *folder = g_strdup_printf("%s/found%zu/", launch->work, launch->slot);
     g_mkdir_with_parents(folder, 0777);

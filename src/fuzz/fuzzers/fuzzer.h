@@ -8,15 +8,15 @@
 typedef struct Fuzzer Fuzzer;
 
 typedef enum {
-    FINDING_CRASH,
-    FINDING_TIMEOUT,
-    FINDING_OOM,
-    N_FINDING_CLASSES
-} FindingClass;
+    ARTIFACT_CRASH,
+    ARTIFACT_TIMEOUT,
+    ARTIFACT_OOM,
+    N_ARTIFACT_CLASSES
+} ArtifactClass;
 
-/* A finding that a fuzzer has named in its output. */
+/* An artifact that a fuzzer has named in its output. */
 typedef struct {
-    FindingClass class;
+    ArtifactClass class;
     char *name;     /* as the fuzzer printed it */
     GString *input; /* when the output holds the bytes too; else NULL */
     char *report;   /* the fuzzer's own; or NULL */
@@ -25,7 +25,7 @@ typedef struct {
 void announcement_clear(Announcement *announcement);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Announcement, announcement_clear)
 
-/* Which files in a fuzzer's folder of findings are its own, since others may save there too. */
+/* Which files in a fuzzer's folder of artifacts are its own, since others may save there too. */
 typedef enum {
     OWNS_ALL,       /* all: the folder is its own, or nothing more is known */
     OWNS_ANNOUNCED, /* those that its output names, since it names every one */
@@ -79,7 +79,7 @@ typedef struct {
     /* Adds to a copy of its `words` what we need to measure or steer it; may be NULL. */
     void (*complete_command)(const Fuzzer *fuzzer, const CommandNeeds *needs, GPtrArray *words);
     /* The paths of the inputs of that class that lie where it saves them. */
-    GPtrArray *(*list_findings)(const Fuzzer *fuzzer, FindingClass class);
+    GPtrArray *(*list_artifacts)(const Fuzzer *fuzzer, ArtifactClass class);
     GPtrArray *(*list_corpus)(const Fuzzer *fuzzer);
     /* Does the last of these lines of output announce an input? */
     bool (*parse_announcement)(const GPtrArray *lines, Announcement *announcement);
@@ -128,7 +128,7 @@ struct Fuzzer {
     bool output_is_unreadable; /* its output goes where we cannot read it */
 
     char *target; /* the program that runs the inputs */
-    char *output; /* what the paths of its findings start with */
+    char *output; /* what the paths of its artifacts start with */
     Ownership ownership;
     bool saves_no_corpus;
 };
@@ -138,8 +138,8 @@ void launch_add_option(const Launch *launch, const char *name, const char *flag,
                        GStrvBuilder *words);
 /* The time that one input may take. */
 double launch_timeout_s(const Launch *launch);
-/* A folder for the instance's findings. */
-char *launch_findings_folder(const Launch *launch);
+/* A folder for the instance's artifacts. */
+char *launch_artifacts_folder(const Launch *launch);
 
 /* NULL when the command is no fuzzer's. */
 Fuzzer *fuzzer_new(const char *const *words, const char *folder, GStrv environment);
@@ -148,7 +148,7 @@ void fuzzer_free(Fuzzer *fuzzer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fuzzer, fuzzer_free)
 
 /* Serializes it as one line. For a file that outlasts the run, `is_stored` keeps only the variables
- * that a replay needs, since an environment can hold secrets. */
+ * that a rerun needs, since an environment can hold secrets. */
 char *fuzzer_to_text(const Fuzzer *fuzzer, bool is_stored);
 /* NULL when it is malformed, or its program is no fuzzer any more. */
 Fuzzer *fuzzer_from_text(const char *text);

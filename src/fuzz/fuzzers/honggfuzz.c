@@ -89,7 +89,7 @@ static bool recognise(Fuzzer *fuzzer)
     fuzzer->output = g_canonicalize_filename(crashes, fuzzer->folder);
     fuzzer->target = program_path(*target_words(fuzzer), fuzzer->folder, fuzzer->environment);
 
-    /* With --quiet its output names no finding. */
+    /* With --quiet its output names no artifact. */
     fuzzer->ownership = OWNS_REPEATING;
     return true;
 }
@@ -104,7 +104,7 @@ static bool is_target(const char *path)
 static GStrv launch(Launch *launch)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_autofree char *folder = launch_findings_folder(launch);
+    g_autofree char *folder = launch_artifacts_folder(launch);
     g_autofree char *timeout = g_strdup_printf("%.0f", launch_timeout_s(launch));
 
     g_strv_builder_add_many(words, "honggfuzz", "-n", "1", "-s", "-T", "-t", timeout, "-i",
@@ -122,11 +122,11 @@ static void complete_command(const Fuzzer *fuzzer, const CommandNeeds *needs, GP
         g_ptr_array_insert(words, 1, g_strconcat("--statsfile=", needs->stats, NULL));
 }
 
-static GPtrArray *list_findings(const Fuzzer *fuzzer, FindingClass class)
+static GPtrArray *list_artifacts(const Fuzzer *fuzzer, ArtifactClass class)
 {
-    if (class == FINDING_OOM)
+    if (class == ARTIFACT_OOM)
         return strings_new();
-    if (class == FINDING_TIMEOUT)
+    if (class == ARTIFACT_TIMEOUT)
         return folder_glob(fuzzer->output, TIMEOUT_PREFIX "PC.*");
     return folder_glob(fuzzer->output, "SIG{ABRT,BUS,FPE,ILL,SEGV,SYS,TRAP}.PC.*");
 }
@@ -174,7 +174,7 @@ static bool parse_announcement(const GPtrArray *lines, Announcement *announcemen
 
     bool is_timeout = g_str_has_prefix(path_name(name), TIMEOUT_PREFIX);
     *announcement =
-        (Announcement){.class = is_timeout ? FINDING_TIMEOUT : FINDING_CRASH, .name = name};
+        (Announcement){.class = is_timeout ? ARTIFACT_TIMEOUT : ARTIFACT_CRASH, .name = name};
     return true;
 }
 
@@ -289,7 +289,7 @@ const FuzzerKind honggfuzz_kind = {
     .launch = launch,
     .recognise = recognise,
     .complete_command = complete_command,
-    .list_findings = list_findings,
+    .list_artifacts = list_artifacts,
     .list_corpus = list_corpus,
     .parse_announcement = parse_announcement,
     .locate = locate,

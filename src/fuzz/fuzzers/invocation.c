@@ -17,7 +17,7 @@ Invocation *invocation_new(const char *folder, GStrv environment)
     *invocation = (Invocation){
         .words = strings_new(), .folder = g_strdup(folder), .environment = g_strdupv(environment)};
 
-    /* A replay must not add to the campaign's coverage map. */
+    /* A rerun must not add to the campaign's coverage map. */
     invocation->environment = g_environ_unsetenv(invocation->environment, ENV_MAP);
     return invocation;
 }

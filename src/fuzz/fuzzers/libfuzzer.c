@@ -1,4 +1,4 @@
-/* libFuzzer. It is part of the target, saves findings into a folder that others may share, and
+/* libFuzzer. It is part of the target, saves artifacts into a folder that others may share, and
  * prints a report and the file's name for each. */
 #include "base/files.h"
 #include "base/follow.h"
@@ -85,7 +85,7 @@ static bool is_target(const char *path)
 static GStrv launch(Launch *launch)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_autofree char *folder = launch_findings_folder(launch);
+    g_autofree char *folder = launch_artifacts_folder(launch);
     g_autofree char *prefix = g_strconcat("-artifact_prefix=", folder, NULL);
     g_autofree char *timeout = g_strdup_printf("-timeout=%.0f", launch_timeout_s(launch));
     g_autoptr(GPtrArray) names = string_map_keys(launch->options);
@@ -118,7 +118,7 @@ static bool recognise(Fuzzer *fuzzer)
     fuzzer->output = in_folder(fuzzer, prefix);
     fuzzer->target = g_strdup(fuzzer->words[0]);
 
-    /* The workers that merge corpora print to nowhere, so their findings are not announced. */
+    /* The workers that merge corpora print to nowhere, so their artifacts are not announced. */
     bool has_silent_workers =
         flag_is_on(fuzzer, "fork") || flag_is_on(fuzzer, "jobs") || flag_is_on(fuzzer, "merge");
     fuzzer->ownership = has_silent_workers ? OWNS_REPEATING : OWNS_ANNOUNCED;
@@ -146,18 +146,18 @@ static void complete_command(const Fuzzer *fuzzer G_GNUC_UNUSED, const CommandNe
         g_ptr_array_insert(words, (gint)end, g_strdup(needs->corpus));
 }
 
-static GPtrArray *list_findings(const Fuzzer *fuzzer, FindingClass class)
+static GPtrArray *list_artifacts(const Fuzzer *fuzzer, ArtifactClass class)
 {
-    static const char *const patterns[N_FINDING_CLASSES] = {
-        [FINDING_CRASH] = "{crash,leak}-" SHA1_PATTERN,
-        [FINDING_TIMEOUT] = "timeout-" SHA1_PATTERN,
-        [FINDING_OOM] = "oom-" SHA1_PATTERN};
+    static const char *const patterns[N_ARTIFACT_CLASSES] = {
+        [ARTIFACT_CRASH] = "{crash,leak}-" SHA1_PATTERN,
+        [ARTIFACT_TIMEOUT] = "timeout-" SHA1_PATTERN,
+        [ARTIFACT_OOM] = "oom-" SHA1_PATTERN};
 
     if (!flag_value(fuzzer, "exact_artifact_path"))
         return prefix_glob(fuzzer->output, patterns[class]);
 
     /* The name of that one file tells no class, so it is listed as a crash. */
-    if (class == FINDING_CRASH)
+    if (class == ARTIFACT_CRASH)
         return prefix_glob(fuzzer->output, "");
     return strings_new();
 }
@@ -198,13 +198,13 @@ static bool report_says(const char *report, const char *text)
     return report && strstr(report, text);
 }
 
-static FindingClass class_of(const char *name, const char *report)
+static ArtifactClass class_of(const char *name, const char *report)
 {
     if (g_str_has_prefix(name, "timeout-") || report_says(report, "ERROR: libFuzzer: timeout"))
-        return FINDING_TIMEOUT;
+        return ARTIFACT_TIMEOUT;
     if (g_str_has_prefix(name, "oom-") || report_says(report, "ERROR: libFuzzer: out-of-memory"))
-        return FINDING_OOM;
-    return FINDING_CRASH;
+        return ARTIFACT_OOM;
+    return ARTIFACT_CRASH;
 }
 
 static bool parse_announcement(const GPtrArray *lines, Announcement *announcement)
@@ -213,7 +213,7 @@ static bool parse_announcement(const GPtrArray *lines, Announcement *announcemen
     if (!saved || log_line_is_quote(lines, lines->len - 1))
         return false;
 
-    /* It saves slow inputs in the same words, but those are no findings. */
+    /* It saves slow inputs in the same words, but those are no artifacts. */
     if (lines->len > 1 && strstr(lines->pdata[lines->len - 2], "Slowest unit: "))
         return false;
 
@@ -447,7 +447,7 @@ const FuzzerKind libfuzzer_kind = {
     .starts_with_empty_input = true,
     .recognise = recognise,
     .complete_command = complete_command,
-    .list_findings = list_findings,
+    .list_artifacts = list_artifacts,
     .list_corpus = list_corpus,
     .parse_announcement = parse_announcement,
     .locate = locate,

@@ -75,7 +75,7 @@ static void add_inputs(History *history, const Instance *instance, const char *p
                        SavedInput prototype)
 {
     g_autoptr(GPtrArray) paths = folder_glob(instance->folder, pattern);
-    double seeds = prototype.is_finding ? 0 : count_seeds(instance);
+    double seeds = prototype.is_artifact ? 0 : count_seeds(instance);
 
     for (guint i = 0; i < paths->len; i++) {
         const char *name = path_name(paths->pdata[i]);
@@ -83,7 +83,7 @@ static void add_inputs(History *history, const Instance *instance, const char *p
         if (time_s > 0) {
             bool has_seed_id = g_ascii_strtod(name + strlen("id:"), NULL) < seeds;
             bool has_foreign_time =
-                !prototype.is_finding && !instance->is_resumed && is_after_end(instance, time_s);
+                !prototype.is_artifact && !instance->is_resumed && is_after_end(instance, time_s);
             if (has_seed_id || has_foreign_time)
                 time_s = 0;
         }
@@ -146,9 +146,9 @@ static void add_instances(History *history, GPtrArray *warnings)
 
         add_inputs(history, &instance, "queue" INPUT_NAMES, (SavedInput){0});
         add_inputs(history, &instance, "crashes*" INPUT_NAMES,
-                   (SavedInput){.is_finding = true, .class = FINDING_CRASH});
+                   (SavedInput){.is_artifact = true, .class = ARTIFACT_CRASH});
         add_inputs(history, &instance, "hangs*" INPUT_NAMES,
-                   (SavedInput){.is_finding = true, .class = FINDING_TIMEOUT});
+                   (SavedInput){.is_artifact = true, .class = ARTIFACT_TIMEOUT});
         add_edges(history, &instance, warnings);
         history->length_s = fmax(history->length_s, instance.offset_s + instance.run_time_s);
     }

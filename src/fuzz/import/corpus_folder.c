@@ -14,16 +14,16 @@
 
 static SavedInput saved_input(const char *path)
 {
-    /* How libFuzzer and honggfuzz name their findings. Each row ends in NULL. */
-    static const char *const names[N_FINDING_CLASSES][4] = {
-        [FINDING_CRASH] = {"*crash-" SHA1_PATTERN, "*leak-" SHA1_PATTERN, "SIG[!V]*.PC.*"},
-        [FINDING_TIMEOUT] = {"*timeout-" SHA1_PATTERN, "SIGVTALRM.PC.*"},
-        [FINDING_OOM] = {"*oom-" SHA1_PATTERN}};
+    /* How libFuzzer and honggfuzz name their artifacts. Each row ends in NULL. */
+    static const char *const names[N_ARTIFACT_CLASSES][4] = {
+        [ARTIFACT_CRASH] = {"*crash-" SHA1_PATTERN, "*leak-" SHA1_PATTERN, "SIG[!V]*.PC.*"},
+        [ARTIFACT_TIMEOUT] = {"*timeout-" SHA1_PATTERN, "SIGVTALRM.PC.*"},
+        [ARTIFACT_OOM] = {"*oom-" SHA1_PATTERN}};
     SavedInput input = {.time_s = (double)file_written_ns(path) / NS_PER_S, .path = g_strdup(path)};
 
-    for (FindingClass class = 0; class < N_FINDING_CLASSES; class ++) {
+    for (ArtifactClass class = 0; class < N_ARTIFACT_CLASSES; class ++) {
         if (text_matches_any(path_name(path), names[class])) {
-            input.is_finding = true;
+            input.is_artifact = true;
             input.class = class;
         }
     }
@@ -118,7 +118,7 @@ void corpus_folder_count_edges(History *history, const Fuzzer *fuzzer, const cha
     g_autoptr(GPtrArray) paths = strings_new();
     for (guint i = 0; i < history->inputs->len; i++) {
         const SavedInput *input = &g_array_index(history->inputs, SavedInput, i);
-        if (input->is_finding)
+        if (input->is_artifact)
             continue;
 
         EdgeCount count = {.time_s = MIN(input->time_s, history->length_s)};

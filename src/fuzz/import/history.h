@@ -6,8 +6,8 @@
 typedef struct {
     double time_s; /* infinite for a copy from another instance, which has the true time */
     char *path;
-    bool is_finding; /* else it is of the corpus */
-    FindingClass class;
+    bool is_artifact; /* else it is of the corpus */
+    ArtifactClass class;
 } SavedInput;
 
 typedef struct {

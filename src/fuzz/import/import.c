@@ -4,9 +4,9 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "fuzz/binary/probes.h"
+#include "fuzz/bugs/artifact_files.h"
 #include "fuzz/bugs/reproduce.h"
-#include "fuzz/bugs/store.h"
-#include "fuzz/exec/survey.h"
+#include "fuzz/exec/tracer.h"
 #include "fuzz/import/afl_output.h"
 #include "fuzz/import/corpus_folder.h"
 
@@ -20,9 +20,9 @@ typedef struct {
     ImportTally *tally;
     GPtrArray *fuzzers; /* with the one fuzzer that says how to run the target */
     ReproduceOptions reproducing;
-    Replayer *replayer; /* for a target with probes */
-    Survey *survey;     /* for any other, until it fails */
-    GError *survey_failure;
+    ProbeRunner *runner; /* for a target with probes */
+    Tracer *tracer;      /* for any other, until it fails */
+    GError *tracer_failure;
     CoverageMap *total;
     GHashTable *seen;             /* ids of the queue's inputs */
     guint next_input, next_edges; /* the first of the history's that are not added yet */
@@ -78,13 +78,12 @@ static Fuzzer *fuzzer_of_target(const History *history, const char *const *comma
     return afl_output_fuzzer(history, (const char **)target);
 }
 
-static bool run_with_probes(Importer *importer, const GString *input, ReplayEnd *end,
-                            GError **error)
+static bool run_with_probes(Importer *importer, const GString *input, TraceEnd *end, GError **error)
 {
-    if (!replayer_run(importer->replayer, input, end, error))
+    if (!probe_runner_run(importer->runner, input, end, error))
         return false;
 
-    const CoverageMap *run = replayer_coverage(importer->replayer);
+    const CoverageMap *run = probe_runner_coverage(importer->runner);
     for (guint i = 0; i < run->probes->len; i++) {
         const Probe *probe = run->probes->pdata[i];
 
@@ -103,54 +102,54 @@ static bool run_with_probes(Importer *importer, const GString *input, ReplayEnd 
 static bool add_coverage(Importer *importer, const SavedInput *saved, const GString *input,
                          GError **error)
 {
-    ReplayEnd end = REPLAY_ENDED;
-    if (importer->replayer && !run_with_probes(importer, input, &end, error))
+    TraceEnd end = TRACE_ENDED;
+    if (importer->runner && !run_with_probes(importer, input, &end, error))
         return false;
 
-    /* After a failed survey the import goes on, since edges may be enough. */
-    if (importer->survey) {
-        if (!survey_run(importer->survey, input, saved->is_finding, &end,
-                        &importer->survey_failure))
-            g_clear_pointer(&importer->survey, survey_free);
+    /* After a failed trace the import goes on, since edges may be enough. */
+    if (importer->tracer) {
+        if (!tracer_run(importer->tracer, input, saved->is_artifact, &end,
+                        &importer->tracer_failure))
+            g_clear_pointer(&importer->tracer, tracer_free);
     }
 
     importer->total->inputs++;
-    if (end == REPLAY_TIMED_OUT && !saved->is_finding)
+    if (end == TRACE_TIMED_OUT && !saved->is_artifact)
         strings_add(importer->tally->timed_out, saved->path);
     return true;
 }
 
-static bool replay_crash(Importer *importer, const SavedInput *saved, Finding *finding,
-                         const GString *input, GError **error)
+static bool rerun_crash(Importer *importer, const SavedInput *saved, Artifact *artifact,
+                        const GString *input, GError **error)
 {
     if (!add_coverage(importer, saved, input, error))
         return false;
-    if (!reproduce_finding(&importer->reproducing, finding, importer->fuzzers, error))
+    if (!reproduce_artifact(&importer->reproducing, artifact, importer->fuzzers, error))
         return false;
 
     importer->tally->crashes++;
-    if (finding->repeat != REPEAT_YES)
+    if (artifact->repeat != REPEAT_YES)
         strings_add(importer->tally->not_reproduced, saved->path);
     return true;
 }
 
-static bool add_finding(Importer *importer, const SavedInput *saved, const GString *input,
-                        double time_s, GError **error)
+static bool add_artifact(Importer *importer, const SavedInput *saved, const GString *input,
+                         double time_s, GError **error)
 {
     g_autofree char *id = text_digest(input->str, input->len);
     if (ledger_find(importer->ledger, saved->class, id))
         return true;
 
-    g_autoptr(Finding) finding = finding_new(saved->class, id);
-    if (!store_input(importer->ledger->campaign, finding, input, error))
+    g_autoptr(Artifact) artifact = artifact_new(saved->class, id);
+    if (!store_input(importer->ledger->campaign, artifact, input, error))
         return false;
 
-    if (finding->class != FINDING_CRASH)
-        finding->repeat = REPEAT_UNTRIED;
-    else if (!replay_crash(importer, saved, finding, input, error))
+    if (artifact->class != ARTIFACT_CRASH)
+        artifact->repeat = REPEAT_UNTRIED;
+    else if (!rerun_crash(importer, saved, artifact, input, error))
         return false;
 
-    ledger_note(importer->ledger, finding, round(time_s * 1e3) / 1e3);
+    ledger_note(importer->ledger, artifact, round(time_s * 1e3) / 1e3);
     return true;
 }
 
@@ -171,8 +170,8 @@ static bool add_input(Importer *importer, const SavedInput *saved, double time_s
     if (!input)
         return false;
 
-    if (saved->is_finding)
-        return add_finding(importer, saved, input, time_s, error);
+    if (saved->is_artifact)
+        return add_artifact(importer, saved, input, time_s, error);
     return add_corpus_entry(importer, saved, input, error);
 }
 
@@ -233,29 +232,29 @@ static bool start_target(Importer *importer, const Fuzzer *fuzzer, const ImportO
 
     Invocation *invocation = fuzzer->kind->invocation(fuzzer, 0);
     if (binary_has_runtime(fuzzer->target))
-        importer->replayer = replayer_new(invocation, options->scratch, options->limit_s, error);
+        importer->runner = probe_runner_new(invocation, options->scratch, options->limit_s, error);
     else
-        importer->survey =
-            survey_new(invocation, options->scratch, options->limit_s, importer->total);
-    return importer->replayer || importer->survey;
+        importer->tracer =
+            tracer_new(invocation, options->scratch, options->limit_s, importer->total);
+    return importer->runner || importer->tracer;
 }
 
 static bool check_coverage(const Importer *importer, GError **error)
 {
-    if (!importer->survey_failure)
+    if (!importer->tracer_failure)
         return true;
     if (!importer->total->edges)
         return fail(error, "neither functions nor edges can be measured. %s",
-                    importer->survey_failure->message);
+                    importer->tracer_failure->message);
 
     warning_add(importer->tally->warnings,
                 "functions cannot be measured, so there are only edges. %s",
-                importer->survey_failure->message);
+                importer->tracer_failure->message);
     return true;
 }
 
-static bool replay_history(Importer *importer, const History *history, const ImportOptions *options,
-                           Record *record, GError **error)
+static bool rerun_history(Importer *importer, const History *history, const ImportOptions *options,
+                          Record *record, GError **error)
 {
     if (!start_target(importer, importer->fuzzers->pdata[0], options, error))
         return false;
@@ -312,10 +311,10 @@ bool import_folder(const ImportOptions *options, Record *record, Ledger *ledger,
                                          .symbolizer = symbolizer},
                          .total = total,
                          .seen = seen};
-    bool is_done = replay_history(&importer, history, options, record, error);
+    bool is_done = rerun_history(&importer, history, options, record, error);
 
-    replayer_free(importer.replayer);
-    survey_free(importer.survey);
-    g_clear_error(&importer.survey_failure);
+    probe_runner_free(importer.runner);
+    tracer_free(importer.tracer);
+    g_clear_error(&importer.tracer_failure);
     return is_done;
 }

@@ -6,7 +6,7 @@
 
 typedef struct StagedImport StagedImport;
 
-/* Replays the inputs, and fills `tally`. The `scratch` of `options` is set here, and `subject` may
+/* Reruns the inputs, and fills `tally`. The `scratch` of `options` is set here, and `subject` may
  * be NULL. `destination` is borrowed. */
 StagedImport *staged_import_new(ImportOptions options, const char *destination, const char *subject,
                                 ImportTally *tally, GError **error);

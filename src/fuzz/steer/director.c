@@ -14,9 +14,9 @@
 #define REBUILD "build it again with VPFUZZ_TARGETS=%s set, after vpfuzz targets"
 
 static const char *const state_names[] = {
-    [TARGET_ACTIVE] = "active",
-    [TARGET_PAUSED] = "paused",
-    [TARGET_FINISHED] = "finished",
+    [PLACE_ACTIVE] = "active",
+    [PLACE_PAUSED] = "paused",
+    [PLACE_FINISHED] = "finished",
 };
 
 struct Director {
@@ -24,13 +24,13 @@ struct Director {
     const char *scratch;
 
     FlowGraph *graph;
-    Targets *targets;
-    GPtrArray *mapped; /* the targets that are compiled and reachable */
+    Places *places;
+    GPtrArray *mapped; /* the places that are compiled and reachable */
     Distances *distances;
 
-    ScheduledTarget *scheduled; /* one for each of `mapped` */
-    double *mean_distances;     /* one for each deviation block; see schedule_mean_distances */
-    bool ranks_are_stale;       /* the mean distances have changed since the queues were ranked */
+    ScheduledPlace *scheduled; /* one for each of `mapped` */
+    double *mean_distances;    /* one for each deviation block; see schedule_mean_distances */
+    bool ranks_are_stale;      /* the mean distances have changed since the queues were ranked */
 
     /* As they stood when the interval began. */
     double interval_start_s;
@@ -62,10 +62,10 @@ static bool check_probes(const Director *director, const CoverageMap *probes, co
                          GPtrArray *warnings, GError **error)
 {
     for (guint i = 0; i < director->mapped->len; i++) {
-        const Target *target = director->mapped->pdata[i];
-        if (!probe_of_block(probes, director->graph, target->block))
+        const Place *place = director->mapped->pdata[i];
+        if (!probe_of_block(probes, director->graph, place->block))
             return fail(error, "%s: has no probe at the target %s:%u; " REBUILD, program,
-                        target->file, target->line, director->options.targets_path);
+                        place->file, place->line, director->options.places_path);
     }
 
     size_t missing = count_unprobed_deviations(director, probes);
@@ -73,7 +73,7 @@ static bool check_probes(const Director *director, const CoverageMap *probes, co
         warning_add(
             warnings,
             "%s: %zu of %u deviation blocks have no probe, so distances are rough; " REBUILD,
-            program, missing, director->distances->deviations->len, director->options.targets_path);
+            program, missing, director->distances->deviations->len, director->options.places_path);
     return true;
 }
 
@@ -86,40 +86,40 @@ static void update_mean_distances(Director *director)
 
 static void start_schedule(Director *director)
 {
-    director->scheduled = g_new(ScheduledTarget, director->mapped->len);
+    director->scheduled = g_new(ScheduledPlace, director->mapped->len);
     director->hits_before = g_new0(guint64, director->mapped->len);
     director->mean_distances = g_new(double, director->distances->deviations->len);
 
     for (guint i = 0; i < director->mapped->len; i++) {
-        const Target *target = director->mapped->pdata[i];
-        const GArray *distances = director->distances->by_target->pdata[i];
-        director->scheduled[i] = (ScheduledTarget){.score = target->score,
-                                                   .next_skips = 1,
-                                                   .distances = (Distance *)distances->data,
-                                                   .n_distances = distances->len};
+        const Place *place = director->mapped->pdata[i];
+        const GArray *distances = director->distances->by_place->pdata[i];
+        director->scheduled[i] = (ScheduledPlace){.score = place->score,
+                                                  .next_skips = 1,
+                                                  .distances = (Distance *)distances->data,
+                                                  .n_distances = distances->len};
     }
 
     update_mean_distances(director);
 }
 
 /* Also adds the program's probes to `probes`. */
-static bool load_targets(Director *director, const char *program, CoverageMap *probes,
-                         GError **error)
+static bool load_places(Director *director, const char *program, CoverageMap *probes,
+                        GError **error)
 {
-    const char *path = director->options.targets_path;
+    const char *path = director->options.places_path;
     if (!binary_read_probes(program, probes, &director->graph, error))
         return false;
 
-    director->targets = targets_new(director->graph);
-    if (!targets_load(director->targets, path, error))
+    director->places = places_new(director->graph);
+    if (!places_load(director->places, path, error))
         return false;
 
-    director->mapped = targets_with_status(director->targets, TARGET_MAPPED);
+    director->mapped = places_with_status(director->places, PLACE_MAPPED);
     if (!director->mapped->len)
         return fail(error, "%s: no target is compiled into %s and reachable; see vpfuzz targets",
                     path, program);
 
-    director->distances = targets_distances(director->targets, director->mapped);
+    director->distances = places_distances(director->places, director->mapped);
     return true;
 }
 
@@ -137,7 +137,7 @@ Director *director_new(const DirectorOptions *options, const GPtrArray *fuzzers,
                            .rankings = string_map_new((GDestroyNotify)queue_ranking_free)};
 
     g_autoptr(CoverageMap) probes = coverage_map_new();
-    if (!load_targets(director, fuzzer->target, probes, error))
+    if (!load_places(director, fuzzer->target, probes, error))
         return NULL;
 
     start_schedule(director);
@@ -154,7 +154,7 @@ void director_free(Director *director)
     g_hash_table_unref(director->rankings);
     g_clear_pointer(&director->mapped, g_ptr_array_unref);
     distances_free(director->distances);
-    targets_free(director->targets);
+    places_free(director->places);
     flow_graph_free(director->graph);
     g_free(director->scheduled);
     g_free(director->hits_before);
@@ -203,11 +203,11 @@ bool director_steer(Director *director, const GPtrArray *fuzzers, double now_s, 
     if (!uses_distance(director))
         return true;
 
-    TargetDistances targets = {.graph = director->graph,
-                               .mapped = director->mapped,
-                               .scheduled = director->scheduled,
-                               .deviations = director->distances->deviations,
-                               .mean_distances = director->mean_distances};
+    PlaceDistances places = {.graph = director->graph,
+                             .mapped = director->mapped,
+                             .scheduled = director->scheduled,
+                             .deviations = director->distances->deviations,
+                             .mean_distances = director->mean_distances};
     bool is_due = director->ranks_are_stale || now_s >= director->next_look_s;
     if (is_due)
         director->next_look_s = now_s + STEER_EVERY_S;
@@ -220,13 +220,13 @@ bool director_steer(Director *director, const GPtrArray *fuzzers, double now_s, 
 
         if (is_due)
             queue_ranking_scan(ranking, fuzzer);
-        if (!queue_ranking_step(ranking, &targets, is_busy, error))
+        if (!queue_ranking_step(ranking, &places, is_busy, error))
             return false;
 
-        /* While replays go on, the queue is not ranked again after each of them. */
+        /* While reruns go on, the queue is not ranked again after each of them. */
         if (*is_busy && !is_due)
             continue;
-        if (!queue_ranking_publish(ranking, &targets, director->ranks_are_stale, error))
+        if (!queue_ranking_publish(ranking, &places, director->ranks_are_stale, error))
             return false;
     }
 
@@ -254,8 +254,8 @@ static const char *mode_name(const Director *director)
 
 static guint64 hits_so_far(const Director *director, const CoverageMap *coverage_map, size_t index)
 {
-    const Target *target = director->mapped->pdata[index];
-    const Probe *probe = probe_of_block(coverage_map, director->graph, target->block);
+    const Place *place = director->mapped->pdata[index];
+    const Probe *probe = probe_of_block(coverage_map, director->graph, place->block);
     return probe ? probe->inputs : 0;
 }
 
@@ -269,16 +269,16 @@ static bool record_interval(const Director *director, double age_s, guint64 inpu
         g_string_append(rows, SCHEDULE_HEADER);
 
     for (guint i = 0; i < director->mapped->len; i++) {
-        const Target *target = director->mapped->pdata[i];
-        const FlowFunction *function = flow_function_of(director->graph, target->block);
+        const Place *place = director->mapped->pdata[i];
+        const FlowFunction *function = flow_function_of(director->graph, place->block);
 
         table_put_number(rows, age_s);
         table_put_text(rows, mode_name(director));
         table_put_number(rows, inputs);
-        table_put_text(rows, target->file);
-        table_put_number(rows, target->line);
-        table_put_text(rows, target->function);
-        table_put_number(rows, target->block - function->first_block);
+        table_put_text(rows, place->file);
+        table_put_number(rows, place->line);
+        table_put_text(rows, place->function);
+        table_put_number(rows, place->block - function->first_block);
         table_put_text(rows, state_names[director->scheduled[i].state]);
         table_put_number(rows, director->scheduled[i].interval_hits);
         table_end_row(rows);
@@ -330,16 +330,15 @@ static Turns count_turns(const Director *director)
     return all;
 }
 
-static json_t *target_status(const Director *director, const CoverageMap *coverage_map,
-                             size_t index)
+static json_t *place_status(const Director *director, const CoverageMap *coverage_map, size_t index)
 {
-    const Target *target = director->mapped->pdata[index];
+    const Place *place = director->mapped->pdata[index];
     const char *state = state_names[director->scheduled[index].state];
     json_int_t hits = (json_int_t)hits_so_far(director, coverage_map, index);
     json_int_t interval_hits = hits - (json_int_t)director->hits_before[index];
 
-    return json_pack("{so si ss sf ss sI sI}", "file", json_from_text(target->file), "line",
-                     target->line, "function", target->function, "score", target->score, "state",
+    return json_pack("{so si ss sf ss sI sI}", "file", json_from_text(place->file), "line",
+                     place->line, "function", place->function, "score", place->score, "state",
                      state, "hits", hits, "interval_hits", interval_hits);
 }
 
@@ -347,7 +346,7 @@ void director_add_status(const Director *director, const CoverageMap *coverage_m
 {
     json_t *list = json_array();
     for (guint i = 0; i < director->mapped->len; i++)
-        json_array_append_new(list, target_status(director, coverage_map, i));
+        json_array_append_new(list, place_status(director, coverage_map, i));
 
     Turns turns = count_turns(director);
     json_t *members =

@@ -1,18 +1,18 @@
-/* Directs a running AFL++ at targets: SASTFuzz, section 3.2. */
+/* Directs a running AFL++ at places: SASTFuzz, section 3.2. */
 #pragma once
 
 #include "base/json.h"
 #include "program/coverage_map.h"
 
 typedef enum {
-    DIRECT_DYNAMIC, /* targets are paused and finished, as in the paper */
-    DIRECT_STATIC,  /* all targets stay active */
+    DIRECT_DYNAMIC, /* places are paused and finished, as in the paper */
+    DIRECT_STATIC,  /* all places stay active */
     DIRECT_OFF,     /* hits are only counted */
     DIRECT_CONTROL  /* turns are cut short as in steering, but distance plays no part */
 } Direction;
 
 typedef struct {
-    const char *targets_path; /* NULL for an undirected run */
+    const char *places_path; /* NULL for an undirected run */
     Direction direction;
     double first_interval_s;
 } DirectorOptions;
@@ -30,7 +30,7 @@ bool director_uses_plugin(const Director *director);
 /* Takes over the environment, and returns it with the plug-in added. */
 GStrv director_environment(const Director *director, GStrv environment);
 
-/* Replays new queue entries and ranks the fuzzers' queues, one step at a time and without waiting.
+/* Reruns new queue entries and ranks the fuzzers' queues, one step at a time and without waiting.
  * Sets `is_busy` while it wants to be called again soon. */
 bool director_steer(Director *director, const GPtrArray *fuzzers, double now_s, bool *is_busy,
                     GError **error);

@@ -118,12 +118,12 @@ static void search_from(Search *search, const guint32 *starts, size_t count)
     }
 }
 
-/* SASTFuzz, Definition 2: a deviation block is a branch that can reach a target, and has a
- * successor that cannot. `to_targets` has searched backwards from all targets. Appends the blocks
+/* SASTFuzz, Definition 2: a deviation block is a branch that can reach a place, and has a
+ * successor that cannot. `to_places` has searched backwards from all places. Appends the blocks
  * to `deviations`, and returns for each block 1 + its position there, or 0. */
-static guint32 *find_deviations(const Search *to_targets, GArray *deviations)
+static guint32 *find_deviations(const Search *to_places, GArray *deviations)
 {
-    const FlowGraph *graph = to_targets->graph;
+    const FlowGraph *graph = to_places->graph;
     g_autofree guint32 *successors = g_new0(guint32, graph->blocks->len);
     g_autofree bool *can_deviate = g_new0(bool, graph->blocks->len);
 
@@ -133,14 +133,14 @@ static guint32 *find_deviations(const Search *to_targets, GArray *deviations)
             continue;
 
         successors[edge->from]++;
-        if (to_targets->distance[edge->to] == UNSEEN)
+        if (to_places->distance[edge->to] == UNSEEN)
             can_deviate[edge->from] = true;
     }
 
     guint32 *positions = g_new0(guint32, graph->blocks->len);
     for (guint32 block = 0; block < graph->blocks->len; block++) {
-        bool reaches_target = to_targets->distance[block] != UNSEEN;
-        if (reaches_target && successors[block] > 1 && can_deviate[block]) {
+        bool reaches_place = to_places->distance[block] != UNSEEN;
+        if (reaches_place && successors[block] > 1 && can_deviate[block]) {
             g_array_append_val(deviations, block);
             positions[block] = deviations->len;
         }
@@ -148,12 +148,12 @@ static guint32 *find_deviations(const Search *to_targets, GArray *deviations)
     return positions;
 }
 
-/* SASTFuzz, Equation 1: the length of the shortest path from each deviation block to one target.
+/* SASTFuzz, Equation 1: the length of the shortest path from each deviation block to one place.
  * Where the paper gives -1, the block is left out of the list. Our paths follow calls but not
  * returns. `positions` is the result of find_deviations. */
-static GArray *distances_to_target(Search *backwards, guint32 target, const guint32 *positions)
+static GArray *distances_to_place(Search *backwards, guint32 place, const guint32 *positions)
 {
-    search_from(backwards, &target, 1);
+    search_from(backwards, &place, 1);
 
     GArray *list = g_array_new(false, false, sizeof(Distance));
     for (guint i = 0; i < backwards->visited->len; i++) {
@@ -167,19 +167,19 @@ static GArray *distances_to_target(Search *backwards, guint32 target, const guin
     return list;
 }
 
-Distances *distances_new(const FlowGraph *graph, const guint32 *targets, size_t count)
+Distances *distances_new(const FlowGraph *graph, const guint32 *places, size_t count)
 {
     Distances *distances = g_new(Distances, 1);
     *distances =
         (Distances){.deviations = g_array_new(false, false, sizeof(guint32)),
-                    .by_target = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
+                    .by_place = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
 
     Search search = search_new(graph, AGAINST_EDGES);
-    search_from(&search, targets, count);
+    search_from(&search, places, count);
     g_autofree guint32 *positions = find_deviations(&search, distances->deviations);
 
     for (size_t i = 0; i < count; i++)
-        g_ptr_array_add(distances->by_target, distances_to_target(&search, targets[i], positions));
+        g_ptr_array_add(distances->by_place, distances_to_place(&search, places[i], positions));
 
     search_clear(&search);
     return distances;
@@ -191,7 +191,7 @@ void distances_free(Distances *distances)
         return;
 
     g_array_unref(distances->deviations);
-    g_ptr_array_unref(distances->by_target);
+    g_ptr_array_unref(distances->by_place);
     g_free(distances);
 }
 

@@ -1,16 +1,16 @@
-/* Deviation blocks (SASTFuzz, Definition 2) and their distances to targets (Equation 1). */
+/* Deviation blocks (SASTFuzz, Definition 2) and their distances to places (Equation 1). */
 #pragma once
 
 #include "fuzz/steer/schedule.h"
 #include "program/flow_graph.h"
 
 typedef struct {
-    GArray *deviations;   /* guint32: the deviation blocks, in rising order */
-    GPtrArray *by_target; /* for each target, an array of Distance */
+    GArray *deviations;  /* guint32: the deviation blocks, in rising order */
+    GPtrArray *by_place; /* for each place, an array of Distance */
 } Distances;
 
-/* `targets` are blocks. A step to a successor or into a callee counts 1. */
-Distances *distances_new(const FlowGraph *graph, const guint32 *targets, size_t count);
+/* `places` are blocks. A step to a successor or into a callee counts 1. */
+Distances *distances_new(const FlowGraph *graph, const guint32 *places, size_t count);
 void distances_free(Distances *distances);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Distances, distances_free)
 

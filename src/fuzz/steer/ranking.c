@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "fuzz/exec/replayer.h"
+#include "fuzz/exec/probe_runner.h"
 #include "stats/summary.h"
 
 #include <errno.h>
@@ -12,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define REPLAY_LIMIT_S 2
+#define RERUN_LIMIT_S 2
 /* How many entries get a rank before the fuzzer has found them. */
 #define RANKED_AHEAD 4096
 #define NO_ENTRY (-1)
@@ -22,18 +22,18 @@
 #define RANK_NEAREST 1
 #define RANK_FARTHEST UINT8_MAX
 
-/* The blocks that a queue entry passed, as positions in the lists of TargetDistances. Both are NULL
- * until it is replayed. */
+/* The blocks that a queue entry passed, as positions in the lists of PlaceDistances. Both are NULL
+ * until it is rerun. */
 typedef struct {
-    GArray *targets, *deviations;
+    GArray *places, *deviations;
 } Entry;
 
 struct QueueRanking {
     char *table_path;
-    Replayer *replayer;
+    ProbeRunner *runner;
     GHashTable *seen;     /* paths */
-    GQueue waiting;       /* paths that are yet to be replayed */
-    gint64 running_id;    /* of the entry that is being replayed, or NO_ENTRY */
+    GQueue waiting;       /* paths that are yet to be rerun */
+    gint64 running_id;    /* of the entry that is being rerun, or NO_ENTRY */
     GArray *entries;      /* Entry, by id */
     bool has_new_entries; /* since the ranks were last published */
 };
@@ -41,23 +41,23 @@ struct QueueRanking {
 static void entry_clear(void *data)
 {
     Entry *entry = data;
-    g_clear_pointer(&entry->targets, g_array_unref);
+    g_clear_pointer(&entry->places, g_array_unref);
     g_clear_pointer(&entry->deviations, g_array_unref);
 }
 
 QueueRanking *queue_ranking_new(const Fuzzer *fuzzer, const char *scratch, GError **error)
 {
-    /* A fixed input file is in use by the fuzzer, so replays take one of their own. */
+    /* A fixed input file is in use by the fuzzer, so reruns take one of their own. */
     Invocation *invocation = fuzzer->kind->invocation(fuzzer, 0);
     g_clear_pointer(&invocation->fixed_path, g_free);
-    Replayer *replayer = replayer_new(invocation, scratch, REPLAY_LIMIT_S, error);
-    if (!replayer)
+    ProbeRunner *runner = probe_runner_new(invocation, scratch, RERUN_LIMIT_S, error);
+    if (!runner)
         return NULL;
 
     QueueRanking *ranking = g_new(QueueRanking, 1);
     *ranking = (QueueRanking){
         .table_path = g_strconcat(scratch, "/" MAP_NAME ".", path_name(fuzzer->output), NULL),
-        .replayer = replayer,
+        .runner = runner,
         .seen = string_map_new(NULL),
         .running_id = NO_ENTRY,
         .entries = g_array_new(false, true, sizeof(Entry))};
@@ -70,7 +70,7 @@ void queue_ranking_free(QueueRanking *ranking)
     if (!ranking)
         return;
 
-    replayer_free(ranking->replayer);
+    probe_runner_free(ranking->runner);
     g_hash_table_unref(ranking->seen);
     g_array_unref(ranking->entries);
     g_queue_clear_full(&ranking->waiting, g_free);
@@ -104,7 +104,7 @@ void queue_ranking_scan(QueueRanking *ranking, const Fuzzer *fuzzer)
     }
 }
 
-static bool start_replay(QueueRanking *ranking, GError **error)
+static bool start_rerun(QueueRanking *ranking, GError **error)
 {
     g_autofree char *path = g_queue_pop_head(&ranking->waiting);
     g_autoptr(GString) input = file_read(path, NULL);
@@ -117,10 +117,10 @@ static bool start_replay(QueueRanking *ranking, GError **error)
         return true;
 
     ranking->running_id = (gint64)id;
-    return replayer_begin(ranking->replayer, input, error);
+    return probe_runner_begin(ranking->runner, input, error);
 }
 
-static void note_replay(QueueRanking *ranking, const TargetDistances *targets)
+static void note_rerun(QueueRanking *ranking, const PlaceDistances *places)
 {
     size_t id = ranking->running_id;
     g_array_set_size(ranking->entries, MAX(ranking->entries->len, id + 1));
@@ -129,33 +129,33 @@ static void note_replay(QueueRanking *ranking, const TargetDistances *targets)
 
     Entry *entry = &g_array_index(ranking->entries, Entry, id);
     entry_clear(entry);
-    *entry = (Entry){.targets = g_array_new(false, false, sizeof(guint32)),
+    *entry = (Entry){.places = g_array_new(false, false, sizeof(guint32)),
                      .deviations = g_array_new(false, false, sizeof(guint32))};
 
-    const CoverageMap *run = replayer_coverage(ranking->replayer);
-    for (guint32 i = 0; i < targets->mapped->len; i++) {
-        const Target *target = targets->mapped->pdata[i];
-        note_if_passed(entry->targets, i, run, targets->graph, target->block);
+    const CoverageMap *run = probe_runner_coverage(ranking->runner);
+    for (guint32 i = 0; i < places->mapped->len; i++) {
+        const Place *place = places->mapped->pdata[i];
+        note_if_passed(entry->places, i, run, places->graph, place->block);
     }
-    for (guint32 i = 0; i < targets->deviations->len; i++) {
-        guint32 block = g_array_index(targets->deviations, guint32, i);
-        note_if_passed(entry->deviations, i, run, targets->graph, block);
+    for (guint32 i = 0; i < places->deviations->len; i++) {
+        guint32 block = g_array_index(places->deviations, guint32, i);
+        note_if_passed(entry->deviations, i, run, places->graph, block);
     }
 }
 
-bool queue_ranking_step(QueueRanking *ranking, const TargetDistances *targets, bool *is_busy,
+bool queue_ranking_step(QueueRanking *ranking, const PlaceDistances *places, bool *is_busy,
                         GError **error)
 {
     if (ranking->running_id != NO_ENTRY) {
-        ReplayEnd end;
-        if (!replayer_poll(ranking->replayer, &end, error))
+        TraceEnd end;
+        if (!probe_runner_poll(ranking->runner, &end, error))
             return false;
-        if (end != REPLAY_RUNNING)
-            note_replay(ranking, targets);
+        if (end != TRACE_RUNNING)
+            note_rerun(ranking, places);
     }
 
     if (ranking->running_id == NO_ENTRY && ranking->waiting.length) {
-        if (!start_replay(ranking, error))
+        if (!start_rerun(ranking, error))
             return false;
     }
 
@@ -165,13 +165,13 @@ bool queue_ranking_step(QueueRanking *ranking, const TargetDistances *targets, b
 }
 
 /* SASTFuzz, section 3.2.2: an input's distance is the arithmetic mean over the deviation blocks
- * that it passed. It is infinite when none of them leads to an active target. */
-static double input_distance(const Entry *entry, const TargetDistances *targets)
+ * that it passed. It is infinite when none of them leads to an active place. */
+static double input_distance(const Entry *entry, const PlaceDistances *places)
 {
     Summary summary = {0};
     for (guint i = 0; i < entry->deviations->len; i++) {
         guint32 deviation = g_array_index(entry->deviations, guint32, i);
-        double distance = targets->mean_distances[deviation];
+        double distance = places->mean_distances[deviation];
         if (distance > 0)
             summary_add(&summary, distance);
     }
@@ -179,30 +179,30 @@ static double input_distance(const Entry *entry, const TargetDistances *targets)
     return summary.count > 0 ? summary.mean : INFINITY;
 }
 
-static double active_score_reached(const Entry *entry, const TargetDistances *targets)
+static double active_score_reached(const Entry *entry, const PlaceDistances *places)
 {
     double score = 0;
-    for (guint i = 0; i < entry->targets->len; i++) {
-        guint32 position = g_array_index(entry->targets, guint32, i);
-        const ScheduledTarget *target = &targets->scheduled[position];
-        if (target->state == TARGET_ACTIVE)
-            score += target->score;
+    for (guint i = 0; i < entry->places->len; i++) {
+        guint32 position = g_array_index(entry->places, guint32, i);
+        const ScheduledPlace *place = &places->scheduled[position];
+        if (place->state == PLACE_ACTIVE)
+            score += place->score;
     }
     return score;
 }
 
-/* Unlike in the paper, an entry that reaches active targets comes before all that do not: its
+/* Unlike in the paper, an entry that reaches active places comes before all that do not: its
  * distance is the negated sum of their scores. */
-static double entry_distance(const Entry *entry, const TargetDistances *targets)
+static double entry_distance(const Entry *entry, const PlaceDistances *places)
 {
-    bool is_replayed = entry->targets != NULL;
-    if (!is_replayed)
+    bool is_being_rerun = entry->places != NULL;
+    if (!is_being_rerun)
         return INFINITY;
 
-    double score = active_score_reached(entry, targets);
+    double score = active_score_reached(entry, places);
     if (score > 0)
         return -score;
-    return input_distance(entry, targets);
+    return input_distance(entry, places);
 }
 
 /* A rank is the share of entries that are as near or nearer, rounded up, so that a crowd of equally
@@ -219,12 +219,12 @@ static guint8 rank_of(double distance, const double *sorted, size_t count)
 }
 
 /* The paper sorts the fuzzer's queue by distance. We give each entry a rank for the plug-in. */
-static void rank_entries(const GArray *entries, const TargetDistances *targets, guint8 *ranks)
+static void rank_entries(const GArray *entries, const PlaceDistances *places, guint8 *ranks)
 {
     size_t count = entries->len;
     g_autofree double *distances = g_new(double, count);
     for (size_t i = 0; i < count; i++)
-        distances[i] = entry_distance(&g_array_index(entries, Entry, i), targets);
+        distances[i] = entry_distance(&g_array_index(entries, Entry, i), places);
 
     g_autofree double *sorted = g_memdup2(distances, count * sizeof *distances);
     doubles_sort(sorted, count);
@@ -260,17 +260,16 @@ static bool write_ranks(const char *path, const guint8 *ranks, size_t size, GErr
     return true;
 }
 
-static bool publish_ranks(const QueueRanking *ranking, const TargetDistances *targets,
-                          GError **error)
+static bool publish_ranks(const QueueRanking *ranking, const PlaceDistances *places, GError **error)
 {
     size_t count = ranking->entries->len;
     size_t size = MIN(count + RANKED_AHEAD, RANKED_ENTRIES);
     g_autofree guint8 *ranks = g_malloc(size);
 
-    if (count && schedule_any_active(targets->scheduled, targets->mapped->len)) {
+    if (count && schedule_any_active(places->scheduled, places->mapped->len)) {
         /* Entries that come before the next look count as far, or they would take every turn. */
         memset(ranks, RANK_FARTHEST, size);
-        rank_entries(ranking->entries, targets, ranks);
+        rank_entries(ranking->entries, places, ranks);
     } else {
         memset(ranks, RANK_UNSTEERED, size);
     }
@@ -278,14 +277,14 @@ static bool publish_ranks(const QueueRanking *ranking, const TargetDistances *ta
     return write_ranks(ranking->table_path, ranks, size, error);
 }
 
-bool queue_ranking_publish(QueueRanking *ranking, const TargetDistances *targets, bool is_stale,
+bool queue_ranking_publish(QueueRanking *ranking, const PlaceDistances *places, bool is_stale,
                            GError **error)
 {
     if (!is_stale && !ranking->has_new_entries)
         return true;
 
     ranking->has_new_entries = false;
-    return publish_ranks(ranking, targets, error);
+    return publish_ranks(ranking, places, error);
 }
 
 Turns queue_ranking_turns(const QueueRanking *ranking)

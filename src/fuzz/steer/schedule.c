@@ -9,24 +9,24 @@
 #define GROWTH_S 150
 #define GROWTH_AGE_S 3600
 
-static void activate(ScheduledTarget *target)
+static void activate(ScheduledPlace *place)
 {
-    target->state = TARGET_ACTIVE;
-    target->skips = 0;
-    target->next_skips = 1;
+    place->state = PLACE_ACTIVE;
+    place->skips = 0;
+    place->next_skips = 1;
 }
 
-static double sum_unfinished_scores(const ScheduledTarget *targets, size_t count)
+static double sum_unfinished_scores(const ScheduledPlace *places, size_t count)
 {
     double sum = 0;
     for (size_t i = 0; i < count; i++)
-        if (targets[i].state != TARGET_FINISHED)
-            sum += targets[i].score;
+        if (places[i].state != PLACE_FINISHED)
+            sum += places[i].score;
     return sum;
 }
 
-/* SASTFuzz, Algorithm 2 (calcReqTargetBBInputHits): a target is due the share of an interval's
- * inputs that its score has among the unfinished targets. Unlike the paper, we lower the result by
+/* SASTFuzz, Algorithm 2 (calcReqPlaceBBInputHits): a place is due the share of an interval's
+ * inputs that its score has among the unfinished places. Unlike the paper, we lower the result by
  * a small margin, since `unfinished_score` is a running sum with rounding errors. */
 static double required_hits(double score, double unfinished_score, uint64_t interval_inputs)
 {
@@ -36,95 +36,95 @@ static double required_hits(double score, double unfinished_score, uint64_t inte
     return (double)interval_inputs * score / unfinished_score * (1 - ROUNDING_MARGIN);
 }
 
-/* Algorithm 1, part 2, for a target that no input reached. It is paused and active by turns, and
+/* Algorithm 1, part 2, for a place that no input reached. It is paused and active by turns, and
  * each pause lasts one interval longer than the one before. */
-static void back_off(ScheduledTarget *target)
+static void back_off(ScheduledPlace *place)
 {
-    if (target->skips == 0) {
-        target->state = TARGET_PAUSED;
-        target->skips = target->next_skips;
-        target->next_skips++;
+    if (place->skips == 0) {
+        place->state = PLACE_PAUSED;
+        place->skips = place->next_skips;
+        place->next_skips++;
         return;
     }
 
-    target->skips--;
-    if (target->skips == 0)
-        target->state = TARGET_ACTIVE;
+    place->skips--;
+    if (place->skips == 0)
+        place->state = PLACE_ACTIVE;
 }
 
-/* SASTFuzz, Algorithm 1 (dynamic target scheduling). Returns whether a state changed. */
-static bool schedule_targets(ScheduledTarget *targets, size_t count, uint64_t interval_inputs)
+/* SASTFuzz, Algorithm 1 (dynamic place scheduling). Returns whether a state changed. */
+static bool schedule_places(ScheduledPlace *places, size_t count, uint64_t interval_inputs)
 {
-    double unfinished_score = sum_unfinished_scores(targets, count);
+    double unfinished_score = sum_unfinished_scores(places, count);
     bool changed = false;
 
     for (size_t i = 0; i < count; i++) {
-        ScheduledTarget *target = &targets[i];
-        TargetState before = target->state;
-        if (before == TARGET_FINISHED)
+        ScheduledPlace *place = &places[i];
+        PlaceState before = place->state;
+        if (before == PLACE_FINISHED)
             continue;
 
-        target->hits += target->interval_hits;
-        double required = required_hits(target->score, unfinished_score, interval_inputs);
-        if ((double)target->hits >= required) {
-            target->state = TARGET_FINISHED;
-            unfinished_score -= target->score;
-        } else if (target->interval_hits > 0) {
-            activate(target);
+        place->hits += place->interval_hits;
+        double required = required_hits(place->score, unfinished_score, interval_inputs);
+        if ((double)place->hits >= required) {
+            place->state = PLACE_FINISHED;
+            unfinished_score -= place->score;
+        } else if (place->interval_hits > 0) {
+            activate(place);
         } else {
-            back_off(target);
+            back_off(place);
         }
 
-        if (target->state != before)
+        if (place->state != before)
             changed = true;
     }
     return changed;
 }
 
-static bool all_finished(const ScheduledTarget *targets, size_t count)
+static bool all_finished(const ScheduledPlace *places, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (targets[i].state != TARGET_FINISHED)
+        if (places[i].state != PLACE_FINISHED)
             return false;
     return true;
 }
 
-/* SASTFuzz, section 3.2.4. The paper does not reset the hits; we do, or the targets would soon be
+/* SASTFuzz, section 3.2.4. The paper does not reset the hits; we do, or the places would soon be
  * finished again by their old hits alone. */
-static void reactivate_high_scores(ScheduledTarget *targets, size_t count)
+static void reactivate_high_scores(ScheduledPlace *places, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if (targets[i].score >= REACTIVATION_SCORE) {
-            activate(&targets[i]);
-            targets[i].hits = 0;
+        if (places[i].score >= REACTIVATION_SCORE) {
+            activate(&places[i]);
+            places[i].hits = 0;
         }
     }
 }
 
-bool schedule_update(ScheduledTarget *targets, size_t count, uint64_t interval_inputs)
+bool schedule_update(ScheduledPlace *places, size_t count, uint64_t interval_inputs)
 {
-    /* A departure from the paper, where an interval without inputs would finish every target. */
+    /* A departure from the paper, where an interval without inputs would finish every place. */
     if (interval_inputs == 0)
         return false;
 
-    bool changed = schedule_targets(targets, count, interval_inputs);
-    if (changed && all_finished(targets, count))
-        reactivate_high_scores(targets, count);
+    bool changed = schedule_places(places, count, interval_inputs);
+    if (changed && all_finished(places, count))
+        reactivate_high_scores(places, count);
     return changed;
 }
 
-bool schedule_any_active(const ScheduledTarget *targets, size_t count)
+bool schedule_any_active(const ScheduledPlace *places, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (targets[i].state == TARGET_ACTIVE)
+        if (places[i].state == PLACE_ACTIVE)
             return true;
     return false;
 }
 
-static void add_reciprocal_distances(const ScheduledTarget *target, double *sums, uint32_t *terms)
+static void add_reciprocal_distances(const ScheduledPlace *place, double *sums, uint32_t *terms)
 {
-    for (size_t i = 0; i < target->n_distances; i++) {
-        Distance path = target->distances[i];
+    for (size_t i = 0; i < place->n_distances; i++) {
+        Distance path = place->distances[i];
         if (path.distance > 0) {
             sums[path.deviation] += 1.0 / path.distance;
             terms[path.deviation]++;
@@ -132,9 +132,9 @@ static void add_reciprocal_distances(const ScheduledTarget *target, double *sums
     }
 }
 
-/* SASTFuzz, Algorithm 3 (calcTargetBBsDistance). The paper takes one deviation block at a time. We
- * take all at once, since distances are stored by target, and `table` holds the sums meanwhile. */
-void schedule_mean_distances(const ScheduledTarget *targets, size_t count, double *table,
+/* SASTFuzz, Algorithm 3 (calcPlaceBBsDistance). The paper takes one deviation block at a time. We
+ * take all at once, since distances are stored by place, and `table` holds the sums meanwhile. */
+void schedule_mean_distances(const ScheduledPlace *places, size_t count, double *table,
                              size_t deviations)
 {
     uint32_t *terms = calloc(deviations + 1, sizeof *terms);
@@ -144,8 +144,8 @@ void schedule_mean_distances(const ScheduledTarget *targets, size_t count, doubl
         table[i] = 0;
 
     for (size_t i = 0; i < count; i++)
-        if (targets[i].state == TARGET_ACTIVE)
-            add_reciprocal_distances(&targets[i], table, terms);
+        if (places[i].state == PLACE_ACTIVE)
+            add_reciprocal_distances(&places[i], table, terms);
 
     for (size_t i = 0; i < deviations; i++)
         table[i] = terms[i] ? terms[i] / table[i] : NO_DISTANCE;

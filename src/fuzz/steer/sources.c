@@ -20,7 +20,7 @@ enum {
 typedef struct {
     GHashTable *tools; /* their names, in lower case */
     GHashTable *lines;
-    GHashTable *targets;
+    GHashTable *places;
 } FunctionFindings;
 
 static FunctionFindings *function_findings_new(void)
@@ -28,7 +28,7 @@ static FunctionFindings *function_findings_new(void)
     FunctionFindings *findings = g_new(FunctionFindings, 1);
     *findings = (FunctionFindings){.tools = string_map_new(NULL),
                                    .lines = g_hash_table_new(NULL, NULL),
-                                   .targets = g_hash_table_new(NULL, NULL)};
+                                   .places = g_hash_table_new(NULL, NULL)};
     return findings;
 }
 
@@ -36,15 +36,15 @@ static void function_findings_free(FunctionFindings *findings)
 {
     g_hash_table_unref(findings->tools);
     g_hash_table_unref(findings->lines);
-    g_hash_table_unref(findings->targets);
+    g_hash_table_unref(findings->places);
     g_free(findings);
 }
 
-static void add_finding(GHashTable *by_function, Target *target, const char *tool, guint32 line)
+static void add_finding(GHashTable *by_function, Place *place, const char *tool, guint32 line)
 {
     /* Where the function is not known, each line stands alone. */
-    guint32 key_line = *target->function ? 0 : line;
-    g_autofree char *key = g_strdup_printf("%s\n%s\n%u", target->file, target->function, key_line);
+    guint32 key_line = *place->function ? 0 : line;
+    g_autofree char *key = g_strdup_printf("%s\n%s\n%u", place->file, place->function, key_line);
 
     FunctionFindings *findings = g_hash_table_lookup(by_function, key);
     if (!findings) {
@@ -54,17 +54,17 @@ static void add_finding(GHashTable *by_function, Target *target, const char *too
 
     g_hash_table_add(findings->tools, g_ascii_strdown(tool, -1));
     g_hash_table_add(findings->lines, GUINT_TO_POINTER(line));
-    g_hash_table_add(findings->targets, target);
+    g_hash_table_add(findings->places, place);
 }
 
-/* The distinct lines that made code in the target's function. Infinite when it is not compiled,
+/* The distinct lines that made code in the place's function. Infinite when it is not compiled,
  * which gives a density of 0. */
-static double code_lines(const FlowGraph *graph, const Target *target)
+static double code_lines(const FlowGraph *graph, const Place *place)
 {
-    if (target->status == TARGET_NOT_COMPILED)
+    if (place->status == PLACE_NOT_COMPILED)
         return INFINITY;
 
-    const FlowFunction *function = flow_function_of(graph, target->block);
+    const FlowFunction *function = flow_function_of(graph, place->block);
     guint32 end = function->first_block + function->blocks;
     g_autoptr(GArray) lines = g_array_new(false, false, sizeof(guint32));
     for (guint32 block = function->first_block; block < end; block++)
@@ -88,10 +88,10 @@ static double flag_density(const FunctionFindings *findings, double lines_of_cod
 }
 
 /* NaN when the table does not name the function. */
-static double predicted_probability(const Predictions *predictions, const Target *target)
+static double predicted_probability(const Predictions *predictions, const Place *place)
 {
     gssize row =
-        function_index_find(predictions->all.index, target->file, target->function, target->line);
+        function_index_find(predictions->all.index, place->file, place->function, place->line);
     if (row < 0)
         return NAN;
 
@@ -99,13 +99,13 @@ static double predicted_probability(const Predictions *predictions, const Target
 }
 
 /* SASTFuzz, section 3.1.3. The paper settles on consensus alone (section 4.2.1). We can also mix in
- * the density, as its authors' code does, or take a model's prediction in place of both. */
-static double vulnerability_score(const FlowGraph *graph, const Target *target,
+ * the density, as its authors' code does, or take a model's prediction in location of both. */
+static double vulnerability_score(const FlowGraph *graph, const Place *place,
                                   const FunctionFindings *findings, const Scoring *scoring,
                                   size_t tools)
 {
     if (scoring->predictions) {
-        double probability = predicted_probability(scoring->predictions, target);
+        double probability = predicted_probability(scoring->predictions, place);
         if (!isnan(probability))
             return probability;
     }
@@ -113,19 +113,19 @@ static double vulnerability_score(const FlowGraph *graph, const Target *target,
     double consensus = tool_consensus(findings, tools);
     double density = 0;
     if (scoring->density_weight > 0)
-        density = flag_density(findings, code_lines(graph, target));
+        density = flag_density(findings, code_lines(graph, place));
     return (1 - scoring->density_weight) * consensus + scoring->density_weight * density;
 }
 
 static void score_function(const FlowGraph *graph, const FunctionFindings *findings,
                            const Scoring *scoring, size_t tools)
 {
-    g_autofree void **targets = g_hash_table_get_keys_as_array(findings->targets, NULL);
+    g_autofree void **places = g_hash_table_get_keys_as_array(findings->places, NULL);
 
-    for (size_t i = 0; targets[i]; i++) {
-        Target *target = targets[i];
-        double score = vulnerability_score(graph, target, findings, scoring, tools);
-        target->score = fmax(target->score, score);
+    for (size_t i = 0; places[i]; i++) {
+        Place *place = places[i];
+        double score = vulnerability_score(graph, place, findings, scoring, tools);
+        place->score = fmax(place->score, score);
     }
 }
 
@@ -140,8 +140,7 @@ static void score_functions(const FlowGraph *graph, GHashTable *by_function, con
         score_function(graph, findings, scoring, tools);
 }
 
-bool targets_from_findings(Targets *targets, const char *path, const Scoring *scoring,
-                           GError **error)
+bool places_from_findings(Places *places, const char *path, const Scoring *scoring, GError **error)
 {
     g_autoptr(TableReader) table = table_open(path, "line", error);
     if (!table)
@@ -151,7 +150,7 @@ bool targets_from_findings(Targets *targets, const char *path, const Scoring *sc
     if (!table_require(table, "file line", columns, error))
         return false;
     if (table_column(table, "score") >= 0)
-        return targets_load(targets, path, error);
+        return places_load(places, path, error);
 
     g_autoptr(GHashTable) by_function = string_map_new((GDestroyNotify)function_findings_free);
     g_autoptr(GHashTable) tools = string_map_new(NULL);
@@ -163,21 +162,21 @@ bool targets_from_findings(Targets *targets, const char *path, const Scoring *sc
         const char *tool = table_text(table, table_column(table, "tool"));
         g_hash_table_add(tools, g_ascii_strdown(tool, -1));
 
-        Place place = {.file = table_text(table, columns[FILE_NAME]),
-                       .function = table_text(table, table_column(table, "function")),
-                       .line = CLAMP(line, 1, G_MAXINT),
-                       .block = ANY_BLOCK};
-        g_autoptr(GPtrArray) added = targets_add(targets, place, 0);
+        Location location = {.file = table_text(table, columns[FILE_NAME]),
+                             .function = table_text(table, table_column(table, "function")),
+                             .line = CLAMP(line, 1, G_MAXINT),
+                             .block = ANY_BLOCK};
+        g_autoptr(GPtrArray) added = places_add(places, location, 0);
         for (guint i = 0; i < added->len; i++)
-            add_finding(by_function, added->pdata[i], tool, place.line);
+            add_finding(by_function, added->pdata[i], tool, location.line);
     }
 
     size_t tools_run = MAX(scoring->tools, g_hash_table_size(tools));
-    score_functions(targets->graph, by_function, scoring, tools_run);
+    score_functions(places->graph, by_function, scoring, tools_run);
     return !table_failed(table);
 }
 
-void targets_from_predictions(Targets *targets, const Predictions *predictions)
+void places_from_predictions(Places *places, const Predictions *predictions)
 {
     const SubjectPredictions *all = &predictions->all;
 
@@ -186,17 +185,17 @@ void targets_from_predictions(Targets *targets, const Predictions *predictions)
         if (!prediction->flagged)
             continue;
 
-        Place entry = {.file = function_index_file(all->index, row),
-                       .function = function_index_name(all->index, row),
-                       .line = 0,
-                       .block = ANY_BLOCK};
+        Location entry = {.file = function_index_file(all->index, row),
+                          .function = function_index_name(all->index, row),
+                          .line = 0,
+                          .block = ANY_BLOCK};
         double score = isnan(prediction->probability) ? 1 : prediction->probability;
-        g_ptr_array_unref(targets_add(targets, entry, score));
+        g_ptr_array_unref(places_add(places, entry, score));
     }
 }
 
 /* Returns how many of them name a file. The others are passed over. */
-static size_t add_top_frames(Targets *targets, const Crash *crash)
+static size_t add_top_frames(Places *places, const Crash *crash)
 {
     size_t added = 0;
 
@@ -205,17 +204,17 @@ static size_t add_top_frames(Targets *targets, const Crash *crash)
         if (!*frame->file)
             continue;
 
-        Place place = {.file = frame->file,
-                       .function = frame->function,
-                       .line = frame->line,
-                       .block = ANY_BLOCK};
-        g_ptr_array_unref(targets_add(targets, place, 1));
+        Location location = {.file = frame->file,
+                             .function = frame->function,
+                             .line = frame->line,
+                             .block = ANY_BLOCK};
+        g_ptr_array_unref(places_add(places, location, 1));
         added++;
     }
     return added;
 }
 
-bool targets_from_crashes(Targets *targets, const char *path, GError **error)
+bool places_from_crashes(Places *places, const char *path, GError **error)
 {
     g_autoptr(GPtrArray) logs = path_files(path, error);
     if (!logs)
@@ -226,7 +225,7 @@ bool targets_from_crashes(Targets *targets, const char *path, GError **error)
         g_autoptr(Crash) crash = crash_read(logs->pdata[i], error);
         if (!crash)
             return false;
-        frames += add_top_frames(targets, crash);
+        frames += add_top_frames(places, crash);
     }
 
     if (!frames)

@@ -1,7 +1,7 @@
-/* Makes targets and their scores from analyzers' findings, from predictions, or from crashes. */
+/* Makes places and their scores from analyzers' findings, from predictions, or from crashes. */
 #pragma once
 
-#include "fuzz/steer/targets.h"
+#include "fuzz/steer/places.h"
 #include "program/predictions.h"
 
 typedef struct {
@@ -11,10 +11,9 @@ typedef struct {
 } Scoring;
 
 /* SASTFuzz, section 3.1: flagged blocks, each with its function's score. A table that has scores of
- * its own is taken as a table of targets. */
-bool targets_from_findings(Targets *targets, const char *path, const Scoring *scoring,
-                           GError **error);
+ * its own is taken as a table of places. */
+bool places_from_findings(Places *places, const char *path, const Scoring *scoring, GError **error);
 /* The entry of each flagged function. */
-void targets_from_predictions(Targets *targets, const Predictions *predictions);
+void places_from_predictions(Places *places, const Predictions *predictions);
 /* The top frames of each sanitizer log at this path. */
-bool targets_from_crashes(Targets *targets, const char *path, GError **error);
+bool places_from_crashes(Places *places, const char *path, GError **error);

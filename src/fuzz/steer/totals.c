@@ -1,17 +1,17 @@
 #include "fuzz/steer/totals.h"
 
-size_t targets_count_distances(const Distances *distances)
+size_t places_count_distances(const Distances *distances)
 {
     size_t pairs = 0;
 
-    for (guint i = 0; i < distances->by_target->len; i++) {
-        const GArray *of_target = distances->by_target->pdata[i];
-        pairs += of_target->len;
+    for (guint i = 0; i < distances->by_place->len; i++) {
+        const GArray *of_place = distances->by_place->pdata[i];
+        pairs += of_place->len;
     }
     return pairs;
 }
 
-size_t targets_count_missing_probes(const CoverageMap *needed, const CoverageMap *present)
+size_t places_count_missing_probes(const CoverageMap *needed, const CoverageMap *present)
 {
     size_t missing = 0;
 

@@ -1,9 +1,9 @@
-/* The code that runs inside a surveyor's process; see surveyor.h. */
+/* The code that runs inside a trace worker's process; see trace_worker.h. */
 #pragma once
 
 #include "program/coverage_map.h"
 
-#define SURVEY_DONE "done"
+#define TRACE_DONE "done"
 
 typedef struct {
     const char *campaign, *scratch;
@@ -11,10 +11,10 @@ typedef struct {
      * is reached, and one for each input that was run. */
     char *results;
     gint64 start_ns; /* crashes that were saved earlier are of other runs */
-} SurveyOptions;
+} TraceOptions;
 
-/* Answers each message with SURVEY_DONE once it has caught up, or with an error. `options` are
- * SurveyOptions. */
-void surveyor_process_serve(int channel, void *options);
+/* Answers each message with TRACE_DONE once it has caught up, or with an error. `options` are
+ * TraceOptions. */
+void trace_process_serve(int channel, void *options);
 /* Adds a function's line of the results to `functions`, and passes over any other line. */
-void surveyor_parse_result(CoverageMap *functions, const char *line);
+void trace_parse_result(CoverageMap *functions, const char *line);

@@ -1,4 +1,4 @@
-/* A finding is an input that crashed, hung or ran out of memory, with what is known of it. */
+/* An artifact is an input that crashed, hung or ran out of memory, with what is known of it. */
 #pragma once
 
 #include "fuzz/fuzzers/fuzzer.h"
@@ -13,7 +13,7 @@ typedef enum {
 } Repeat;
 
 typedef struct {
-    FindingClass class;
+    ArtifactClass class;
     char *id;      /* the digest of the input */
     char *report;  /* a path in the campaign, or "" */
     char *fuzzers; /* the keys of those that may have found it, joined by blanks */
@@ -24,28 +24,28 @@ typedef struct {
     bool is_claimed;
     double time_s;   /* the campaign's age when it was found */
     double report_s; /* its age when the report came */
-} Finding;
+} Artifact;
 
-/* Where the findings of one class are kept in a campaign. */
+/* Where the artifacts of one class are kept in a campaign. */
 typedef struct {
     const char *name, *table, *inputs, *reports;
 } ClassFiles;
 
-extern const ClassFiles class_files[N_FINDING_CLASSES];
+extern const ClassFiles class_files[N_ARTIFACT_CLASSES];
 extern const char *const repeat_names[N_REPEATS];
 
 /* Claimed and pending, with empty texts. */
-Finding *finding_new(FindingClass class, const char *id);
-Finding *finding_copy(const Finding *finding);
-void finding_free(Finding *finding);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Finding, finding_free)
+Artifact *artifact_new(ArtifactClass class, const char *id);
+Artifact *artifact_copy(const Artifact *artifact);
+void artifact_free(Artifact *artifact);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Artifact, artifact_free)
 
 /* One line, without the times. */
-char *finding_to_text(const Finding *finding);
+char *artifact_to_text(const Artifact *artifact);
 /* NULL when it is malformed. */
-Finding *finding_from_text(const char *line);
+Artifact *artifact_from_text(const char *line);
 
 /* False for a name that is none of repeat_names. */
 bool repeat_from_name(const char *name, Repeat *repeat);
 /* Could this be an input's id? Ids become names of files. */
-bool finding_is_id(const char *text);
+bool artifact_is_id(const char *text);

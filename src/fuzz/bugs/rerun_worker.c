@@ -1,4 +1,4 @@
-#include "fuzz/bugs/replay_worker.h"
+#include "fuzz/bugs/rerun_worker.h"
 
 #include "base/files.h"
 #include "base/helper.h"
@@ -11,34 +11,34 @@
 #include <sys/socket.h>
 
 /* What OSS-Fuzz allows one input. */
-#define REPLAY_LIMIT_S 25
+#define RERUN_LIMIT_S 25
 #define MAX_ANSWER_BYTES 4096
 #define ANSWER_DONE "done"
 
-struct ReplayWorker {
+struct RerunWorker {
     char *campaign, *instance, *scratch;
-    char *request_path; /* the file through which the process gets its next finding */
+    char *request_path; /* the file through which the process gets its next artifact */
     Helper helper;
-    Finding *current; /* NULL while it is idle */
+    Artifact *current; /* NULL while it is idle */
 };
 
-ReplayWorker *replay_worker_new(const char *campaign, const char *instance, const char *scratch)
+RerunWorker *rerun_worker_new(const char *campaign, const char *instance, const char *scratch)
 {
-    ReplayWorker *worker = g_new(ReplayWorker, 1);
-    *worker = (ReplayWorker){.campaign = g_strdup(campaign),
-                             .instance = g_strdup(instance),
-                             .scratch = g_build_filename(scratch, "replay", NULL),
-                             .request_path = g_build_filename(scratch, "request", NULL)};
+    RerunWorker *worker = g_new(RerunWorker, 1);
+    *worker = (RerunWorker){.campaign = g_strdup(campaign),
+                            .instance = g_strdup(instance),
+                            .scratch = g_build_filename(scratch, "replay", NULL),
+                            .request_path = g_build_filename(scratch, "request", NULL)};
     return worker;
 }
 
-void replay_worker_free(ReplayWorker *worker)
+void rerun_worker_free(RerunWorker *worker)
 {
     if (!worker)
         return;
 
     helper_stop(&worker->helper);
-    finding_free(worker->current);
+    artifact_free(worker->current);
     g_free(worker->campaign);
     g_free(worker->instance);
     g_free(worker->scratch);
@@ -46,7 +46,7 @@ void replay_worker_free(ReplayWorker *worker)
     g_free(worker);
 }
 
-/* A request has a line for the finding, and one for each fuzzer. */
+/* A request has a line for the artifact, and one for each fuzzer. */
 static bool serve_request(const ReproduceOptions *options, const char *path, GError **error)
 {
     g_autoptr(GString) request = file_read(path, error);
@@ -54,7 +54,7 @@ static bool serve_request(const ReproduceOptions *options, const char *path, GEr
         return false;
 
     g_auto(GStrv) lines = g_strsplit(request->str, "\n", -1);
-    g_autoptr(Finding) finding = finding_from_text(lines[0]);
+    g_autoptr(Artifact) artifact = artifact_from_text(lines[0]);
     g_autoptr(GPtrArray) fuzzers = fuzzers_new();
     for (size_t i = 1; lines[i]; i++) {
         Fuzzer *fuzzer = fuzzer_from_text(lines[i]);
@@ -62,19 +62,19 @@ static bool serve_request(const ReproduceOptions *options, const char *path, GEr
             g_ptr_array_add(fuzzers, fuzzer);
     }
 
-    return reproduce_finding(options, finding, fuzzers, error);
+    return reproduce_artifact(options, artifact, fuzzers, error);
 }
 
 /* Runs in the worker's process. It answers each message with ANSWER_DONE or an error. */
 static void serve(int channel, void *data)
 {
-    const ReplayWorker *worker = data;
+    const RerunWorker *worker = data;
     g_mkdir_with_parents(worker->scratch, 0700);
 
     ReproduceOptions options = {.campaign = worker->campaign,
                                 .instance = worker->instance,
                                 .scratch = worker->scratch,
-                                .limit_s = REPLAY_LIMIT_S,
+                                .limit_s = RERUN_LIMIT_S,
                                 .symbolizer = symbolizer_new()};
 
     char request;
@@ -87,10 +87,10 @@ static void serve(int channel, void *data)
     }
 }
 
-bool replay_worker_begin(ReplayWorker *worker, const Finding *finding, const GPtrArray *fuzzers,
-                         GError **error)
+bool rerun_worker_begin(RerunWorker *worker, const Artifact *artifact, const GPtrArray *fuzzers,
+                        GError **error)
 {
-    g_autofree char *first_line = finding_to_text(finding);
+    g_autofree char *first_line = artifact_to_text(artifact);
     g_autoptr(GString) request = g_string_new(first_line);
     for (guint i = 0; i < fuzzers->len; i++) {
         g_autofree char *line = fuzzer_to_text(fuzzers->pdata[i], false);
@@ -103,12 +103,12 @@ bool replay_worker_begin(ReplayWorker *worker, const Finding *finding, const GPt
         !helper_start(&worker->helper, "greenfuzz-rerun", serve, worker, error))
         return false;
 
-    worker->current = finding_copy(finding);
+    worker->current = artifact_copy(artifact);
     send(worker->helper.channel, "r", 1, MSG_NOSIGNAL);
     return true;
 }
 
-bool replay_worker_poll(ReplayWorker *worker, bool *is_busy, GError **error)
+bool rerun_worker_poll(RerunWorker *worker, bool *is_busy, GError **error)
 {
     *is_busy = false;
     if (!worker->current)
@@ -119,9 +119,9 @@ bool replay_worker_poll(ReplayWorker *worker, bool *is_busy, GError **error)
     *is_busy = length < 0 && errno == EAGAIN;
     if (*is_busy)
         return true;
-    g_clear_pointer(&worker->current, finding_free);
+    g_clear_pointer(&worker->current, artifact_free);
 
-    /* A worker that was killed leaves its finding pending, for the next run. */
+    /* A worker that was killed leaves its artifact pending, for the next run. */
     if (length <= 0) {
         helper_stop(&worker->helper);
         return true;

@@ -1,14 +1,14 @@
 /* A fuzzer saves every input that reaches new code, so its corpus and its crashes reach every
  * function that any input has. */
-#include "fuzz/engine/surveyor_process.h"
+#include "fuzz/engine/trace_process.h"
 
 #include "base/files.h"
 #include "base/follow.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "fuzz/binary/probes.h"
-#include "fuzz/engine/keeper.h"
-#include "fuzz/exec/survey.h"
+#include "fuzz/engine/watchdog.h"
+#include "fuzz/exec/tracer.h"
 #include "fuzz/fuzzers/fuzzer.h"
 #include "stopping/timeline/settings.h"
 
@@ -33,13 +33,13 @@ enum {
 };
 
 typedef struct {
-    Survey *survey;
+    Tracer *tracer;
     char *name;
     GHashTable *digests; /* of the inputs that it has run */
 } Target;
 
 typedef struct {
-    const SurveyOptions *options;
+    const TraceOptions *options;
     Follower *fuzzer_list;
     GPtrArray *fuzzers;
     GHashTable *targets; /* by path; NULL for one with probes */
@@ -48,12 +48,12 @@ typedef struct {
     GByteArray *written;       /* for each function, whether the results call it reached */
     GString *unwritten_inputs; /* their lines for the results */
     gint64 next_write;
-} SurveyorProcess;
+} TraceProcess;
 
 /* An input's line in the results has two fields: its digest, and the name of its target. */
-static void recall_inputs(const SurveyorProcess *surveyor, Target *target)
+static void recall_inputs(const TraceProcess *process, Target *target)
 {
-    g_autoptr(Follower) lines = follower_new(surveyor->options->results, 0);
+    g_autoptr(Follower) lines = follower_new(process->options->results, 0);
 
     const char *line;
     while ((line = follower_line(lines))) {
@@ -63,7 +63,7 @@ static void recall_inputs(const SurveyorProcess *surveyor, Target *target)
     }
 }
 
-void surveyor_parse_result(CoverageMap *functions, const char *line)
+void trace_parse_result(CoverageMap *functions, const char *line)
 {
     g_auto(GStrv) fields = g_strsplit(line, "\t", -1);
     if (g_strv_length(fields) != N_FIELDS)
@@ -79,42 +79,42 @@ void surveyor_parse_result(CoverageMap *functions, const char *line)
 }
 
 /* Writes nothing until a function is reached, since only that shows that breakpoints work. */
-static bool write_results(SurveyorProcess *surveyor, GError **error)
+static bool write_results(TraceProcess *process, GError **error)
 {
     g_autoptr(GString) lines = g_string_new(NULL);
-    guint written_before = surveyor->written->len;
+    guint written_before = process->written->len;
     bool has_reached_any = false;
 
-    g_byte_array_set_size(surveyor->written, surveyor->functions->probes->len);
-    for (guint i = 0; i < surveyor->functions->probes->len; i++) {
-        const Probe *function = surveyor->functions->probes->pdata[i];
+    g_byte_array_set_size(process->written, process->functions->probes->len);
+    for (guint i = 0; i < process->functions->probes->len; i++) {
+        const Probe *function = process->functions->probes->pdata[i];
         if (function->inputs > 0)
             has_reached_any = true;
-        if (i < written_before && surveyor->written->data[i] == function->inputs)
+        if (i < written_before && process->written->data[i] == function->inputs)
             continue;
 
         g_autofree char *file = g_strescape(function->file, NULL);
         g_autofree char *name = g_strescape(function->function, NULL);
-        surveyor->written->data[i] = function->inputs;
-        g_string_append_printf(lines, "%d\t%u\t%s\t%s\n", surveyor->written->data[i],
-                               function->line, file, name);
+        process->written->data[i] = function->inputs;
+        g_string_append_printf(lines, "%d\t%u\t%s\t%s\n", process->written->data[i], function->line,
+                               file, name);
     }
 
-    surveyor->next_write = deadline_after(WRITE_EVERY_S);
+    process->next_write = deadline_after(WRITE_EVERY_S);
     if (!has_reached_any) {
-        g_byte_array_set_size(surveyor->written, 0);
+        g_byte_array_set_size(process->written, 0);
         return true;
     }
 
     /* An input counts as run only after what it reached is written. */
-    g_string_append(lines, surveyor->unwritten_inputs->str);
-    g_string_truncate(surveyor->unwritten_inputs, 0);
+    g_string_append(lines, process->unwritten_inputs->str);
+    g_string_truncate(process->unwritten_inputs, 0);
     if (!lines->len)
         return true;
-    return file_append(surveyor->options->results, lines->str, error);
+    return file_append(process->options->results, lines->str, error);
 }
 
-static bool run_input(SurveyorProcess *surveyor, const Target *target, const GString *input,
+static bool run_input(TraceProcess *process, const Target *target, const GString *input,
                       bool is_crash, GError **error)
 {
     g_autofree char *digest = text_digest(input->str, input->len);
@@ -122,56 +122,56 @@ static bool run_input(SurveyorProcess *surveyor, const Target *target, const GSt
     if (!is_new)
         return true;
 
-    ReplayEnd end;
-    if (!survey_run(target->survey, input, is_crash, &end, error))
+    TraceEnd end;
+    if (!tracer_run(target->tracer, input, is_crash, &end, error))
         return false;
 
-    g_string_append_printf(surveyor->unwritten_inputs, "%s\t%s\n", digest, target->name);
-    if (g_get_monotonic_time() < surveyor->next_write)
+    g_string_append_printf(process->unwritten_inputs, "%s\t%s\n", digest, target->name);
+    if (g_get_monotonic_time() < process->next_write)
         return true;
-    return write_results(surveyor, error);
+    return write_results(process, error);
 }
 
 /* A file that was still being written has another size at the next look. */
-static bool run_file(SurveyorProcess *surveyor, const Target *target, const char *path,
-                     bool is_crash, GError **error)
+static bool run_file(TraceProcess *process, const Target *target, const char *path, bool is_crash,
+                     GError **error)
 {
     g_autofree char *key = g_strdup_printf("%p %s", (const void *)target, path);
-    if (tally_get(surveyor->sizes, key) == (size_t)file_size(path) + 1)
+    if (tally_get(process->sizes, key) == (size_t)file_size(path) + 1)
         return true;
 
     g_autoptr(GString) input = file_read(path, NULL);
     if (!input)
         return true;
 
-    g_hash_table_remove(surveyor->sizes, key);
-    tally_add(surveyor->sizes, key, input->len + 1);
-    return run_input(surveyor, target, input, is_crash, error);
+    g_hash_table_remove(process->sizes, key);
+    tally_add(process->sizes, key, input->len + 1);
+    return run_input(process, target, input, is_crash, error);
 }
 
 /* Each crash needs a process of its own, and most repeat an earlier one. So once there are many,
  * only those with a new stack are run: the ones that a report is named after. */
-static bool run_crashes(SurveyorProcess *surveyor, const Target *target, GError **error)
+static bool run_crashes(TraceProcess *process, const Target *target, GError **error)
 {
-    g_autoptr(GPtrArray) paths = folder_glob(surveyor->options->campaign, INPUTS_FOLDER "/*");
+    g_autoptr(GPtrArray) paths = folder_glob(process->options->campaign, INPUTS_FOLDER "/*");
 
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
         g_autofree char *report = g_strdup_printf(REPORTS_FOLDER "/%s.txt", path_name(path));
-        if (paths->len > FEW_CRASHES && !file_exists_below(surveyor->options->campaign, report))
+        if (paths->len > FEW_CRASHES && !file_exists_below(process->options->campaign, report))
             continue;
 
-        bool is_of_this_run = file_written_ns(path) + CLOCK_SLACK_NS >= surveyor->options->start_ns;
-        if (is_of_this_run && !run_file(surveyor, target, path, true, error))
+        bool is_of_this_run = file_written_ns(path) + CLOCK_SLACK_NS >= process->options->start_ns;
+        if (is_of_this_run && !run_file(process, target, path, true, error))
             return false;
     }
     return true;
 }
 
-static bool add_target(SurveyorProcess *surveyor, const Fuzzer *fuzzer, GError **error)
+static bool add_target(TraceProcess *process, const Fuzzer *fuzzer, GError **error)
 {
     if (binary_has_runtime(fuzzer->target)) {
-        g_hash_table_insert(surveyor->targets, g_strdup(fuzzer->target), NULL);
+        g_hash_table_insert(process->targets, g_strdup(fuzzer->target), NULL);
         return true;
     }
 
@@ -186,119 +186,118 @@ static bool add_target(SurveyorProcess *surveyor, const Fuzzer *fuzzer, GError *
                     fuzzer->target);
 
     Target *target = g_new(Target, 1);
-    *target =
-        (Target){.survey = survey_new(g_steal_pointer(&invocation), surveyor->options->scratch,
-                                      INPUT_LIMIT_S, surveyor->functions),
-                 .name = g_strescape(path_name(fuzzer->target), NULL),
-                 .digests = string_map_new(NULL)};
+    *target = (Target){.tracer = tracer_new(g_steal_pointer(&invocation), process->options->scratch,
+                                            INPUT_LIMIT_S, process->functions),
+                       .name = g_strescape(path_name(fuzzer->target), NULL),
+                       .digests = string_map_new(NULL)};
 
-    recall_inputs(surveyor, target);
-    g_hash_table_insert(surveyor->targets, g_strdup(fuzzer->target), target);
+    recall_inputs(process, target);
+    g_hash_table_insert(process->targets, g_strdup(fuzzer->target), target);
     return true;
 }
 
-static bool survey_fuzzer(SurveyorProcess *surveyor, const Fuzzer *fuzzer, GError **error)
+static bool trace_fuzzer(TraceProcess *process, const Fuzzer *fuzzer, GError **error)
 {
-    bool is_known = g_hash_table_contains(surveyor->targets, fuzzer->target);
-    if (!is_known && !add_target(surveyor, fuzzer, error))
+    bool is_known = g_hash_table_contains(process->targets, fuzzer->target);
+    if (!is_known && !add_target(process, fuzzer, error))
         return false;
 
-    const Target *target = g_hash_table_lookup(surveyor->targets, fuzzer->target);
+    const Target *target = g_hash_table_lookup(process->targets, fuzzer->target);
     if (!target)
         return true;
 
     g_autoptr(GPtrArray) corpus = fuzzer->kind->list_corpus(fuzzer);
     for (guint i = 0; i < corpus->len; i++)
-        if (!run_file(surveyor, target, corpus->pdata[i], false, error))
+        if (!run_file(process, target, corpus->pdata[i], false, error))
             return false;
 
     /* With an empty corpus libFuzzer starts from this input, and does not save it. */
     g_autoptr(GString) line_end = g_string_new("\n");
-    if (!corpus->len && !run_input(surveyor, target, line_end, false, error))
+    if (!corpus->len && !run_input(process, target, line_end, false, error))
         return false;
 
-    return run_crashes(surveyor, target, error);
+    return run_crashes(process, target, error);
 }
 
-static bool make_pass(SurveyorProcess *surveyor, GError **error)
+static bool make_pass(TraceProcess *process, GError **error)
 {
     const char *line;
-    while ((line = follower_line(surveyor->fuzzer_list))) {
+    while ((line = follower_line(process->fuzzer_list))) {
         Fuzzer *fuzzer = fuzzer_from_text(line);
         if (fuzzer)
-            fuzzers_add(surveyor->fuzzers, fuzzer);
+            fuzzers_add(process->fuzzers, fuzzer);
     }
 
-    for (guint i = 0; i < surveyor->fuzzers->len; i++)
-        if (!survey_fuzzer(surveyor, surveyor->fuzzers->pdata[i], error))
+    for (guint i = 0; i < process->fuzzers->len; i++)
+        if (!trace_fuzzer(process, process->fuzzers->pdata[i], error))
             return false;
     return true;
 }
 
-static guint count_runs(const SurveyorProcess *surveyor)
+static guint count_runs(const TraceProcess *process)
 {
     guint runs = 0;
     GHashTableIter targets;
     Target *target;
 
-    g_hash_table_iter_init(&targets, surveyor->targets);
+    g_hash_table_iter_init(&targets, process->targets);
     while (g_hash_table_iter_next(&targets, NULL, (void **)&target))
         if (target)
             runs += g_hash_table_size(target->digests);
     return runs;
 }
 
-static bool catch_up(SurveyorProcess *surveyor, GError **error)
+static bool catch_up(TraceProcess *process, GError **error)
 {
     bool is_behind = true;
 
     while (is_behind) {
         gint64 deadline = deadline_after(SHORT_PASS_S);
-        guint runs_before = count_runs(surveyor);
-        if (!make_pass(surveyor, error))
+        guint runs_before = count_runs(process);
+        if (!make_pass(process, error))
             return false;
-        is_behind = count_runs(surveyor) > runs_before && g_get_monotonic_time() > deadline;
+        is_behind = count_runs(process) > runs_before && g_get_monotonic_time() > deadline;
     }
 
-    return write_results(surveyor, error);
+    return write_results(process, error);
 }
 
 /* What earlier runs on this build found need not be found again. */
-static void recall_functions(SurveyorProcess *surveyor)
+static void recall_functions(TraceProcess *process)
 {
-    g_autoptr(Follower) lines = follower_new(surveyor->options->results, 0);
+    g_autoptr(Follower) lines = follower_new(process->options->results, 0);
     const char *line;
     while ((line = follower_line(lines)))
-        surveyor_parse_result(surveyor->functions, line);
+        trace_parse_result(process->functions, line);
 
-    for (guint i = 0; i < surveyor->functions->probes->len; i++) {
-        const Probe *function = surveyor->functions->probes->pdata[i];
+    for (guint i = 0; i < process->functions->probes->len; i++) {
+        const Probe *function = process->functions->probes->pdata[i];
         guint8 is_reached = function->inputs;
-        g_byte_array_append(surveyor->written, &is_reached, 1);
+        g_byte_array_append(process->written, &is_reached, 1);
     }
 }
 
-void surveyor_process_serve(int channel, void *options)
+void trace_process_serve(int channel, void *options)
 {
-    SurveyorProcess surveyor = {.options = options,
-                                .fuzzers = fuzzers_new(),
-                                .targets = string_map_new(NULL),
-                                .sizes = string_map_new(NULL),
-                                .functions = coverage_map_new(),
-                                .written = g_byte_array_new(),
-                                .unwritten_inputs = g_string_new(NULL)};
+    TraceProcess process = {.options = options,
+                            .fuzzers = fuzzers_new(),
+                            .targets = string_map_new(NULL),
+                            .sizes = string_map_new(NULL),
+                            .functions = coverage_map_new(),
+                            .written = g_byte_array_new(),
+                            .unwritten_inputs = g_string_new(NULL)};
 
     g_autofree char *list_path =
-        g_build_filename(surveyor.options->scratch, KEEPER_FUZZERS_FILE, NULL);
-    surveyor.fuzzer_list = follower_new(list_path, 0);
-    recall_functions(&surveyor);
+        g_build_filename(process.options->scratch, WATCHDOG_FUZZERS_FILE, NULL);
+    process.fuzzer_list = follower_new(list_path, 0);
+    recall_functions(&process);
 
     char request;
     while (recv(channel, &request, 1, 0) == 1) {
         g_autoptr(GError) error = NULL;
-        bool is_done = catch_up(&surveyor, &error);
+        bool is_done = catch_up(&process, &error);
 
-        const char *answer = is_done ? SURVEY_DONE : error->message;
+        const char *answer = is_done ? TRACE_DONE : error->message;
         send(channel, answer, strlen(answer), MSG_NOSIGNAL);
     }
 }

@@ -1,4 +1,4 @@
-#include "fuzz/fleet/harness.h"
+#include "fuzz/fleet/target.h"
 
 #include "base/files.h"
 #include "base/input.h"

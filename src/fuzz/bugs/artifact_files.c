@@ -1,4 +1,4 @@
-#include "fuzz/bugs/store.h"
+#include "fuzz/bugs/artifact_files.h"
 
 #include "base/files.h"
 #include "base/text.h"
@@ -29,53 +29,54 @@ static void remove_below(const char *campaign, const char *name)
     unlink(path);
 }
 
-char *store_input_name(const Finding *finding)
+char *store_input_name(const Artifact *artifact)
 {
     const char *folder =
-        finding->is_claimed ? class_files[finding->class].inputs : UNCLAIMED_FOLDER;
-    return g_build_filename(folder, finding->id, NULL);
+        artifact->is_claimed ? class_files[artifact->class].inputs : UNCLAIMED_FOLDER;
+    return g_build_filename(folder, artifact->id, NULL);
 }
 
-static bool write_input(const char *campaign, const Finding *finding, const GString *input,
+static bool write_input(const char *campaign, const Artifact *artifact, const GString *input,
                         GError **error)
 {
-    g_autofree char *name = store_input_name(finding);
+    g_autofree char *name = store_input_name(artifact);
     if (file_exists_below(campaign, name))
         return true;
     return file_write_below(campaign, name, input, error);
 }
 
-void store_drop_unclaimed(const char *campaign, const Finding *finding)
+void store_drop_unclaimed(const char *campaign, const Artifact *artifact)
 {
-    g_autofree char *name = g_build_filename(UNCLAIMED_FOLDER, finding->id, NULL);
+    g_autofree char *name = g_build_filename(UNCLAIMED_FOLDER, artifact->id, NULL);
     remove_below(campaign, name);
 }
 
-bool store_input(const char *campaign, const Finding *finding, const GString *input, GError **error)
+bool store_input(const char *campaign, const Artifact *artifact, const GString *input,
+                 GError **error)
 {
-    if (!write_input(campaign, finding, input, error))
+    if (!write_input(campaign, artifact, input, error))
         return false;
 
-    if (finding->is_claimed)
-        store_drop_unclaimed(campaign, finding);
+    if (artifact->is_claimed)
+        store_drop_unclaimed(campaign, artifact);
     return true;
 }
 
-bool store_claim(const char *campaign, Finding *finding, GError **error)
+bool store_claim(const char *campaign, Artifact *artifact, GError **error)
 {
-    g_autofree char *name = store_input_name(finding);
+    g_autofree char *name = store_input_name(artifact);
     g_autoptr(GString) input = read_below(campaign, name);
 
-    finding->is_claimed = true;
+    artifact->is_claimed = true;
     if (!input)
         return true;
-    return write_input(campaign, finding, input, error);
+    return write_input(campaign, artifact, input, error);
 }
 
 /* The name of the file in STACKS_FOLDER for this report; NULL unless it is a crash's. */
-static char *stack_index_name(const Finding *finding, const char *report)
+static char *stack_index_name(const Artifact *artifact, const char *report)
 {
-    if (finding->class != FINDING_CRASH)
+    if (artifact->class != ARTIFACT_CRASH)
         return NULL;
 
     g_autoptr(Crash) crash = crash_of_text(report);
@@ -87,18 +88,18 @@ static char *stack_index_name(const Finding *finding, const char *report)
     return g_build_filename(STACKS_FOLDER, digest, NULL);
 }
 
-bool store_report(const char *campaign, Finding *finding, const char *report, GError **error)
+bool store_report(const char *campaign, Artifact *artifact, const char *report, GError **error)
 {
-    g_autofree char *index = stack_index_name(finding, report);
+    g_autofree char *index = stack_index_name(artifact, report);
     g_autoptr(GString) shared = index ? read_below(campaign, index) : NULL;
     if (shared && shared->len && file_exists_below(campaign, shared->str)) {
-        text_set(&finding->report, shared->str);
+        text_set(&artifact->report, shared->str);
         return true;
     }
 
     g_autofree char *name =
-        g_strdup_printf("%s/%s.txt", class_files[finding->class].reports, finding->id);
-    text_set(&finding->report, name);
+        g_strdup_printf("%s/%s.txt", class_files[artifact->class].reports, artifact->id);
+    text_set(&artifact->report, name);
     if (file_exists_below(campaign, name))
         return true;
 
@@ -109,33 +110,33 @@ bool store_report(const char *campaign, Finding *finding, const char *report, GE
     return write_text(campaign, index, name, error);
 }
 
-static char *pending_name(const Finding *finding)
+static char *pending_name(const Artifact *artifact)
 {
-    return g_strdup_printf(PENDING_FOLDER "/%s.txt", finding->id);
+    return g_strdup_printf(PENDING_FOLDER "/%s.txt", artifact->id);
 }
 
-bool store_pending_report(const char *campaign, const Finding *finding, const char *report,
+bool store_pending_report(const char *campaign, const Artifact *artifact, const char *report,
                           GError **error)
 {
-    g_autofree char *name = pending_name(finding);
+    g_autofree char *name = pending_name(artifact);
     return write_text(campaign, name, report, error);
 }
 
-bool store_has_pending_report(const char *campaign, const Finding *finding)
+bool store_has_pending_report(const char *campaign, const Artifact *artifact)
 {
-    g_autofree char *name = pending_name(finding);
+    g_autofree char *name = pending_name(artifact);
     return file_exists_below(campaign, name);
 }
 
-GString *store_read_pending_report(const char *campaign, const Finding *finding)
+GString *store_read_pending_report(const char *campaign, const Artifact *artifact)
 {
-    g_autofree char *name = pending_name(finding);
+    g_autofree char *name = pending_name(artifact);
     return read_below(campaign, name);
 }
 
-void store_drop_pending_report(const char *campaign, const Finding *finding)
+void store_drop_pending_report(const char *campaign, const Artifact *artifact)
 {
-    g_autofree char *name = pending_name(finding);
+    g_autofree char *name = pending_name(artifact);
     remove_below(campaign, name);
 }
 

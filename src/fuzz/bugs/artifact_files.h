@@ -1,0 +1,32 @@
+/* Writes and reads the files in which a campaign keeps inputs, reports and the commands of its
+ * fuzzers. Any process may add to them. */
+#pragma once
+
+#include "fuzz/bugs/artifact.h"
+
+#define UNCLAIMED_FOLDER "unclaimed"
+#define PENDING_FOLDER "pending"
+
+/* Where the artifact's input belongs, relative to the campaign. */
+char *store_input_name(const Artifact *artifact);
+bool store_input(const char *campaign, const Artifact *artifact, const GString *input,
+                 GError **error);
+/* Claims an artifact that has repeated, and copies its input to the others. */
+bool store_claim(const char *campaign, Artifact *artifact, GError **error);
+void store_drop_unclaimed(const char *campaign, const Artifact *artifact);
+
+/* Sets the artifact's report. Crashes of one kind and stack share the first one's file. */
+bool store_report(const char *campaign, Artifact *artifact, const char *report, GError **error);
+
+/* A fuzzer's own report waits here until it is symbolized. */
+bool store_pending_report(const char *campaign, const Artifact *artifact, const char *report,
+                          GError **error);
+bool store_has_pending_report(const char *campaign, const Artifact *artifact);
+/* NULL when there is none. */
+GString *store_read_pending_report(const char *campaign, const Artifact *artifact);
+void store_drop_pending_report(const char *campaign, const Artifact *artifact);
+
+/* Keeps the fuzzer's command, so that a later run can rerun this one's backlog the same way. */
+bool store_fuzzer(const char *campaign, const Fuzzer *fuzzer, GError **error);
+/* NULL when it is not there, or its program is gone. */
+Fuzzer *store_read_fuzzer(const char *campaign, const char *key);
