@@ -1,7 +1,7 @@
 /* The readers of source text, patches and links, on the cases that are easy to get wrong. */
-#include "predict/features/git.h"
 #include "predict/features/links.h"
-#include "predict/source/outline.h"
+#include "program/git.h"
+#include "program/outline.h"
 
 static guint functions_under(const char *condition)
 {

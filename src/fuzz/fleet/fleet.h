@@ -4,7 +4,7 @@
 
 #include "base/json.h"
 #include "fuzz/fleet/target.h"
-#include "predict/features/changes.h"
+#include "program/changes.h"
 #include "stopping/forecast/sharing.h"
 
 #define FLEET_TARGETS_FOLDER "targets"

@@ -1,7 +1,7 @@
 /* Tells which of a list of functions a target has reached, from its campaign's record. */
 #pragma once
 
-#include "predict/features/changes.h"
+#include "program/changes.h"
 #include "program/coverage_map.h"
 #include "program/function_index.h"
 

@@ -1,9 +1,9 @@
 #include "predict/advice/repository.h"
 
 #include "base/text.h"
-#include "predict/features/changes.h"
-#include "predict/features/git.h"
+#include "program/changes.h"
 #include "program/function_index.h"
+#include "program/git.h"
 #include "program/paths.h"
 
 #include <string.h>

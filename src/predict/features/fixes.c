@@ -3,8 +3,8 @@
 #include "base/parallel.h"
 #include "base/table.h"
 #include "base/text.h"
-#include "predict/features/changes.h"
-#include "predict/features/git.h"
+#include "program/changes.h"
+#include "program/git.h"
 
 #include <string.h>
 

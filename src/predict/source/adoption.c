@@ -3,8 +3,9 @@
 #include "base/text.h"
 #include "predict/source/directives.h"
 #include "predict/source/file_kind.h"
-#include "predict/source/outline.h"
+#include "program/c_text.h"
 #include "program/call_graph.h"
+#include "program/outline.h"
 
 #include <dlfcn.h>
 #include <string.h>

@@ -1,6 +1,7 @@
 #include "predict/source/directives.h"
 
 #include "base/text.h"
+#include "program/c_text.h"
 
 #include <string.h>
 
@@ -14,33 +15,6 @@ const char *include_name(const char *include)
 bool include_is_quoted(const char *include)
 {
     return *include == '"';
-}
-
-size_t identifier_length(const char *text)
-{
-    size_t length = 0;
-    while (g_ascii_isalnum(text[length]) || text[length] == '_')
-        length++;
-    return length;
-}
-
-static const char *skip_blanks(const char *text)
-{
-    return text + strspn(text, " \t");
-}
-
-const char *directive_argument(const char *line, const char *name)
-{
-    const char *hash = skip_blanks(line);
-    if (*hash != '#')
-        return NULL;
-
-    const char *keyword = skip_blanks(hash + 1);
-    size_t length = strlen(name);
-    if (identifier_length(keyword) != length || strncmp(keyword, name, length) != 0)
-        return NULL;
-
-    return skip_blanks(keyword + length);
 }
 
 /* Reads on over continued lines, and stops at a slash, which may begin a comment. */
@@ -133,7 +107,7 @@ Directives *directives_scan(const char *text)
         line += strlen(BYTE_ORDER_MARK);
 
     while (*line) {
-        if (*skip_blanks(line) == '#')
+        if (line[strspn(line, " \t")] == '#')
             scan_directive(directives, line);
 
         line = strchrnul(line, '\n');

@@ -24,8 +24,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Directives, directives_free)
 /* These take an element of Directives.includes. */
 const char *include_name(const char *include);
 bool include_is_quoted(const char *include);
-
-/* How many letters, digits and underscores `text` starts with. */
-size_t identifier_length(const char *text);
-/* What follows "#name" when `line` is that directive, else NULL. */
-const char *directive_argument(const char *line, const char *name);

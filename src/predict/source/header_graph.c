@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "predict/source/directives.h"
+#include "program/c_text.h"
 
 #include <string.h>
 

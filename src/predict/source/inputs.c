@@ -2,8 +2,8 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "predict/source/directives.h"
 #include "predict/source/flags.h"
+#include "program/c_text.h"
 
 #include <string.h>
 

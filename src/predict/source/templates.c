@@ -1,8 +1,8 @@
 #include "predict/source/templates.h"
 
 #include "base/text.h"
-#include "predict/source/directives.h"
 #include "predict/source/system_headers.h"
+#include "program/c_text.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
-#include "predict/features/changes.h"
+#include "program/changes.h"
 
-#include "predict/features/git.h"
-#include "predict/source/outline.h"
+#include "program/git.h"
+#include "program/outline.h"
 
 #include <string.h>
 

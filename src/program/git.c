@@ -1,4 +1,4 @@
-#include "predict/features/git.h"
+#include "program/git.h"
 
 #include "base/process.h"
 

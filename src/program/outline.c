@@ -1,7 +1,7 @@
-#include "predict/source/outline.h"
+#include "program/outline.h"
 
 #include "base/text.h"
-#include "predict/source/directives.h"
+#include "program/c_text.h"
 
 #include <string.h>
 

@@ -1,0 +1,9 @@
+/* Reads identifiers and preprocessor directives in the text of C source. */
+#pragma once
+
+#include <stddef.h>
+
+/* How many letters, digits and underscores `text` starts with. */
+size_t identifier_length(const char *text);
+/* What follows "#name" when `line` is that directive, else NULL. */
+const char *directive_argument(const char *line, const char *name);
