@@ -4,8 +4,8 @@
 
 #include "base/input.h"
 #include "fuzz/steer/sources.h"
+#include "predict/advice/coverage_points.h"
 #include "predict/advice/facts.h"
-#include "predict/advice/sightings.h"
 #include "predict/features/labels.h"
 #include "predict/findings/formats.h"
 #include "predict/learn/model.h"
@@ -91,13 +91,13 @@ static void parse_campaigns(const Case *c)
 
 static void parse_coverage(const Case *c)
 {
-    g_autoptr(Sightings) sightings = sightings_new();
+    g_autoptr(CoveragePoints) points = coverage_points_new();
     g_autoptr(Input) input = input_open(c->path, NULL);
 
     if (input && llvm_cov_recognise(input))
-        llvm_cov_read(sightings, input, NULL);
+        llvm_cov_read(points, input, NULL);
     else if (input)
-        lcov_read(sightings, input, NULL);
+        lcov_read(points, input, NULL);
 }
 
 static void parse_forecast(const Case *c)

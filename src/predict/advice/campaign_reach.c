@@ -1,13 +1,13 @@
 /* Reads the functions that recorded campaigns reached: ours, a fleet's, or FuzzTastic's. */
 #include "base/text.h"
-#include "predict/advice/sightings.h"
+#include "predict/advice/coverage_points.h"
 #include "stopping/timeline/discover.h"
 #include "stopping/timeline/fuzztastic.h"
 
 #define FOLDERS_NAMED 3
 
 /* Returns the number of functions that the source records, or -1 on failure. */
-static gssize read_source(Sightings *sightings, const Source *source, GPtrArray *warnings,
+static gssize read_source(CoveragePoints *points, const Source *source, GPtrArray *warnings,
                           GError **error)
 {
     if (source->kind != SOURCE_FUZZTASTIC || !source->blocks_path || !source->files->len)
@@ -26,10 +26,10 @@ static gssize read_source(Sightings *sightings, const Source *source, GPtrArray 
 
     for (guint i = 0; i < blocks->functions->len; i++) {
         const CoveredFunction *function = &g_array_index(blocks->functions, CoveredFunction, i);
-        sightings_add(sightings, (Sighting){.file = function->file,
-                                            .function = function->name,
-                                            .line = function->line,
-                                            .is_reached = is_reached[i]});
+        coverage_points_add(points, (CoveragePoint){.file = function->file,
+                                                    .function = function->name,
+                                                    .line = function->line,
+                                                    .is_reached = is_reached[i]});
     }
     return blocks->functions->len;
 }
@@ -52,7 +52,7 @@ static GPtrArray *find_sources(const char *path, GError **error)
     return fail_null(error, "%s", cause->message);
 }
 
-bool campaigns_read_reach(Sightings *sightings, const char *path, GPtrArray *warnings,
+bool campaigns_read_reach(CoveragePoints *points, const char *path, GPtrArray *warnings,
                           GError **error)
 {
     g_autoptr(GPtrArray) sources = find_sources(path, error);
@@ -62,7 +62,7 @@ bool campaigns_read_reach(Sightings *sightings, const char *path, GPtrArray *war
     g_autoptr(GPtrArray) without_functions = strings_new();
     for (guint i = 0; i < sources->len; i++) {
         const Source *source = sources->pdata[i];
-        gssize functions = read_source(sightings, source, warnings, error);
+        gssize functions = read_source(points, source, warnings, error);
         if (functions < 0)
             return false;
         if (functions == 0)

@@ -1,7 +1,7 @@
 #include "predict/advice/coverage.h"
 
 #include "base/text.h"
-#include "predict/advice/sightings.h"
+#include "predict/advice/coverage_points.h"
 #include "program/function_index.h"
 #include "program/paths.h"
 #include "stats/summary.h"
@@ -12,7 +12,7 @@
 
 typedef struct {
     const Facts *facts;
-    const GArray *sightings;
+    const GArray *points;
     bool *is_reached;
 
     /* What was reached, by whether the table has it: "file\nfunction" -> file. */
@@ -21,48 +21,48 @@ typedef struct {
     bool fits_any;
 } Join;
 
-static bool read_sightings(Sightings *sightings, const char *path, GPtrArray *warnings,
-                           GError **error)
+static bool read_points(CoveragePoints *points, const char *path, GPtrArray *warnings,
+                        GError **error)
 {
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
-        return campaigns_read_reach(sightings, path, warnings, error);
+        return campaigns_read_reach(points, path, warnings, error);
 
     g_autoptr(Input) input = input_open(path, error);
     if (!input)
         return false;
 
     if (llvm_cov_recognise(input))
-        return llvm_cov_read(sightings, input, error);
+        return llvm_cov_read(points, input, error);
     if (lcov_recognise(input))
-        return lcov_read(sightings, input, error);
-    return campaigns_read_reach(sightings, path, warnings, error);
+        return lcov_read(points, input, error);
+    return campaigns_read_reach(points, path, warnings, error);
 }
 
-static void count_sighting(Join *join, const Sighting *sighting, bool is_matched)
+static void count_point(Join *join, const CoveragePoint *point, bool is_matched)
 {
     if (is_matched)
         join->fits_any = true;
-    if (!sighting->is_reached)
+    if (!point->is_reached)
         return;
 
     /* For a line alone the function is NULL, so all the lines of a file count as one. */
-    char *key = g_strconcat(sighting->file, "\n", sighting->function, NULL);
+    char *key = g_strconcat(point->file, "\n", point->function, NULL);
     GHashTable *counted = is_matched ? join->matched : join->unmatched;
-    g_hash_table_insert(counted, key, (char *)sighting->file);
+    g_hash_table_insert(counted, key, (char *)point->file);
 }
 
 static void join_functions(Join *join)
 {
     g_autoptr(FunctionIndex) index = facts_index(join->facts);
 
-    for (guint i = 0; i < join->sightings->len; i++) {
-        const Sighting *sighting = &g_array_index(join->sightings, Sighting, i);
-        if (!sighting->function)
+    for (guint i = 0; i < join->points->len; i++) {
+        const CoveragePoint *point = &g_array_index(join->points, CoveragePoint, i);
+        if (!point->function)
             continue;
 
-        gssize row = function_index_find(index, sighting->file, sighting->function, sighting->line);
-        count_sighting(join, sighting, row >= 0);
-        if (row >= 0 && sighting->is_reached)
+        gssize row = function_index_find(index, point->file, point->function, point->line);
+        count_point(join, point, row >= 0);
+        if (row >= 0 && point->is_reached)
             join->is_reached[row] = true;
     }
 }
@@ -70,10 +70,10 @@ static void join_functions(Join *join)
 static PathMatches *match_files_of_lines(const Join *join)
 {
     g_autoptr(GHashTable) distinct = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < join->sightings->len; i++) {
-        const Sighting *sighting = &g_array_index(join->sightings, Sighting, i);
-        if (!sighting->function)
-            g_hash_table_add(distinct, (char *)sighting->file);
+    for (guint i = 0; i < join->points->len; i++) {
+        const CoveragePoint *point = &g_array_index(join->points, CoveragePoint, i);
+        if (!point->function)
+            g_hash_table_add(distinct, (char *)point->file);
     }
 
     g_autoptr(GPtrArray) paths = string_map_keys(distinct);
@@ -97,22 +97,22 @@ static void sort_lines(void *file G_GNUC_UNUSED, void *value, void *data G_GNUC_
     doubles_sort((double *)lines->data, lines->len);
 }
 
-/* Counts the sightings of lines. Returns, for each of the table's files, a sorted GArray of double:
+/* Counts the points of lines. Returns, for each of the table's files, a sorted GArray of double:
  * the lines that ran. */
 static GHashTable *collect_lines_run(Join *join)
 {
     g_autoptr(PathMatches) matches = match_files_of_lines(join);
     GHashTable *lines_by_file = string_map_new((GDestroyNotify)g_array_unref);
 
-    for (guint i = 0; i < join->sightings->len; i++) {
-        const Sighting *sighting = &g_array_index(join->sightings, Sighting, i);
-        if (sighting->function)
+    for (guint i = 0; i < join->points->len; i++) {
+        const CoveragePoint *point = &g_array_index(join->points, CoveragePoint, i);
+        if (point->function)
             continue;
 
-        const char *file = g_hash_table_lookup(matches->files, sighting->file);
-        count_sighting(join, sighting, file != NULL);
-        if (file && sighting->is_reached)
-            add_line(lines_by_file, file, sighting->line);
+        const char *file = g_hash_table_lookup(matches->files, point->file);
+        count_point(join, point, file != NULL);
+        if (file && point->is_reached)
+            add_line(lines_by_file, file, point->line);
     }
 
     g_hash_table_foreach(lines_by_file, sort_lines, NULL);
@@ -139,10 +139,10 @@ static void join_lines(Join *join)
     }
 }
 
-static bool has_lines(const GArray *sightings)
+static bool has_lines(const GArray *points)
 {
-    for (guint i = 0; i < sightings->len; i++)
-        if (!g_array_index(sightings, Sighting, i).function)
+    for (guint i = 0; i < points->len; i++)
+        if (!g_array_index(points, CoveragePoint, i).function)
             return true;
     return false;
 }
@@ -172,15 +172,15 @@ static void warn_of_unmatched(const Join *join, const char *path, GPtrArray *war
 bool coverage_join(const Facts *facts, const char *path, bool *is_reached, CoverageMatch *match,
                    GPtrArray *warnings, GError **error)
 {
-    g_autoptr(Sightings) sightings = sightings_new();
-    if (!read_sightings(sightings, path, warnings, error))
+    g_autoptr(CoveragePoints) points = coverage_points_new();
+    if (!read_points(points, path, warnings, error))
         return false;
 
     g_autoptr(GHashTable) matched = string_map_new(NULL);
     g_autoptr(GHashTable) unmatched = string_map_new(NULL);
     Join join = {
         .facts = facts,
-        .sightings = sightings->list,
+        .points = points->list,
         .is_reached = is_reached,
         .matched = matched,
         .unmatched = unmatched,
@@ -192,7 +192,7 @@ bool coverage_join(const Facts *facts, const char *path, bool *is_reached, Cover
     *match = (CoverageMatch){
         .reached = count_reached(&join),
         .matched = g_hash_table_size(matched),
-        .counts_files = functions_reached == 0 && has_lines(sightings->list),
+        .counts_files = functions_reached == 0 && has_lines(points->list),
     };
 
     if (!join.fits_any)

@@ -7,17 +7,17 @@
  *   FNL:index,line[,end]     from lcov 2.2 on, these two replace the two above
  *   FNA:index,count,name */
 #include "base/text.h"
-#include "predict/advice/sightings.h"
+#include "predict/advice/coverage_points.h"
 
 #include <string.h>
 
 /* What stands between SF: and end_of_record. */
 typedef struct {
-    Sightings *sightings;
+    CoveragePoints *points;
     char *file;
     GHashTable *first_lines; /* a tally: where each function starts, by its name or its index */
     bool has_functions;
-    GArray *lines; /* Sighting */
+    GArray *lines; /* CoveragePoint */
 } Section;
 
 /* What follows a record's tag: one or two numbers, and perhaps a name. */
@@ -40,7 +40,7 @@ static void end_section(Section *section)
 {
     if (!section->has_functions)
         for (guint i = 0; i < section->lines->len; i++)
-            sightings_add(section->sightings, g_array_index(section->lines, Sighting, i));
+            coverage_points_add(section->points, g_array_index(section->lines, CoveragePoint, i));
 
     g_array_set_size(section->lines, 0);
     g_hash_table_remove_all(section->first_lines);
@@ -87,12 +87,12 @@ static bool add_line(Section *section, const Fields *fields)
     if (!fields->has_second)
         return false;
 
-    Sighting sighting = {
+    CoveragePoint point = {
         .file = section->file,
         .line = line_number(fields->first),
         .is_reached = fields->second != 0,
     };
-    g_array_append_val(section->lines, sighting);
+    g_array_append_val(section->lines, point);
     return true;
 }
 
@@ -111,13 +111,13 @@ static bool add_function(Section *section, const char *name, const char *key, do
     if (!*name)
         return false;
 
-    Sighting sighting = {
+    CoveragePoint point = {
         .file = section->file,
         .function = name,
         .line = (unsigned)tally_get(section->first_lines, key),
         .is_reached = count != 0,
     };
-    sightings_add(section->sightings, sighting);
+    coverage_points_add(section->points, point);
     section->has_functions = true;
     return true;
 }
@@ -190,11 +190,11 @@ static bool read_lines(Section *section, Input *input, GError **error)
     return true;
 }
 
-bool lcov_read(Sightings *sightings, Input *input, GError **error)
+bool lcov_read(CoveragePoints *points, Input *input, GError **error)
 {
     g_autoptr(GHashTable) first_lines = string_map_new(NULL);
-    g_autoptr(GArray) lines = g_array_new(false, false, sizeof(Sighting));
-    Section section = {.sightings = sightings, .first_lines = first_lines, .lines = lines};
+    g_autoptr(GArray) lines = g_array_new(false, false, sizeof(CoveragePoint));
+    Section section = {.points = points, .first_lines = first_lines, .lines = lines};
 
     bool is_read = read_lines(&section, input, error);
     g_free(section.file);

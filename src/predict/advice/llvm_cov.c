@@ -1,6 +1,6 @@
 /* Reads the JSON of llvm-cov export. */
 #include "base/json.h"
-#include "predict/advice/sightings.h"
+#include "predict/advice/coverage_points.h"
 
 #include <string.h>
 
@@ -16,7 +16,7 @@ bool llvm_cov_recognise(const Input *input)
            g_regex_match_simple("^\\s*\\{\\s*\"data\"\\s*:", head, G_REGEX_RAW, 0);
 }
 
-static bool read_function(Sightings *sightings, JsonSpan span, const char *path, GError **error)
+static bool read_function(CoveragePoints *points, JsonSpan span, const char *path, GError **error)
 {
     g_autoptr(json_t) function = span_parse(span, error);
     if (!function)
@@ -29,17 +29,17 @@ static bool read_function(Sightings *sightings, JsonSpan span, const char *path,
     const json_t *body = json_array_get(json_at(function, "regions"), 0);
     const char *file = json_string_value(json_array_get(json_at(function, "filenames"), 0));
 
-    Sighting sighting = {
+    CoveragePoint point = {
         .file = file ? file : "",
         .function = json_text_at(function, "name"),
         .line = (unsigned)CLAMP(json_number_value(json_array_get(body, 0)), 0, G_MAXINT),
         .is_reached = json_number_at(function, "count") != 0,
     };
-    sightings_add(sightings, sighting);
+    coverage_points_add(points, point);
     return true;
 }
 
-static bool read_export(Sightings *sightings, JsonSpan export, const char *path, GError **error)
+static bool read_export(CoveragePoints *points, JsonSpan export, const char *path, GError **error)
 {
     JsonSpan functions;
     if (!span_member(export, "functions", &functions) || !span_is_array(functions))
@@ -50,7 +50,7 @@ static bool read_export(Sightings *sightings, JsonSpan export, const char *path,
 
     JsonSpan function = {0};
     while (span_next(functions, &function))
-        if (!read_function(sightings, function, path, error))
+        if (!read_function(points, function, path, error))
             return false;
     return true;
 }
@@ -69,7 +69,7 @@ static bool open_document(Input *input, JsonSpan *document, GError **error)
     return span_of_document(input_path(input), text, length, document, error);
 }
 
-bool llvm_cov_read(Sightings *sightings, Input *input, GError **error)
+bool llvm_cov_read(CoveragePoints *points, Input *input, GError **error)
 {
     JsonSpan document;
     if (!open_document(input, &document, error))
@@ -82,7 +82,7 @@ bool llvm_cov_read(Sightings *sightings, Input *input, GError **error)
 
     JsonSpan export = {0};
     while (span_next(exports, &export))
-        if (!read_export(sightings, export, path, error))
+        if (!read_export(points, export, path, error))
             return false;
     return true;
 }
