@@ -21,7 +21,7 @@ GString *outputs_csv(const Ranking *ranking)
 {
     const Dataset *dataset = ranking->facts->dataset;
     GString *out = g_string_new(NULL);
-    table_put_header(out, ranking->is_reached ? CSV_COLUMNS " reached" : CSV_COLUMNS);
+    table_put_header(out, ranking->reach ? CSV_COLUMNS " reached" : CSV_COLUMNS);
 
     for (guint i = 0; i < ranking->order->len; i++) {
         guint32 row = g_array_index(ranking->order, guint32, i);
@@ -33,8 +33,8 @@ GString *outputs_csv(const Ranking *ranking)
         table_put_number(out, name->line);
         table_put_number(out, ranking->probabilities[row]);
         table_put_number(out, ranking->is_flagged[row]);
-        if (ranking->is_reached)
-            table_put_number(out, ranking->is_reached[row]);
+        if (ranking->reach)
+            table_put_number(out, ranking->reach[row] == REACH_RUN);
         table_end_row(out);
     }
     return out;
@@ -48,7 +48,7 @@ static char *result_message(const Ranking *ranking, guint32 row, const char *rea
         g_string_append_printf(message, ": %s", reason);
     g_string_append_c(message, '.');
 
-    if (ranking->is_reached && !ranking->is_reached[row])
+    if (ranking->reach && ranking->reach[row] != REACH_RUN)
         g_string_append(message, " Fuzzing has not reached it.");
     return g_string_free(message, false);
 }

@@ -111,7 +111,7 @@ static void add_unreached(GArray *sections, const Ranking *ranking, SectionLimit
     }
 
     g_autoptr(GPtrArray) links = facts_links(ranking->facts);
-    g_autofree bool *is_reachable = harnesses_may_reach(links, ranking->is_reached);
+    g_autofree bool *is_reachable = harnesses_may_reach(links, ranking->reach);
     add_section(sections, title, function_grid(ranking, rows, most, is_reachable));
     add_harnesses(sections, ranking, links, limits.harnesses);
 }
@@ -121,7 +121,7 @@ GArray *sections_new(const Ranking *ranking, bool per_line, SectionLimits limits
     GArray *sections = g_array_new(false, false, sizeof(Section));
     g_array_set_clear_func(sections, section_clear);
 
-    if (ranking->is_reached) {
+    if (ranking->reach) {
         add_reached(sections, ranking, limits.functions_with_coverage);
         add_unreached(sections, ranking, limits);
     } else {

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "predict/advice/coverage_points.h"
-#include "program/function_index.h"
 #include "program/paths.h"
 #include "stats/summary.h"
 
@@ -13,7 +12,7 @@
 typedef struct {
     const Facts *facts;
     const GArray *points;
-    bool *is_reached;
+    Reach *reach;
 
     /* What was reached, by whether the table has it: "file\nfunction" -> file. */
     GHashTable *matched, *unmatched;
@@ -60,10 +59,9 @@ static void join_functions(Join *join)
         if (!point->function)
             continue;
 
-        gssize row = function_index_find(index, point->file, point->function, point->line);
-        count_point(join, point, row >= 0);
-        if (row >= 0 && point->is_reached)
-            join->is_reached[row] = true;
+        bool has_row = reach_raise(index, point->file, point->function, point->line,
+                                   point->is_reached, join->reach);
+        count_point(join, point, has_row);
     }
 }
 
@@ -135,7 +133,7 @@ static void join_lines(Join *join)
         const RowName *name = facts_name(join->facts, row);
         const GArray *lines = g_hash_table_lookup(lines_by_file, name->file);
         if (lines && !isnan(name->line) && has_line_between(lines, name->line, name->end_line))
-            join->is_reached[row] = true;
+            join->reach[row] = REACH_RUN;
     }
 }
 
@@ -169,7 +167,7 @@ static void warn_of_unmatched(const Join *join, const char *path, GPtrArray *war
                 path, names);
 }
 
-bool coverage_join(const Facts *facts, const char *path, bool *is_reached, CoverageMatch *match,
+bool coverage_join(const Facts *facts, const char *path, Reach *reach, CoverageMatch *match,
                    GPtrArray *warnings, GError **error)
 {
     g_autoptr(CoveragePoints) points = coverage_points_new();
@@ -181,7 +179,7 @@ bool coverage_join(const Facts *facts, const char *path, bool *is_reached, Cover
     Join join = {
         .facts = facts,
         .points = points->list,
-        .is_reached = is_reached,
+        .reach = reach,
         .matched = matched,
         .unmatched = unmatched,
     };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "predict/advice/facts.h"
+#include "program/reach.h"
 
 typedef struct {
     size_t reached;    /* the distinct functions that the record shows as run */
@@ -9,6 +10,6 @@ typedef struct {
     bool counts_files; /* the two count files instead, since the record has only lines */
 } CoverageMatch;
 
-/* Sets `is_reached` for the rows that `path` shows as run. Fails when it fits no row. */
-bool coverage_join(const Facts *facts, const char *path, bool *is_reached, CoverageMatch *match,
+/* Raises each row's Reach by what `path` records. Fails when it fits no row. */
+bool coverage_join(const Facts *facts, const char *path, Reach *reach, CoverageMatch *match,
                    GPtrArray *warnings, GError **error);

@@ -25,24 +25,32 @@ static void search(const GPtrArray *links, GArray *queue, bool *is_covered)
     }
 }
 
-bool *harnesses_may_reach(const GPtrArray *links, const bool *is_reached)
+static bool *rows_run(const Reach *reach, size_t count)
+{
+    bool *has_run = g_new(bool, count);
+    for (size_t row = 0; row < count; row++)
+        has_run[row] = reach[row] == REACH_RUN;
+    return has_run;
+}
+
+bool *harnesses_may_reach(const GPtrArray *links, const Reach *reach)
 {
     g_autoptr(GArray) queue = g_array_new(false, false, sizeof(guint32));
     for (guint32 row = 0; row < links->len; row++)
-        if (is_reached[row])
+        if (reach[row] == REACH_RUN)
             g_array_append_val(queue, row);
 
-    bool *is_reachable = g_memdup2(is_reached, links->len * sizeof *is_reachable);
+    bool *is_reachable = rows_run(reach, links->len);
     search(links, queue, is_reachable);
     return is_reachable;
 }
 
-static guint32 *count_unreached_callers(const GPtrArray *links, const bool *is_reached)
+static guint32 *count_unreached_callers(const GPtrArray *links, const Reach *reach)
 {
     guint32 *counts = g_new0(guint32, links->len);
 
     for (size_t row = 0; row < links->len; row++) {
-        if (is_reached[row])
+        if (reach[row] == REACH_RUN)
             continue;
 
         const GArray *callees = links->pdata[row];
@@ -54,10 +62,10 @@ static guint32 *count_unreached_callers(const GPtrArray *links, const bool *is_r
 
 /* Estimates the unreached risk that lies below each function. In each step, every function's risk
  * flows one call up, in equal parts to its unreached callers. */
-static double *estimate_gains(const GPtrArray *links, const bool *is_reached, const double *risks)
+static double *estimate_gains(const GPtrArray *links, const Reach *reach, const double *risks)
 {
     size_t count = links->len;
-    g_autofree guint32 *caller_counts = count_unreached_callers(links, is_reached);
+    g_autofree guint32 *caller_counts = count_unreached_callers(links, reach);
     g_autofree double *previous = g_new(double, count);
     double *gains = g_new0(double, count);
 
@@ -65,7 +73,7 @@ static double *estimate_gains(const GPtrArray *links, const bool *is_reached, co
         memcpy(previous, gains, count * sizeof *gains);
 
         for (size_t row = 0; row < count; row++) {
-            if (is_reached[row])
+            if (reach[row] == REACH_RUN)
                 continue;
 
             const GArray *callees = links->pdata[row];
@@ -80,10 +88,10 @@ static double *estimate_gains(const GPtrArray *links, const bool *is_reached, co
     return gains;
 }
 
-static GArray *pick_candidates(const Facts *facts, const GPtrArray *links, const bool *is_reached,
+static GArray *pick_candidates(const Facts *facts, const GPtrArray *links, const Reach *reach,
                                const double *risks)
 {
-    g_autofree double *gains = estimate_gains(links, is_reached, risks);
+    g_autofree double *gains = estimate_gains(links, reach, risks);
     g_autofree guint32 *order = doubles_ranking(gains, links->len);
     GArray *candidates = g_array_new(false, false, sizeof(guint32));
 
@@ -130,16 +138,16 @@ static Suggestion try_harness(const GPtrArray *links, guint32 row, const double 
 }
 
 /* The greedy algorithm for weighted maximum coverage. */
-GArray *harnesses_suggest(const Facts *facts, const GPtrArray *links, const bool *is_reached,
+GArray *harnesses_suggest(const Facts *facts, const GPtrArray *links, const Reach *reach,
                           const double *risks, size_t most)
 {
     double unreached_risk = 0;
     for (size_t row = 0; row < links->len; row++)
-        if (!is_reached[row])
+        if (reach[row] != REACH_RUN)
             unreached_risk += risks[row];
 
-    g_autoptr(GArray) candidates = pick_candidates(facts, links, is_reached, risks);
-    g_autofree bool *is_covered = g_memdup2(is_reached, links->len * sizeof *is_covered);
+    g_autoptr(GArray) candidates = pick_candidates(facts, links, reach, risks);
+    g_autofree bool *is_covered = rows_run(reach, links->len);
     GArray *suggestions = g_array_new(false, false, sizeof(Suggestion));
 
     while (suggestions->len < most) {

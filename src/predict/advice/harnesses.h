@@ -3,9 +3,10 @@
 #pragma once
 
 #include "predict/advice/facts.h"
+#include "program/reach.h"
 
 /* For each row: does reached code lead to it, so that a better seed may be enough? */
-bool *harnesses_may_reach(const GPtrArray *links, const bool *is_reached);
+bool *harnesses_may_reach(const GPtrArray *links, const Reach *reach);
 
 /* A function to write a harness for. */
 typedef struct {
@@ -16,5 +17,5 @@ typedef struct {
 
 /* The unreached functions whose harnesses would reach most of `risks`, which has a number for each
  * row. An array of Suggestion, the best first. */
-GArray *harnesses_suggest(const Facts *facts, const GPtrArray *links, const bool *is_reached,
+GArray *harnesses_suggest(const Facts *facts, const GPtrArray *links, const Reach *reach,
                           const double *risks, size_t most);

@@ -47,7 +47,7 @@ void ranking_free(Ranking *ranking)
 
     g_free(ranking->probabilities);
     g_free(ranking->is_flagged);
-    g_free(ranking->is_reached);
+    g_free(ranking->reach);
     g_array_unref(ranking->order);
     g_free(ranking);
 }
@@ -93,10 +93,10 @@ bool ranking_keep_changed(Ranking *ranking, const char *folder, const char *rang
 bool ranking_add_coverage(Ranking *ranking, const char *path, CoverageMatch *match,
                           GPtrArray *warnings, GError **error)
 {
-    if (!ranking->is_reached)
-        ranking->is_reached = g_new0(bool, ranking->facts->dataset->rows);
+    if (!ranking->reach)
+        ranking->reach = g_new0(Reach, ranking->facts->dataset->rows);
 
-    return coverage_join(ranking->facts, path, ranking->is_reached, match, warnings, error);
+    return coverage_join(ranking->facts, path, ranking->reach, match, warnings, error);
 }
 
 void ranking_flag_from(Ranking *ranking, double cutoff)
@@ -123,9 +123,9 @@ static bool is_chosen(const Ranking *ranking, guint32 row, RowChoice choice)
     if (!ranking->is_flagged[row])
         return false;
     if (choice == ROWS_FLAGGED_REACHED)
-        return ranking->is_reached[row];
+        return ranking->reach[row] == REACH_RUN;
     if (choice == ROWS_FLAGGED_UNREACHED)
-        return !ranking->is_reached[row];
+        return ranking->reach[row] != REACH_RUN;
     return true;
 }
 
@@ -147,5 +147,5 @@ GArray *ranking_suggest_harnesses(const Ranking *ranking, const GPtrArray *links
     for (size_t row = 0; row < links->len; row++)
         risks[row] = ranking->is_flagged[row] ? ranking->probabilities[row] : 0;
 
-    return harnesses_suggest(ranking->facts, links, ranking->is_reached, risks, most);
+    return harnesses_suggest(ranking->facts, links, ranking->reach, risks, most);
 }

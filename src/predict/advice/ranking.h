@@ -13,7 +13,7 @@ typedef struct {
     /* These have an entry for each row of the table. */
     double *probabilities;
     bool *is_flagged;
-    bool *is_reached; /* NULL without coverage */
+    Reach *reach; /* NULL without coverage */
 } Ranking;
 
 /* Highest probability first, with nothing flagged yet. The table must be prepared for the model. */
