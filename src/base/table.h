@@ -51,6 +51,7 @@ bool table_bad_cell(const TableReader *table, int column, const char *expected, 
 void table_put_text(GString *out, const char *text);
 /* NaN gives an empty cell. */
 void table_put_number(GString *out, double number);
+void table_put_rounded(GString *out, double number, int decimals);
 /* Copies a cell of the current row. A number with a decimal comma gets a point, since our tables
  * separate cells by commas. */
 void table_copy_cell(GString *out, const TableReader *table, int column);

@@ -43,6 +43,12 @@ void table_put_number(GString *out, double number)
     g_string_append_c(out, ',');
 }
 
+void table_put_rounded(GString *out, double number, int decimals)
+{
+    double scale = pow(10, decimals);
+    table_put_number(out, round(number * scale) / scale);
+}
+
 void table_put_header(GString *out, const char *blank_separated_names)
 {
     g_autofree char *names = g_strdelimit(g_strdup(blank_separated_names), " ", ',');

@@ -6,6 +6,7 @@
 
 #include <math.h>
 
+#define DECIMALS 4
 #define LAST_STEP (SHARING_STEPS - 1)
 
 GPtrArray *sharing_study_trials(const GPtrArray *trials)
@@ -71,11 +72,6 @@ SharingGain sharing_study_gain(const SharingOutcome *outcome, double each_s)
     return gain;
 }
 
-static void put_rounded(GString *out, double number)
-{
-    table_put_number(out, round(number * 1e4) / 1e4);
-}
-
 GString *sharing_study_table(const SharingOutcome *outcome, double each_s)
 {
     GString *out = g_string_new(NULL);
@@ -87,8 +83,8 @@ GString *sharing_study_table(const SharingOutcome *outcome, double each_s)
         for (size_t step = 0; step < SHARING_STEPS; step++) {
             table_put_text(out, policy_names[policy]);
             table_put_number(out, each_s * (double)(step + 1) / SHARING_STEPS);
-            put_rounded(out, curve->bugs[step]);
-            put_rounded(out, curve->subjects_with_bug[step]);
+            table_put_rounded(out, curve->bugs[step], DECIMALS);
+            table_put_rounded(out, curve->subjects_with_bug[step], DECIMALS);
             table_end_row(out);
         }
     }

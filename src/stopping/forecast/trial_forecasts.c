@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+#define DECIMALS 6
+
 /* Times with fractions do not compare exactly. */
 #define AGE_SLACK_S 1e-6
 
@@ -67,11 +69,6 @@ void trial_forecasts_free(TrialForecasts *forecasts)
     g_free(forecasts);
 }
 
-static void put_rounded(GString *out, double number)
-{
-    table_put_number(out, round(number * 1e6) / 1e6);
-}
-
 static void put_row(GString *out, const TrialForecast *row)
 {
     const Forecast *forecast = &row->forecast;
@@ -79,14 +76,14 @@ static void put_row(GString *out, const TrialForecast *row)
     table_put_text(out, row->trial->subject);
     table_put_text(out, row->trial->fuzzer);
     table_put_text(out, row->trial->name);
-    put_rounded(out, forecast->age_s);
-    put_rounded(out, forecast->ahead_s);
-    put_rounded(out, row->bugs);
-    put_rounded(out, forecast->expected_bugs);
-    put_rounded(out, forecast->low);
-    put_rounded(out, forecast->high);
-    put_rounded(out, forecast->chance_of_bug);
-    put_rounded(out, forecast->next_bug_s);
+    table_put_rounded(out, forecast->age_s, DECIMALS);
+    table_put_rounded(out, forecast->ahead_s, DECIMALS);
+    table_put_rounded(out, row->bugs, DECIMALS);
+    table_put_rounded(out, forecast->expected_bugs, DECIMALS);
+    table_put_rounded(out, forecast->low, DECIMALS);
+    table_put_rounded(out, forecast->high, DECIMALS);
+    table_put_rounded(out, forecast->chance_of_bug, DECIMALS);
+    table_put_rounded(out, forecast->next_bug_s, DECIMALS);
     table_put_number(out, row->has_caveat ? 1 : 0);
     table_end_row(out);
 }

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#define DECIMALS 6
 #define HOUR_S 3600
 
 const char *const baseline_names[N_BASELINES] = {
@@ -69,20 +70,15 @@ Tradeoff tradeoff_measure(const Replay *replay, const Strategy *strategy, Baseli
     return tradeoff;
 }
 
-static void put_rounded(GString *out, double number)
-{
-    table_put_number(out, round(number * 1e6) / 1e6);
-}
-
 static void put_figures(GString *out, const Tradeoff *tradeoff)
 {
-    put_rounded(out, tradeoff->saved_s.count);
-    put_rounded(out, tradeoff->saved_s.mean / HOUR_S);
-    put_rounded(out, summary_deviation(&tradeoff->saved_s) / HOUR_S);
-    put_rounded(out, tradeoff->saved_share.mean);
-    put_rounded(out, summary_mean(&tradeoff->missed));
-    put_rounded(out, summary_deviation(&tradeoff->missed));
-    put_rounded(out, summary_mean(&tradeoff->missed_share));
+    table_put_rounded(out, tradeoff->saved_s.count, DECIMALS);
+    table_put_rounded(out, tradeoff->saved_s.mean / HOUR_S, DECIMALS);
+    table_put_rounded(out, summary_deviation(&tradeoff->saved_s) / HOUR_S, DECIMALS);
+    table_put_rounded(out, tradeoff->saved_share.mean, DECIMALS);
+    table_put_rounded(out, summary_mean(&tradeoff->missed), DECIMALS);
+    table_put_rounded(out, summary_deviation(&tradeoff->missed), DECIMALS);
+    table_put_rounded(out, summary_mean(&tradeoff->missed_share), DECIMALS);
 }
 
 static void put_group(GString *out, const Replay *replay, const char *subject, const char *fuzzer,
