@@ -40,6 +40,7 @@ PROJECT_LIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES) 2>/dev/nul
 SOURCES = $(wildcard src/*/*.c src/*/*/*.c)
 UNIT_SOURCES = $(wildcard tests/unit/*.c)
 LIBRARY_SOURCES = $(filter-out src/cli/% src/fuzz/runtime/%,$(SOURCES)) $(wildcard src/cli/*.c)
+EMBEDDED = src/report/page.css src/report/page.js
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(UNIT_SOURCES))
 BUNDLED = $(wildcard models/*.json* features/*.csv.gz)
@@ -66,7 +67,15 @@ $(BUILD)/obj/%.o: %.c Makefile | $(BUILD)/checked
 # The inner loops of training gain from the vectorizer.
 $(BUILD)/obj/src/predict/learn/%.o: PROJECT_FLAGS += -ftree-vectorize
 
-$(BUILD)/libgreenfuzz.a: $(call objects,$(LIBRARY_SOURCES))
+# An embedded file becomes a C string that is named after it: page.css gives page_css.
+$(BUILD)/embedded/%.c: % Makefile
+	@mkdir -p $(@D)
+	@{ echo 'const char $(subst .,_,$(<F))[] ='; od -An -v -tx1 $< | sed 's/ /\\x/g; s/.*/"&"/'; echo ';'; } >$@
+
+$(BUILD)/embedded/%.o: $(BUILD)/embedded/%.c
+	@echo "CC $*" && $(CC) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
+
+$(BUILD)/libgreenfuzz.a: $(call objects,$(LIBRARY_SOURCES)) $(EMBEDDED:%=$(BUILD)/embedded/%.o)
 	@rm -f $@ && $(AR) qcs $@ $^
 
 LINK = @mkdir -p $(@D) && echo "LINK $@" && $(CC) $(SANITIZERS) $(LDFLAGS) $^ $(PROJECT_LIBS) -o $@

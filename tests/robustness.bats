@@ -95,6 +95,12 @@ capped() {
     no_workers
 }
 
+@test "a page holds its whole style sheet and script" {
+    vppredict "$BATS_TEST_DIRNAME/fixtures/table.csv" --model "$BATS_TEST_DIRNAME/fixtures/model-glm.json" --html page.html
+    sed '1,/<style>$/d; /^<\/style>/,$d' page.html | cmp - "$ROOT/src/report/page.css"
+    sed '1,/<script>$/d; /^<\/script>/,$d' page.html | cmp - "$ROOT/src/report/page.js"
+}
+
 @test "a name like <script> or =cmd is inert in pages and spreadsheets, and round-trips" {
     write 'p/=cmd.c' 'void f(void) {}'
     write 'p/<script>.c' 'void g(void) {}'

@@ -2,48 +2,8 @@
 
 #include <string.h>
 
-static const char style[] =
-    "body{font:15px/1.5 system-ui,sans-serif;color:#1d2521;background:#fff;"
-    "margin:0 auto;max-width:72rem;padding:1rem}"
-    "h1{font-size:1.6rem}"
-    "h2{font-size:1.2rem;margin-top:2rem}"
-    "p{max-width:48rem;overflow-wrap:anywhere}"
-
-    /* Tables */
-    ".scroll{overflow:auto;max-height:80vh}"
-    "table{border-collapse:collapse;font-variant-numeric:tabular-nums}"
-    "th,td{padding:.2rem .6rem;text-align:left;white-space:nowrap;border-bottom:1px solid #e1e6e3}"
-    "td:last-child:not(.r){white-space:normal;min-width:17rem}"
-    "th{position:sticky;top:0;background:#eef4f0}"
-    "th button{all:unset;cursor:pointer}"
-    "th button:focus-visible{outline:2px solid}"
-    "th[aria-sort=ascending]:after{content:' \\25b2'}"
-    "th[aria-sort=descending]:after{content:' \\25bc'}"
-    ".r{text-align:right}"
-
-    /* Charts */
-    ".charts{display:grid;margin-bottom:1rem;gap:1rem 2rem;"
-    "grid-template-columns:repeat(auto-fit,minmax(min(100%,21rem),1fr))}"
-    "figure{margin:0;max-width:36rem}"
-    "figcaption{font-weight:600;overflow-wrap:anywhere}"
-    "svg{width:100%;font-size:12px}"
-    ".key{font-size:.85rem}"
-    ".key span{margin-right:.8rem;display:inline-block}"
-    ".key i{display:inline-block;width:1.2rem;border-top:3px solid;margin:0 .3rem .2rem 0}"
-    ".key .dashed{border-top-style:dashed}"
-    ".key .dot{width:0;border:4px solid;border-radius:50%;margin-bottom:0}";
-
-/* Sorts a table when a header is clicked: right-aligned columns as numbers, the others as text. */
-static const char script[] =
-    "for(const th of document.querySelectorAll('th'))th.onclick=()=>{"
-    "const body=th.closest('table').tBodies[0],i=th.cellIndex,up=th.ariaSort!='ascending',"
-    "key=row=>row.cells[i].textContent,number=row=>parseFloat(key(row))||0;"
-    "for(const other of th.parentNode.cells)other.ariaSort=null;"
-    "th.ariaSort=up?'ascending':'descending';"
-    "const rows=[...body.rows].sort((a,b)=>(up?1:-1)*"
-    "(th.className=='r'?number(a)-number(b):key(a).localeCompare(key(b))));"
-    "body.replaceChildren();"
-    "for(const row of rows)body.append(row)}";
+/* The Makefile embeds page.css and page.js under these names. */
+extern const char page_css[], page_js[];
 
 void page_markup(GString *page, const char *format, ...)
 {
@@ -60,14 +20,14 @@ GString *page_new(const char *title)
     GString *page =
         g_string_new("<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\">"
                      "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">");
-    g_string_append_printf(page, "<style>%s</style>\n", style);
+    g_string_append_printf(page, "<style>\n%s</style>\n", page_css);
     page_markup(page, "<title>%s</title>\n<h1>%s</h1>\n", title, title);
     return page;
 }
 
 GString *page_finish(GString *page)
 {
-    g_string_append_printf(page, "<script>%s</script></html>\n", script);
+    g_string_append_printf(page, "<script>\n%s</script></html>\n", page_js);
     return page;
 }
 
