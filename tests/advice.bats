@@ -184,18 +184,19 @@ instrumented() {
     same "$(instrumented q/a.cpp c++)" "_Z5plainPci _ZN2io6Reader3bigEPci"
 }
 
-@test "a table of the first release keeps its ranking, and serves newer models too" {
+@test "a table that lacks the newer features is scored with them unknown, and told to extract again" {
     project
     local last
     last=$(head -1 features.csv | tr , '\n' | grep -nx platform_path)
     cut -d, -f"1-${last%:*}" features.csv >old.csv
-    vppredict --model default-1 -o named.csv
     run -0 vppredict old.csv
-    said "the bundled model default-1"
-    cmp named.csv predictions.csv
-
-    run -0 vppredict old.csv --model default
+    said "the bundled model default "
     said "old.csv: lacks n_indirect_calls"
+    said "extract the table again"
+
+    awk -F, -v OFS=, -v last="${last%:*}" 'NR > 1 { for (i = last + 1; i <= NF; i++) $i = "" } 1' features.csv >blank.csv
+    vppredict blank.csv -o unknown.csv
+    cmp unknown.csv predictions.csv
 
     gzip -dc "$ROOT/features/file.csv.gz" | awk -F, -v OFS=, -v last="${last%:*}" '{ $(last + 1) = $NF; NF = last + 1; print }' >labelled.csv
     vptrain labelled.csv --features source --cv 2x1

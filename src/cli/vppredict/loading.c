@@ -43,12 +43,12 @@ static Model *load_bundled_model(Cli *cli, const char *name, GError **error)
     return model;
 }
 
-static Model *load_model(Cli *cli, const char *name, const char *table, GError **error)
+static Model *load_model(Cli *cli, const char *name, GError **error)
 {
     if (!name && g_file_test(LOCAL_MODEL, G_FILE_TEST_EXISTS))
         return load_model_file(cli, LOCAL_MODEL, error);
     if (!name)
-        return load_bundled_model(cli, bundled_model_default(table), error);
+        return load_bundled_model(cli, DEFAULT_MODEL, error);
 
     if (strpbrk(name, "./") || g_file_test(name, G_FILE_TEST_IS_REGULAR))
         return load_model_file(cli, name, error);
@@ -71,7 +71,7 @@ static void warn_of_analyzers(Cli *cli, const Loaded *loaded, const char *table)
 bool loaded_read(Loaded *loaded, Cli *cli, const char *model_name, GError **error)
 {
     const char *table = cli->operands->pdata[0];
-    loaded->model = load_model(cli, model_name, table, error);
+    loaded->model = load_model(cli, model_name, error);
     if (!loaded->model)
         return false;
 

@@ -3,8 +3,8 @@
 
 #include <glib.h>
 
-/* The name of the default model that suits the table at `path`. */
-const char *bundled_model_default(const char *path);
+#define DEFAULT_MODEL "default"
+
 /* Where the model of that name would be; it need not exist. */
 char *bundled_model_path(const char *name);
 GPtrArray *bundled_model_names(void);
