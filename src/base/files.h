@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/scratch.h"
 
 /* Replaces `path` in one step, so that a failure leaves the earlier file whole.
  * "-" is standard output, and a name that ends in .gz is compressed. */

@@ -5,7 +5,6 @@
 #include "base/input.h"
 
 #define TABLE_MAX_RECORD_BYTES ((size_t)16 << 20)
-#define TABLE_MAX_COLUMNS 16384
 
 typedef struct TableReader TableReader;
 

@@ -1,7 +1,6 @@
 #include "base/table_dialect.h"
 
 #include "base/grouped.h"
-#include "base/table.h"
 #include "base/text.h"
 
 #include <string.h>

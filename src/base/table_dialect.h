@@ -4,6 +4,8 @@
 
 #include "base/input.h"
 
+#define TABLE_MAX_COLUMNS 16384
+
 /* The separator under which some early line holds the column `key`, or 0. */
 char dialect_find_header(const Input *input, const char *key, size_t *lines_above);
 /* '.' or ',' when the first rows agree on it; else 0. */

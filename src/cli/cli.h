@@ -65,10 +65,9 @@ typedef struct {
     bool takes_passed_on;
 } Syntax;
 
-/* Returns the exit status. */
-int cli_main(const char *program, const char *summary, const Command *commands, size_t count,
-             int argc, char **argv);
 bool cli_parse(Cli *cli, const Syntax *syntax, GError **error);
+/* False when standard output cannot be written. */
+bool cli_print_version(const char *program);
 
 /* These read an option's text, and leave the value alone when `text` is NULL. */
 bool cli_count(const char *flag, const char *text, size_t least, size_t most, size_t *count,

@@ -1,6 +1,7 @@
 /* Harnesses for what vpfuzz reads: campaigns, fleets, the files beside a target, a fuzzer's output,
  * and command lines. None starts a process. */
 #include "case.h"
+#include "cli/dispatch.h"
 
 #include "cli/vpfuzz/commands.h"
 #include "cli/vpfuzz/fleet_report.h"

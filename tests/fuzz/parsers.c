@@ -1,5 +1,6 @@
 /* libFuzzer harnesses for every parser of ours. The program's own name chooses one; see
  * scripts/fuzz. */
+#include "base/scratch.h"
 #include "case.h"
 
 #include "base/input.h"

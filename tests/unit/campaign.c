@@ -1,5 +1,6 @@
 /* Whole campaigns on a fake clock, with random pauses, kills, resumes and crashes. */
 #include "fuzz/campaign/campaign.h"
+#include "base/scratch.h"
 #include "fake_engine.h"
 #include "fuzz/campaign/status.h"
 #include "stopping/timeline/campaigns.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/files.h"
+#include "base/scratch.h"
 #include "base/text.h"
 #include "predict/learn/dataset.h"
 

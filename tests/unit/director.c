@@ -2,6 +2,7 @@
 #include "fuzz/steer/director.h"
 #include "base/files.h"
 #include "base/process.h"
+#include "base/scratch.h"
 #include "base/text.h"
 #include "fuzz/binary/probes.h"
 #include "fuzz/fuzzers/fuzzer.h"

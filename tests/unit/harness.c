@@ -1,5 +1,6 @@
 /* NAME.options, as people type it. */
 #include "base/files.h"
+#include "base/scratch.h"
 #include "base/text.h"
 #include "fuzz/fleet/target.h"
 

@@ -1,4 +1,5 @@
 #include "base/files.h"
+#include "base/scratch.h"
 #include "base/text.h"
 #include "predict/learn/model.h"
 #include "stats/roc.h"

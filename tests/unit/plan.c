@@ -1,6 +1,7 @@
 /* How a fleet hands out turns. No fuzzer runs: the test charges each turn itself. */
 #include "fuzz/fleet/plan.h"
 #include "base/files.h"
+#include "base/scratch.h"
 #include "fuzz/fleet/call.h"
 #include "near.h"
 

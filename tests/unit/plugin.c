@@ -1,5 +1,6 @@
 /* The plug-in as AFL++ calls it, under a fake clock. */
 #include "base/files.h"
+#include "base/scratch.h"
 
 #include <time.h>
 

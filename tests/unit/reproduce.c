@@ -1,6 +1,7 @@
 /* Reruning an artifact loses nothing when it is cut off. */
 #include "fuzz/bugs/reproduce.h"
 #include "base/files.h"
+#include "base/scratch.h"
 #include "base/text.h"
 #include "fuzz/bugs/artifact_files.h"
 

@@ -1,3 +1,4 @@
+#include "cli/dispatch.h"
 #include "cli/stopsim/commands.h"
 
 #include <gsl/gsl_errno.h>

@@ -1,3 +1,4 @@
+#include "cli/dispatch.h"
 #include "cli/vpfeat/commands.h"
 #include "predict/features/catalogue.h"
 #include "predict/source/worker.h"

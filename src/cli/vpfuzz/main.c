@@ -1,4 +1,5 @@
 /* vpfuzz: the table of its subcommands, and `vpfuzz cc`. */
+#include "cli/dispatch.h"
 #include "cli/vpfuzz/commands.h"
 #include "fuzz/wrapper/compile.h"
 

@@ -1,5 +1,6 @@
 /* vppredict: ranks the functions of a table with a model, and flags the risky ones. */
 #include "base/text.h"
+#include "cli/dispatch.h"
 #include "cli/vppredict/html.h"
 #include "cli/vppredict/loading.h"
 #include "cli/vppredict/outputs.h"

@@ -1,4 +1,5 @@
 /* vptrain: trains a model on labelled tables, and reports how well it does. */
+#include "cli/dispatch.h"
 #include "cli/vptrain/html.h"
 #include "cli/vptrain/loading.h"
 #include "cli/vptrain/metrics.h"

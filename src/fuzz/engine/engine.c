@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/follow.h"
 #include "base/process_tree.h"
+#include "base/scratch.h"
 #include "base/text.h"
 #include "fuzz/binary/probes.h"
 #include "fuzz/bugs/artifact_files.h"

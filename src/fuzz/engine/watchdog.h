@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/files.h"
+#include "base/scratch.h"
 
 /* In the scratch folder: a line for each fuzzer that the watchdog has seen; see fuzzer_to_text. */
 #define WATCHDOG_FUZZERS_FILE "fuzzers"

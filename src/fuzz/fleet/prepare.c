@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "base/scratch.h"
 #include "base/text.h"
 #include "fuzz/bugs/triage.h"
 #include "fuzz/bugs/verdict.h"

@@ -1,6 +1,7 @@
 #include "fuzz/import/staged_import.h"
 
 #include "base/files.h"
+#include "base/scratch.h"
 #include "base/text.h"
 #include "fuzz/bugs/verdict.h"
 #include "fuzz/campaign/status.h"

@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "base/scratch.h"
 #include "base/text.h"
 #include "fuzz/wrapper/command.h"
 #include "fuzz/wrapper/instrument.h"

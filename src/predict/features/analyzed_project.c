@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "predict/features/analyzer_runs.h"
+#include "predict/source/project_load.h"
 
 static bool check_reports_exist(GStrv reports, GError **error)
 {

@@ -1,8 +1,9 @@
-/* Parses a checkout into its functions. This is the main entry to source/ for the toolkit. */
+/* A checkout, and what parsing has told of it. */
 #pragma once
 
 #include "base/cache.h"
 #include "base/files.h"
+#include "base/scratch.h"
 #include "predict/source/omitted.h"
 #include "predict/source/skipped.h"
 #include "predict/source/unit.h"
@@ -37,6 +38,5 @@ typedef struct {
     SkippedLines loss;            /* to #if */
 } Project;
 
-Project *project_load(const ProjectOptions *options, GPtrArray *warnings, GError **error);
 void project_free(Project *project);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)

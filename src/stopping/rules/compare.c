@@ -2,7 +2,6 @@
 
 #include "base/table.h"
 #include "base/text.h"
-#include "stopping/rules/compare_scores.h"
 
 #include <math.h>
 

@@ -2,27 +2,8 @@
  * measures of SASTFuzz's sections 5.2.1 to 5.2.3. */
 #pragma once
 
-#include "stats/rank_test.h"
+#include "stopping/rules/compare_scores.h"
 #include "stopping/timeline/campaigns.h"
-
-/* What is measured in each trial. */
-typedef enum {
-    SCORE_TARGETS,      /* how many targets it reached */
-    SCORE_TARGET_SHARE, /* the share of its inputs that reached a target, as a mean over targets */
-    SCORE_BUGS,
-    SCORE_TIME_TO_ERROR,
-    N_SCORES
-} Score;
-
-/* NaN stands for what the trials do not record. */
-typedef struct {
-    const char *name;
-    GPtrArray *trials;
-    double distinct_bugs;
-    double exclusive_bugs; /* that no other group found */
-    double means[N_SCORES];
-    RankTest tests[N_SCORES]; /* against the first group */
-} TrialGroup;
 
 typedef struct {
     GPtrArray *campaigns; /* the Campaigns of each path, which own the trials */

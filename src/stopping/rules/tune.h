@@ -2,20 +2,7 @@
 #pragma once
 
 #include "stopping/rules/rule.h"
-
-typedef enum {
-    RULE_BEST, /* rates if they win on held-out trials, else windows */
-    RULE_WINDOW,
-    RULE_RATE,
-    RULE_BUDGET
-} RuleKind;
-
-typedef struct {
-    double keep;
-    bool each_subject; /* hold `keep` for every subject, not only for all together */
-    RuleKind kind;
-    size_t jobs;
-} TuneOptions;
+#include "stopping/rules/tune_options.h"
 
 /* The folds of cross-validation: the trials at even positions, and those at odd ones. */
 enum {

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "stopping/rules/curves.h"
-#include "stopping/rules/tune.h"
+#include "stopping/rules/rule.h"
+#include "stopping/rules/tune_options.h"
 
 /* Sums of bugs have fractions, and so do not compare exactly. */
 #define BUGS_SLACK 1e-9

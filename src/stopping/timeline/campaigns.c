@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "stopping/timeline/crash_list.h"
+#include "stopping/timeline/discover.h"
 #include "stopping/timeline/fuzztastic.h"
 #include "stopping/timeline/settings.h"
 #include "stopping/timeline/tables.h"

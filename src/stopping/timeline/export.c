@@ -1,6 +1,7 @@
 #include "stopping/timeline/export.h"
 
 #include "base/files.h"
+#include "base/scratch.h"
 #include "base/text.h"
 #include "stopping/timeline/blocks.h"
 #include "stopping/timeline/sample_file.h"

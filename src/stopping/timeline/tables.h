@@ -3,8 +3,8 @@
 
 #include "base/input.h"
 #include "crash/identity.h"
-#include "stopping/timeline/discover.h"
 #include "stopping/timeline/fuzzer_stats.h"
+#include "stopping/timeline/source.h"
 #include "stopping/timeline/trial.h"
 
 #define NO_TRIAL_WARNING "%s:%zu: the row names no trial, like a row of totals, and is skipped"
