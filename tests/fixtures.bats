@@ -19,6 +19,11 @@ STORED=$BATS_TEST_DIRNAME/fixtures
     vpfuzz status "$STORED/campaign" --json | grep '"functions": 5,'
 }
 
+@test "a stored rule of version 2 stops where it did" {
+    stopsim replay "$STORED/campaign" "$ROOT/datasets/stb-trials/stb/aflpp/1" --rule "$STORED/rule-2.json"
+    same "$(columns stops.csv subject measure stop_s bugs_at_stop | grep ,rule,)" stb,rule,260,9 toy,rule,8,1
+}
+
 @test "a stored campaign resumes, with stored targets and predictions" {
     cp -r "$STORED/campaign" c
     toy_source

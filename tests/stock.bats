@@ -184,7 +184,9 @@ rule_stop() {
     own_campaign c
     write rule.json '{"format": "greenfuzz rule", "version": 1, "default": {"measure": "coverage", "window_s": 2}}'
     same "$(rule_stop)" 4
-    sed -i 's/"version": 1/"version": 2, "coverage_unit": "edges"/' rule.json
+    sed -i 's/"version": 1/"version": 2/' rule.json
+    fails_with 1 coverage_unit stopsim replay c --rule rule.json
+    sed -i 's/"version": 2/&, "coverage_unit": "edges"/' rule.json
     same "$(rule_stop)" 6
     sed -i 's/"edges"/"functions"/' rule.json
     same "$(rule_stop)" 4

@@ -82,7 +82,7 @@ static void a_rate_stops_once_its_logarithm_is_negative(void)
     assert_near(rate_stop_s(2, TERM_BUGS), 60);
 }
 
-static void old_rules_mean_functions_by_coverage_in_our_own_trials(void)
+static void coverage_can_mean_functions_in_our_own_trials_only(void)
 {
     g_autoptr(GPtrArray) trials = trials_new();
     Trial *trial = add_trial(trials, "s", SAMPLE_BUGS, SAMPLE_COVERAGE);
@@ -260,7 +260,7 @@ int main(int argc, char **argv)
     g_test_add_func("/stopping/budget", a_budget_ends_a_trial_but_not_before_the_floor);
     g_test_add_func("/stopping/minimums", a_trial_has_its_least_time_and_inputs);
     g_test_add_func("/stopping/rate", a_rate_stops_once_its_logarithm_is_negative);
-    g_test_add_func("/stopping/old-rules", old_rules_mean_functions_by_coverage_in_our_own_trials);
+    g_test_add_func("/stopping/by-functions", coverage_can_mean_functions_in_our_own_trials_only);
     g_test_add_func("/stopping/words", a_criterion_in_words);
     g_test_add_func("/stopping/tradeoff", the_tradeoff_is_time_saved_and_bugs_missed);
     g_test_add_func("/stopping/curves", curves_give_the_least_time_for_a_share_of_the_bugs);

@@ -18,8 +18,7 @@ typedef struct {
     double level, slopes[N_RATE_TERMS];
 } BugRate;
 
-/* In which trials a rule's "coverage" means covered functions. For a rule file of version 1 it does
- * in vpfuzz's own trials, which had no edges when such files were written. */
+/* In which trials the measure "coverage" means covered functions. */
 typedef enum {
     FUNCTIONS_NOWHERE,
     FUNCTIONS_IN_OWN_TRIALS,

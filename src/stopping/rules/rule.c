@@ -68,6 +68,10 @@ bool rule_knows_any_subject(const Rule *rule, const GPtrArray *trials)
 
 bool rule_unit_differs(const Rule *rule, const Trial *trial)
 {
-    Measure measure = criterion_measure(rule_criterion(rule, trial->subject), trial);
-    return measure == MEASURE_COVERAGE && rule->knows_unit && rule->unit != trial->unit;
+    /* A criterion whose unit depends on the trial fits every trial. */
+    const Criterion *criterion = rule_criterion(rule, trial->subject);
+    if (criterion->by_functions == FUNCTIONS_IN_OWN_TRIALS)
+        return false;
+
+    return criterion_measure(criterion, trial) == MEASURE_COVERAGE && rule->unit != trial->unit;
 }

@@ -10,7 +10,6 @@ typedef struct {
     GHashTable *subjects; /* name -> Criterion */
 
     /* How the trials that it was tuned on were counted. */
-    bool knows_unit; /* a file of version 1 does not */
     CoverageUnit unit;
     double cutoff;       /* NaN for the predictions' own flags */
     GHashTable *cutoffs; /* name -> double, where a subject had its own */

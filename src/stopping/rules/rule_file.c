@@ -1,5 +1,6 @@
 /* Writes and reads rule.json. */
 #include "stopping/rules/rule.h"
+#include "stopping/rules/rule_upgrade.h"
 
 #include "base/json.h"
 #include "base/text.h"
@@ -139,19 +140,21 @@ static bool read_cutoff(const json_t *object, const char *path, double *cutoff, 
     return true;
 }
 
-static bool read_unit(const json_t *document, const char *path, Rule *rule, GError **error)
+static bool read_unit(const json_t *document, const char *path, CoverageUnit *unit,
+                      CoverageByFunctions *by_functions, GError **error)
 {
     const char *name = json_text_at(document, "coverage_unit");
-    for (CoverageUnit unit = 0; unit < N_UNITS; unit++) {
-        if (g_ascii_strcasecmp(name, unit_names[unit]) == 0) {
-            rule->unit = unit;
-            rule->knows_unit = true;
+    for (CoverageUnit known = 0; known < N_UNITS; known++) {
+        if (g_ascii_strcasecmp(name, unit_names[known]) == 0) {
+            *unit = known;
+            *by_functions = known == UNIT_FUNCTIONS ? FUNCTIONS_EVERYWHERE : FUNCTIONS_NOWHERE;
+            return true;
         }
     }
 
-    if (!rule->knows_unit && json_number_at(document, "version") > 1)
-        return fail(error, "%s: \"coverage_unit\" must be edges, blocks or functions", path);
-    return true;
+    if (rule_upgrade_coverage(document, by_functions))
+        return true;
+    return fail(error, "%s: \"coverage_unit\" must be edges, blocks or functions", path);
 }
 
 static bool read_bug_rule(const json_t *document, const char *path, BugRule *bug_rule,
@@ -170,20 +173,13 @@ static bool read_bug_rule(const json_t *document, const char *path, BugRule *bug
     return true;
 }
 
-static CoverageByFunctions coverage_by_functions(const Rule *rule)
-{
-    if (!rule->knows_unit)
-        return FUNCTIONS_IN_OWN_TRIALS;
-    return rule->unit == UNIT_FUNCTIONS ? FUNCTIONS_EVERYWHERE : FUNCTIONS_NOWHERE;
-}
-
 static bool read_subject(const json_t *object, const char *path, const char *name, Rule *rule,
                          GError **error)
 {
     Criterion criterion;
     if (!read_criterion(object, path, name, &criterion, error))
         return false;
-    criterion.by_functions = coverage_by_functions(rule);
+    criterion.by_functions = rule->fallback.by_functions;
 
     double cutoff;
     if (!read_cutoff(object, path, &cutoff, error))
@@ -217,7 +213,8 @@ Rule *rule_load(const char *path, GError **error)
         return NULL;
 
     g_autoptr(Rule) rule = rule_new(json_number_at(document, "keep"));
-    if (!read_unit(document, path, rule, error))
+    CoverageByFunctions by_functions = FUNCTIONS_NOWHERE;
+    if (!read_unit(document, path, &rule->unit, &by_functions, error))
         return NULL;
     if (!read_bug_rule(document, path, &rule->bug_rule, error))
         return NULL;
@@ -226,7 +223,7 @@ Rule *rule_load(const char *path, GError **error)
 
     if (!read_criterion(json_at(document, "default"), path, "default", &rule->fallback, error))
         return NULL;
-    rule->fallback.by_functions = coverage_by_functions(rule);
+    rule->fallback.by_functions = by_functions;
 
     if (!read_subjects(document, path, rule, error))
         return NULL;
