@@ -1,6 +1,7 @@
 #include "stopping/rules/completion.h"
 
 #include "stats/poisson.h"
+#include "stopping/rules/intervals.h"
 
 #include <math.h>
 
@@ -26,32 +27,32 @@ static double middle_age_hours(double start_s, double end_s)
     return sqrt(start_s * end_s) / HOUR_S;
 }
 
-/* The time to the first sample is left out, since the seeds' own bugs come then. */
-static void add_rows(GArray *rows, const Trial *trial, size_t subject)
+static GArray *list_rows(const GPtrArray *trials)
 {
-    for (size_t i = 1; i < trial_recorded(trial); i++) {
-        const Tick *before = trial_sample(trial, i - 1);
-        const Tick *now = trial_sample(trial, i);
+    g_autoptr(GArray) intervals = intervals_list(trials);
+    GArray *rows = g_array_new(false, false, sizeof(PoissonRow));
 
-        PoissonRow row = {.columns = {SHARED_LEVEL, SHARED_POWER, N_SHARED + subject},
-                          .values = {1, log(middle_age_hours(before->time_s, now->time_s)), 1},
-                          .exposure = (now->time_s - before->time_s) / HOUR_S,
-                          .count = fmax(now->bugs, 0) - fmax(before->bugs, 0)};
+    for (guint i = 0; i < intervals->len; i++) {
+        const SampleInterval *interval = &g_array_index(intervals, SampleInterval, i);
+        double start_s = interval->start->time_s;
+        double end_s = interval->end->time_s;
+
+        PoissonRow row = {.columns = {SHARED_LEVEL, SHARED_POWER, N_SHARED + interval->subject},
+                          .values = {1, log(middle_age_hours(start_s, end_s)), 1},
+                          .exposure = (end_s - start_s) / HOUR_S,
+                          .count = interval->new_bugs};
         g_array_append_val(rows, row);
     }
+    return rows;
 }
 
 /* A Poisson regression of new bugs on the logarithm of the age. All subjects share the power. */
 GArray *power_laws_fit(const GPtrArray *trials)
 {
-    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(PoissonRow));
+    g_autoptr(GArray) rows = list_rows(trials);
     size_t subjects = 0;
-    for (size_t first = 0, count; first < trials->len; first += count) {
-        count = trials_group_size(trials, first, false);
-        for (size_t i = first; i < first + count; i++)
-            add_rows(rows, trials->pdata[i], subjects);
+    for (size_t i = 0; i < trials->len; i += trials_group_size(trials, i, false))
         subjects++;
-    }
 
     g_autofree double *weights = g_new0(double, N_SHARED + subjects);
     weights[SHARED_POWER] = PRIOR_POWER;

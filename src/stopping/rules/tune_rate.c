@@ -2,6 +2,7 @@
  * that they are learnt from all; each subject has its own level, and its own slope for the bugs
  * found so far, since some run out of bugs and some do not. */
 #include "stats/poisson.h"
+#include "stopping/rules/intervals.h"
 #include "stopping/rules/tune_kinds.h"
 
 #include <math.h>
@@ -34,42 +35,27 @@ static size_t first_own_column(size_t subject)
     return N_SHARED + N_OWN * subject;
 }
 
-/* A row for each step from one recorded sample to the next. */
-static void add_intervals(GArray *rows, const Trial *trial, size_t subject, Measure measure,
-                          double unit_s)
+static GArray *list_rows(const GArray *intervals, Measure measure, double unit_s)
 {
-    const Tick *last_gain = trial_sample(trial, 0);
-    size_t recorded = trial_recorded(trial);
-    size_t own = first_own_column(subject);
+    GArray *rows = g_array_new(false, false, sizeof(PoissonRow));
+    const Tick *last_gain = NULL;
 
-    for (size_t i = 0; i + 1 < recorded; i++) {
-        const Tick *now = trial_sample(trial, i);
-        const Tick *next = trial_sample(trial, i + 1);
-        if (now->values[measure] > last_gain->values[measure])
+    for (guint i = 0; i < intervals->len; i++) {
+        const SampleInterval *interval = &g_array_index(intervals, SampleInterval, i);
+        const Tick *now = interval->start;
+        if (!last_gain || interval->is_first || now->values[measure] > last_gain->values[measure])
             last_gain = now;
 
         double terms[N_RATE_TERMS];
         bug_rate_terms(now, last_gain, unit_s, terms);
 
+        size_t own = first_own_column(interval->subject);
         PoissonRow row = {
             .columns = {SHARED_LEVEL, SHARED_AGE, SHARED_FLAT, own + OWN_LEVEL, own + OWN_BUGS},
             .values = {1, terms[TERM_AGE], terms[TERM_FLAT], 1, terms[TERM_BUGS]},
-            .exposure = (next->time_s - now->time_s) / unit_s,
-            .count = fmax(next->bugs, 0) - fmax(now->bugs, 0)};
+            .exposure = (interval->end->time_s - now->time_s) / unit_s,
+            .count = interval->new_bugs};
         g_array_append_val(rows, row);
-    }
-}
-
-static GArray *list_intervals(const GPtrArray *trials, Measure measure, double unit_s)
-{
-    GArray *rows = g_array_new(false, false, sizeof(PoissonRow));
-    size_t subject = 0;
-
-    for (size_t first = 0, count; first < trials->len; first += count) {
-        count = trials_group_size(trials, first, false);
-        for (size_t i = first; i < first + count; i++)
-            add_intervals(rows, trials->pdata[i], subject, measure, unit_s);
-        subject++;
     }
     return rows;
 }
@@ -105,15 +91,16 @@ static void fit_rates(Rule *rule, const GPtrArray *trials)
 {
     size_t n_weights = N_SHARED + N_OWN * g_hash_table_size(rule->subjects);
     double unit_s = trials_longest_s(trials) / UNITS_A_CAMPAIGN;
+    g_autoptr(GArray) intervals = intervals_list(trials);
     double best_likelihood = -INFINITY;
 
     for (Measure measure = N_MEASURES; measure-- > 0;) {
         if (trials_having(trials, 0, trials->len, measure) < trials->len)
             continue;
 
-        g_autoptr(GArray) intervals = list_intervals(trials, measure, unit_s);
+        g_autoptr(GArray) rows = list_rows(intervals, measure, unit_s);
         g_autofree double *weights = g_new0(double, n_weights);
-        double likelihood = poisson_fit(intervals, weights, n_weights);
+        double likelihood = poisson_fit(rows, weights, n_weights);
 
         if (likelihood > best_likelihood) {
             best_likelihood = likelihood;
