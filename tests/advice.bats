@@ -133,6 +133,53 @@ commit() {
     fails_with 1 nosuch vppredict --diff nosuch..HEAD --repo p
 }
 
+diffed() {
+    columns predictions.csv function | sed 's/(.*//' | LC_ALL=C sort | xargs
+}
+
+@test "--diff finds methods, operators and functions that a macro names" {
+    write p/a.c '#define API(name) lib_##name' 'int API(open)(int a)' '{' '    return a + 1;' '}' 'int API(close)(int a) { return a; }'
+    write p/b.cc 'namespace lib {' 'int parse(int a) { return a + 1; }' '}' 'struct Reader {' '    int next(int a) { return a + 1; }' \
+        '    int peek(int a) { return a; }' '    bool operator==(int a) { return a + 1; }' '};'
+    git init -q p
+    commit p
+    sed -i 's/a + 1/a + 2/' p/a.c p/b.cc
+    commit p
+    vpfeat extract p --analyzers none
+    run -0 vppredict --diff HEAD~1 --repo p
+    same "$(diffed)" "Reader::next Reader::operator== lib::parse lib_open"
+    [[ $output != *"not in the table"* ]]
+}
+
+@test "--diff counts removed lines inside a function only, whatever git is told to show" {
+    write p/.gitattributes '*.c -diff'
+    write p/b.c 'int one(int a)' '{' '    a++;' '    return a;' '}' 'int gone;' 'int two(int a) { return a; }'
+    printf 'a\0\n' >p/a.inc
+    git init -q p
+    git -C p config diff.context 5
+    git -C p config diff.interHunkContext 5
+    git -C p config diff.noprefix true
+    commit p
+    sed -i '/a++/d; /gone/d' p/b.c
+    printf 'b\0\n' >p/a.inc
+    commit p
+    vpfeat extract p --analyzers none
+    vppredict --diff HEAD~1 --repo p
+    same "$(diffed)" one
+}
+
+@test "--diff goes by name in a table from before the change, and says what that lacks" {
+    write p/a.c 'int one(void) { return 1; }' 'int two(void) { return 2; }'
+    git init -q p
+    commit p
+    vpfeat extract p --analyzers none
+    write p/a.c 'int added(void) { return 0; }' 'int one(void) { return 1; }' 'int two(void) { return 3; }'
+    commit p
+    run -0 vppredict --diff HEAD~1 --repo p
+    same "$(diffed)" two
+    said "not in the table: a.c:added"
+}
+
 @test "reasons are plain words, and true of each function" {
     write p/a.c '#include <string.h>' \
         'void looped(char *to, char *from, int n) { for (int i = 0; i < n; i++) to[i] = from[i]; }' \

@@ -12,21 +12,40 @@ static void changed_function_clear(void *data)
     g_free(function->name);
 }
 
-/* A hunk that only adds lines has a count of 0, and comes after its line. */
-static bool hunk_touches(const OutlineEntry *function, const Hunk *hunk)
+static void changed_lines_clear(void *data)
 {
-    if (hunk->old_count == 0)
-        return hunk->old_first >= function->first_line && hunk->old_first < function->last_line;
+    ChangedLines *lines = data;
+    g_free(lines->file);
+}
 
-    return hunk->old_first <= function->last_line &&
-           hunk->old_first + hunk->old_count > function->first_line;
+/* We compare from the revision that was asked to the other, so its lines are the hunk's old ones.
+ * A hunk that has none comes after its line. */
+static ChangedLines lines_of_hunk(const Hunk *hunk)
+{
+    bool is_deletion = hunk->old_count == 0;
+    guint32 count = is_deletion ? 2 : hunk->old_count;
+
+    return (ChangedLines){
+        .first_line = hunk->old_first,
+        .last_line = hunk->old_first + count - 1,
+        .is_deletion = is_deletion,
+    };
+}
+
+bool changed_lines_touch(const ChangedLines *lines, guint32 first_line, guint32 last_line)
+{
+    if (lines->is_deletion)
+        return lines->first_line >= first_line && lines->last_line <= last_line;
+    return lines->first_line <= last_line && lines->last_line >= first_line;
 }
 
 static bool is_touched(const OutlineEntry *function, const FileChange *change)
 {
-    for (guint i = 0; i < change->hunks->len; i++)
-        if (hunk_touches(function, &g_array_index(change->hunks, Hunk, i)))
+    for (guint i = 0; i < change->hunks->len; i++) {
+        ChangedLines lines = lines_of_hunk(&g_array_index(change->hunks, Hunk, i));
+        if (changed_lines_touch(&lines, function->first_line, function->last_line))
             return true;
+    }
     return false;
 }
 
@@ -56,7 +75,9 @@ static bool add_touched(GArray *changed, const char *folder, const char *revisio
     return true;
 }
 
-GArray *changes_between(const char *folder, const char *revision, const char *other, GError **error)
+/* A list of FileChange. */
+static GPtrArray *compare_revisions(const char *folder, const char *revision, const char *other,
+                                    GError **error)
 {
     const char *args[] = {
         "diff-tree",        "-r",     "-M",  "-w", "--relative",     GIT_PATCH_FLAGS,
@@ -65,7 +86,19 @@ GArray *changes_between(const char *folder, const char *revision, const char *ot
     if (!patch)
         return NULL;
 
-    g_autoptr(GPtrArray) files = git_parse_patch(patch->str);
+    /* A NUL in one file, as in UTF-16, would hide all the files after it. */
+    for (size_t i = 0; i < patch->len; i++)
+        if (!patch->str[i])
+            patch->str[i] = ' ';
+    return git_parse_patch(patch->str);
+}
+
+GArray *changes_between(const char *folder, const char *revision, const char *other, GError **error)
+{
+    g_autoptr(GPtrArray) files = compare_revisions(folder, revision, other, error);
+    if (!files)
+        return NULL;
+
     g_autoptr(GArray) changed = g_array_new(false, false, sizeof(ChangedFunction));
     g_array_set_clear_func(changed, changed_function_clear);
 
@@ -102,7 +135,9 @@ static char *resolve_commit(const char *folder, const char *name, const char *ra
     return ask_for_commit(folder, args, range, error);
 }
 
-GArray *changes_of_range(const char *folder, const char *range, GError **error)
+/* The caller frees the two commits, also after a failure. */
+static bool resolve_range(const char *folder, const char *range, char **base, char **head,
+                          GError **error)
 {
     const char *dots = strstr(range, "..");
     bool has_three_dots = dots && dots[2] == '.';
@@ -113,19 +148,57 @@ GArray *changes_of_range(const char *folder, const char *range, GError **error)
         head_name = dots + strlen(has_three_dots ? "..." : "..");
     }
 
-    g_autofree char *base = resolve_commit(folder, base_name, range, error);
-    if (!base)
-        return NULL;
-    g_autofree char *head = resolve_commit(folder, head_name, range, error);
-    if (!head)
-        return NULL;
-
+    *base = resolve_commit(folder, base_name, range, error);
+    if (!*base)
+        return false;
+    *head = resolve_commit(folder, head_name, range, error);
+    if (!*head)
+        return false;
     if (!has_three_dots)
-        return changes_between(folder, head, base, error);
+        return true;
 
-    const char *args[] = {"merge-base", base, head, NULL};
-    g_autofree char *merge_base = ask_for_commit(folder, args, range, error);
-    if (!merge_base)
+    g_autofree char *named_base = *base;
+    const char *args[] = {"merge-base", named_base, *head, NULL};
+    *base = ask_for_commit(folder, args, range, error);
+    return *base != NULL;
+}
+
+GArray *changes_of_range(const char *folder, const char *range, GError **error)
+{
+    g_autofree char *base = NULL;
+    g_autofree char *head = NULL;
+    if (!resolve_range(folder, range, &base, &head, error))
         return NULL;
-    return changes_between(folder, head, merge_base, error);
+
+    return changes_between(folder, head, base, error);
+}
+
+static void add_lines(GArray *changed, const FileChange *file)
+{
+    for (guint i = 0; i < file->hunks->len; i++) {
+        ChangedLines lines = lines_of_hunk(&g_array_index(file->hunks, Hunk, i));
+        lines.file = g_strdup(file->old_path);
+        g_array_append_val(changed, lines);
+    }
+}
+
+GArray *changed_lines(const char *folder, const char *range, GError **error)
+{
+    g_autofree char *base = NULL;
+    g_autofree char *head = NULL;
+    if (!resolve_range(folder, range, &base, &head, error))
+        return NULL;
+
+    g_autoptr(GPtrArray) files = compare_revisions(folder, head, base, error);
+    if (!files)
+        return NULL;
+
+    GArray *changed = g_array_new(false, false, sizeof(ChangedLines));
+    g_array_set_clear_func(changed, changed_lines_clear);
+    for (guint i = 0; i < files->len; i++) {
+        const FileChange *file = files->pdata[i];
+        if (file->old_path)
+            add_lines(changed, file);
+    }
+    return changed;
 }

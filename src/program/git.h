@@ -3,8 +3,9 @@
 
 #include "base/error.h"
 
+/* Without --text, a file that .gitattributes marks as -diff or binary gets no hunks. */
 #define GIT_PATCH_FLAGS                                                                            \
-    "-p", "-U0", "--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/",                \
+    "-p", "-U0", "--text", "--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/",      \
         "--dst-prefix=b/"
 #define GIT_SOURCE_FILES "*.c", "*.h", "*.cc", "*.cpp", "*.cxx", "*.hh", "*.hpp", "*.inc"
 

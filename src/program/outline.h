@@ -1,5 +1,7 @@
-/* Finds where the functions of one file lie, from its text alone. An old revision in git has no
- * headers or flags to parse it with, so this counts braces instead. */
+/* Finds where the functions of one file lie, from its text alone, by counting braces. It is for
+ * text that has no headers or flags to parse it with, such as an old revision in git. There
+ * libclang loses every function that is declared like `int ZEXPORT deflate(...)`. It expands no
+ * macros and gives no enclosing scopes, so prefer a table's lines where they fit. */
 #pragma once
 
 #include "base/error.h"
