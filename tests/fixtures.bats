@@ -76,5 +76,5 @@ is_damaged() {
     run -0 vpfuzz fleet a -o fleet --budget 2s --fail-on new
     said "on 1 target. Older bugs: 1 open"
     grep '"line": 6,' fleet/result.json
-    jq -e --slurpfile before "$STORED/fleet/fleet.json" '.targets.a.history[0] == $before[0].targets.a.history[0]' fleet/fleet.json
+    jq -e --slurpfile before "$STORED/fleet/fleet.json" '.targets[0].history[0] == $before[0].targets.a.history[0]' fleet/fleet.json
 }

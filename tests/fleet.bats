@@ -44,9 +44,10 @@ CRASH='void outer(void); if (n > 3 && !memcmp(d, "BOOM", 4)) outer();'
     run -3 vpfuzz fleet fuzzers -o fleet --budget 9s --fail-on new
     same "$(columns fleet/fleet.csv target bugs new_bugs)" a,1,1 b,1,1 calm,0,0
     same "$(jq -c '[.bugs, .bug_list[0].function]' fleet/result.json)" '[1,"boom"]'
-    grep -q 'Dictionary: 1 entries\|-dict=' fleet/targets/calm/instances/* fleet/targets/calm/instances/*/* 2>/dev/null
+    grep -q 'Dictionary: 1 entries' fleet/targets/calm/fuzzer*.log
     same "$(jq -r '.runs[0].results[].locations[0].physicalLocation.artifactLocation.uri' fleet/bugs.sarif)" lib.c
-    grep -q 'heap-buffer-overflow in boom' fleet/summary.md fleet/report.html
+    grep -q 'heap-buffer-overflow in boom' fleet/summary.md
+    grep -q 'heap-buffer-overflow in boom' fleet/report.html
 
     mkdir elsewhere && mv fleet fuzzers elsewhere && cd elsewhere
     run -0 vpfuzz fleet fuzzers -o fleet --budget 4s --fail-on new
@@ -98,7 +99,7 @@ CRASH='void outer(void); if (n > 3 && !memcmp(d, "BOOM", 4)) outer();'
     library ''
     commit mended && build
     run -0 vpfuzz fleet fuzzers -o fleet --budget 2s --diff HEAD~2..HEAD --fail-on new
-    said "1 open, 1 mended"
+    said "1 open, 1 fixed"
     fails_with 1 "no range of commits" vpfuzz fleet fuzzers -o fleet --budget 1s --diff nowhere..HEAD
 }
 

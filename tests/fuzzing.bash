@@ -39,7 +39,7 @@ has_inputs() {
 # The ids of this test's processes with that name.
 processes() {
     for pid in $(pgrep -x "$1" 2>/dev/null); do
-        [[ $(readlink "/proc/$pid/cwd") != "$PWD" ]] || echo "$pid"
+        case $(readlink "/proc/$pid/cwd") in "$PWD" | "$TMPDIR"/*) echo "$pid" ;; esac
     done
 }
 

@@ -128,12 +128,6 @@ void file_unlock(int file, size_t byte)
     fcntl(file, F_OFD_SETLK, &lock);
 }
 
-bool file_is_locked_from(int file, size_t first)
-{
-    struct flock lock = {.l_type = F_WRLCK, .l_start = (off_t)first};
-    return fcntl(file, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-}
-
 bool file_append(const char *path, const char *text, GError **error)
 {
     int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);

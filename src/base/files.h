@@ -20,8 +20,6 @@ gint64 file_written_ns(const char *path);
  * openings in one process exclude each other. None of these waits. */
 bool file_lock(int file, size_t byte);
 void file_unlock(int file, size_t byte);
-/* Does another opening of the file hold a lock on any byte from `first` on? */
-bool file_is_locked_from(int file, size_t first);
 
 /* Writes in place, which is faster than file_write but not atomic; for scratch files. */
 bool file_overwrite(const char *path, const char *data, size_t size, GError **error);

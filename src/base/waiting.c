@@ -32,6 +32,11 @@ bool interrupts_take(void)
     return true;
 }
 
+bool interrupts_pending(void)
+{
+    return is_interrupted;
+}
+
 double steady_time_s(void)
 {
     return (double)g_get_monotonic_time() / G_USEC_PER_SEC;

@@ -7,6 +7,8 @@
 void interrupts_catch(void);
 /* Did one come since the last call? */
 bool interrupts_take(void);
+/* The same, but it leaves the interrupt to be taken. */
+bool interrupts_pending(void);
 
 double steady_time_s(void);
 /* Sleeps that long, but half a second at most. An interrupt cuts it short. */

@@ -5,21 +5,15 @@
 
 #define MIN_FRAME_COLUMNS 3
 
-static void unique_bug_clear(void *data)
-{
-    UniqueBug *bug = data;
-    crash_free(bug->first_report);
-}
-
 Dedup *dedup_new(BugRule rule)
 {
     Dedup *dedup = g_new(Dedup, 1);
     *dedup = (Dedup){.rule = rule,
-                     .bugs = g_array_new(false, false, sizeof(UniqueBug)),
-                     .positions = string_map_new(NULL),
+                     .store = bug_store_new(),
+                     .numbers = string_map_new(NULL),
                      .without_report = strings_new(),
                      .rows = g_string_new(NULL)};
-    g_array_set_clear_func(dedup->bugs, unique_bug_clear);
+
     return dedup;
 }
 
@@ -28,18 +22,11 @@ void dedup_free(Dedup *dedup)
     if (!dedup)
         return;
 
-    g_array_unref(dedup->bugs);
-    g_hash_table_unref(dedup->positions);
+    bug_store_free(dedup->store);
+    g_hash_table_unref(dedup->numbers);
     g_ptr_array_unref(dedup->without_report);
     g_string_free(dedup->rows, true);
     g_free(dedup);
-}
-
-const char *dedup_frame_name(const Crash *crash, size_t depth)
-{
-    if (depth >= crash->frames->len)
-        return "";
-    return g_array_index(crash->frames, Frame, depth).function;
 }
 
 static size_t frame_columns(const Dedup *dedup)
@@ -53,7 +40,7 @@ static void add_row(Dedup *dedup, const char *path, size_t position, const Crash
     table_put_number(dedup->rows, position + 1);
     table_put_text(dedup->rows, crash->kind);
     for (size_t depth = 0; depth < frame_columns(dedup); depth++)
-        table_put_text(dedup->rows, dedup_frame_name(crash, depth));
+        table_put_text(dedup->rows, crash_frame(crash, depth)->function);
     table_end_row(dedup->rows);
 }
 
@@ -63,22 +50,14 @@ bool dedup_add_log(Dedup *dedup, const char *path, GError **error)
     if (!crash)
         return false;
 
-    g_autofree char *key = crash_bug_key(crash, dedup->rule);
-    if (!key) {
+    if (!crash->kind) {
         strings_add(dedup->without_report, path);
         return true;
     }
 
-    size_t position = string_number(dedup->positions, key);
-    add_row(dedup, path, position, crash);
-
-    bool is_new = position == dedup->bugs->len;
-    if (is_new) {
-        UniqueBug bug = {.first_report = g_steal_pointer(&crash)};
-        g_array_append_val(dedup->bugs, bug);
-    }
-
-    g_array_index(dedup->bugs, UniqueBug, position).reports++;
+    g_autoptr(Testcase) testcase = testcase_of_crash(crash, dedup->rule);
+    const Bug *bug = bug_store_add(dedup->store, testcase, "");
+    add_row(dedup, path, string_number(dedup->numbers, bug->id), crash);
     dedup->reports++;
     return true;
 }

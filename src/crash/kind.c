@@ -2,12 +2,21 @@
 
 #include <string.h>
 
-static const char *const openers[] = {
-    "ERROR: AddressSanitizer: ",  "ERROR: HWAddressSanitizer: ",
-    "ERROR: LeakSanitizer: ",     "ERROR: MemorySanitizer: ",
-    "WARNING: MemorySanitizer: ", "ERROR: ThreadSanitizer: ",
-    "WARNING: ThreadSanitizer: ", "ERROR: UndefinedBehaviorSanitizer: ",
-    "ERROR: libFuzzer: ",         "ERROR: vpfuzz: "};
+/* Any build reports a fatal signal, so the lines for that name no sanitizer. */
+static const struct {
+    const char *text, *sanitizer;
+} openers[] = {
+    {"ERROR: AddressSanitizer: ", "asan"},
+    {"ERROR: HWAddressSanitizer: ", "hwasan"},
+    {"ERROR: LeakSanitizer: ", "leak"},
+    {"ERROR: MemorySanitizer: ", "msan"},
+    {"WARNING: MemorySanitizer: ", "msan"},
+    {"ERROR: ThreadSanitizer: ", "tsan"},
+    {"WARNING: ThreadSanitizer: ", "tsan"},
+    {"ERROR: UndefinedBehaviorSanitizer: ", ""},
+    {"ERROR: libFuzzer: ", ""},
+    {"ERROR: vpfuzz: ", ""},
+};
 
 /* Messages whose first word is not their kind. The kinds are those of the sanitizers' summaries. */
 static const struct {
@@ -72,9 +81,17 @@ char *kind_of_opener(const char *line)
         return undefined_behaviour_kind(mark + strlen(UNDEFINED_BEHAVIOUR_MARK));
 
     for (size_t i = 0; i < G_N_ELEMENTS(openers); i++) {
-        const char *opener = strstr(line, openers[i]);
+        const char *opener = strstr(line, openers[i].text);
         if (opener)
-            return sanitizer_kind(opener + strlen(openers[i]));
+            return sanitizer_kind(opener + strlen(openers[i].text));
     }
     return NULL;
+}
+
+const char *kind_sanitizer(const char *line)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(openers); i++)
+        if (strstr(line, openers[i].text))
+            return openers[i].sanitizer;
+    return "ubsan";
 }

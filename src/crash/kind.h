@@ -7,3 +7,6 @@
 
 /* Such as "heap-buffer-overflow"; NULL when `line` opens no report. */
 char *kind_of_opener(const char *line);
+
+/* The sanitizer that such a line is from, as Crash names it. */
+const char *kind_sanitizer(const char *line);

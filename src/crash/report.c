@@ -27,11 +27,13 @@ typedef struct {
     bool is_consequence; /* the abort by which a sanitizer ends after the report before */
 } Report;
 
-static Crash *crash_new(char *kind, size_t first_line)
+static Crash *crash_new(char *kind, const char *sanitizer, size_t first_line)
 {
     Crash *crash = g_new(Crash, 1);
-    *crash = (Crash){
-        .kind = kind, .frames = g_array_new(false, false, sizeof(Frame)), .first_line = first_line};
+    *crash = (Crash){.kind = kind,
+                     .sanitizer = sanitizer,
+                     .frames = g_array_new(false, false, sizeof(Frame)),
+                     .first_line = first_line};
 
     g_array_set_clear_func(crash->frames, frame_clear);
     return crash;
@@ -49,7 +51,7 @@ static Report report_open(char *kind, const char *line, size_t line_number)
     const char *place_end = strstr(line, UNDEFINED_BEHAVIOUR_MARK);
 
     return (Report){
-        .crash = crash_new(kind, line_number),
+        .crash = crash_new(kind, kind_sanitizer(line), line_number),
         .style = strstr(line, "ThreadSanitizer") ? FRAME_WITHOUT_ADDRESS : FRAME_WITH_ADDRESS,
         .place = place_end ? g_strndup(line, place_end - line) : NULL,
     };
@@ -125,7 +127,7 @@ static Crash *report_finish(Report *report)
 {
     Crash *crash = g_steal_pointer(&report->crash);
     if (!crash)
-        return crash_new(NULL, 0);
+        return crash_new(NULL, "", 0);
 
     if (report->place && !crash->frames->len) {
         Frame place = frame_of_place(report->place);
@@ -189,4 +191,10 @@ void crash_free(Crash *crash)
     g_free(crash->kind);
     g_array_unref(crash->frames);
     g_free(crash);
+}
+
+const Frame *crash_frame(const Crash *crash, size_t depth)
+{
+    static const Frame none = {.function = "", .file = "", .module = ""};
+    return depth < crash->frames->len ? &g_array_index(crash->frames, Frame, depth) : &none;
 }

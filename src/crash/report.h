@@ -5,10 +5,11 @@
 #include "crash/frame.h"
 
 typedef struct {
-    char *kind;        /* NULL when the log holds no report */
-    GArray *frames;    /* its first stack, innermost first, without the runtime's frames */
-    bool has_stack;    /* else its one frame, if any, is the place that UBSan names */
-    size_t first_line; /* of the report, among the log's lines */
+    char *kind;            /* NULL when the log holds no report */
+    const char *sanitizer; /* that reported: "asan", "ubsan", "leak" and so on; or "" */
+    GArray *frames;        /* its first stack, innermost first, without the runtime's frames */
+    bool has_stack;        /* else its one frame, if any, is the place that UBSan names */
+    size_t first_line;     /* of the report, among the log's lines */
 } Crash;
 
 Crash *crash_parse(const GPtrArray *lines);
@@ -16,3 +17,6 @@ Crash *crash_of_text(const char *log);
 Crash *crash_read(const char *path, GError **error);
 void crash_free(Crash *crash);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Crash, crash_free)
+
+/* Counted from the innermost. Where the stack is not that deep, its texts are "". */
+const Frame *crash_frame(const Crash *crash, size_t depth);

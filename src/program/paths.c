@@ -237,3 +237,14 @@ void path_matches_free(PathMatches *matches)
     g_ptr_array_unref(matches->ambiguous);
     g_free(matches);
 }
+
+/* A program may have been built in another folder, so the longest tail that exists is taken. */
+const char *path_in_project(const char *root, const char *file)
+{
+    for (const char *tail = file; tail; tail = strchr(tail, '/')) {
+        tail += strspn(tail, "/");
+        if (*tail && !strstr(tail, "../") && file_exists_below(root, tail))
+            return g_str_has_prefix(tail, "./") ? tail + strlen("./") : tail;
+    }
+    return file;
+}

@@ -31,3 +31,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PathMatches, path_matches_free)
 
 /* File name -> GPtrArray of the `paths` (borrowed) that end in it. */
 GHashTable *paths_by_name(const GPtrArray *paths);
+
+/* A path from a binary, as the part of it that names a file below `root`; else all of it. */
+const char *path_in_project(const char *root, const char *file);

@@ -25,10 +25,14 @@ static json_t *rule_object(const SarifRule *rule)
     return object;
 }
 
-GString *sarif_begin(const SarifRule *rule)
+GString *sarif_begin(const SarifRule *rules, size_t count)
 {
-    json_t *driver = json_pack("{ss ss s[o]}", "name", "greenfuzz", "version", GREENFUZZ_VERSION,
-                               "rules", rule_object(rule));
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(list, rule_object(&rules[i]));
+
+    json_t *driver =
+        json_pack("{ss ss so}", "name", "greenfuzz", "version", GREENFUZZ_VERSION, "rules", list);
     g_autoptr(json_t) tool = json_pack("{so}", "driver", driver);
     g_autofree char *text = json_dumps(tool, 0);
 

@@ -19,7 +19,7 @@ typedef struct {
 } SarifResult;
 
 /* Results are written one by one, since a tree of them all would take many times their text. */
-GString *sarif_begin(const SarifRule *rule);
+GString *sarif_begin(const SarifRule *rules, size_t count);
 void sarif_add(GString *out, const SarifRule *rule, const SarifResult *result);
 /* Returns `out`, complete. */
 GString *sarif_finish(GString *out);

@@ -3,22 +3,23 @@
 #include "case.h"
 #include "cli/dispatch.h"
 
+#include "base/files.h"
 #include "cli/vpfuzz/commands.h"
-#include "cli/vpfuzz/fleet_report.h"
+#include "cli/vpfuzz/fleet_page.h"
 #include "fuzz/bugs/journal.h"
-#include "fuzz/bugs/known.h"
 #include "fuzz/engine/last_words.h"
 #include "fuzz/fleet/call.h"
-#include "fuzz/fleet/corpus.h"
+#include "fuzz/fleet/known.h"
+#include "fuzz/fleet/options_file.h"
 #include "fuzz/fleet/plan.h"
-#include "fuzz/fleet/result.h"
+#include "fuzz/fleet/seeds.h"
+#include "fuzz/fleet/summing.h"
 #include "fuzz/fleet/tables.h"
 #include "fuzz/wrapper/command.h"
 #include "stopping/timeline/campaigns.h"
 #include "stopping/timeline/fuzzer_stats.h"
 
 #include <math.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define STORED_CAMPAIGN "tests/fixtures/campaign"
@@ -67,9 +68,8 @@ void parse_folders(const Case *c)
 
     show_status(folder);
 
-    size_t count = 0;
     g_autoptr(GHashTable) known = string_map_new(NULL);
-    known_add_campaigns(known, folder, c->path, &count, NULL);
+    known_add_named(known, folder, c->path, c->warnings, NULL);
 
     g_autoptr(JournalReader) journal = journal_reader_new(folder);
     g_ptr_array_unref(journal_read(journal, NULL, NULL));
@@ -82,25 +82,24 @@ void parse_folders(const Case *c)
     copy_stored_file(name, folder);
 }
 
-static void plan_and_report(json_t *state, const char *folder)
+static void plan_and_report(FleetState *state, const char *folder)
 {
     static const Forecaster forecaster = {.size = 1};
-    Harness harness = {.name = "a", .path = "a", .kind = &libfuzzer_kind};
-    g_autoptr(GPtrArray) harnesses = g_ptr_array_new();
-    g_ptr_array_add(harnesses, &harness);
+    Target target = {.name = "a", .path = "a", .kind = &libfuzzer_kind};
+    g_autoptr(GPtrArray) targets = g_ptr_array_new();
+    g_ptr_array_add(targets, &target);
     Fleet fleet = {.folder = folder,
-                   .harnesses = harnesses,
+                   .targets = targets,
                    .budget_s = 60,
                    .sharing = {.forecaster = &forecaster}};
 
-    g_autoptr(StateFile) file = state_file_open(folder, NULL);
     call_join(state, &fleet, false);
-    json_object_set_new(call_target(state, "a"), "state", json_string("ready"));
-    plan_next_job(state, &fleet, file, 1);
+    call_target(state, "a")->state = TARGET_READY;
+    plan_next_job(state, &fleet, 1);
     call_add_sample(state, "a", 1, 1, 1);
 
     g_autoptr(GHashTable) known = string_map_new(NULL);
-    g_autoptr(json_t) result = fleet_result(&fleet, state, known, NULL);
+    g_autoptr(FleetResult) result = fleet_sum_up(&fleet, state, &(TaskEnd){0}, known, NULL);
     g_string_free(fleet_table(result), true);
     g_string_free(fleet_page(result), true);
 }
@@ -112,7 +111,7 @@ void parse_fleets(const Case *c)
     save_as(c, "result.json");
     show_status(c->folder);
 
-    g_autoptr(json_t) state = state_file_read(c->folder, NULL);
+    g_autoptr(FleetState) state = state_file_read(c->folder, NULL);
     if (state)
         plan_and_report(state, c->folder);
 }
@@ -120,20 +119,18 @@ void parse_fleets(const Case *c)
 /* The input serves as a target's options, and as its archive of seeds. */
 void parse_harnesses(const Case *c)
 {
-    save_as(c, "input.options");
+
     save_as(c, "input_seed_corpus.zip");
     g_autofree char *folder = g_build_filename(c->folder, "target", NULL);
-    chmod(c->path, 0700);
+    g_autofree char *corpus = g_build_filename(folder, "corpus", NULL);
+    g_mkdir_with_parents(corpus, 0700);
 
-    for (size_t i = 0; fuzzer_kinds[i]; i++) {
-        Harness harness = {.name = "input", .path = (char *)c->path, .kind = fuzzer_kinds[i]};
-        g_auto(HarnessCommand) command = {0};
-        harness_command(&harness, folder, 0, &command, NULL);
-    }
+    g_autoptr(GHashTable) flags = string_map_new(g_free);
+    g_auto(GStrv) environment = NULL;
+    options_file_read(c->path, flags, &environment, c->warnings, NULL);
 
     bool has_added = false;
-    Harness harness = {.name = "input", .path = (char *)c->path, .kind = &libfuzzer_kind};
-    corpus_add_seeds(&harness, folder, &has_added, c->warnings, NULL);
+    seeds_add(c->path, folder, &has_added, c->warnings, NULL);
 
     g_autoptr(GPtrArray) files = path_files(folder, NULL);
     for (guint i = 0; files && i < files->len; i++)

@@ -49,8 +49,8 @@ static void parse_tables(const Case *c)
     g_autoptr(CoverageMap) coverage_map = coverage_map_new();
     coverage_map_add_table(coverage_map, c->path, NULL);
     g_autoptr(FlowGraph) graph = flow_graph_new();
-    g_autoptr(Targets) targets = targets_new(graph);
-    targets_from_findings(targets, c->path, &(Scoring){0}, NULL);
+    g_autoptr(Places) places = places_new(graph);
+    places_from_findings(places, c->path, &(Scoring){0}, NULL);
 }
 
 static void parse_lists(const Case *c)
@@ -154,11 +154,11 @@ static void parse_graphs(const Case *c)
     g_autoptr(FlowGraph) graph = flow_graph_link(&(GPtrArray){(void *[]){part, part}, 2});
     if (!graph)
         return;
-    g_autoptr(Targets) targets = targets_new(graph);
+    g_autoptr(Places) places = places_new(graph);
     for (guint32 line = 0; line < 3; line++)
-        g_ptr_array_unref(targets_add(targets, (Location){"a.c", "", line, -1}, 1));
-    g_autoptr(GPtrArray) mapped = targets_with_status(targets, TARGET_MAPPED);
-    distances_free(targets_distances(targets, mapped));
+        g_ptr_array_unref(places_add(places, (Location){"a.c", "", line, -1}, 1));
+    g_autoptr(GPtrArray) mapped = places_with_status(places, PLACE_MAPPED);
+    distances_free(places_distances(places, mapped));
 }
 
 static const struct {

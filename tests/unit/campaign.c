@@ -2,7 +2,7 @@
 #include "fuzz/campaign/campaign.h"
 #include "base/scratch.h"
 #include "fake_engine.h"
-#include "fuzz/campaign/status.h"
+#include "fuzz/campaign/status_file.h"
 #include "stopping/timeline/campaigns.h"
 
 #include <math.h>
@@ -119,8 +119,7 @@ static bool supervise(World *world, Instance *instance)
     campaign_step(instance->campaign, world->now_s);
     g_assert_no_error((GError *)campaign_error(instance->campaign));
 
-    bool is_over =
-        g_str_equal(json_text_at(campaign_result(instance->campaign), "reason"), "saturated");
+    bool is_over = campaign_result(instance->campaign)->reason == END_SATURATED;
     if (campaign_has_ended(instance->campaign) || chance(world, 0.005))
         g_clear_pointer(&instance->campaign, campaign_free);
     return is_over;
@@ -142,7 +141,7 @@ static void run_until_saturated(World *world, size_t instances)
 }
 
 /* The same command once more, with nothing in its way. */
-static json_t *run_undisturbed(World *world)
+static Status *run_undisturbed(World *world)
 {
     Instance *instance = world->instances;
     world->options.needs_all_reruns = true;
@@ -158,10 +157,10 @@ static json_t *run_undisturbed(World *world)
     return status_load(world->options.folder, world->warnings, NULL);
 }
 
-static void check_no_crash_is_lost(const World *world, const json_t *result)
+static void check_no_crash_is_lost(const World *world, const Status *result)
 {
-    g_assert_cmpfloat(json_number_at(result, "crashes"), ==, world->crashes->len);
-    g_assert_cmpfloat(json_number_at(result, "pending"), ==, 0);
+    g_assert_cmpfloat(result->listing.found.crashes, ==, world->crashes->len);
+    g_assert_cmpfloat(result->listing.pending, ==, 0);
 
     for (guint i = 0; i < world->crashes->len; i++) {
         const char *content = world->crashes->pdata[i];
@@ -173,14 +172,14 @@ static void check_no_crash_is_lost(const World *world, const json_t *result)
 }
 
 /* Gains that came after the last sample, as while the team was being told, are not its fault. */
-static void check_a_window_was_run(const World *world, const json_t *result)
+static void check_a_window_was_run(const World *world, const Status *result)
 {
-    size_t seen = (size_t)json_number_at(result, "functions_covered");
+    size_t seen = (size_t)result->functions_covered;
     double last_gain_s = seen ? g_array_index(world->gains_s, double, seen - 1) : 0;
     g_assert_cmpfloat(world->running_s - last_gain_s, >=, WINDOW_S - 1e-6);
 }
 
-static void check_replay_agrees(const World *world, const json_t *result)
+static void check_replay_agrees(const World *world, const Status *result)
 {
     g_autoptr(GPtrArray) paths = strings_new();
     strings_add(paths, world->options.folder);
@@ -196,8 +195,8 @@ static void check_replay_agrees(const World *world, const json_t *result)
         g_array_append_val(trial->samples, later);
 
     const Tick *stop = criterion_stop(&world->options.rule->fallback, trial);
-    g_assert_cmpfloat_with_epsilon(stop->time_s, json_number_at(result, "stop_s"), 1e-9);
-    g_assert_cmpfloat(fmax(stop->bugs, 0), ==, json_number_at(result, "bugs"));
+    g_assert_cmpfloat_with_epsilon(stop->time_s, result->stop_s, 1e-9);
+    g_assert_cmpfloat(fmax(stop->bugs, 0), ==, result->listing.bugs);
 }
 
 static void run_world(guint32 seed)
@@ -227,13 +226,13 @@ static void run_world(guint32 seed)
                                .stall_s = 10,
                                .min_inputs = seed % 5 ? 0 : 900}};
     run_until_saturated(&world, 1 + seed % MAX_INSTANCES);
-    g_autoptr(json_t) first = status_load(scratch->path, warnings, NULL);
+    g_autoptr(Status) first = status_load(scratch->path, warnings, NULL);
     if (rule->fallback.measure == MEASURE_FUNCTIONS)
         check_a_window_was_run(&world, first);
 
-    g_autoptr(json_t) result = run_undisturbed(&world);
-    g_assert_cmpstr(json_text_at(result, "reason"), ==, "saturated");
-    g_assert_cmpfloat(json_number_at(result, "stop_s"), <=, world.running_s + 1e-6);
+    g_autoptr(Status) result = run_undisturbed(&world);
+    g_assert_cmpint(result->reason, ==, END_SATURATED);
+    g_assert_cmpfloat(result->stop_s, <=, world.running_s + 1e-6);
     check_no_crash_is_lost(&world, result);
     check_replay_agrees(&world, result);
 }

@@ -106,12 +106,13 @@ static void end_interval(Director *director, CoverageMap *counts, guint64 hits)
 static void assert_status(const Director *director, const CoverageMap *counts, const char *mode,
                           const char *state)
 {
-    g_autoptr(json_t) status = json_object();
-    director_add_status(director, counts, status);
+    g_auto(SteeringStatus) status;
+    steering_status_init(&status);
+    director_add_status(director, counts, &status);
+    const PlaceFigures *first = status.places->pdata[0];
 
-    g_assert_cmpstr(json_text_at(status, "mode"), ==, mode);
-    g_assert_cmpstr(json_text_at(json_array_get(json_at(status, "targets"), 0), "state"), ==,
-                    state);
+    g_assert_cmpstr(status.mode, ==, mode);
+    g_assert_cmpstr(place_state_names[first->state], ==, state);
 }
 
 static CoverageMap *probes_of_the_toy(void)

@@ -1,89 +1,102 @@
-/* How a fleet hands out turns. No fuzzer runs: the test charges each turn itself. */
+/* How a fleet hands out jobs. No fuzzer runs: the test charges each turn itself. */
 #include "fuzz/fleet/plan.h"
-#include "base/files.h"
-#include "base/scratch.h"
 #include "fuzz/fleet/call.h"
+#include "fuzz/fleet/health.h"
 #include "near.h"
 
 #define WORKERS 2
 
 static const Forecaster flat = {.size = 1};
-static Harness harnesses[] = {{.name = "a"}, {.name = "b"}, {.name = "c"}};
+static Target targets[] = {
+    {.name = "a", .path = ""}, {.name = "b", .path = ""}, {.name = "c", .path = ""}};
 
 typedef struct {
-    Scratch *scratch;
-    json_t *state;
+    FleetState *state;
     Fleet fleet;
     GPtrArray *list;
-    StateFile *files[WORKERS];
-    size_t numbers[WORKERS];
 } Fixture;
 
 static void set_up(Fixture *fixture, const void *unused G_GNUC_UNUSED)
 {
-    fixture->scratch = scratch_new(NULL);
-    fixture->state = state_file_read(fixture->scratch->path, NULL);
-    for (size_t i = 0; i < WORKERS; i++) {
-        fixture->files[i] = state_file_open(fixture->scratch->path, NULL);
-        fixture->numbers[i] = state_file_register(fixture->files[i]);
-    }
-
+    fixture->state = fleet_state_new();
     fixture->list = g_ptr_array_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(harnesses); i++)
-        g_ptr_array_add(fixture->list, &harnesses[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
+        g_ptr_array_add(fixture->list, &targets[i]);
 
     fixture->fleet =
-        (Fleet){.harnesses = fixture->list, .budget_s = 150, .sharing = {.forecaster = &flat}};
+        (Fleet){.targets = fixture->list, .budget_s = 150, .sharing = {.forecaster = &flat}};
     g_assert_true(call_join(fixture->state, &fixture->fleet, false));
 }
 
 static void tear_down(Fixture *fixture, const void *unused G_GNUC_UNUSED)
 {
-    for (size_t i = 0; i < WORKERS; i++)
-        state_file_free(fixture->files[i]);
-
     g_ptr_array_unref(fixture->list);
-    json_decref(fixture->state);
-    scratch_free(fixture->scratch);
+    fleet_state_free(fixture->state);
 }
 
-static void set_text(Fixture *fixture, const char *name, const char *key, const char *text)
+static CallTarget *target(const Fixture *fixture, const char *name)
 {
-    json_object_set_new(call_target(fixture->state, name), key, json_string(text));
+    return call_target(fixture->state, name);
 }
 
 static void make_all_ready(Fixture *fixture)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(harnesses); i++)
-        set_text(fixture, harnesses[i].name, "state", "ready");
+    for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
+        target(fixture, targets[i].name)->state = TARGET_READY;
 }
 
 static Job next_job(Fixture *fixture, size_t worker)
 {
-    return plan_next_job(fixture->state, &fixture->fleet, fixture->files[worker],
-                         fixture->numbers[worker]);
+    Job job = plan_next_job(fixture->state, &fixture->fleet, worker + 1);
+    plan_assign(fixture->state, worker + 1, &job);
+    return job;
 }
 
 static void charge(Fixture *fixture, const char *name, double cpu_s)
 {
-    call_add_to(call_target(fixture->state, name), "charged_s", cpu_s);
-    call_add_to(call_target(fixture->state, name), "turns_s", cpu_s);
+    target(fixture, name)->charged_s += cpu_s;
+    target(fixture, name)->has_fuzzed = true;
     call_add_sample(fixture->state, name, cpu_s, 0, 100);
 }
 
-static void every_target_is_prepared_before_any_turn(Fixture *fixture,
-                                                     const void *unused G_GNUC_UNUSED)
+static void every_target_is_prepared_and_checked_before_any_turn(Fixture *fixture,
+                                                                 const void *unused G_GNUC_UNUSED)
 {
-    set_text(fixture, "a", "state", "ready");
-    set_text(fixture, "c", "state", "failed");
+    health_note_prepared(target(fixture, "a"), 10, WORKERS);
+    target(fixture, "c")->state = TARGET_FAILED;
 
     Job first = next_job(fixture, 0);
     g_assert_cmpint(first.kind, ==, JOB_PREPARE);
-    g_assert_cmpstr(first.harness->name, ==, "b");
+    g_assert_cmpstr(first.target->name, ==, "b");
     g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_WAIT);
 
-    state_file_unregister(fixture->files[0]);
-    g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_PREPARE);
+    health_note_prepared(target(fixture, "b"), 0, WORKERS);
+    for (size_t worker = 0; worker < WORKERS; worker++) {
+        Job check = next_job(fixture, worker);
+        g_assert_cmpint(check.kind, ==, JOB_CHECK);
+        g_assert_cmpuint(check.slot, ==, worker);
+    }
+
+    health_note_shard(target(fixture, "a"), 0);
+    g_assert_cmpint(next_job(fixture, 0).kind, ==, JOB_WAIT);
+    health_note_shard(target(fixture, "a"), 1);
+    g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_TURN);
+}
+
+static void a_spent_budget_ends_nothing_until_something_is_fuzzed(Fixture *fixture,
+                                                                  const void *unused G_GNUC_UNUSED)
+{
+    make_all_ready(fixture);
+    target(fixture, "a")->charged_s = 200;
+
+    Job job = next_job(fixture, 0);
+    g_assert_cmpstr(job.target->name, ==, "b");
+    g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_WAIT);
+    g_assert_true(plan_extend_turn(fixture->state, &fixture->fleet, 1, &job));
+
+    charge(fixture, "b", 2);
+    g_assert_false(plan_extend_turn(fixture->state, &fixture->fleet, 1, &job));
+    g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_NONE);
 }
 
 static void overlapping_workers_spend_one_budget(Fixture *fixture, const void *unused G_GNUC_UNUSED)
@@ -96,11 +109,11 @@ static void overlapping_workers_spend_one_budget(Fixture *fixture, const void *u
         g_assert_cmpuint(turn, <, 100);
         Job *job = &jobs[turn % WORKERS];
         if (job->kind == JOB_TURN)
-            charge(fixture, job->harness->name, job->turn_s);
+            charge(fixture, job->target->name, job->turn_s);
         *job = next_job(fixture, turn % WORKERS);
     }
 
-    assert_near(call_spent_s(fixture->state), 1234);
+    assert_near(call_spent_s(&fixture->state->call), 1234);
 }
 
 static void a_turn_is_a_fifth_of_a_share_within_limits(Fixture *fixture,
@@ -110,7 +123,7 @@ static void a_turn_is_a_fifth_of_a_share_within_limits(Fixture *fixture,
     assert_near(next_job(fixture, 0).turn_s, 10);
     assert_near(next_job(fixture, 0).longest_s, 50);
 
-    set_text(fixture, "c", "state", "blocked");
+    target(fixture, "c")->state = TARGET_BLOCKED;
     assert_near(next_job(fixture, 0).turn_s, 15);
 
     fixture->fleet.sharing.worth_s = 40;
@@ -127,15 +140,15 @@ static void a_target_of_unknown_reach_gets_a_short_turn(Fixture *fixture,
                                                         const void *unused G_GNUC_UNUSED)
 {
     make_all_ready(fixture);
-    set_text(fixture, "a", "reach", "no");
-    set_text(fixture, "b", "reach", "unknown");
+    target(fixture, "a")->figures.reach = CHANGE_MISSED;
+    target(fixture, "b")->figures.reach = CHANGE_UNKNOWN;
 
     Job relevant = next_job(fixture, 0);
-    g_assert_cmpstr(relevant.harness->name, ==, "c");
+    g_assert_cmpstr(relevant.target->name, ==, "c");
     assert_near(relevant.turn_s, 30);
 
     Job unknown = next_job(fixture, 1);
-    g_assert_cmpstr(unknown.harness->name, ==, "b");
+    g_assert_cmpstr(unknown.target->name, ==, "b");
     assert_near(unknown.turn_s, 0.25 * 150 / 3);
 }
 
@@ -143,8 +156,8 @@ static void workers_on_one_target_have_slots_and_share_its_rest(Fixture *fixture
                                                                 const void *unused G_GNUC_UNUSED)
 {
     make_all_ready(fixture);
-    set_text(fixture, "b", "state", "failed");
-    set_text(fixture, "c", "state", "failed");
+    target(fixture, "b")->state = TARGET_FAILED;
+    target(fixture, "c")->state = TARGET_FAILED;
     charge(fixture, "a", 100);
 
     g_assert_cmpuint(next_job(fixture, 0).slot, ==, 0);
@@ -152,7 +165,7 @@ static void workers_on_one_target_have_slots_and_share_its_rest(Fixture *fixture
     g_assert_cmpuint(second.slot, ==, 1);
     assert_near(second.turn_s, 150 - 100 - 30);
 
-    plan_note_stopping(fixture->state, fixture->numbers[0]);
+    plan_note_stopping(fixture->state, 1);
     assert_near(next_job(fixture, 1).turn_s, 30);
 
     charge(fixture, "a", 49);
@@ -161,7 +174,7 @@ static void workers_on_one_target_have_slots_and_share_its_rest(Fixture *fixture
 
 static bool extend(Fixture *fixture, size_t worker, Job *job)
 {
-    return plan_extend_turn(fixture->state, &fixture->fleet, fixture->numbers[worker], job);
+    return plan_extend_turn(fixture->state, &fixture->fleet, worker + 1, job);
 }
 
 static void turns_that_grow_stay_within_a_share_and_the_budget(Fixture *fixture,
@@ -191,7 +204,8 @@ static void add_case(const char *name, void (*test)(Fixture *, const void *))
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    add_case("/plan/preparing", every_target_is_prepared_before_any_turn);
+    add_case("/plan/preparing", every_target_is_prepared_and_checked_before_any_turn);
+    add_case("/plan/some-fuzzing", a_spent_budget_ends_nothing_until_something_is_fuzzed);
     add_case("/plan/one-budget", overlapping_workers_spend_one_budget);
     add_case("/plan/turns", a_turn_is_a_fifth_of_a_share_within_limits);
     add_case("/plan/unknown-reach", a_target_of_unknown_reach_gets_a_short_turn);

@@ -1,4 +1,4 @@
-/* Reruning an artifact loses nothing when it is cut off. */
+/* Rerunning an artifact loses nothing when it is cut off. */
 #include "fuzz/bugs/reproduce.h"
 #include "base/files.h"
 #include "base/scratch.h"

@@ -1,21 +1,19 @@
 /* vpfuzz fleet: shares one CPU budget among many fuzz targets, and writes the reports. */
-#include "fuzz/fleet/fleet.h"
+#include "base/files.h"
 #include "base/progress.h"
 #include "cli/vpfuzz/commands.h"
-#include "cli/vpfuzz/fleet_report.h"
+#include "cli/vpfuzz/fleet_files.h"
+#include "cli/vpfuzz/fleet_page.h"
+#include "cli/vpfuzz/fleet_summary.h"
 #include "cli/vpfuzz/outcome.h"
 #include "cli/worth.h"
-#include "fuzz/bugs/known.h"
-#include "fuzz/fleet/figures.h"
+#include "fuzz/fleet/discovery.h"
+#include "fuzz/fleet/known.h"
 #include "fuzz/fleet/project.h"
-#include "fuzz/fleet/result.h"
-#include "fuzz/fleet/tables.h"
+#include "fuzz/fleet/summing.h"
 #include "stopping/forecast/forecast_file.h"
-#include "stopping/timeline/settings.h"
 
 #include <unistd.h>
-
-#define CHANGES_FILE "changes.csv"
 
 /* The options as they were typed; NULL for those that were not. */
 typedef struct {
@@ -109,134 +107,157 @@ static Predictions *rank_project(Cli *cli, const char *root, const char *folder)
     return predictions;
 }
 
-/* Takes over `content`. */
-static bool write_file(const Fleet *fleet, const char *name, GString *content, GError **error)
+/* What a call has read before it begins. */
+typedef struct {
+    unsigned fail_on;
+    Forecaster forecaster;
+    GHashTable *known;
+    Predictions *predictions;
+    GArray *changes;
+    GPtrArray *targets;
+} Inputs;
+
+static void inputs_clear(Inputs *inputs)
 {
-    g_autoptr(GString) owned = content;
-    return file_write_below(fleet->folder, name, owned, error);
+    g_clear_pointer(&inputs->known, g_hash_table_unref);
+    g_clear_pointer(&inputs->predictions, predictions_free);
+    g_clear_pointer(&inputs->changes, g_array_unref);
+    g_clear_pointer(&inputs->targets, g_ptr_array_unref);
 }
 
-static bool write_reports(Cli *cli, const Arguments *args, const Fleet *fleet, const json_t *result,
-                          GError **error)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)
+
+static bool load_changes(Cli *cli, const Arguments *args, Inputs *inputs, GError **error)
 {
-    /* An earlier call's table of changes must not pass for this one's. */
-    if (!fleet->changes) {
-        g_autofree char *path = g_build_filename(fleet->folder, CHANGES_FILE, NULL);
-        unlink(path);
+    if (!args->diff)
+        return true;
+
+    inputs->changes = changes_of_range(project_root(args), args->diff, error);
+    if (inputs->changes && !inputs->changes->len)
+        warning_add(cli->warnings,
+                    "--diff %s: changes no C or C++ function, so no target comes first",
+                    args->diff);
+    return inputs->changes != NULL;
+}
+
+static bool find_targets(Cli *cli, Inputs *inputs, GError **error)
+{
+    g_autoptr(FleetState) state = state_file_read(cli->output, error);
+    if (!state)
+        return false;
+
+    g_autoptr(GHashTable) earlier = string_map_new(NULL);
+    for (guint i = 0; i < state->targets->len; i++) {
+        const KeptTarget *target = state->targets->pdata[i];
+        if (target->history->samples->len || *target->build.code)
+            g_hash_table_add(earlier, g_strdup(target->name));
     }
 
-    GString *json = json_counts_to_text(result, JSON_INDENT(1) | JSON_REAL_PRECISION(10));
-    if (!write_file(fleet, RESULT_FILE, json, error))
-        return false;
-    if (!write_file(fleet, "fleet.csv", fleet_table(result), error))
-        return false;
-    if (fleet->changes && !write_file(fleet, CHANGES_FILE, fleet_changes_table(result), error))
-        return false;
-
-    if (!write_file(fleet, "report.html", fleet_page(result), error))
-        return false;
-    if (!write_file(fleet, "summary.md", fleet_markdown(result), error))
-        return false;
-    if (!write_file(fleet, "bugs.sarif", fleet_sarif(result, project_root(args)), error))
-        return false;
-    if (args->html && !cli_write(cli, args->html, fleet_page(result), error))
-        return false;
-
-    cli_note(cli, "Wrote %s: see its report.html", cli->output);
-    return true;
+    inputs->targets = targets_find(cli->operands, earlier, cli->warnings, error);
+    return inputs->targets != NULL;
 }
 
-static void show_saving(Cli *cli, const Fleet *fleet, const json_t *result, const CpuCost *cpu_cost)
+static bool load_inputs(Cli *cli, const Arguments *args, Inputs *inputs, GError **error)
 {
-    double saved_s = fleet_saved_s(fleet, result);
-    if (saved_s == 0)
+    if (!fail_on_parse(args->fail_on, &inputs->fail_on, error))
+        return false;
+    if (!forecaster_load(args->forecast, &inputs->forecaster, error))
+        return false;
+    if (args->project && !g_file_test(args->project, G_FILE_TEST_IS_DIR))
+        return fail(error, "--project %s: is no folder", args->project);
+
+    inputs->known = string_map_new(NULL);
+    for (char **path = args->known; path && *path; path++)
+        if (!known_add_named(inputs->known, *path, cli->output, cli->warnings, error))
+            return false;
+
+    if (args->predictions) {
+        inputs->predictions = predictions_load(args->predictions, error);
+        if (!inputs->predictions)
+            return false;
+    }
+    return load_changes(cli, args, inputs, error) && find_targets(cli, inputs, error);
+}
+
+static void show_saving(Cli *cli, const Fleet *fleet, const FleetResult *result,
+                        const CpuCost *cpu_cost)
+{
+    double saved_s = fleet_result_unspent_s(result);
+    if (fleet->sharing.worth_s == 0 || saved_s == 0)
         return;
 
     g_autofree char *saving = cpu_cost_saving_text(cpu_cost, saved_s);
     cli_say(cli, "The rest of the budget was not worth spending. That saves %s.", saving);
 }
 
-static bool run_and_report(Cli *cli, const Arguments *args, const Fleet *fleet, GHashTable *known,
-                           GError **error)
+static bool write_reports(Cli *cli, const Arguments *args, Task *task, const FleetResult *result,
+                          GError **error)
 {
-    g_autoptr(Predictions) predictions = NULL;
-    if (args->predictions) {
-        predictions = predictions_load(args->predictions, error);
-        if (!predictions)
-            return false;
-    }
-
-    unsigned fail_on = 0;
-    if (!fail_on_parse(args->fail_on, &fail_on, error))
+    if (!fleet_files_write(result, task->fleet->folder, project_root(args), error))
+        return false;
+    if (args->html && !cli_write(cli, args->html, fleet_page(result), error))
         return false;
 
-    g_autoptr(json_t) state = fleet_run(fleet, cli->warnings, error);
-    if (!state)
-        return false;
+    cli_note(cli, "Wrote %s: see its report.html", cli->output);
+    return task_note_reported(task, error);
+}
 
-    /* Only the last task writes, so that none replaces a later report by its own. */
-    bool is_last = !json_is_true(json_at(state, "call.others_go_on"));
-    if (is_last && !predictions && (args->project || args->diff))
-        predictions = rank_project(cli, project_root(args), fleet->folder);
+static bool report(Cli *cli, const Arguments *args, Inputs *inputs, Task *task, GError **error)
+{
+    const Fleet *fleet = task->fleet;
+    bool is_last = !task->end.others_go_on;
+    if (is_last && !inputs->predictions && (args->project || args->diff))
+        inputs->predictions = rank_project(cli, project_root(args), fleet->folder);
 
-    g_autoptr(json_t) result = fleet_result(fleet, state, known, predictions);
-    if (predictions && json_is_false(json_at(result, "matches_predictions")))
+    g_autoptr(FleetResult) result =
+        fleet_sum_up(fleet, task->state, &task->end, inputs->known, inputs->predictions);
+    if (inputs->predictions && !result->matches_predictions && !*result->failure)
         warning_add(cli->warnings, "%s: names none of the functions that the targets reach",
-                    predictions->path);
+                    inputs->predictions->path);
 
     cli->status_folder = cli->output;
     fleet_show(cli, result, cli->output);
     show_saving(cli, fleet, result, &args->cpu_cost);
-    fail_on_apply(cli, result, fail_on);
-    if (is_last && !write_reports(cli, args, fleet, result, error))
+    fail_on_apply(cli, result->found, inputs->fail_on);
+    cli->status = verdict_status(result->found, result->lack, inputs->fail_on);
+
+    if (is_last && !write_reports(cli, args, task, result, error))
         return false;
-    return fleet_result_check(state, result, error);
+    return result->lack == LACK_NONE || fail(error, "%s", result->failure);
 }
 
-static GArray *load_changes(Cli *cli, const Arguments *args, GError **error)
+static bool make_call(Cli *cli, Arguments *args, GError **error)
 {
-    GArray *changes = changes_of_range(project_root(args), args->diff, error);
-    if (changes && !changes->len)
-        warning_add(cli->warnings,
-                    "--diff %s: changes no C or C++ function, so no target comes first",
-                    args->diff);
-    return changes;
+    g_auto(Inputs) inputs = {0};
+    g_autofree char *folder = g_canonicalize_filename(cli->output, NULL);
+    Fleet fleet = {.folder = folder, .sharing = {.forecaster = &inputs.forecaster}};
+    if (!read_options(cli, args, &fleet, error) || !load_inputs(cli, args, &inputs, error))
+        return false;
+
+    fleet.targets = inputs.targets;
+    fleet.changes = inputs.changes;
+    g_autoptr(Task) task = task_join(&fleet, error);
+    if (!task)
+        return false;
+
+    /* This task may have waited for another call, which has written its reports since. */
+    fleet_files_remove(folder, args->html);
+    return task_work(task, cli->warnings, error) && report(cli, args, &inputs, task, error);
 }
 
 bool run_fleet(Cli *cli, GError **error)
 {
     Arguments args = {0};
-    Forecaster forecaster;
-    Fleet fleet = {.sharing = {.forecaster = &forecaster}};
     if (!parse_arguments(cli, &args, error))
         return false;
-    if (!read_options(cli, &args, &fleet, error))
-        return false;
 
-    if (!forecaster_load(args.forecast, &forecaster, error))
-        return false;
-    if (args.project && !g_file_test(args.project, G_FILE_TEST_IS_DIR))
-        return fail(error, "--project %s: is no folder", args.project);
+    /* However early this call fails, nothing of the last one may pass for its result. */
+    if (!state_file_is_in_use(cli->output))
+        fleet_files_remove(cli->output, args.html);
 
-    g_autoptr(GHashTable) known = string_map_new(NULL);
-    for (char **path = args.known; path && *path; path++)
-        if (!known_add_named(known, *path, NULL, cli->warnings, error))
-            return false;
-
-    g_autoptr(GArray) changes = NULL;
-    if (args.diff) {
-        changes = load_changes(cli, &args, error);
-        if (!changes)
-            return false;
-    }
-
-    g_autofree char *folder = g_canonicalize_filename(cli->output, NULL);
-    g_autoptr(GPtrArray) harnesses = harnesses_find(cli->operands, cli->warnings, error);
-    if (!harnesses)
-        return false;
-
-    fleet.folder = folder;
-    fleet.harnesses = harnesses;
-    fleet.changes = changes;
-    return run_and_report(cli, &args, &fleet, known, error);
+    if (make_call(cli, &args, error))
+        return true;
+    if (!state_file_is_in_use(cli->output))
+        fleet_files_note_failure(cli->output, (*error)->message);
+    return false;
 }

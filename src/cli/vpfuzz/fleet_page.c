@@ -1,8 +1,10 @@
-/* A fleet's result as an HTML page. */
-#include "cli/vpfuzz/fleet_report.h"
-#include "fuzz/fleet/figures.h"
+#include "cli/vpfuzz/fleet_page.h"
+
+#include "cli/vpfuzz/fleet_words.h"
 #include "fuzz/fleet/history.h"
 #include "report/chart.h"
+
+#include <math.h>
 
 #define BARS_SHOWN 15
 /* As many as there are colours. */
@@ -23,16 +25,16 @@ static void add_section(GString *page, const char *heading, const char *explanat
     grid_free(grid);
 }
 
-static void add_commands(GString *page, const json_t *bugs)
+static void add_commands(GString *page, const GPtrArray *bugs)
 {
-    if (!json_array_size(bugs))
+    if (!bugs->len)
         return;
 
     page_markup(page, "<details><summary>%s</summary>", "Commands that repeat them");
-    for (size_t i = 0; i < json_array_size(bugs); i++) {
-        const json_t *bug = json_array_get(bugs, i);
-        g_autofree char *title = bug_title(bug);
-        page_markup(page, "<p>%s<br><code>%s</code></p>", title, json_text_at(bug, "command"));
+    for (guint i = 0; i < bugs->len; i++) {
+        const ListedBug *bug = bugs->pdata[i];
+        g_autofree char *title = testcase_title(&bug->example, true);
+        page_markup(page, "<p>%s<br><code>%s</code></p>", title, bug->example.command);
     }
     page_markup(page, "</details>");
 }
@@ -40,21 +42,20 @@ static void add_commands(GString *page, const json_t *bugs)
 /* The end of a name, as far as it fits beside a bar. */
 static char *bar_label(const char *name)
 {
-    glong length = g_utf8_strlen(name, -1);
-    return g_utf8_substring(name, MAX(length - NAME_CHARACTERS, 0), length);
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    glong length = g_utf8_strlen(valid, -1);
+    return g_utf8_substring(valid, MAX(length - NAME_CHARACTERS, 0), length);
 }
 
-static void chart_time(GString *page, const json_t *result, const guint32 *busiest)
+static void chart_time(GString *page, const FleetResult *result, const GPtrArray *busiest)
 {
-    const json_t *targets = json_at(result, "targets");
-    size_t count = MIN(json_array_size(targets), BARS_SHOWN);
     g_autoptr(GPtrArray) names = strings_new();
     double shares[BARS_SHOWN] = {0};
 
-    for (size_t i = 0; i < count; i++) {
-        const json_t *target = json_array_get(targets, busiest[i]);
-        g_ptr_array_add(names, bar_label(json_text_at(target, "target")));
-        shares[i] = fleet_cpu_share(result, target);
+    for (guint i = 0; i < MIN(busiest->len, BARS_SHOWN); i++) {
+        const TargetResult *target = busiest->pdata[i];
+        g_ptr_array_add(names, bar_label(target->name));
+        shares[i] = fleet_result_cpu_share(result, target);
     }
 
     g_autofree char *title = g_strdup_printf("%s got the most CPU time: %.0f%%",
@@ -63,38 +64,37 @@ static void chart_time(GString *page, const json_t *result, const guint32 *busie
 }
 
 /* Moves a chart's upper right corner out until the history fits. */
-static void make_room(Point *high, const json_t *history)
+static void make_room(Point *high, const Trial *history)
 {
-    for (size_t i = 0; i < json_array_size(history); i++) {
-        HistorySample sample = history_sample(history, i);
-        high->x = MAX(high->x, sample.age_s);
-        high->y = MAX(high->y, sample.edges);
+    for (guint i = 0; i < history->samples->len; i++) {
+        const Tick *tick = trial_sample(history, i);
+        high->x = MAX(high->x, tick->time_s);
+        high->y = MAX(high->y, tick->values[MEASURE_COVERAGE]);
     }
 }
 
-static GArray *edge_points(const json_t *history, double unit_s)
+static GArray *edge_points(const Trial *history, double unit_s)
 {
     GArray *points = points_new();
     points_add(points, 0, 0);
 
-    for (size_t i = 0; i < json_array_size(history); i++) {
-        HistorySample sample = history_sample(history, i);
-        points_add(points, sample.age_s / unit_s, sample.edges);
+    for (guint i = 0; i < history->samples->len; i++) {
+        const Tick *tick = trial_sample(history, i);
+        points_add(points, tick->time_s / unit_s, tick->values[MEASURE_COVERAGE]);
     }
     return points;
 }
 
-static void chart_edges(GString *page, const json_t *result, const guint32 *busiest)
+static void chart_edges(GString *page, const GPtrArray *busiest)
 {
-    const json_t *targets = json_at(result, "targets");
-    size_t count = MIN(json_array_size(targets), LINES_SHOWN);
+    size_t count = MIN(busiest->len, LINES_SHOWN);
     size_t growing = 0;
     Chart chart = {.y_label = "edges covered"};
 
     for (size_t i = 0; i < count; i++) {
-        const json_t *history = json_at(json_array_get(targets, busiest[i]), "history");
-        make_room(&chart.high, history);
-        if (history_still_grows(history))
+        const TargetResult *target = busiest->pdata[i];
+        make_room(&chart.high, target->history);
+        if (history_still_grows(target->history))
             growing++;
     }
     if (chart.high.y == 0)
@@ -110,56 +110,68 @@ static void chart_edges(GString *page, const json_t *result, const guint32 *busi
 
     chart_begin(&chart, page);
     for (size_t i = 0; i < count; i++) {
-        const json_t *target = json_array_get(targets, busiest[i]);
-        g_autoptr(GArray) points = edge_points(json_at(target, "history"), unit_s);
-        chart_line(&chart, json_text_at(target, "target"), (int)i, points);
+        const TargetResult *target = busiest->pdata[i];
+        g_autoptr(GArray) points = edge_points(target->history, unit_s);
+        chart_line(&chart, target->name, (int)i, points);
     }
     chart_end(&chart);
 }
 
-static void add_time(GString *page, const json_t *result)
+static void add_time(GString *page, const FleetResult *result)
 {
-    if (!json_array_size(json_at(result, "targets")))
+    if (!result->targets->len)
         return;
 
-    g_autofree guint32 *busiest = fleet_busiest_targets(result);
+    g_autoptr(GPtrArray) busiest = fleet_result_busiest(result);
     g_autoptr(Grid) grid = fleet_target_grid(result, G_MAXSIZE);
 
     page_heading(page, "Where the time went");
-    page_begin_charts(page);
-    chart_time(page, result, busiest);
-    chart_edges(page, result, busiest);
-    page_end_charts(page);
+    if (result->cpu_s > 0) {
+        page_begin_charts(page);
+        chart_time(page, result, busiest);
+        chart_edges(page, busiest);
+        page_end_charts(page);
+    }
     page_table(page, grid);
 }
 
-GString *fleet_page(const json_t *result)
+static void add_bugs(GString *page, const FleetResult *result)
 {
-    GString *page = page_new("Fuzzing");
-
-    g_autoptr(GPtrArray) verdict = fleet_verdict(result);
-    page_markup(page, "<p><strong>%s</strong></p>\n", (char *)verdict->pdata[0]);
-    for (guint i = 1; i < verdict->len; i++)
-        page_paragraph(page, "%s", (char *)verdict->pdata[i]);
-
     add_section(
         page, "Bugs",
         "Crashes with the same top three frames are one bug. Each input has its report beside it.",
-        fleet_bug_grid(result, "bug_list"));
-    add_commands(page, json_at(result, "bug_list"));
-    add_section(page, "Mended", "The saved inputs of these no longer crash.",
-                fleet_bug_grid(result, "mended_list"));
+        fleet_bug_grid(result->bug_list));
+    add_commands(page, result->bug_list);
 
+    add_section(page, "Fixed", "The saved inputs of these no longer crash.",
+                fleet_bug_grid(result->fixed_list));
+    add_section(page, "Unchecked", "This call did not have the targets on which these crash.",
+                fleet_bug_grid(result->unchecked_list));
+    add_section(page, "Timeouts and lack of memory", "These inputs went past a target's limits.",
+                fleet_input_grid(result, G_MAXSIZE));
+}
+
+GString *fleet_page(const FleetResult *result)
+{
+    GString *page = page_new("Fuzzing");
+    g_autoptr(GPtrArray) sentences = fleet_opening(result);
+    g_ptr_array_extend_and_steal(sentences, fleet_remarks(result));
+
+    page_markup(page, "<p><strong>%s</strong></p>\n", (char *)sentences->pdata[0]);
+    for (guint i = 1; i < sentences->len; i++)
+        page_paragraph(page, "%s", (char *)sentences->pdata[i]);
+
+    add_bugs(page, result);
     add_section(page, "Changed, and not reached",
                 "No target ran these, so fuzzing says nothing of them.",
-                fleet_function_grid(result, "changes", FUNCTIONS_SHOWN));
+                fleet_function_grid(result->changes, FUNCTIONS_SHOWN));
     add_time(page, result);
     add_section(page, "The riskiest code that no target reaches",
                 "Each needs a seed or a new harness. Risk only orders functions: most hold no bug.",
-                fleet_function_grid(result, "unreached", FUNCTIONS_SHOWN));
+                fleet_function_grid(result->unreached, FUNCTIONS_SHOWN));
 
     /* Only a fleet has a budget; a folder of campaigns has no --project. */
-    if (json_at(result, "budget_s") && !json_at(result, "unreached"))
+    if (!isnan(result->budget_s) && !result->matches_predictions && !result->unreached->len)
         page_paragraph(
             page,
             "With --project DIR, this page also lists the riskiest code that no target reaches.");

@@ -1,4 +1,5 @@
 /* vpfuzz import: turns a fuzzer's output into a campaign folder. */
+#include "cli/vpfuzz/campaign_summary.h"
 #include "cli/vpfuzz/commands.h"
 #include "fuzz/import/staged_import.h"
 
@@ -82,7 +83,7 @@ bool run_import(Cli *cli, GError **error)
         return false;
     show_tally(cli, options.output, &tally);
 
-    g_autoptr(json_t) result = staged_import_finish(import, error);
+    g_autoptr(Status) result = staged_import_finish(import, error);
     if (!result)
         return false;
 

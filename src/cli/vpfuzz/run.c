@@ -1,10 +1,11 @@
 /* vpfuzz run: supervises one campaign. */
 #include "base/progress.h"
+#include "cli/vpfuzz/campaign_summary.h"
 #include "cli/vpfuzz/commands.h"
 #include "cli/vpfuzz/outcome.h"
 #include "cli/worth.h"
-#include "fuzz/bugs/verdict.h"
 #include "fuzz/campaign/run_loop.h"
+#include "fuzz/fleet/known.h"
 #include "stopping/forecast/forecast_file.h"
 #include "stopping/timeline/settings.h"
 
@@ -123,8 +124,7 @@ static bool read_options(const Cli *cli, Arguments *args, RunOptions *options, G
                             .subject = args->subject,
                             .max_time_s = DEFAULT_MAX_TIME_S,
                             .min_time_s = NAN,
-                            .stall_s = NAN,
-                            .known = (const char **)args->known};
+                            .stall_s = NAN};
 
     double window_s = INFINITY;
     if (!cli_positive_duration("--window", args->window, &window_s, error))
@@ -180,13 +180,13 @@ static void on_message(const char *text, void *cli)
     cli_say(cli, "%s", text);
 }
 
-static void on_status(const json_t *status)
+static void on_status(const Status *status)
 {
     g_autofree char *line = status_line(status);
     progress_show(line);
 }
 
-static void show_saving(Cli *cli, const json_t *result, const RunOptions *options,
+static void show_saving(Cli *cli, const Status *result, const RunOptions *options,
                         const CpuCost *cpu_cost)
 {
     double saved_s = run_saved_cpu_s(options, result);
@@ -202,8 +202,10 @@ static bool run_and_report(Cli *cli, const RunOptions *options, const CpuCost *c
                            unsigned fail_on, GError **error)
 {
     g_auto(GStrv) environment = g_get_environ();
-    Engine *engine =
-        engine_of_command((const char **)cli->passed_on, environment, options->folder, error);
+    g_autofree char *folder = path_resolve(".", NULL);
+    FuzzCommand command = {
+        .words = (const char **)cli->passed_on, .environment = environment, .folder = folder};
+    Engine *engine = engine_of_command(&command, options->folder, error);
     if (!engine)
         return false;
 
@@ -212,10 +214,9 @@ static bool run_and_report(Cli *cli, const RunOptions *options, const CpuCost *c
         return false;
     run_until_end(campaign);
 
-    const json_t *result = campaign_result(campaign);
-    if (!outcome_report(cli, result, campaign_error(campaign), fail_on, error))
+    if (!outcome_report(cli, campaign, fail_on, error))
         return false;
-    show_saving(cli, result, options, cpu_cost);
+    show_saving(cli, campaign_result(campaign), options, cpu_cost);
     return true;
 }
 
@@ -251,6 +252,12 @@ bool run_run(Cli *cli, GError **error)
     if (path)
         cli_note(cli, "Read %s", path);
 
+    g_autoptr(GHashTable) known = string_map_new(NULL);
+    for (char **named = args.known; named && *named; named++)
+        if (!known_add_named(known, *named, cli->output, cli->warnings, error))
+            return false;
+
+    options.known = known;
     options.forecaster = &forecaster;
     options.predictions = predictions;
     options.rule = rule;

@@ -106,7 +106,7 @@ GString *outputs_sarif(Cli *cli, const Ranking *ranking, const char *repo, GErro
     size_t count = MIN(flagged->len, SARIF_MAX_RESULTS);
     g_autoptr(GPtrArray) reasons = reasons_find(ranking->model, ranking->facts, rows, count);
 
-    GString *out = sarif_begin(&rule);
+    GString *out = sarif_begin(&rule, 1);
     for (size_t i = 0; i < count; i++)
         add_result(out, ranking, rows[i], reasons->pdata[i], paths);
     return sarif_finish(out);

@@ -58,15 +58,64 @@ bool elf_file_has_section(const char *path, const char *name)
     return section != NULL;
 }
 
-bool elf_file_has_text(const char *path, const char *text)
+bool elf_file_has_bytes(const char *path, const char *section, const void *wanted, size_t length)
 {
-    g_autoptr(GBytes) constants = elf_file_section(path, ".rodata");
-    if (!constants)
+    g_autoptr(GBytes) content = elf_file_section(path, section);
+    if (!content)
         return false;
 
     size_t size;
-    const void *bytes = g_bytes_get_data(constants, &size);
-    return size > 0 && memmem(bytes, size, text, strlen(text)) != NULL;
+    const void *bytes = g_bytes_get_data(content, &size);
+    return size > 0 && memmem(bytes, size, wanted, length) != NULL;
+}
+
+bool elf_file_has_text(const char *path, const char *text)
+{
+    return elf_file_has_bytes(path, ".rodata", text, strlen(text));
+}
+
+static bool find_in_table(Elf *elf, Elf_Scn *section, const char *name, GElf_Sym *symbol)
+{
+    GElf_Shdr header;
+    if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNSYM)
+        return false;
+
+    Elf_Data *table = elf_getdata(section, NULL);
+    for (int i = 0; table && gelf_getsym(table, i, symbol); i++)
+        if (g_strcmp0(elf_strptr(elf, header.sh_link, symbol->st_name), name) == 0)
+            return true;
+    return false;
+}
+
+static bool find_dynamic_symbol(const char *path, const char *name, GElf_Sym *symbol)
+{
+    elf_version(EV_CURRENT);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return false;
+
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    Elf_Scn *section = NULL;
+    bool is_found = false;
+    while (!is_found && (section = elf_nextscn(elf, section)))
+        is_found = find_in_table(elf, section, name, symbol);
+
+    elf_end(elf);
+    close(descriptor);
+    return is_found;
+}
+
+bool elf_file_has_symbol(const char *path, const char *name)
+{
+    GElf_Sym symbol;
+    return find_dynamic_symbol(path, name, &symbol);
+}
+
+bool elf_file_defines(const char *path, const char *name)
+{
+    GElf_Sym symbol;
+    return find_dynamic_symbol(path, name, &symbol) && symbol.st_shndx != SHN_UNDEF &&
+           GELF_ST_BIND(symbol.st_info) == STB_GLOBAL;
 }
 
 char *elf_file_digest(const char *path)

@@ -20,13 +20,6 @@ const ClassFiles class_files[N_ARTIFACT_CLASSES] = {
     [ARTIFACT_OOM] = {.name = "oom", .table = "ooms.csv", .inputs = "ooms", .reports = "ooms"},
 };
 
-const char *const repeat_names[N_REPEATS] = {
-    [REPEAT_PENDING] = "pending",
-    [REPEAT_YES] = "yes",
-    [REPEAT_NO] = "no",
-    [REPEAT_UNTRIED] = "untried",
-};
-
 Artifact *artifact_new(ArtifactClass class, const char *id)
 {
     return artifact_copy(&(Artifact){.class = class,
@@ -34,6 +27,7 @@ Artifact *artifact_new(ArtifactClass class, const char *id)
                                      .report = "",
                                      .fuzzers = "",
                                      .command = "",
+                                     .bug_id = "",
                                      .is_claimed = true});
 }
 
@@ -45,6 +39,7 @@ Artifact *artifact_copy(const Artifact *artifact)
     copy->report = g_strdup(artifact->report);
     copy->fuzzers = g_strdup(artifact->fuzzers);
     copy->command = g_strdup(artifact->command);
+    copy->bug_id = g_strdup(artifact->bug_id);
     return copy;
 }
 
@@ -57,6 +52,7 @@ void artifact_free(Artifact *artifact)
     g_free(artifact->report);
     g_free(artifact->fuzzers);
     g_free(artifact->command);
+    g_free(artifact->bug_id);
     g_free(artifact);
 }
 
@@ -85,7 +81,7 @@ Artifact *artifact_from_text(const char *line)
     if (!entry)
         return NULL;
 
-    Artifact artifact = {0};
+    Artifact artifact = {.bug_id = ""};
     const char *class_name, *repeat_name;
     gboolean is_claimed;
     g_variant_get(entry, "(&s&sb&s&s&s^&ay)", &class_name, &artifact.id, &is_claimed, &repeat_name,

@@ -1,16 +1,8 @@
 /* An artifact is an input that crashed, hung or ran out of memory, with what is known of it. */
 #pragma once
 
+#include "crash/testcase.h"
 #include "fuzz/fuzzers/fuzzer.h"
-
-/* Whether the input alone fails again. */
-typedef enum {
-    REPEAT_PENDING,
-    REPEAT_YES,
-    REPEAT_NO,
-    REPEAT_UNTRIED, /* another input repeats its report, or no way to run it is known */
-    N_REPEATS
-} Repeat;
 
 typedef struct {
     ArtifactClass class;
@@ -18,6 +10,7 @@ typedef struct {
     char *report;  /* a path in the campaign, or "" */
     char *fuzzers; /* the keys of those that may have found it, joined by blanks */
     char *command; /* that repeats it, for a shell; or "" */
+    char *bug_id;  /* that its table gives it; or "" */
     Repeat repeat;
     /* Known to be this campaign's. Else another run may have saved it into the same folder, and it
      * counts only once it repeats. */
@@ -32,7 +25,6 @@ typedef struct {
 } ClassFiles;
 
 extern const ClassFiles class_files[N_ARTIFACT_CLASSES];
-extern const char *const repeat_names[N_REPEATS];
 
 /* Claimed and pending, with empty texts. */
 Artifact *artifact_new(ArtifactClass class, const char *id);

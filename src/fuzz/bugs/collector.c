@@ -376,10 +376,15 @@ bool collector_scan(Collector *collector, bool *has_more, GError **error)
     return is_done;
 }
 
-bool collector_finish(Collector *collector, GError **error)
+bool collector_save_all(Collector *collector, GError **error)
 {
     size_t room = NO_LIMIT;
-    if (!save_new_files(collector, &room, error))
+    return save_new_files(collector, &room, error);
+}
+
+bool collector_finish(Collector *collector, GError **error)
+{
+    if (!collector_save_all(collector, error))
         return false;
 
     unlink(collector->run_path);

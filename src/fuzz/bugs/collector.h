@@ -34,5 +34,6 @@ bool collector_add_report(Collector *collector, const char *report, GError **err
 /* Looks for new files in the fuzzers' folders, and saves a limited number. `has_more` says that it
  * should look again soon. */
 bool collector_scan(Collector *collector, bool *has_more, GError **error);
-/* Saves all that is left. Call it once the fuzzers have ended. */
+/* Call these only once the fuzzers have ended. After the second, nothing is left to a successor. */
+bool collector_save_all(Collector *collector, GError **error);
 bool collector_finish(Collector *collector, GError **error);

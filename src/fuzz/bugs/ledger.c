@@ -3,11 +3,12 @@
 #include "base/files.h"
 #include "base/table.h"
 #include "base/text.h"
+#include "fuzz/bugs/artifact_files.h"
 
 #include <math.h>
 #include <string.h>
 
-#define COLUMNS "time_s report input report_s repeats command"
+#define COLUMNS "time_s report input report_s repeats command bug_id"
 #define REQUIRED_COLUMNS "time_s report input"
 #define N_REQUIRED_COLUMNS 3
 
@@ -73,6 +74,8 @@ static bool read_row(Ledger *ledger, ArtifactClass class, const TableReader *tab
     if (!repeat_from_name(cell(table, "repeats"), &artifact->repeat))
         artifact->repeat = *artifact->report ? REPEAT_YES : REPEAT_NO;
     text_set(&artifact->command, cell(table, "command"));
+    if (artifact_is_id(cell(table, "bug_id")))
+        text_set(&artifact->bug_id, cell(table, "bug_id"));
     return true;
 }
 
@@ -153,6 +156,7 @@ static void put_row(GString *out, const Artifact *artifact)
 
     table_put_text(out, repeat_names[artifact->repeat]);
     table_put_text(out, artifact->command);
+    table_put_text(out, artifact->bug_id);
     table_end_row(out);
 }
 
@@ -170,8 +174,26 @@ static bool write_table(const Ledger *ledger, ArtifactClass class, GError **erro
     return file_write_below(ledger->campaign, class_files[class].table, table, error);
 }
 
+/* A crash keeps the id that its bug had when it was first saved. */
+static void give_bug_ids(Ledger *ledger)
+{
+    g_autoptr(BugStore) store = ledger_bugs(ledger);
+
+    for (guint i = 0; i < ledger->artifacts->len; i++) {
+        Artifact *artifact = ledger->artifacts->pdata[i];
+        const Crash *crash = ledger_crash(ledger, artifact);
+        if (!crash || *artifact->bug_id)
+            continue;
+
+        g_autoptr(Testcase) testcase = testcase_of_crash(crash, DEFAULT_BUG_RULE);
+        text_set(&artifact->bug_id, bug_store_find_key(store, testcase->key)->id);
+    }
+}
+
 bool ledger_save(Ledger *ledger, GError **error)
 {
+    give_bug_ids(ledger);
+
     for (ArtifactClass class = 0; class < N_ARTIFACT_CLASSES; class ++) {
         /* Only the table of crashes is written even when it is empty. */
         if (class != ARTIFACT_CRASH && !ledger_count(ledger, class, INFINITY))
@@ -228,14 +250,59 @@ const Crash *ledger_crash(const Ledger *ledger, const Artifact *artifact)
     return crash;
 }
 
-char *ledger_bug_id(const Ledger *ledger, const Artifact *artifact)
+/* Version 1 kept one input for each report, under the report's name. */
+static void find_input(const Ledger *ledger, Testcase *testcase)
 {
-    const Crash *crash = ledger_crash(ledger, artifact);
-    if (!crash)
-        return NULL;
+    if (file_exists_below(ledger->campaign, testcase->input))
+        return;
 
-    g_autofree char *key = crash_bug_key(crash, DEFAULT_BUG_RULE);
-    return text_digest(key, strlen(key));
+    const char *report = path_name(testcase->report);
+    g_autofree char *shared = g_strdup_printf("%s/%.*s", class_files[ARTIFACT_CRASH].inputs,
+                                              (int)strcspn(report, "."), report);
+    bool is_shared = *report && file_exists_below(ledger->campaign, shared);
+    text_set(&testcase->input, is_shared ? shared : "");
+}
+
+static void describe_artifact(const Artifact *artifact, Testcase *testcase)
+{
+    g_autofree char *input = store_input_name(artifact);
+
+    text_set(&testcase->digest, artifact->id);
+    text_set(&testcase->input, input);
+    text_set(&testcase->report, artifact->report);
+    text_set(&testcase->command, artifact->command);
+    testcase->repeat = artifact->repeat;
+}
+
+Testcase *ledger_testcase(const Ledger *ledger, const Artifact *artifact)
+{
+    Testcase *testcase = testcase_new();
+    describe_artifact(artifact, testcase);
+    find_input(ledger, testcase);
+    return testcase;
+}
+
+BugStore *ledger_bugs(const Ledger *ledger)
+{
+    BugStore *store = bug_store_new();
+
+    for (guint i = 0; i < ledger->artifacts->len; i++) {
+        const Artifact *artifact = ledger->artifacts->pdata[i];
+        const Crash *crash = ledger_crash(ledger, artifact);
+        if (!crash)
+            continue;
+
+        g_autoptr(Testcase) testcase = testcase_of_crash(crash, DEFAULT_BUG_RULE);
+        describe_artifact(artifact, testcase);
+        bug_store_add(store, testcase, artifact->bug_id);
+    }
+
+    for (guint i = 0; i < store->bugs->len; i++) {
+        const Bug *bug = store->bugs->pdata[i];
+        for (guint j = 0; j < bug->testcases->len; j++)
+            find_input(ledger, bug->testcases->pdata[j]);
+    }
+    return store;
 }
 
 size_t ledger_count(const Ledger *ledger, ArtifactClass class, double time_s)

@@ -2,7 +2,7 @@
  * and what the journals add. */
 #pragma once
 
-#include "crash/identity.h"
+#include "crash/bug_store.h"
 #include "fuzz/bugs/artifact.h"
 
 typedef struct {
@@ -26,8 +26,10 @@ void ledger_note(Ledger *ledger, const Artifact *entry, double time_s);
 const Artifact *ledger_find(const Ledger *ledger, ArtifactClass class, const char *id);
 /* NULL for an artifact that is no crash or has no report. */
 const Crash *ledger_crash(const Ledger *ledger, const Artifact *artifact);
-/* Equal for crashes of one bug, in any campaign. NULL as for ledger_crash. */
-char *ledger_bug_id(const Ledger *ledger, const Artifact *artifact);
+/* Its files and its command. The input is "" when none is kept. */
+Testcase *ledger_testcase(const Ledger *ledger, const Artifact *artifact);
+/* Its crashes, grouped into bugs. */
+BugStore *ledger_bugs(const Ledger *ledger);
 
 /* The claimed artifacts, and the bugs, that were known by that age. */
 size_t ledger_count(const Ledger *ledger, ArtifactClass class, double time_s);

@@ -59,16 +59,18 @@ static bool repeats_on(Attempt *attempt, Invocation *invocation)
     g_autofree char *command = invocation_shell_command(invocation);
 
     invocation_ask_for_reports(invocation);
-    g_autofree char *raw_report = NULL;
-    RerunEnd end =
-        rerun_input(invocation, attempt->input, options->scratch, options->limit_s, &raw_report);
+    RerunOptions running = {.scratch = options->scratch,
+                            .limit_s = options->limit_s,
+                            .start_s = options->start_s,
+                            .is_known_to_start = true};
+    g_auto(Rerun) rerun = rerun_inputs(invocation, (const GString **)&attempt->input, 1, &running);
 
     g_autofree char *report = NULL;
     bool repeats = false;
-    if (end == RERUN_CRASHED) {
-        report = symbolize_report(options->symbolizer, raw_report, invocation->folder);
+    if (rerun.end == RERUN_CRASHED || rerun.end == RERUN_OUT_OF_MEMORY) {
+        report = symbolize_report(options->symbolizer, rerun.report, invocation->folder);
         repeats = is_same_failure(attempt->fuzzer_report, report);
-    } else if (end == RERUN_TIMED_OUT) {
+    } else if (rerun.end == RERUN_TIMED_OUT) {
         repeats = attempt->artifact->class == ARTIFACT_TIMEOUT;
     }
     if (!repeats)
@@ -133,6 +135,17 @@ static bool record_outcome(const Attempt *attempt, GError **error)
     return true;
 }
 
+static bool only_needs_names(const Attempt *attempt)
+{
+    const Artifact *artifact = attempt->artifact;
+    if (!attempt->options->instance || !attempt->fuzzer_report || *artifact->report ||
+        !artifact->is_claimed)
+        return false;
+
+    g_autoptr(Crash) crash = crash_of_text(attempt->fuzzer_report);
+    return crash->has_stack;
+}
+
 bool reproduce_artifact(const ReproduceOptions *options, Artifact *artifact,
                         const GPtrArray *fuzzers, GError **error)
 {
@@ -143,7 +156,9 @@ bool reproduce_artifact(const ReproduceOptions *options, Artifact *artifact,
     Attempt attempt = {
         .options = options, .artifact = artifact, .input = input, .fuzzer_report = fuzzer_report};
 
-    artifact->repeat = rerun(&attempt, fuzzers);
+    /* Once its report is stored it comes back, unless another input has repeated that report. */
+    if (!only_needs_names(&attempt))
+        artifact->repeat = rerun(&attempt, fuzzers);
     bool is_recorded = record_outcome(&attempt, error);
 
     g_free(attempt.rerun_report);

@@ -6,9 +6,9 @@
 
 typedef struct {
     const char *campaign;
-    const char *instance; /* whose journal gets the outcome; may be NULL */
-    const char *scratch;  /* a folder that nothing else writes */
-    double limit_s;
+    const char *instance;    /* whose journal gets the outcome; may be NULL */
+    const char *scratch;     /* a folder that nothing else writes */
+    double limit_s, start_s; /* as in RerunOptions */
     Symbolizer *symbolizer;
 } ReproduceOptions;
 

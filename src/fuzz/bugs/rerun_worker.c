@@ -10,8 +10,9 @@
 #include <string.h>
 #include <sys/socket.h>
 
-/* What OSS-Fuzz allows one input. */
+/* What OSS-Fuzz allows one input, and a target to start. */
 #define RERUN_LIMIT_S 25
+#define RERUN_START_S 30
 #define MAX_ANSWER_BYTES 4096
 #define ANSWER_DONE "done"
 
@@ -75,6 +76,7 @@ static void serve(int channel, void *data)
                                 .instance = worker->instance,
                                 .scratch = worker->scratch,
                                 .limit_s = RERUN_LIMIT_S,
+                                .start_s = RERUN_START_S,
                                 .symbolizer = symbolizer_new()};
 
     char request;

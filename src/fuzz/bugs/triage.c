@@ -128,3 +128,13 @@ bool triage_next(Triage *triage, const Artifact **next, GError **error)
     }
     return true;
 }
+
+Ledger *triage_read_all(const char *campaign, GError **error)
+{
+    g_autoptr(Triage) triage = triage_open(campaign, NULL, error);
+    if (!triage)
+        return NULL;
+
+    triage_gather(triage, 0);
+    return g_steal_pointer(&triage->ledger);
+}

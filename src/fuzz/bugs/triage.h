@@ -25,3 +25,6 @@ void triage_gather(Triage *triage, double time_s);
 void triage_adopt_pending(Triage *triage);
 /* Sets `next` to the artifact to rerun now, or to NULL. */
 bool triage_next(Triage *triage, const Artifact **next, GError **error);
+
+/* A ledger with what the journals hold too, as after a kill. Writes nothing. */
+Ledger *triage_read_all(const char *campaign, GError **error);

@@ -1,11 +1,11 @@
-/* Sums up what a campaign has found, as status.json and result.json give it. */
+/* Decides a run's exit status, as a pure function of what it found and what it is known to have
+ * done. Status 0 must be earned: silence is no success. */
 #pragma once
 
-#include "base/json.h"
-#include "fuzz/bugs/ledger.h"
+#include <stdbool.h>
+#include <stddef.h>
 
-/* Sets the counts, "bug_list" and "unexplained_list" in `status`. `known` is a set of bugs' ids. */
-void verdict_add(json_t *status, const Ledger *ledger, GHashTable *known);
+#define FOUND_STATUS 3
 
 /* The words of --fail-on, in the order of their bits. */
 #define FAIL_ON_WORDS "crash new timeout oom"
@@ -17,8 +17,32 @@ typedef enum {
     FAIL_ON_OOM = 8
 } FailOn;
 
-/* Those of the FailOn bits that this status has cause for. */
-unsigned verdict_failures(const json_t *status);
-/* How many lines the bugs of a `bug_list` crash at. One fault that is reached along many paths, as
- * in an interpreter, is many bugs at one place. */
-size_t verdict_places(const json_t *bugs);
+typedef struct {
+    size_t crashes, timeouts, ooms;
+    size_t new_bugs;
+} Found;
+
+/* What a call of a fleet has done. */
+typedef struct {
+    bool has_lost_worker;
+    size_t failed_targets;
+    size_t unchecked_targets; /* whose stored inputs have not all run on their build */
+    size_t fuzzed_targets;    /* one that a bug blocks counts */
+    size_t pending_crashes;   /* whose bug is not known yet */
+} Evidence;
+
+/* Why a call cannot pass, the gravest first. */
+typedef enum {
+    LACK_NONE,
+    LACK_WORKER,
+    LACK_TARGET,
+    LACK_CHECK,
+    LACK_FUZZING,
+    LACK_RERUN
+} Lack;
+
+/* Those of these FailOn bits that have cause. */
+unsigned verdict_failures(Found found, unsigned fail_on);
+Lack verdict_lack(Evidence evidence);
+/* FOUND_STATUS even if something else failed too; else 1 for a lack of evidence, or 0. */
+int verdict_status(Found found, Lack lack, unsigned fail_on);

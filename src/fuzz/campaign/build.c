@@ -19,19 +19,19 @@ enum {
 typedef struct {
     GHashTable *digests;
     GPtrArray *paths;
-} Build;
+} Binaries;
 
-static void build_clear(Build *build)
+static void binaries_clear(Binaries *build)
 {
     g_hash_table_unref(build->digests);
     g_ptr_array_unref(build->paths);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Build, build_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Binaries, binaries_clear)
 
-static bool load_build(const char *path, Build *build, GError **error)
+static bool load_binaries(const char *path, Binaries *build, GError **error)
 {
-    *build = (Build){.digests = string_map_new(NULL), .paths = strings_new()};
+    *build = (Binaries){.digests = string_map_new(NULL), .paths = strings_new()};
     if (!file_size(path))
         return true;
 
@@ -50,8 +50,7 @@ static bool load_build(const char *path, Build *build, GError **error)
     return !table_failed(table);
 }
 
-/* An update of the system's libraries is no new build. */
-static bool is_system_library(const char *path)
+bool build_is_system_library(const char *path)
 {
     return (g_str_has_prefix(path, "/usr/lib") || g_str_has_prefix(path, "/lib")) &&
            g_strrstr(path_name(path), ".so");
@@ -60,15 +59,15 @@ static bool is_system_library(const char *path)
 bool build_note(const char *folder, GHashTable *binaries, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, BINARIES_FILE, NULL);
-    g_auto(Build) build;
-    if (!load_build(path, &build, error))
+    g_auto(Binaries) build;
+    if (!load_binaries(path, &build, error))
         return false;
 
     g_autoptr(GString) rows = g_string_new(NULL);
     g_autoptr(GPtrArray) sorted = string_map_keys(binaries);
     for (guint i = 0; i < sorted->len; i++) {
         const char *binary = sorted->pdata[i];
-        if (is_system_library(binary))
+        if (build_is_system_library(binary))
             continue;
 
         g_autofree char *digest = elf_file_digest(binary);
@@ -115,8 +114,8 @@ bool build_was_replaced(const char *folder, const char *binary)
     g_autofree char *path = g_build_filename(folder, BINARIES_FILE, NULL);
     g_autofree char *digest = elf_file_digest(binary);
 
-    g_auto(Build) build;
-    if (!load_build(path, &build, NULL) || !digest)
+    g_auto(Binaries) build;
+    if (!load_binaries(path, &build, NULL) || !digest)
         return false;
 
     bool is_listed = strings_find(build.paths, binary) >= 0;
@@ -150,7 +149,7 @@ static bool has_unrecorded_function(const char *target, const CoverageMap *recor
     return false;
 }
 
-static const char *changed_binary(const Build *build, const char *target)
+static const char *changed_binary(const Binaries *build, const char *target)
 {
     g_autofree char *target_digest = target ? elf_file_digest(target) : NULL;
     if (target_digest && !g_hash_table_contains(build->digests, target_digest))
@@ -175,8 +174,8 @@ bool build_compare(const char *folder, const char *target, const CoverageMap *re
     *changed = NULL;
 
     g_autofree char *path = g_build_filename(folder, BINARIES_FILE, NULL);
-    g_auto(Build) build;
-    if (!load_build(path, &build, error))
+    g_auto(Binaries) build;
+    if (!load_binaries(path, &build, error))
         return false;
 
     if (build.paths->len)

@@ -4,6 +4,9 @@
 
 #include "program/coverage_map.h"
 
+/* An update of the system's libraries is no new build. */
+bool build_is_system_library(const char *path);
+
 /* Adds a set of binaries to the table, except the system's libraries and those listed already. */
 bool build_note(const char *folder, GHashTable *paths, GError **error);
 

@@ -3,8 +3,6 @@
 #include "fuzz/campaign/campaign_private.h"
 
 #include "base/text.h"
-#include "fuzz/bugs/known.h"
-#include "fuzz/bugs/verdict.h"
 #include "fuzz/campaign/startup.h"
 
 #include <math.h>
@@ -12,17 +10,11 @@
 /* Between steps while something is about to happen. */
 #define BUSY_DELAY_S 0.005
 
-static bool load_known_bugs(Campaign *campaign, GError **error)
+static void copy_known_bugs(Campaign *campaign)
 {
-    const RunOptions *options = campaign->options;
-    if (!options->known)
-        return true;
-
-    for (size_t i = 0; options->known[i]; i++)
-        if (!known_add_named(campaign->known, options->known[i], options->folder,
-                             campaign->warnings, error))
-            return false;
-    return true;
+    g_autoptr(GPtrArray) ids = string_map_keys(campaign->options->known);
+    for (guint i = 0; i < ids->len; i++)
+        g_hash_table_add(campaign->known, g_strdup(ids->pdata[i]));
 }
 
 static bool prepare_director(Campaign *campaign, GError **error)
@@ -57,8 +49,8 @@ Campaign *campaign_new(const RunOptions *options, Engine *engine, GPtrArray *war
         return NULL;
     if (!options_criterion(options, &campaign->criterion, error))
         return NULL;
-    if (!load_known_bugs(campaign, error))
-        return NULL;
+    if (options->known)
+        copy_known_bugs(campaign);
     if (!prepare_director(campaign, error))
         return NULL;
 
@@ -84,7 +76,7 @@ void campaign_free(Campaign *campaign)
     g_clear_pointer(&campaign->killed_runs, g_ptr_array_unref);
     g_hash_table_unref(campaign->known);
     g_clear_error(&campaign->error);
-    json_decref(campaign->result);
+    status_free(campaign->result);
     g_free(campaign->instance);
     g_free(campaign);
 }
@@ -126,24 +118,17 @@ static void note_error(Campaign *campaign, const GError *error)
     }
 }
 
+/* Without the lead, or after an error, only the artifacts are known. */
 static void complete_result(Campaign *campaign)
 {
-    const Triage *triage = campaign->triage;
-    const Engine *engine = campaign->engine;
+    if (campaign->result)
+        return;
 
-    if (!campaign->result) {
-        campaign->result = json_pack("{ss sb}", "reason", campaign->reason, "others_go_on",
-                                     team_has_others(campaign->team));
-        if (triage)
-            verdict_add(campaign->result, triage->ledger, campaign->known);
-    }
-
-    bool has_artifacts = triage && triage->own_inputs > campaign->earlier_artifacts;
-    json_int_t own_inputs = (json_int_t)campaign_run_counts(campaign)->inputs;
-    json_t *log = engine->log ? json_from_text(engine->log) : NULL;
-    json_t *own = json_pack("{sb si sI so*}", "has_own_findings", has_artifacts, "fuzzer_status",
-                            engine->status, "own_inputs", own_inputs, "log", log);
-    json_object_update_new(campaign->result, own);
+    campaign->result = status_new();
+    campaign->result->reason = campaign->reason;
+    campaign->others_go_on = team_has_others(campaign->team);
+    if (campaign->triage)
+        listing_fill(&campaign->result->listing, campaign->triage->ledger, campaign->known);
 }
 
 static double delay_until_next_step_s(const Campaign *campaign)
@@ -175,7 +160,7 @@ double campaign_step(Campaign *campaign, double now_s)
 void campaign_stop(Campaign *campaign)
 {
     if (!campaign->reason)
-        campaign->reason = "interrupted";
+        campaign->reason = END_INTERRUPTED;
 }
 
 void campaign_interrupt(Campaign *campaign)
@@ -189,15 +174,24 @@ bool campaign_is_fuzzing(const Campaign *campaign)
     return campaign->phase == PHASE_FUZZING && !campaign->reason;
 }
 
-json_t *campaign_progress(Campaign *campaign)
+RunFigures campaign_run_figures(Campaign *campaign)
 {
     const CoverageMap *run = campaign_run_counts(campaign);
-    json_t *status = json_pack("{sf sf sf}", "own_inputs", (double)run->inputs, "own_cpu_s",
-                               run->cpu_s, "own_edges", run->edges);
+    const Triage *triage = campaign->triage;
 
-    if (campaign->triage)
-        verdict_add(status, campaign->triage->ledger, campaign->known);
-    return status;
+    return (RunFigures){.inputs = (double)run->inputs,
+                        .cpu_s = run->cpu_s,
+                        .edges = run->edges,
+                        .has_loaded = campaign->engine->has_loaded,
+                        .has_artifacts = triage && triage->own_inputs > campaign->earlier_artifacts,
+                        .others_go_on = campaign->others_go_on,
+                        .fuzzer_status = campaign->engine->status,
+                        .log = campaign->engine->log};
+}
+
+const Ledger *campaign_ledger(const Campaign *campaign)
+{
+    return campaign->triage ? campaign->triage->ledger : NULL;
 }
 
 bool campaign_has_ended(const Campaign *campaign)
@@ -205,7 +199,7 @@ bool campaign_has_ended(const Campaign *campaign)
     return campaign->phase == PHASE_ENDED;
 }
 
-const json_t *campaign_result(const Campaign *campaign)
+const Status *campaign_result(const Campaign *campaign)
 {
     return campaign->result;
 }

@@ -17,16 +17,27 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Campaign, campaign_free)
 double campaign_step(Campaign *campaign, double now_s);
 /* Asks it to end as "interrupted". It still needs its steps. */
 void campaign_interrupt(Campaign *campaign);
-/* The same, but its last counts and reruns get the time that they would at any other end. */
+/* Unlike an interrupt, this lets it finish counting functions and rerunning crashes. */
 void campaign_stop(Campaign *campaign);
 bool campaign_is_fuzzing(const Campaign *campaign);
-/* Its artifacts as they stand, and this run's "own_inputs", "own_cpu_s" and "own_edges". */
-json_t *campaign_progress(Campaign *campaign);
-bool campaign_has_ended(const Campaign *campaign);
 
-/* Once it has ended: what result.json has, and this run's "own_inputs", "has_own_artifacts",
- * "fuzzer_status" and "log". While other instances go on, only the artifacts and "others_go_on".
- * Borrowed. */
-const json_t *campaign_result(const Campaign *campaign);
+/* What this run alone has done so far. */
+typedef struct {
+    double inputs, cpu_s, edges;
+    bool has_loaded; /* the fuzzer has said that it is past its corpus */
+    bool has_artifacts;
+    bool others_go_on; /* as it ended */
+    int fuzzer_status;
+    const char *log; /* NULL unless the fuzzer was started */
+} RunFigures;
+
+RunFigures campaign_run_figures(Campaign *campaign);
+/* NULL until the folder is open. */
+const Ledger *campaign_ledger(const Campaign *campaign);
+
+bool campaign_has_ended(const Campaign *campaign);
+/* Once it has ended: what result.json has. While other instances go on, only the artifacts. */
+const Status *campaign_result(const Campaign *campaign);
+
 /* What cut it short, or NULL. The result then holds what was found until then. */
 const GError *campaign_error(const Campaign *campaign);

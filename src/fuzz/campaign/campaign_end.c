@@ -3,7 +3,7 @@
  * saves what it can. */
 #include "fuzz/campaign/campaign_private.h"
 
-#include "fuzz/campaign/status.h"
+#include "fuzz/campaign/status_file.h"
 
 /* How long it waits for the last reruns, for the last counts, and for the membership lock. */
 #define LAST_RERUNS_S 8
@@ -92,7 +92,7 @@ static bool take_vacant_lead(Campaign *campaign, GError **error)
 
 static bool save_final_state(Campaign *campaign, GError **error)
 {
-    const char *team_reason = team_end_reason(campaign->team);
+    EndReason team_reason = team_end_reason(campaign->team);
     if (team_reason) {
         campaign->reason = team_reason;
         campaign->is_over = true;

@@ -33,7 +33,7 @@ bool campaign_follow(Campaign *campaign, GError **error)
      * announcement read after it, or a successor could miss the end. */
     bool has_lead = team_take_lead(campaign->team);
     campaign->reason = team_end_reason(campaign->team);
-    campaign->is_over = campaign->reason != NULL;
+    campaign->is_over = campaign->reason != END_NONE;
     if (campaign->is_over)
         return true;
     if (has_lead)
@@ -44,7 +44,7 @@ bool campaign_follow(Campaign *campaign, GError **error)
     double latest_s =
         options->max_time_s + LEADER_GRACE_SAMPLES * options->sample_s + LEADER_GRACE_S;
     if (campaign_age_s(campaign) >= latest_s)
-        campaign->reason = "max_time";
+        campaign->reason = END_MAX_TIME;
 
     return publish_counts_if_due(campaign, error);
 }

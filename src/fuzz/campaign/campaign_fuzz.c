@@ -66,7 +66,7 @@ static bool check_fuzzer(Campaign *campaign, GError **error)
     campaign->next_check_s = campaign->now_s + campaign->clock.tick_s;
 
     if (!is_running) {
-        campaign->reason = "fuzzer_exited";
+        campaign->reason = END_FUZZER_EXITED;
         return true;
     }
 
@@ -77,7 +77,7 @@ static bool check_fuzzer(Campaign *campaign, GError **error)
 
     double stall_s = options_stall_s(campaign->options, &campaign->criterion, campaign->has_begun);
     if (!campaign->reason && campaign->clock.idle_s >= stall_s)
-        campaign->reason = "stalled";
+        campaign->reason = END_STALLED;
     return true;
 }
 

@@ -2,19 +2,20 @@
  * artifacts, and tells the team when to end. */
 #include "fuzz/campaign/campaign_private.h"
 
-#include "fuzz/campaign/status.h"
+#include "base/text.h"
+#include "fuzz/campaign/status_file.h"
 
 #define SAVE_EVERY_S 1.0
 
-json_t *campaign_current_status(const Campaign *campaign)
+Status *campaign_current_status(const Campaign *campaign)
 {
-    json_t *status =
+    Status *status =
         sampler_status(campaign->sampler, campaign_run_counts(campaign), campaign->known);
 
     if (campaign->engine->missing)
-        json_object_set_new(status, "missing", json_from_text(campaign->engine->missing));
+        text_set(&status->missing, campaign->engine->missing);
     if (campaign->director)
-        director_add_status(campaign->director, campaign_run_counts(campaign), status);
+        director_add_status(campaign->director, campaign_run_counts(campaign), &status->steering);
     return status;
 }
 
@@ -23,14 +24,14 @@ bool campaign_publish_status(Campaign *campaign, GError **error)
     const RunOptions *options = campaign->options;
     Ledger *ledger = campaign->triage->ledger;
 
-    g_autoptr(json_t) status = campaign_current_status(campaign);
+    g_autoptr(Status) status = campaign_current_status(campaign);
     if (options->on_status && record_length_s(campaign->sampler->record) > 0 && !campaign->reason)
         options->on_status(status);
 
     campaign->next_save_s = campaign->now_s + SAVE_EVERY_S;
     if (ledger->has_changed && !ledger_save(ledger, error))
         return false;
-    return status_write(status, options->folder, STATUS_FILE, error);
+    return status_write(status, options->folder, error);
 }
 
 bool campaign_become_leader(Campaign *campaign, GError **error)
@@ -47,7 +48,7 @@ bool campaign_become_leader(Campaign *campaign, GError **error)
     /* The clock goes on from the record, so time between runs does not count. */
     campaign->clock.age_s = record_length_s(campaign->sampler->record);
 
-    const char *recorded_reason = sampler_end_reason(campaign->sampler);
+    EndReason recorded_reason = sampler_end_reason(campaign->sampler);
     if (!campaign->reason && recorded_reason) {
         campaign->reason = recorded_reason;
         campaign->is_over = true;
@@ -74,7 +75,7 @@ static bool sample_and_decide(Campaign *campaign, GError **error)
         return false;
 
     campaign->reason = sampler_end_reason(sampler);
-    campaign->is_over = campaign->reason != NULL;
+    campaign->is_over = campaign->reason != END_NONE;
     if (!campaign_publish_status(campaign, error))
         return false;
 
@@ -94,7 +95,7 @@ bool campaign_lead(Campaign *campaign, GError **error)
 
     /* The last sample can wait until the fuzzer has stopped. */
     if (campaign_age_s(campaign) >= campaign->options->max_time_s) {
-        campaign->reason = "max_time";
+        campaign->reason = END_MAX_TIME;
         return team_announce_end(campaign->team, campaign->reason, error);
     }
 

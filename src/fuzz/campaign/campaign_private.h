@@ -45,11 +45,11 @@ struct Campaign {
     size_t noted_probes;      /* how many the run had when its binaries were listed */
     size_t earlier_artifacts; /* of the runs that held this slot in the team before */
 
-    const char *reason; /* why it ends; NULL while it goes on */
-    bool is_over;       /* the reason holds for all instances */
-    bool is_interrupted;
+    EndReason reason;
+    bool is_over; /* the reason holds for all instances */
+    bool is_interrupted, others_go_on;
     GError *error;
-    json_t *result;
+    Status *result;
 };
 
 /* campaign_common.c */
@@ -78,7 +78,7 @@ bool campaign_end_directing_interval(Campaign *campaign, GError **error);
 /* For an instance that has got the team's lead. */
 bool campaign_become_leader(Campaign *campaign, GError **error);
 bool campaign_lead(Campaign *campaign, GError **error);
-json_t *campaign_current_status(const Campaign *campaign);
+Status *campaign_current_status(const Campaign *campaign);
 /* Saves the tables of artifacts and status.json. */
 bool campaign_publish_status(Campaign *campaign, GError **error);
 

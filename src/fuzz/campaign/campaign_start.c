@@ -109,6 +109,9 @@ static bool open_folder(Campaign *campaign, GError **error)
 
 static bool begin(Campaign *campaign, GError **error)
 {
+    if (campaign->options->fuzzes_nothing)
+        campaign->reason = END_INTERRUPTED;
+
     bool is_resumed = settings_exist(campaign->options->folder);
     if (!open_folder(campaign, error))
         return false;

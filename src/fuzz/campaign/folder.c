@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "fuzz/bugs/artifact_files.h"
+#include "fuzz/campaign/status_file.h"
 #include "stopping/timeline/settings.h"
 
 #include <errno.h>
@@ -62,8 +63,8 @@ static bool was_sampled(const char *folder)
     if (!path)
         return false;
 
-    g_autoptr(json_t) status = json_read_file(path, NULL);
-    return json_number_at(status, "elapsed_s") > 0;
+    g_autoptr(Status) status = status_read(path, NULL);
+    return status && status->elapsed_s > 0;
 }
 
 /* The part that once had content and is gone, or NULL. */
@@ -142,19 +143,29 @@ static bool fill_archive(const char *folder, const char *archive, GError **error
     return true;
 }
 
-static char *first_free_archive(const char *folder)
+char *folder_archive_path(const char *folder, size_t number)
 {
-    for (size_t number = 1;; number++) {
-        g_autofree char *path = g_strdup_printf("%s/" BUILDS_FOLDER "/%zu", folder, number);
-        if (!g_file_test(path, G_FILE_TEST_EXISTS))
-            return g_steal_pointer(&path);
+    return g_strdup_printf("%s/" BUILDS_FOLDER "/%zu", folder, number);
+}
+
+/* A user may have deleted older ones, and their numbers are not used again. */
+size_t folder_last_archive(const char *folder)
+{
+    g_autoptr(GPtrArray) paths = folder_glob(folder, BUILDS_FOLDER "/*");
+    size_t last = 0;
+
+    for (guint i = 0; i < paths->len; i++) {
+        guint64 number = 0;
+        g_ascii_string_to_unsigned(path_name(paths->pdata[i]), 10, 1, G_MAXINT, &number, NULL);
+        last = MAX(last, number);
     }
+    return last;
 }
 
 /* The archive gets its final name last, so that a move that was cut off can be told. */
 char *folder_archive(const char *folder, GError **error)
 {
-    g_autofree char *archive = first_free_archive(folder);
+    g_autofree char *archive = folder_archive_path(folder, folder_last_archive(folder) + 1);
     g_autofree char *unfinished = g_strconcat(archive, UNFINISHED_SUFFIX, NULL);
 
     if (!fill_archive(folder, unfinished, error))

@@ -13,3 +13,7 @@ bool folder_check_parts(const char *folder, GError **error);
 char *folder_archive(const char *folder, GError **error);
 /* Was such a move cut off? Archiving again completes it. */
 bool folder_is_half_archived(const char *folder);
+
+/* The highest N of builds/N, or 0. */
+size_t folder_last_archive(const char *folder);
+char *folder_archive_path(const char *folder, size_t number);

@@ -1,6 +1,7 @@
 /* Holds what a live campaign is asked to do, and works out the defaults that follow from it. */
 #pragma once
 
+#include "fuzz/campaign/status.h"
 #include "fuzz/steer/director.h"
 #include "program/predictions.h"
 #include "stopping/rules/rule.h"
@@ -15,12 +16,17 @@ typedef struct {
     double sample_s, max_time_s;
     double min_time_s, stall_s; /* NaN for their defaults */
     double min_inputs;
-    const char *const *known; /* paths of campaigns whose bugs are not new; may be NULL */
-    bool needs_all_reruns;    /* else a backlog at the end is left for the next run */
+    GHashTable *known;     /* the ids of other folders' bugs, which are not new; may be NULL */
+    bool needs_all_reruns; /* else a backlog at the end is left for the next run */
     DirectorOptions directing;
 
+    /* For a fleet, which opens a campaign once without fuzzing, and then for each turn. */
+    bool fuzzes_nothing; /* it only clears up after killed runs, and after a rebuild */
+    bool is_rebuilt;     /* a new record begins, even if the binary is the same */
+    bool is_prepared;    /* an earlier opening has checked the folder and the build */
+
     void (*on_message)(const char *text, void *data); /* may be NULL, as may the next */
-    void (*on_status)(const json_t *status);
+    void (*on_status)(const Status *status);
     void *data;
 } RunOptions;
 

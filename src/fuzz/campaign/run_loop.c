@@ -1,6 +1,5 @@
 #include "fuzz/campaign/run_loop.h"
 
-#include "base/text.h"
 #include "base/waiting.h"
 
 #include <math.h>
@@ -35,15 +34,15 @@ void run_until_end(Campaign *campaign)
     }
 }
 
-double run_saved_cpu_s(const RunOptions *options, const json_t *result)
+double run_saved_cpu_s(const RunOptions *options, const Status *result)
 {
-    if (!text_is_one_of(json_text_at(result, "reason"), "saturated not_worth_it"))
+    if (result->reason != END_SATURATED && result->reason != END_NOT_WORTH_IT)
         return NAN;
 
-    double stop_s = json_number_at(result, "stop_s");
+    double stop_s = result->stop_s;
     if (!(stop_s > 0) || stop_s >= options->max_time_s)
         return NAN;
 
     /* The rest would have gone on at the same number of cores. */
-    return (options->max_time_s / stop_s - 1) * json_number_at(result, "cpu_s");
+    return (options->max_time_s / stop_s - 1) * result->cpu_s;
 }

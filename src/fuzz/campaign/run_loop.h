@@ -11,4 +11,4 @@ double run_default_sample_s(const RunOptions *options, double window_s);
 void run_until_end(Campaign *campaign);
 /* The CPU time that an early stop has saved against running until `max_time_s`; NaN when the
  * campaign did not stop early. */
-double run_saved_cpu_s(const RunOptions *options, const json_t *result);
+double run_saved_cpu_s(const RunOptions *options, const Status *result);

@@ -1,8 +1,6 @@
 #include "fuzz/campaign/sampler.h"
 
 #include "base/files.h"
-#include "fuzz/bugs/verdict.h"
-#include "fuzz/campaign/status.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -61,13 +59,13 @@ bool sampler_change_criterion(Sampler *sampler, const Criterion *criterion, GErr
     return record_begin(sampler->record, settings, error);
 }
 
-const char *sampler_end_reason(const Sampler *sampler)
+EndReason sampler_end_reason(const Sampler *sampler)
 {
     if (sampler->stopper.stopped)
-        return sampler->stopper.stopped_by_forecast ? "not_worth_it" : "saturated";
+        return sampler->stopper.stopped_by_forecast ? END_NOT_WORTH_IT : END_SATURATED;
     if (sampler->last_due_s >= sampler->options->max_time_s)
-        return "max_time";
-    return NULL;
+        return END_MAX_TIME;
+    return END_NONE;
 }
 
 static double round_to_ms(double time_s)
@@ -138,22 +136,23 @@ bool sampler_take_sample(Sampler *sampler, const RunClock *clock, const Coverage
     return record_write_sample(sampler->record, is_last || sampler_end_reason(sampler), error);
 }
 
-json_t *sampler_status(const Sampler *sampler, const CoverageMap *run, GHashTable *known)
+Status *sampler_status(const Sampler *sampler, const CoverageMap *run, GHashTable *known)
 {
     const RunOptions *options = sampler->options;
     const Stopper *stopper = options_stop_early(options) ? &sampler->stopper : NULL;
 
-    json_t *status = status_new(sampler->record, stopper, options->sample_s);
+    Status *status = status_new();
+    status_add_coverage(status, sampler->record, stopper, options->sample_s);
     if (options->forecaster)
         status_add_forecast(status, sampler->record, options->forecaster);
-    verdict_add(status, sampler->ledger, known);
+    listing_fill(&status->listing, sampler->ledger, known);
 
     const CoverageMap *total = counts_total(sampler->counts, run, NULL);
     if (!total)
         return status;
 
-    json_object_set_new(status, "cpu_s", json_from_number(round(total->cpu_s * 100) / 100));
+    status->cpu_s = round(total->cpu_s * 100) / 100;
     if (sampler->is_coarse)
-        json_object_set_new(status, "inputs", json_from_number((double)total->inputs));
+        status->inputs = (double)total->inputs;
     return status;
 }

@@ -27,8 +27,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sampler, sampler_free)
 /* Goes on by this criterion, which judges the whole record anew at the next sample. */
 bool sampler_change_criterion(Sampler *sampler, const Criterion *criterion, GError **error);
 
-/* "saturated", "not_worth_it" or "max_time" when the campaign has reached its end; else NULL. */
-const char *sampler_end_reason(const Sampler *sampler);
+/* END_NONE until the campaign has reached its end. */
+EndReason sampler_end_reason(const Sampler *sampler);
 bool sampler_sample_is_due(const Sampler *sampler, double age_s);
 /* The time at which to note what is found now: that of the sample that is due, or else one after
  * the last sample, so that replay counts it where we do. */
@@ -38,4 +38,4 @@ bool sampler_take_sample(Sampler *sampler, const RunClock *clock, const Coverage
                          bool is_last, GError **error);
 
 /* `known` is the set of bugs that are not new. */
-json_t *sampler_status(const Sampler *sampler, const CoverageMap *run, GHashTable *known);
+Status *sampler_status(const Sampler *sampler, const CoverageMap *run, GHashTable *known);

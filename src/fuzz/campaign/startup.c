@@ -12,7 +12,8 @@
 bool startup_check_folder(const RunOptions *options, GError **error)
 {
     /* Others may be writing, and have checked it themselves. */
-    if (team_is_running(options->folder) || folder_is_half_archived(options->folder))
+    if (options->is_prepared || team_is_running(options->folder) ||
+        folder_is_half_archived(options->folder))
         return true;
     if (!folder_check_parts(options->folder, error))
         return false;
@@ -33,7 +34,7 @@ static bool archive_if_rebuilt(const RunOptions *options, const char *target, GE
     g_autofree char *changed = NULL;
     if (!build_compare(options->folder, target, record->functions, &changed, error))
         return false;
-    if (!changed)
+    if (!changed && !options->is_rebuilt)
         return true;
 
     /* The old tables must first get what only the journals hold. */
@@ -48,7 +49,7 @@ static bool archive_if_rebuilt(const RunOptions *options, const char *target, GE
     options_tell(
         options,
         "%s is not the build that was fuzzed, so a new record begins. The old one is now %s.",
-        changed, archive);
+        changed ? changed : target, archive);
     return true;
 }
 
@@ -59,13 +60,20 @@ static bool add_earlier_bugs(const char *folder, GHashTable *known, GError **err
         return false;
     known_add_ledger(known, ledger);
 
-    g_autofree char *builds = g_build_filename(folder, BUILDS_FOLDER, NULL);
-    size_t count = 0;
-    return known_add_campaigns(known, builds, NULL, &count, error);
+    g_autoptr(GPtrArray) archives = folder_glob(folder, BUILDS_FOLDER "/*/" SETTINGS_FILE);
+    for (guint i = 0; i < archives->len; i++) {
+        g_autofree char *archive = g_path_get_dirname(archives->pdata[i]);
+        if (!known_add_campaign(known, archive, error))
+            return false;
+    }
+    return true;
 }
 
 bool startup_prepare_folder(const RunOptions *options, const char *target, GError **error)
 {
+    if (options->is_prepared)
+        return true;
+
     if (folder_is_half_archived(options->folder)) {
         g_autofree char *archive = folder_archive(options->folder, error);
         if (!archive)

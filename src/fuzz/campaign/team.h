@@ -1,9 +1,10 @@
 /* A team is the instances of vpfuzz run that share a campaign folder, on one host or on several.
  * One of them leads: it adds up their counts and artifacts, writes the record and decides for all.
- * They agree through locks on bytes of one file. None of these functions waits. */
+ *  None of these functions waits. */
 #pragma once
 
 #include "base/error.h"
+#include "fuzz/campaign/end_reason.h"
 
 typedef struct Team Team;
 
@@ -25,9 +26,9 @@ bool team_has_others(const Team *team);
 bool team_is_running(const char *folder);
 
 /* Gives all instances a reason to stop. */
-bool team_announce_end(Team *team, const char *reason, GError **error);
-/* The reason that was announced since this instance joined, or NULL. */
-const char *team_end_reason(const Team *team);
+bool team_announce_end(Team *team, EndReason reason, GError **error);
+/* The reason that was announced since this instance joined, if any. */
+EndReason team_end_reason(const Team *team);
 
 /* The first instance shares the bugs that earlier runs had, so that all call the same ones new. */
 bool team_share_known(const char *folder, GHashTable *known, GError **error);

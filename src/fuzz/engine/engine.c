@@ -19,6 +19,7 @@
 
 typedef struct {
     Engine engine;
+    FuzzCommand given; /* for its folder and its restarts */
     GStrv command;
     char *campaign, *marker;
     char *instance; /* NULL until the fuzzer is started */
@@ -32,13 +33,20 @@ typedef struct {
     RerunWorker *rerun_worker; /* NULL until the first rerun */
 } CommandEngine;
 
+static FuzzCommand present_command(const CommandEngine *self)
+{
+    FuzzCommand command = self->given;
+    command.words = (const char **)self->command;
+    command.environment = self->engine.environment;
+    return command;
+}
+
 static WatchdogOptions watchdog_options(const CommandEngine *self, const char *instance)
 {
     return (WatchdogOptions){.campaign = self->campaign,
                              .instance = instance,
                              .scratch = self->scratch,
-                             .command = (const char **)self->command,
-                             .environment = self->engine.environment,
+                             .command = present_command(self),
                              .marker = self->marker};
 }
 
@@ -81,9 +89,8 @@ static void complete_command(CommandEngine *self)
     self->command = fuzzer_complete_command(fuzzer, (const char **)typed, &needs);
 
     g_ptr_array_set_size(fuzzers, 0);
-    GPtrArray *completed =
-        fuzzers_of_command((const char **)self->command, self->engine.environment);
-    g_ptr_array_extend_and_steal(fuzzers, completed);
+    FuzzCommand completed = present_command(self);
+    g_ptr_array_extend_and_steal(fuzzers, fuzzers_of_command(&completed));
 }
 
 static bool start(Engine *engine, const char *instance, bool is_resumed, GError **error)
@@ -130,6 +137,7 @@ static bool poll_watchdog(Engine *engine, bool *is_running, GError **error)
     *is_running = state == WATCHDOG_RUNNING;
     if (self->instance) {
         tracker_update(self->tracker, engine->fuzzers, !*is_running);
+        engine->has_loaded = tracker_progress(self->tracker).has_loaded;
         if (!engine->status)
             engine->status = self->watchdog.status;
 
@@ -281,7 +289,10 @@ static bool rerun(Engine *engine, const char *instance, const Artifact *artifact
 
     g_autoptr(GPtrArray) stored = fuzzers_new();
     g_autoptr(GPtrArray) finders = list_finders(self, artifact, stored);
-    const GPtrArray *candidates = finders->len ? finders : engine->fuzzers;
+
+    /* A fleet's earlier fuzzers ran the same target, in scratch folders that are gone. */
+    bool is_of_fleet = g_environ_getenv(engine->environment, ENV_TARGETS_FOLDER) != NULL;
+    const GPtrArray *candidates = finders->len && !is_of_fleet ? finders : engine->fuzzers;
 
     if (!self->rerun_worker)
         self->rerun_worker = rerun_worker_new(self->campaign, instance, engine->scratch);
@@ -374,19 +385,20 @@ static bool prepare_scratch(CommandEngine *self, GError **error)
     return self->map != NULL;
 }
 
-Engine *engine_of_command(const char *const *command, GStrv environment, const char *campaign,
-                          GError **error)
+Engine *engine_of_command(const FuzzCommand *command, const char *campaign, GError **error)
 {
     CommandEngine *self = g_new(CommandEngine, 1);
-    *self =
-        (CommandEngine){.engine = {.kind = &command_kind, .environment = g_strdupv(environment)},
-                        .command = g_strdupv((char **)command),
-                        .campaign = g_strdup(campaign),
-                        .tracker = tracker_new(),
-                        .watchdog = WATCHDOG_NONE};
-    self->engine.fuzzers = fuzzers_of_command(command, self->engine.environment);
+    *self = (CommandEngine){
+        .engine = {.kind = &command_kind, .environment = g_strdupv(command->environment)},
+        .given = *command,
+        .command = g_strdupv((char **)command->words),
+        .campaign = g_strdup(campaign),
+        .tracker = tracker_new(),
+        .watchdog = WATCHDOG_NONE};
+    self->engine.fuzzers = fuzzers_of_command(command);
 
-    if (!check_command(command, self->engine.fuzzers, error) || !prepare_scratch(self, error)) {
+    if (!check_command(command->words, self->engine.fuzzers, error) ||
+        !prepare_scratch(self, error)) {
         free_engine(&self->engine);
         return NULL;
     }

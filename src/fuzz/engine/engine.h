@@ -49,9 +49,10 @@ struct Engine {
     const char *scratch; /* a folder for this run */
     char *log;           /* of the command's output; NULL before the start */
     const char *missing; /* why functions cannot be counted, and what would help; or NULL */
+    bool has_loaded;     /* a fuzzer has said that it is past its corpus */
     int status;          /* the command's, once it has ended */
 };
 
-/* The engine that runs a command. Writes nothing into `campaign` until it is started. */
-Engine *engine_of_command(const char *const *command, GStrv environment, const char *campaign,
-                          GError **error);
+/* The engine that runs a command. Writes nothing into `campaign` until it is started. The command's
+ * folder is borrowed. */
+Engine *engine_of_command(const FuzzCommand *command, const char *campaign, GError **error);

@@ -35,10 +35,9 @@ static bool add_fuzzer(FuzzerSearch *search, Fuzzer *fuzzer, GError **error)
     return file_append(search->found_path, line, error);
 }
 
-bool fuzzer_search_command(FuzzerSearch *search, const char *const *command, GStrv environment,
-                           GError **error)
+bool fuzzer_search_command(FuzzerSearch *search, const FuzzCommand *command, GError **error)
 {
-    g_autoptr(GPtrArray) named = fuzzers_of_command(command, environment);
+    g_autoptr(GPtrArray) named = fuzzers_of_command(command);
     if (!named->len)
         return true;
 

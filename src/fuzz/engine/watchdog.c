@@ -1,8 +1,8 @@
 #include "fuzz/engine/watchdog.h"
 
+#include "base/files.h"
 #include "base/process.h"
 #include "base/process_tree.h"
-#include "fuzz/engine/watchdog_process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,13 +20,6 @@ enum {
     READ_END,
     WRITE_END
 };
-
-char *watchdog_log_path(const char *campaign, const char *instance)
-{
-    if (g_str_equal(path_name(instance), "1"))
-        return g_build_filename(campaign, "fuzzer.log", NULL);
-    return g_strdup_printf("%s/fuzzer.%s.log", campaign, path_name(instance));
-}
 
 /* `command_output` is -1 for a successor. */
 G_GNUC_NORETURN static void become_watchdog(const Watchdog *watchdog,

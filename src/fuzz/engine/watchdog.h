@@ -5,17 +5,7 @@
 
 #include "base/files.h"
 #include "base/scratch.h"
-
-/* In the scratch folder: a line for each fuzzer that the watchdog has seen; see fuzzer_to_text. */
-#define WATCHDOG_FUZZERS_FILE "fuzzers"
-
-typedef struct {
-    const char *campaign, *instance;
-    const Scratch *scratch;
-    const char *const *command;
-    GStrv environment;
-    const char *marker; /* a NAME=VALUE of `environment` that no other run has */
-} WatchdogOptions;
+#include "fuzz/engine/watchdog_process.h"
 
 typedef struct {
     GPid pid;      /* 0 once it has ended */
@@ -47,6 +37,3 @@ double watchdog_cpu_s(Watchdog *watchdog);
 void watchdog_ask_to_stop(Watchdog *watchdog);
 /* The same, and returns when nothing is left. */
 void watchdog_finish(Watchdog *watchdog);
-
-/* Where an instance's command writes. */
-char *watchdog_log_path(const char *campaign, const char *instance);

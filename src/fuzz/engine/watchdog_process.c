@@ -1,5 +1,6 @@
 #include "fuzz/engine/watchdog_process.h"
 
+#include "base/files.h"
 #include "base/process.h"
 #include "base/process_tree.h"
 #include "fuzz/engine/command_log.h"
@@ -10,6 +11,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/shm.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -43,14 +45,22 @@ typedef struct {
     CommandLog *log;
     FuzzerSearch *search;
     bool is_successor;
-    GPid session; /* of the command; only a successor needs it */
-    GPid command; /* 0 once it has ended */
+    GPid session;    /* of the command; only a successor needs it */
+    GPid command;    /* 0 once it has ended */
+    int command_end; /* becomes readable then; -1 where the kernel cannot tell */
     int status;
     gint64 next_look;
     gint64 steady_since; /* when a fuzzer last came or went */
     size_t running;      /* fuzzers, at the last round */
     GError *error;       /* the first; the command is stopped all the same */
 } WatchdogProcess;
+
+char *watchdog_log_path(const char *campaign, const char *instance)
+{
+    if (g_str_equal(path_name(instance), "1"))
+        return g_build_filename(campaign, "fuzzer.log", NULL);
+    return g_strdup_printf("%s/fuzzer.%s.log", campaign, path_name(instance));
+}
 
 static void note_error(WatchdogProcess *watchdog, GError *error)
 {
@@ -296,7 +306,8 @@ static bool watch(WatchdogProcess *watchdog, int output, int stop_pipe)
 {
     enum {
         STOP,
-        OUTPUT
+        OUTPUT,
+        END
     };
     gint64 next_search = 0;
     gint64 alert_until = 0;
@@ -312,7 +323,8 @@ static bool watch(WatchdogProcess *watchdog, int output, int stop_pipe)
         if (g_get_monotonic_time() < alert_until)
             wait_s = MIN(wait_s, ROUND_S);
         struct pollfd pipes[] = {[STOP] = {.fd = stop_pipe, .events = POLLIN},
-                                 [OUTPUT] = {.fd = output, .events = POLLIN}};
+                                 [OUTPUT] = {.fd = output, .events = POLLIN},
+                                 [END] = {.fd = watchdog->command_end, .events = POLLIN}};
         int ready = poll(pipes, G_N_ELEMENTS(pipes), (int)(wait_s * 1e3));
 
         if (ready > 0 && pipes[STOP].revents)
@@ -322,6 +334,34 @@ static bool watch(WatchdogProcess *watchdog, int output, int stop_pipe)
         reap(watchdog);
     }
     return false;
+}
+
+static bool start_command(WatchdogProcess *watchdog, int output, GError **error)
+{
+    const FuzzCommand *command = &watchdog->options->command;
+    if (!g_spawn_async_with_fds(command->folder, (char **)command->words, command->environment,
+                                G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, prepare_command,
+                                NULL, &watchdog->command, -1, output, output, error))
+        return false;
+
+    watchdog->command_end = (int)syscall(SYS_pidfd_open, watchdog->command, 0);
+    return true;
+}
+
+/* Returns whether the command is to be started again. */
+static bool prepare_restart(WatchdogProcess *watchdog)
+{
+    const FuzzCommand *command = &watchdog->options->command;
+    if (!command->prepare_restart || watchdog->error)
+        return false;
+
+    wait_while(watchdog, any_member_is_left, KILL_GRACE_S, SIGKILL);
+    if (watchdog->error || !command_log_read(watchdog->log, &watchdog->error) ||
+        !collector_save_all(watchdog->collector, &watchdog->error))
+        return false;
+
+    close(watchdog->command_end);
+    return command->prepare_restart(command->data);
 }
 
 bool watchdog_process_run(const WatchdogOptions *options, int output, int command_output,
@@ -338,15 +378,16 @@ bool watchdog_process_run(const WatchdogOptions *options, int output, int comman
         return false;
     if (!open_log(&watchdog, output, error))
         return false;
-    if (!fuzzer_search_command(watchdog.search, options->command, options->environment, error))
+    if (!fuzzer_search_command(watchdog.search, &options->command, error))
         return false;
 
-    if (!g_spawn_async_with_fds(NULL, (char **)options->command, options->environment,
-                                G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, prepare_command,
-                                NULL, &watchdog.command, -1, command_output, command_output, error))
-        return false;
+    bool was_asked = false;
+    do {
+        if (!start_command(&watchdog, command_output, error))
+            return false;
+        was_asked = watch(&watchdog, output, stop_pipe);
+    } while (!was_asked && prepare_restart(&watchdog));
 
-    bool was_asked = watch(&watchdog, output, stop_pipe);
     bool has_failed_by_itself = !was_asked && watchdog.status != 0;
     bool is_done = finish(&watchdog, has_failed_by_itself, error);
     *status = watchdog.status;

@@ -1,7 +1,21 @@
 /* The code that runs inside a watchdog's process; see watchdog.h. */
 #pragma once
 
-#include "fuzz/engine/watchdog.h"
+#include "base/scratch.h"
+#include "fuzz/fuzzers/fuzzer.h"
+
+/* In the scratch folder: a line for each fuzzer that the watchdog has seen; see fuzzer_to_text. */
+#define WATCHDOG_FUZZERS_FILE "fuzzers"
+
+typedef struct {
+    const char *campaign, *instance;
+    const Scratch *scratch;
+    FuzzCommand command;
+    const char *marker; /* a NAME=VALUE of the command's environment that no other run has */
+} WatchdogOptions;
+
+/* Where an instance's command writes. */
+char *watchdog_log_path(const char *campaign, const char *instance);
 
 /* Runs the command until it ends or `stop_pipe` closes. It writes into a pipe, whose ends are
  * `command_output` and `output`. */

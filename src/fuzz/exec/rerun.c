@@ -2,101 +2,123 @@
 
 #include "base/files.h"
 #include "base/input.h"
+#include "base/process.h"
 #include "base/text.h"
+#include "base/waiting.h"
 #include "crash/excerpt.h"
-#include "crash/report.h"
-#include "fuzz/binary/tracee.h"
-#include "fuzz/binary/unwind.h"
+#include "fuzz/exec/input_watch.h"
+#include "fuzz/exec/signal_report.h"
 
 #include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
 
 #define LOADER_FAILED_STATUS 127
-/* Of the target's output: what is searched for a report, and what precedes a report of ours. */
+/* Of the target's output: what is searched for a report. */
 #define KEPT_OUTPUT_BYTES ((size_t)1 << 20)
-#define QUOTED_OUTPUT_BYTES 2000
+#define LOOK_EVERY_S 0.05
+/* What libFuzzer gets to print where an input hangs. */
+#define LAST_WORDS_S 2
 
+/* The target's process, from its start to its end. */
 typedef struct {
     const Invocation *invocation;
-    const char *input_path;
-    GStrv argv;
-    double limit_s;
-    bool is_silent;
-} Rerun;
+    const RerunOptions *options;
+    GPtrArray *paths;
+    GString *output;
+    size_t begun;
+    bool has_timed_out, was_interrupted;
+    int status; /* as wait gives it */
+} Process;
+
+static void process_clear(Process *process)
+{
+    g_ptr_array_unref(process->paths);
+    g_string_free(process->output, true);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Process, process_clear)
+
+void rerun_clear(Rerun *rerun)
+{
+    g_clear_pointer(&rerun->report, g_free);
+}
+
+static bool write_inputs(Process *process, const GString *const *inputs, size_t count,
+                         GError **error)
+{
+    g_autofree char *first = invocation_input_path(process->invocation, process->options->scratch);
+
+    for (size_t i = 0; i < count; i++) {
+        char *path = i ? g_strdup_printf("%s.%zu", first, i) : g_strdup(first);
+        g_ptr_array_add(process->paths, path);
+        if (!file_overwrite(path, inputs[i]->str, inputs[i]->len, error))
+            return false;
+    }
+    return true;
+}
 
 static void prepare_target(void *data)
 {
-    const Rerun *rerun = data;
-    invocation_prepare_child(rerun->invocation, rerun->input_path, rerun->is_silent);
+    const Process *process = data;
+    invocation_prepare_child(process->invocation, process->paths->pdata[0], false);
 }
 
-static char *excerpt_of(const GString *output)
+/* Each input gets its time anew. */
+static void wait_for_end(Process *process, Child *child, InputWatch *watch)
+{
+    const RerunOptions *options = process->options;
+    gint64 deadline = deadline_after(options->start_s + options->limit_s);
+
+    for (;;) {
+        bool has_ended = child_read_tail(child, process->output, KEPT_OUTPUT_BYTES,
+                                         deadline_after(LOOK_EVERY_S));
+        size_t begun = input_watch_begun(watch);
+        if (begun > process->begun)
+            deadline = deadline_after(options->limit_s);
+        process->begun = begun;
+
+        if (has_ended)
+            return;
+
+        process->was_interrupted = options->ends_at_interrupt && interrupts_pending();
+        process->has_timed_out = g_get_monotonic_time() > deadline;
+        if (process->was_interrupted || process->has_timed_out)
+            return;
+    }
+}
+
+static bool run(Process *process, GError **error)
+{
+    const Invocation *invocation = process->invocation;
+    g_autoptr(InputWatch) watch =
+        input_watch_new(process->paths, invocation_reads_stdin(invocation), error);
+    if (!watch)
+        return false;
+
+    g_auto(GStrv) argv = invocation_argv_for_many(invocation, process->paths);
+    Child child = {.prepare = prepare_target, .prepare_data = process};
+    if (!child_start(&child, (const char **)argv, invocation->folder, invocation->environment,
+                     error))
+        return false;
+
+    wait_for_end(process, &child, watch);
+    if (process->has_timed_out && invocation->driver == DRIVER_LIBFUZZER) {
+        kill(child.pid, SIGALRM);
+        child_read_tail(&child, process->output, KEPT_OUTPUT_BYTES, deadline_after(LAST_WORDS_S));
+    }
+
+    process->status = child_stop(&child);
+    return true;
+}
+
+static char *excerpt_of(GString *output)
 {
     g_autoptr(Input) input = input_of_text("the target's output", output->str, output->len);
     g_autoptr(GPtrArray) lines = input_lines(input, NULL);
     if (!lines)
         return NULL;
     return crash_excerpt(lines);
-}
-
-/* Runs it again under ptrace, to see where the signal struck. A program may handle the signal and
- * go on, so the last one counts; a sanitizer ends at the first. */
-static void add_traced_stack(Rerun rerun, int fatal_signal, bool has_sanitizer, GString *report)
-{
-    rerun.is_silent = true;
-    Tracee tracee = {.child = {.prepare = prepare_target, .prepare_data = &rerun}};
-    if (!tracee_start(&tracee, (const char **)rerun.argv, rerun.invocation->folder,
-                      rerun.invocation->environment, NULL))
-        return;
-
-    gint64 deadline = deadline_after(rerun.limit_s);
-    size_t stack_start = report->len;
-    int signal_to_deliver = 0;
-    while (tracee_run(&tracee, signal_to_deliver, deadline) == TRACEE_SIGNALLED) {
-        signal_to_deliver = tracee.signal;
-        if (tracee.signal != fatal_signal)
-            continue;
-
-        bool was_wild_call = unwind_wild_call(tracee.thread);
-        g_string_truncate(report, stack_start);
-        unwind_thread(tracee.child.pid, tracee.thread, report);
-        if (was_wild_call || has_sanitizer)
-            break;
-    }
-
-    tracee_stop(&tracee);
-}
-
-static char *report_of_signal(const Rerun *rerun, int signal, const GString *output)
-{
-    size_t skipped = output->len > QUOTED_OUTPUT_BYTES ? output->len - QUOTED_OUTPUT_BYTES : 0;
-    GString *report = g_string_new(output->str + skipped);
-
-    g_string_append_printf(report, "\n==0==ERROR: vpfuzz: %s ended the process\n",
-                           sigabbrev_np(signal));
-    add_traced_stack(*rerun, signal, false, report);
-    return g_string_free(report, false);
-}
-
-/* After a call through a wild pointer, a sanitizer's own unwinder crashes. Without a stack, all
- * such bugs would pass for one. */
-static void add_missing_stack(const Rerun *rerun, char **report)
-{
-    g_autoptr(Crash) crash = crash_of_text(*report);
-    if (crash->has_stack || g_strcmp0(crash->kind, "SEGV") != 0)
-        return;
-
-    g_auto(GStrv) lines = g_strsplit(*report, "\n", -1);
-    GString *completed = g_string_new(NULL);
-    for (size_t i = 0; lines[i]; i++) {
-        g_string_append_printf(completed, "%s\n", lines[i]);
-        if (i == crash->first_line)
-            add_traced_stack(*rerun, SIGSEGV, true, completed);
-    }
-
-    g_free(*report);
-    *report = g_string_free(completed, false);
 }
 
 /* Other signals come from outside. */
@@ -106,48 +128,106 @@ static bool is_fault(int signal)
     return name && text_is_one_of(name, "ABRT BUS FPE ILL SEGV SYS TRAP");
 }
 
-static RerunEnd run_and_judge(const Rerun *rerun, char **report)
+/* NULL when nothing shows that it failed. */
+static char *report_of(const Process *process, const char *path)
 {
-    const Invocation *invocation = rerun->invocation;
-    Child child = {.prepare = prepare_target, .prepare_data = (void *)rerun};
-    g_autoptr(GError) error = NULL;
-    if (!child_start(&child, (const char **)rerun->argv, invocation->folder,
-                     invocation->environment, &error)) {
-        *report = g_strdup(error->message);
-        return RERUN_NOT_STARTED;
-    }
+    SignalRun again = {.invocation = process->invocation,
+                       .input_path = path,
+                       .limit_s = process->options->start_s + process->options->limit_s};
+    if (process->status == 0)
+        return NULL;
 
-    g_autoptr(GString) output = g_string_new(NULL);
-    bool has_ended =
-        child_read_tail(&child, output, KEPT_OUTPUT_BYTES, deadline_after(rerun->limit_s));
-    int status = child_stop(&child);
-
-    if (!has_ended)
-        return RERUN_TIMED_OUT;
-    if (status == 0)
-        return RERUN_CLEAN;
-    if (process_exit_status(status) == LOADER_FAILED_STATUS) {
-        *report = process_complaint(output->str);
-        return RERUN_NOT_STARTED;
-    }
-
-    *report = excerpt_of(output);
-    if (*report)
-        add_missing_stack(rerun, report);
-    else if (WIFSIGNALED(status) && is_fault(WTERMSIG(status)))
-        *report = report_of_signal(rerun, WTERMSIG(status), output);
-    return *report ? RERUN_CRASHED : RERUN_CLEAN;
+    g_autofree char *report = excerpt_of(process->output);
+    if (report)
+        return signal_report_complete(&again, report);
+    if (WIFSIGNALED(process->status) && is_fault(WTERMSIG(process->status)))
+        return signal_report_new(&again, WTERMSIG(process->status), process->output);
+    return NULL;
 }
 
-RerunEnd rerun_input(const Invocation *invocation, const GString *input, const char *scratch,
-                     double limit_s, char **report)
+/* A warning that the process outlived is no crash, but a report that it died printing is. */
+static RerunEnd end_of_report(const Process *process, const char *report)
 {
-    g_autofree char *path = invocation_input_path(invocation, scratch);
-    g_auto(GStrv) argv = invocation_argv(invocation, path);
-    Rerun rerun = {.invocation = invocation, .input_path = path, .argv = argv, .limit_s = limit_s};
+    if (strstr(report, "ERROR: libFuzzer: out-of-memory"))
+        return RERUN_OUT_OF_MEMORY;
+    if (strstr(report, "ERROR: libFuzzer: timeout"))
+        return RERUN_TIMED_OUT;
+    return process->has_timed_out && !strstr(report, "ERROR: ") ? RERUN_TIMED_OUT : RERUN_CRASHED;
+}
 
-    *report = NULL;
-    if (!file_overwrite(path, input->str, input->len, NULL))
-        return RERUN_CLEAN;
-    return run_and_judge(&rerun, report);
+static char *describe_silent_end(const Process *process, const char *when)
+{
+    g_autofree char *complaint = process_complaint(process->output->str);
+    const char *colon = *complaint ? ": " : "";
+
+    if (process->has_timed_out)
+        return g_strdup_printf("it read no input in %.0f s%s%s",
+                               process->options->start_s + process->options->limit_s, colon,
+                               complaint);
+    if (WIFSIGNALED(process->status))
+        return g_strdup_printf("it was ended by SIG%s %s", sigabbrev_np(WTERMSIG(process->status)),
+                               when);
+    if (process->begun)
+        return g_strdup_printf("it exited with status %d %s", WEXITSTATUS(process->status), when);
+    return g_strdup_printf("it exited with status %d %s%s%s", WEXITSTATUS(process->status), when,
+                           colon, complaint);
+}
+
+/* A program with its own main may refuse an input without reading it. */
+static bool has_started(const Process *process)
+{
+    if (process->begun)
+        return true;
+    if (process->invocation->driver != DRIVER_NONE ||
+        process_exit_status(process->status) == LOADER_FAILED_STATUS)
+        return false;
+    return process->options->is_known_to_start || process->status == 0;
+}
+
+/* libFuzzer exits with 0 after its last input. Other programs may exit as they like. */
+static bool has_ended_normally(const Process *process)
+{
+    if (process->invocation->driver == DRIVER_LIBFUZZER)
+        return process->status == 0 && process->begun == process->paths->len;
+    return WIFEXITED(process->status);
+}
+
+static Rerun judge(const Process *process)
+{
+    Rerun rerun = {.last = MAX(process->begun, 1) - 1,
+                   .has_started = has_started(process),
+                   .was_killed = process_exit_status(process->status) == 128 + SIGKILL};
+
+    if (process->was_interrupted) {
+        rerun.end = RERUN_CUT_SHORT;
+        return rerun;
+    }
+
+    rerun.report = report_of(process, process->paths->pdata[rerun.last]);
+    if (rerun.report) {
+        rerun.end = end_of_report(process, rerun.report);
+    } else if (!rerun.has_started) {
+        rerun.end = RERUN_NOT_STARTED;
+        rerun.report = describe_silent_end(process, "before it read an input");
+    } else if (process->has_timed_out) {
+        rerun.end = RERUN_TIMED_OUT;
+    } else if (!has_ended_normally(process)) {
+        rerun.end = RERUN_CUT_SHORT;
+        rerun.report = describe_silent_end(process, "in the middle of an input");
+    }
+    return rerun;
+}
+
+Rerun rerun_inputs(const Invocation *invocation, const GString *const *inputs, size_t count,
+                   const RerunOptions *options)
+{
+    g_auto(Process) process = {.invocation = invocation,
+                               .options = options,
+                               .paths = strings_new(),
+                               .output = g_string_new(NULL)};
+
+    g_autoptr(GError) error = NULL;
+    if (!write_inputs(&process, inputs, count, &error) || !run(&process, &error))
+        return (Rerun){.end = RERUN_NOT_STARTED, .report = g_strdup(error->message)};
+    return judge(&process);
 }

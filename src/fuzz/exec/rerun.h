@@ -1,16 +1,39 @@
-/* Runs a target once on an input that failed, in a process of its own. */
+/* Runs a target on given inputs, in a process of its own, and tells how that ended. */
 #pragma once
 
 #include "fuzz/fuzzers/invocation.h"
 
+/* Only a run that is known to have ended normally is clean. The last four are inconclusive. */
 typedef enum {
     RERUN_CLEAN,
     RERUN_CRASHED,
-    RERUN_NOT_STARTED, /* `report` then says why */
-    RERUN_TIMED_OUT
+    RERUN_TIMED_OUT,
+    RERUN_OUT_OF_MEMORY,
+    RERUN_NOT_STARTED,
+    RERUN_CUT_SHORT /* by an interrupt, by a signal from outside, or by a harness that exits */
 } RerunEnd;
 
-/* `report` is set for a crash, and is not symbolized. Without a sanitizer's report it is the stack
- * at the fatal signal. */
-RerunEnd rerun_input(const Invocation *invocation, const GString *input, const char *scratch,
-                     double limit_s, char **report);
+typedef struct {
+    const char *scratch; /* a folder that nothing else writes */
+    double limit_s;      /* for each input */
+    double start_s;      /* what it may take beyond that to come to the first */
+    bool is_known_to_start;
+    bool ends_at_interrupt;
+} RerunOptions;
+
+typedef struct {
+    RerunEnd end;
+    size_t last; /* the input that `end` speaks of; those before it ran clean */
+    bool has_started;
+    bool was_killed;
+    /* Not symbolized. Without a sanitizer's report it has the stack at the fatal signal. For a run
+     * that did not start or was cut short, it says why. May be NULL. */
+    char *report;
+} Rerun;
+
+void rerun_clear(Rerun *rerun);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rerun, rerun_clear)
+
+/* `count` is 1 unless the invocation `takes_many`. */
+Rerun rerun_inputs(const Invocation *invocation, const GString *const *inputs, size_t count,
+                   const RerunOptions *options);

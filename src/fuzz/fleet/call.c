@@ -1,149 +1,191 @@
 #include "fuzz/fleet/call.h"
 
+#include "base/files.h"
 #include "base/text.h"
-#include "fuzz/fleet/bugs.h"
 #include "fuzz/fleet/history.h"
 
-#include <string.h>
-
-/* Tasks share a budget only if they agree on all of this. */
+/* Tasks share a budget only if they agree on all of this, the targets' builds included. */
 static char *identity_of(const Fleet *fleet)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%g %g %d %s", fleet->budget_s, fleet->sharing.worth_s,
                     fleet->sharing.policy, fleet->diff ? fleet->diff : "");
-    for (guint i = 0; i < fleet->harnesses->len; i++)
-        g_string_append_printf(text, "/%s", fleet_harness(fleet, i)->name);
 
+    for (guint i = 0; i < fleet->targets->len; i++) {
+        const Target *target = fleet_target(fleet, i);
+        g_string_append_printf(text, "/%s", target->name);
+        if (target->build.code)
+            g_string_append_printf(text, " %s %s", target->build.code, target->build.setup);
+    }
     return text_digest(text->str, text->len);
 }
 
-json_t *call_history(const json_t *state, const char *name)
+static void begin_target(FleetState *state, const Target *target)
 {
-    return json_at(json_object_get(json_at(state, "targets"), name), "history");
-}
-
-/* Returns the "targets" of a new call. One that the fleet never had gets an empty history. */
-static json_t *begin_targets(json_t *state, const Fleet *fleet)
-{
-    json_t *targets = json_object();
-
-    for (guint i = 0; i < fleet->harnesses->len; i++) {
-        const Harness *harness = fleet_harness(fleet, i);
-        if (!json_is_array(call_history(state, harness->name)))
-            json_object_set_new(json_at(state, "targets"), harness->name,
-                                json_pack("{s[]}", "history"));
-
-        HistorySample before = history_last(call_history(state, harness->name));
-        const char *fuzzer = harness->kind ? harness->kind->name : "";
-        json_t *target = json_pack("{ss ss}", "state", "new", "fuzzer", fuzzer);
-        json_object_set_new(target, "age_before_s", json_real(before.age_s));
-        json_object_set_new(target, "bugs_before", json_real(before.bugs));
-        json_object_set_new(target, "by_ground_s", json_object());
-        json_object_set_new(targets, harness->name, target);
+    KeptTarget *kept = kept_target(state, target->name);
+    if (!kept) {
+        kept = kept_target_new();
+        text_set(&kept->name, target->name);
+        g_ptr_array_add(state->targets, kept);
     }
-    return targets;
+    text_set(&kept->path, target->path);
+
+    CallTarget *entry = call_target_new();
+    Tick before = history_last(kept->history);
+    text_set(&entry->name, target->name);
+    text_set(&entry->fuzzer, target->kind ? target->kind->name : "");
+    entry->age_before_s = before.time_s;
+    entry->bugs_before = before.bugs;
+    g_ptr_array_add(state->call.targets, entry);
 }
 
-static void begin_call(json_t *state, const Fleet *fleet, const char *identity)
+static bool has_open_bug(const FleetState *state, const char *name)
 {
-    bool follows_diff = json_is_string(json_at(state, "call.diff"));
-    bool has_finished = json_is_true(json_at(state, "call.finished"));
-    bugs_begin_call(state, has_finished && !follows_diff);
+    for (guint i = 0; i < state->store->bugs->len; i++) {
+        const Bug *bug = state->store->bugs->pdata[i];
 
-    json_t *call = json_object();
-    json_object_set_new(call, "identity", json_string(identity));
-    json_object_set_new(call, "name", json_from_text(fleet->call ? fleet->call : ""));
-    json_object_set_new(call, "diff", fleet->diff ? json_from_text(fleet->diff) : json_null());
-    json_object_set_new(call, "follows_diff", json_boolean(follows_diff));
-    json_object_set_new(call, "budget_s", json_real(fleet->budget_s));
-    json_object_set_new(call, "policy", json_string(policy_names[fleet->sharing.policy]));
-    json_object_set_new(call, "targets", begin_targets(state, fleet));
-    json_object_set_new(call, "jobs", json_object());
-    json_object_set_new(call, "warnings", json_array());
-    json_object_set_new(state, "call", call);
+        for (guint j = 0; j < bug->testcases->len; j++) {
+            const Testcase *testcase = bug->testcases->pdata[j];
+            if (!testcase->is_clean && g_str_equal(testcase->target, name))
+                return true;
+        }
+    }
+    return false;
 }
 
-bool call_join(json_t *state, const Fleet *fleet, bool has_others)
+/* A call may name only some of the targets, so the others count as gone only if their files are. */
+static void warn_of_gone_targets(FleetState *state, const Call *last)
 {
-    g_autofree char *identity = identity_of(fleet);
-    bool is_alike = g_str_equal(json_text_at(state, "call.identity"), identity);
-    if (has_others)
-        return is_alike;
+    g_autoptr(GHashTable) were_there = string_map_new(NULL);
+    for (guint i = 0; i < last->targets->len; i++) {
+        const CallTarget *target = last->targets->pdata[i];
+        g_hash_table_add(were_there, g_strdup(target->name));
+    }
 
-    /* A task that starts after all others have left is of their call only if it names it. */
-    bool has_its_name = g_strcmp0(json_text_at(state, "call.name"), fleet->call) == 0;
-    if (!is_alike || !has_its_name)
-        begin_call(state, fleet, identity);
+    for (guint i = 0; i < state->targets->len; i++) {
+        const KeptTarget *target = state->targets->pdata[i];
+        if (call_target(state, target->name) || file_written_ns(target->path) >= 0)
+            continue;
+
+        if (has_open_bug(state, target->name))
+            warning_add(state->call.warnings, "the target %s has gone, so its bugs are unchecked",
+                        target->name);
+        else if (g_hash_table_contains(were_there, target->name))
+            warning_add(state->call.warnings, "the target %s has gone", target->name);
+    }
+}
+
+static void begin_call(FleetState *state, const Fleet *fleet, const char *identity)
+{
+    Call last = state->call;
+    Call *call = &state->call;
+    call_init(call);
+
+    text_set(&call->identity, identity);
+    text_set(&call->name, fleet->call ? fleet->call : "");
+    text_set(&call->diff, fleet->diff ? fleet->diff : "");
+    text_set(&call->policy, policy_names[fleet->sharing.policy]);
+    call->budget_s = fleet->budget_s;
+    call->follows_diff = *last.diff != '\0';
+    for (guint i = 0; i < fleet->targets->len; i++)
+        begin_target(state, fleet_target(fleet, i));
+
+    life_begin_call(state->store, last.is_reported, call->follows_diff);
+    warn_of_gone_targets(state, &last);
+    call_clear(&last);
+}
+
+static bool has_all_targets(const FleetState *state, const Fleet *fleet)
+{
+    for (guint i = 0; i < fleet->targets->len; i++)
+        if (!call_target(state, fleet_target(fleet, i)->name))
+            return false;
     return true;
 }
 
-void call_finish(json_t *state)
+bool call_join(FleetState *state, const Fleet *fleet, bool has_others)
 {
-    json_object_set_new(json_at(state, "call"), "finished", json_true());
+    g_autofree char *identity = identity_of(fleet);
+    bool is_alike = g_str_equal(state->call.identity, identity) && has_all_targets(state, fleet);
+    if (has_others && !is_alike)
+        return false;
+
+    /* A task that starts after all others have left is of their call only if it names it. */
+    bool has_its_name = g_strcmp0(state->call.name, fleet->call) == 0;
+    if (!has_others && !(is_alike && has_its_name))
+        begin_call(state, fleet, identity);
+
+    state->call.is_reported = false;
+    return true;
 }
 
-json_t *call_target(const json_t *state, const char *name)
+double call_spent_s(const Call *call)
 {
-    return json_object_get(json_at(state, "call.targets"), name);
-}
-
-void call_add_to(json_t *entry, const char *key, double amount)
-{
-    json_object_set_new(entry, key, json_real(json_number_at(entry, key) + amount));
-}
-
-double call_spent_s(const json_t *state)
-{
-    json_t *targets = json_at(state, "call.targets");
     double spent_s = 0;
 
-    for (void *at = json_object_iter(targets); at; at = json_object_iter_next(targets, at))
-        spent_s += json_number_at(json_object_iter_value(at), "charged_s");
+    for (guint i = 0; i < call->targets->len; i++) {
+        const CallTarget *target = call->targets->pdata[i];
+        spent_s += target->charged_s;
+    }
     return spent_s;
 }
 
-void call_add_warnings(const json_t *state, GPtrArray *warnings)
+bool call_has_fuzzed(const Call *call)
 {
-    const json_t *texts = json_at(state, "call.warnings");
-    for (size_t i = 0; i < json_array_size(texts); i++)
-        strings_add(warnings, json_string_value(json_array_get(texts, i)));
-}
-
-void call_add_sample(json_t *state, const char *name, double cpu_s, double new_bugs, double edges)
-{
-    json_t *history = call_history(state, name);
-    HistorySample last = history_last(history);
-    HistorySample sample = {
-        .age_s = last.age_s + cpu_s, .bugs = last.bugs + new_bugs, .edges = edges};
-
-    /* A young target's forecast rests on this call's samples alone, so all of them are kept. */
-    bool is_young = json_is_true(json_at(call_target(state, name), "is_young"));
-    history_add(history, sample, !is_young);
-}
-
-Past call_past(const json_t *state, const char *name)
-{
-    const json_t *history = call_history(state, name);
-    const json_t *target = call_target(state, name);
-
-    HistorySample start = {0};
-    if (json_is_true(json_at(target, "is_young"))) {
-        start.age_s = json_number_at(target, "age_before_s");
-        start.bugs = json_number_at(target, "bugs_before");
+    for (guint i = 0; i < call->targets->len; i++) {
+        const CallTarget *target = call->targets->pdata[i];
+        if (target->has_fuzzed || target->state == TARGET_BLOCKED)
+            return true;
     }
+    return false;
+}
 
-    Trial *trial = trial_new("", "", "");
-    for (size_t i = 0; i < json_array_size(history); i++) {
-        HistorySample sample = history_sample(history, i);
-        Tick tick = tick_at(sample.age_s - start.age_s);
-        tick.bugs = sample.bugs - start.bugs;
-        tick.values[MEASURE_COVERAGE] = sample.edges;
+/* The forecast for a target that reaches changed code rests on this call's samples alone. */
+static bool is_young(const CallTarget *target)
+{
+    return target->figures.reach == CHANGE_REACHED;
+}
+
+void call_add_sample(FleetState *state, const char *name, double cpu_s, double new_bugs,
+                     double edges)
+{
+    Trial *history = kept_target(state, name)->history;
+    Tick last = history_last(history);
+    Tick tick = history_tick(last.time_s + cpu_s, last.bugs + new_bugs, edges);
+    history_add(history, tick, !is_young(call_target(state, name)));
+}
+
+static Past past_of(const Trial *history, const CallTarget *target)
+{
+    Trial *seen = trial_new("", "", "");
+
+    for (guint i = 0; i < history->samples->len; i++) {
+        Tick tick = *trial_sample(history, i);
+        if (is_young(target)) {
+            tick.time_s -= target->age_before_s;
+            tick.bugs -= target->bugs_before;
+        }
         if (tick.time_s > 0)
-            g_array_append_val(trial->samples, tick);
+            g_array_append_val(seen->samples, tick);
     }
 
-    Past past = past_at(trial, G_MAXDOUBLE);
-    trial_free(trial);
+    Past past = past_at(seen, G_MAXDOUBLE);
+    trial_free(seen);
     return past;
+}
+
+SharingTarget call_sharing_target(const FleetState *state, const char *name)
+{
+    static const Relevance relevances[N_CHANGE_REACHES] = {
+        [CHANGE_NONE] = RELEVANCE_HIGH,
+        [CHANGE_UNKNOWN] = RELEVANCE_UNKNOWN,
+        [CHANGE_MISSED] = RELEVANCE_LOW,
+        [CHANGE_REACHED] = RELEVANCE_HIGH,
+    };
+    const CallTarget *target = call_target(state, name);
+
+    return (SharingTarget){.past = past_of(kept_target(state, name)->history, target),
+                           .spent_s = target->charged_s,
+                           .relevance = relevances[target->figures.reach],
+                           .is_available = target->state == TARGET_READY};
 }

@@ -2,156 +2,151 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "fuzz/binary/elf_file.h"
+#include "fuzz/bugs/artifact.h"
 #include "stopping/timeline/settings.h"
 
-#include <archive.h>
-#include <archive_entry.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
 
-#define MAX_SEED_BYTES ((size_t)16 << 20)
-#define MAX_ARCHIVE_BYTES ((size_t)4 << 30)
-#define MAX_SEEDS 1000000
-#define CHUNK_BYTES 65536
-#define SEEDS_DIGEST_FILE "seeds.digest"
-
-typedef struct archive Archive;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_read_free)
-
-/* An archive's own names are never used, so none can lead out of the folder. */
-static bool add_input(const char *folder, const GString *input, bool *has_added, GError **error)
+static char *name_of(const GString *input)
 {
-    g_autofree char *name =
-        g_compute_checksum_for_data(G_CHECKSUM_SHA1, (guchar *)input->str, input->len);
+    return g_compute_checksum_for_data(G_CHECKSUM_SHA1, (guchar *)input->str, input->len);
+}
+
+static char *in_quarantine(ArtifactClass class, const char *name)
+{
+    return g_build_filename(QUARANTINE_FOLDER, class_files[class].name, name, NULL);
+}
+
+/* A file of another size was cut off as it was written. */
+static bool is_stored(const char *folder, const char *name, const GString *input)
+{
+    for (ArtifactClass class = 0; class < N_ARTIFACT_CLASSES; class ++) {
+        g_autofree char *stored = in_quarantine(class, name);
+        if (file_exists_below(folder, stored))
+            return true;
+    }
+
     g_autofree char *path = g_build_filename(folder, CORPUS_FOLDER, name, NULL);
-    if (!input->len || file_size(path) == (gint64)input->len)
+    return file_size(path) == (gint64)input->len;
+}
+
+bool corpus_add(const char *folder, const GString *input, bool *has_added, GError **error)
+{
+    g_autofree char *name = name_of(input);
+    if (is_stored(folder, name, input))
         return true;
 
+    g_autofree char *path = g_build_filename(folder, CORPUS_FOLDER, name, NULL);
     *has_added = true;
     return file_overwrite(path, input->str, input->len, error);
 }
 
-static bool add_files(const char *folder, const GPtrArray *paths, bool *has_added, GError **error)
+bool corpus_add_suspect(const char *folder, const GString *input, GError **error)
 {
-    g_autofree char *corpus = g_build_filename(folder, CORPUS_FOLDER, NULL);
-
-    for (guint i = 0; i < paths->len; i++) {
-        const char *path = paths->pdata[i];
-        if (path_below(path, corpus) || file_size(path) > (gint64)MAX_SEED_BYTES)
-            continue;
-
-        g_autoptr(GString) input = file_read(path, NULL);
-        if (!input)
-            continue;
-        if (!add_input(folder, input, has_added, error))
-            return false;
-    }
-    return true;
-}
-
-/* Stops a little past MAX_SEED_BYTES. False when the entry is damaged. */
-static bool read_entry(Archive *archive, GString *input)
-{
-    char chunk[CHUNK_BYTES];
-    g_string_truncate(input, 0);
-
-    while (input->len <= MAX_SEED_BYTES) {
-        la_ssize_t got = archive_read_data(archive, chunk, sizeof chunk);
-        if (got <= 0)
-            return got == 0;
-        g_string_append_len(input, chunk, got);
-    }
-    return true;
-}
-
-static bool unpack(const char *path, const char *folder, bool *has_added, GPtrArray *warnings,
-                   GError **error)
-{
-    g_autoptr(Archive) archive = archive_read_new();
-    g_autoptr(GString) input = g_string_new(NULL);
-    size_t bytes = 0;
-    size_t seeds = 0;
-    size_t too_large = 0;
-
-    archive_read_support_format_zip_seekable(archive);
-    int status = archive_read_open_filename(archive, path, CHUNK_BYTES);
-    while (status >= ARCHIVE_WARN) {
-        struct archive_entry *entry;
-        status = archive_read_next_header(archive, &entry);
-        if (status == ARCHIVE_EOF || status < ARCHIVE_WARN)
-            break;
-        if (!read_entry(archive, input))
-            break;
-
-        bytes += input->len;
-        seeds++;
-        if (bytes > MAX_ARCHIVE_BYTES || seeds > MAX_SEEDS)
-            return fail(error, "%s: holds over 4 GB or a million files; make it smaller", path);
-
-        if (input->len > MAX_SEED_BYTES)
-            too_large++;
-        else if (!add_input(folder, input, has_added, error))
-            return false;
-    }
-
-    if (too_large)
-        warning_add(warnings, "%s: seeds of over 16 MB are left out: %zu", path, too_large);
-    if (status != ARCHIVE_EOF)
-        return fail(error, "%s: is no whole zip file: %s", path, archive_error_string(archive));
-    return true;
-}
-
-static bool add_archive(const char *path, const char *folder, bool *has_added, GPtrArray *warnings,
-                        GError **error)
-{
-    g_autofree char *digest_path = g_build_filename(folder, SEEDS_DIGEST_FILE, NULL);
-    g_autofree char *digest = elf_file_digest(path);
-    g_autoptr(GString) before = file_read(digest_path, NULL);
-    if (!digest)
-        return true;
-
-    g_autoptr(GString) now = g_string_new(digest);
-    bool is_unchanged = before && g_string_equal(before, now);
-    if (is_unchanged && corpus_size(folder) > 0)
-        return true;
-
-    if (!unpack(path, folder, has_added, warnings, error))
-        return false;
-    return file_write(digest_path, now, error);
-}
-
-bool corpus_add_seeds(const Harness *harness, const char *folder, bool *has_added,
-                      GPtrArray *warnings, GError **error)
-{
-    g_autofree char *seed_folder = g_strconcat(harness->path, "_seed_corpus", NULL);
-    g_autofree char *seed_archive = g_strconcat(seed_folder, ".zip", NULL);
-    if (!add_archive(seed_archive, folder, has_added, warnings, error))
-        return false;
-
-    if (g_file_test(seed_folder, G_FILE_TEST_IS_DIR)) {
-        g_autoptr(GPtrArray) paths = path_files(seed_folder, error);
-        if (!paths)
-            return false;
-        if (!add_files(folder, paths, has_added, error))
-            return false;
-    }
-
-    if (corpus_size(folder) > 0)
-        return true;
-
-    /* AFL++ does not start from an empty corpus. */
-    g_autoptr(GString) line_end = g_string_new("\n");
-    return add_input(folder, line_end, has_added, error);
+    g_autofree char *name = name_of(input);
+    g_autofree char *stored = in_quarantine(ARTIFACT_CRASH, name);
+    return is_stored(folder, name, input) || file_write_below(folder, stored, input, error);
 }
 
 bool corpus_collect(const Fuzzer *fuzzer, const char *folder, GError **error)
 {
+    g_autofree char *corpus = g_build_filename(folder, CORPUS_FOLDER, NULL);
     g_autoptr(GPtrArray) paths = fuzzer->kind->list_corpus(fuzzer);
     bool has_added = false;
-    return add_files(folder, paths, &has_added, error);
+
+    for (guint i = 0; i < paths->len; i++) {
+        if (path_below(paths->pdata[i], corpus))
+            continue;
+
+        g_autoptr(GString) input = file_read(paths->pdata[i], NULL);
+        if (input && !corpus_add(folder, input, &has_added, error))
+            return false;
+    }
+    return true;
+}
+
+/* The first that is not in quarantine is taken. */
+bool corpus_fill_if_empty(const char *folder, GError **error)
+{
+    static const char *const fillers[] = {"\n", "0", "a line of text\n"};
+    bool has_any = corpus_size(folder) > 0;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(fillers) && !has_any; i++) {
+        g_autoptr(GString) input = g_string_new(fillers[i]);
+        if (!corpus_add(folder, input, &has_any, error))
+            return false;
+    }
+    return true;
 }
 
 size_t corpus_size(const char *folder)
 {
     g_autoptr(GPtrArray) paths = folder_glob(folder, CORPUS_FOLDER "/*");
     return paths->len;
+}
+
+static void list_below(GPtrArray *stored, const char *folder, const char *part)
+{
+    g_autofree char *path = g_build_filename(folder, part, NULL);
+    g_autoptr(GPtrArray) names = folder_files(path, NULL);
+
+    for (guint i = 0; names && i < names->len; i++)
+        g_ptr_array_add(stored, g_build_filename(part, names->pdata[i], NULL));
+}
+
+GPtrArray *corpus_list_stored(const char *folder, bool with_hangs)
+{
+    GPtrArray *stored = strings_new();
+    list_below(stored, folder, CORPUS_FOLDER);
+
+    for (ArtifactClass class = 0; class < N_ARTIFACT_CLASSES; class ++) {
+        g_autofree char *part = in_quarantine(class, NULL);
+        if (with_hangs || class != ARTIFACT_TIMEOUT)
+            list_below(stored, folder, part);
+    }
+    return stored;
+}
+
+const char *corpus_stored_name(const char *stored)
+{
+    const char *name = strchr(stored, '/') + 1;
+    return g_str_has_prefix(stored, QUARANTINE_FOLDER) ? strchr(name, '/') + 1 : name;
+}
+
+/* An input that is gone was moved by another worker. */
+static bool move(const char *folder, const char *from, const char *to, GError **error)
+{
+    if (g_str_equal(from, to))
+        return true;
+
+    g_autofree char *old_path = g_build_filename(folder, from, NULL);
+    g_autofree char *new_path = g_build_filename(folder, to, NULL);
+    g_autofree char *parent = g_path_get_dirname(new_path);
+    g_mkdir_with_parents(parent, 0777);
+
+    if (rename(old_path, new_path) != 0 && errno != ENOENT)
+        return fail(error, "%s: cannot be moved to %s: %s", old_path, new_path, g_strerror(errno));
+    return true;
+}
+
+bool corpus_quarantine(const char *folder, const char *stored, ArtifactClass class, GError **error)
+{
+    g_autofree char *to = in_quarantine(class, corpus_stored_name(stored));
+    return move(folder, stored, to, error);
+}
+
+bool corpus_release(const char *folder, const char *stored, GError **error)
+{
+    g_autofree char *to = g_build_filename(CORPUS_FOLDER, corpus_stored_name(stored), NULL);
+    return move(folder, stored, to, error);
+}
+
+bool corpus_quarantine_copy(const char *folder, const GString *input, ArtifactClass class,
+                            GError **error)
+{
+    g_autofree char *name = name_of(input);
+    g_autofree char *stored = g_build_filename(CORPUS_FOLDER, name, NULL);
+    return !file_exists_below(folder, stored) || corpus_quarantine(folder, stored, class, error);
 }

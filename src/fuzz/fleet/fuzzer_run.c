@@ -2,14 +2,18 @@
 
 #include "base/files.h"
 #include "base/waiting.h"
+#include "fuzz/campaign/campaign.h"
 #include "fuzz/engine/last_words.h"
 #include "fuzz/fleet/corpus.h"
+#include "fuzz/fleet/launch.h"
 
 #include <math.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
-/* Longer than the 25 s that one input may take. */
-#define STALL_S 60
+/* A fuzzer that runs no input for this long, beyond what one may take, has stalled. */
+#define STALL_S 35
 #define SHORTEST_SAMPLE_S 1
 #define LONGEST_SAMPLE_S 60
 /* AFL++ runs each input of its corpus about eight times before it fuzzes. */
@@ -18,50 +22,129 @@
 
 struct FuzzerRun {
     char *folder;
-    HarnessCommand command;
+    TargetLaunch *launch;
     RunOptions options;
     Campaign *campaign;
-    double loading_inputs; /* until it has run this many, it may still be loading its corpus */
+    size_t corpus_size;      /* as it started */
+    atomic_size_t *restarts; /* in memory that is shared with the watchdog */
 
     /* The totals at the last report. The crashes include those of earlier runs, so they are NaN
      * until the campaign has been seen fuzzing. */
     double reported_cpu_s, reported_inputs, reported_crashes;
+    size_t reported_restarts;
 };
 
-void turn_report_clear(TurnReport *report)
+/* Its campaign has a copy of each. An artifact that is in the corpus too, as a leak's input is,
+ * would end the fuzzer whenever it starts. Returns how many there were. */
+static size_t clear_artifacts(const FuzzerRun *run)
 {
-    json_decref(report->status);
-    g_free(report->end_reason);
+    const Fuzzer *fuzzer = run->launch->fuzzer;
+    size_t count = 0;
+
+    for (ArtifactClass class = 0; class < N_ARTIFACT_CLASSES; class ++) {
+        g_autoptr(GPtrArray) paths = fuzzer->kind->list_artifacts(fuzzer, class);
+
+        for (guint i = 0; i < paths->len; i++) {
+            g_autoptr(GString) input = file_read(paths->pdata[i], NULL);
+            if (input)
+                corpus_quarantine_copy(run->folder, input, class, NULL);
+            unlink(paths->pdata[i]);
+            count++;
+        }
+    }
+    return count;
+}
+
+/* Runs in the watchdog. An end that no artifact explains is left for the fleet to judge. */
+static bool prepare_restart(void *data)
+{
+    const FuzzerRun *run = data;
+    if (!clear_artifacts(run))
+        return false;
+
+    (*run->restarts)++;
+    return true;
+}
+
+static FuzzerRun *run_new(const Fleet *fleet, const Target *target, size_t slot, GError **error)
+{
+    g_autoptr(FuzzerRun) run = g_new0(FuzzerRun, 1);
+    run->folder = fleet_target_folder(fleet, target->name);
+    run->reported_crashes = NAN;
+    run->launch = target_launch_new(target, run->folder, slot, error);
+    if (!run->launch)
+        return NULL;
+
+    void *shared = mmap(NULL, sizeof *run->restarts, PROT_READ | PROT_WRITE,
+                        MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED)
+        return fail_null(error, "there is no memory left");
+    run->restarts = shared;
+
+    run->options = (RunOptions){.folder = run->folder,
+                                .subject = target->name,
+                                .forecaster = fleet->sharing.forecaster,
+                                .sample_s = LONGEST_SAMPLE_S,
+                                .max_time_s = LONGEST_TRIAL_S,
+                                .min_time_s = NAN,
+                                .stall_s = STALL_S + 2 * run->launch->timeout_s,
+                                .needs_all_reruns = true};
+    return g_steal_pointer(&run);
+}
+
+static bool begin_campaign(FuzzerRun *run, GPtrArray *warnings, GError **error)
+{
+    const Fuzzer *fuzzer = run->launch->fuzzer;
+    FuzzCommand command = {.words = (const char **)fuzzer->words,
+                           .environment = fuzzer->environment,
+                           .folder = fuzzer->folder,
+                           .prepare_restart =
+                               fuzzer->kind->ends_at_artifact ? prepare_restart : NULL,
+                           .data = run};
+
+    Engine *engine = engine_of_command(&command, run->folder, error);
+    if (!engine)
+        return false;
+
+    run->campaign = campaign_new(&run->options, engine, warnings, error);
+    return run->campaign != NULL;
+}
+
+bool fuzzer_run_open(const Fleet *fleet, const Target *target, bool is_rebuilt, GPtrArray *warnings,
+                     GError **error)
+{
+    g_autoptr(FuzzerRun) run = run_new(fleet, target, 0, error);
+    if (!run)
+        return false;
+
+    run->options.fuzzes_nothing = true;
+    run->options.is_rebuilt = is_rebuilt;
+    if (!begin_campaign(run, warnings, error))
+        return false;
+
+    while (!campaign_has_ended(run->campaign)) {
+        if (interrupts_pending())
+            campaign_interrupt(run->campaign);
+        double pause_s = campaign_step(run->campaign, steady_time_s());
+        if (!campaign_has_ended(run->campaign))
+            pause_for(pause_s);
+    }
+
+    if (campaign_error(run->campaign))
+        return fail(error, "%s", campaign_error(run->campaign)->message);
+    return !interrupts_pending() || fail(error, "it was interrupted");
 }
 
 FuzzerRun *fuzzer_run_start(const Fleet *fleet, const Job *job, GPtrArray *warnings, GError **error)
 {
-    g_autoptr(FuzzerRun) run = g_new0(FuzzerRun, 1);
-    run->folder = fleet_target_folder(fleet, job->harness->name);
-    if (!harness_command(job->harness, run->folder, job->slot, &run->command, error))
+    g_autoptr(FuzzerRun) run = run_new(fleet, job->target, job->slot, error);
+    if (!run || !corpus_fill_if_empty(run->folder, error))
         return NULL;
 
-    double half_turn_s = ceil(job->turn_s / 2);
-    run->loading_inputs = RUNS_TO_LOAD_AN_INPUT * (double)corpus_size(run->folder);
-    run->reported_crashes = NAN;
-    run->options = (RunOptions){.folder = run->folder,
-                                .subject = job->harness->name,
-                                .forecaster = fleet->sharing.forecaster,
-                                .sample_s = CLAMP(half_turn_s, SHORTEST_SAMPLE_S, LONGEST_SAMPLE_S),
-                                .max_time_s = LONGEST_TRIAL_S,
-                                .min_time_s = NAN,
-                                .stall_s = STALL_S,
-                                .needs_all_reruns = true};
-
-    Engine *engine = engine_of_command((const char **)run->command.words, run->command.environment,
-                                       run->folder, error);
-    if (!engine)
-        return NULL;
-
-    run->campaign = campaign_new(&run->options, engine, warnings, error);
-    if (!run->campaign)
-        return NULL;
-    return g_steal_pointer(&run);
+    run->corpus_size = corpus_size(run->folder);
+    run->options.is_prepared = true;
+    run->options.sample_s = CLAMP(ceil(job->turn_s / 2), SHORTEST_SAMPLE_S, LONGEST_SAMPLE_S);
+    return begin_campaign(run, warnings, error) ? g_steal_pointer(&run) : NULL;
 }
 
 void fuzzer_run_free(FuzzerRun *run)
@@ -70,7 +153,9 @@ void fuzzer_run_free(FuzzerRun *run)
         return;
 
     campaign_free(run->campaign);
-    harness_command_clear(&run->command);
+    if (run->restarts)
+        munmap(run->restarts, sizeof *run->restarts);
+    target_launch_free(run->launch);
     g_free(run->folder);
     g_free(run);
 }
@@ -87,10 +172,29 @@ static void step(FuzzerRun *run, double longest_pause_s, bool *is_interrupted)
         pause_for(MIN(pause_s, longest_pause_s));
 }
 
-static double status_number(const FuzzerRun *run, const char *key)
+const Ledger *fuzzer_run_ledger(const FuzzerRun *run)
 {
-    g_autoptr(json_t) status = campaign_progress(run->campaign);
-    return json_number_at(status, key);
+    return campaign_ledger(run->campaign);
+}
+
+static double count_crashes(const FuzzerRun *run)
+{
+    const Ledger *ledger = fuzzer_run_ledger(run);
+    return ledger ? (double)ledger_count(ledger, ARTIFACT_CRASH, INFINITY) : 0;
+}
+
+/* A target may hide the fuzzer's output, and the number of inputs must then tell. */
+static bool has_loaded(const FuzzerRun *run)
+{
+    RunFigures figures = campaign_run_figures(run->campaign);
+    double loads = 1 + (double)*run->restarts;
+    return figures.has_loaded ||
+           figures.inputs > loads * RUNS_TO_LOAD_AN_INPUT * (double)(run->corpus_size + 1);
+}
+
+static bool has_begun(const FuzzerRun *run)
+{
+    return *run->restarts > 0 || campaign_run_figures(run->campaign).inputs > 0;
 }
 
 void fuzzer_run_turn(FuzzerRun *run, const Job *job, double (*spent_s)(void *data), void *data,
@@ -100,21 +204,18 @@ void fuzzer_run_turn(FuzzerRun *run, const Job *job, double (*spent_s)(void *dat
 
     while (!campaign_has_ended(run->campaign)) {
         step(run, MAX(next_check_s - steady_time_s(), CHECK_EVERY_S), is_interrupted);
-        if (steady_time_s() < next_check_s || *is_interrupted)
+        if (steady_time_s() < next_check_s || !campaign_is_fuzzing(run->campaign))
             continue;
 
+        if (isnan(run->reported_crashes))
+            run->reported_crashes = count_crashes(run);
+
         double so_far_s = spent_s(data);
-        if (isnan(run->reported_crashes) && campaign_is_fuzzing(run->campaign))
-            run->reported_crashes = status_number(run, "crashes");
-        if (so_far_s >= job->turn_s && campaign_is_fuzzing(run->campaign))
+        if (so_far_s >= job->turn_s && has_begun(run))
             return;
 
-        /* One core cannot spend faster than the clock runs, so once the fuzzing has begun, the next
-         * check can wait for half of what is left. */
-        double wait_s = 0;
-        if (!isnan(run->reported_crashes))
-            wait_s = MAX((job->turn_s - so_far_s) / 2, CHECK_EVERY_S);
-        next_check_s = steady_time_s() + wait_s;
+        /* One core cannot spend faster than the clock runs, so half of what is left can pass. */
+        next_check_s = steady_time_s() + MAX((job->turn_s - so_far_s) / 2, CHECK_EVERY_S);
     }
 }
 
@@ -125,16 +226,7 @@ bool fuzzer_run_is_fuzzing(const FuzzerRun *run)
 
 bool fuzzer_run_is_loading(const FuzzerRun *run)
 {
-    return fuzzer_run_is_fuzzing(run) && status_number(run, "own_inputs") < run->loading_inputs;
-}
-
-static void delete_artifacts(const Fuzzer *fuzzer)
-{
-    for (ArtifactClass artifact_class = 0; artifact_class < N_ARTIFACT_CLASSES; artifact_class++) {
-        g_autoptr(GPtrArray) paths = fuzzer->kind->list_artifacts(fuzzer, artifact_class);
-        for (guint i = 0; i < paths->len; i++)
-            unlink(paths->pdata[i]);
-    }
+    return fuzzer_run_is_fuzzing(run) && !has_loaded(run) && *run->restarts < HEALTH_STUCK_CRASHES;
 }
 
 void fuzzer_run_stop(FuzzerRun *run, bool *is_interrupted)
@@ -143,53 +235,52 @@ void fuzzer_run_stop(FuzzerRun *run, bool *is_interrupted)
     while (!campaign_has_ended(run->campaign))
         step(run, INFINITY, is_interrupted);
 
-    g_autoptr(Fuzzer) fuzzer = harness_fuzzer(&run->command);
-    if (!fuzzer || campaign_error(run->campaign))
-        return;
-
-    /* A campaign that ended without an error has its own copy of each artifact. */
-    corpus_collect(fuzzer, run->folder, NULL);
-    delete_artifacts(fuzzer);
-}
-
-static bool has_ended_by_itself(const FuzzerRun *run, const json_t *result)
-{
-    if (!result)
-        return false;
+    /* Only a campaign that ended without an error has its own copy of each artifact. */
     if (campaign_error(run->campaign))
-        return true;
-    return !g_str_equal(json_text_at(result, "reason"), "interrupted");
+        return;
+    corpus_collect(run->launch->fuzzer, run->folder, NULL);
+    clear_artifacts(run);
 }
 
-static char *describe_end(const FuzzerRun *run, const json_t *result)
+/* NULL while it runs, and when we have stopped it. */
+static char *describe_own_end(const FuzzerRun *run, RunFigures figures)
 {
+    if (!campaign_has_ended(run->campaign))
+        return NULL;
     if (campaign_error(run->campaign))
         return g_strdup(campaign_error(run->campaign)->message);
-    if (g_str_equal(json_text_at(result, "reason"), "stalled"))
-        return g_strdup_printf("it ran no input for %d s", STALL_S);
 
-    g_autofree char *words = last_words(json_text_at(result, "log"));
-    return g_strdup_printf("the fuzzer ended with status %.0f: %s",
-                           json_number_at(result, "fuzzer_status"), words);
+    EndReason reason = campaign_result(run->campaign)->reason;
+    if (reason == END_INTERRUPTED)
+        return NULL;
+    if (reason == END_STALLED)
+        return g_strdup_printf("it ran no input for %.0f s", run->options.stall_s);
+
+    g_autofree char *words = last_words(figures.log ? figures.log : "");
+    return g_strdup_printf("the fuzzer ended with status %d: %s", figures.fuzzer_status, words);
 }
 
 TurnReport fuzzer_run_report(FuzzerRun *run)
 {
-    json_t *status = campaign_progress(run->campaign);
-    const json_t *result = campaign_result(run->campaign);
-    double crashes = json_number_at(status, "crashes");
+    RunFigures figures = campaign_run_figures(run->campaign);
+    double crashes = count_crashes(run);
+    size_t all_restarts = *run->restarts;
+    double restarts = (double)(all_restarts - run->reported_restarts);
 
-    /* fmax gives 0 crashes while `reported_crashes` is NaN. */
-    TurnReport report = {.status = status,
-                         .fuzzer_cpu_s = json_number_at(status, "own_cpu_s") - run->reported_cpu_s,
-                         .inputs = json_number_at(status, "own_inputs") - run->reported_inputs,
-                         .crashes = fmax(crashes - run->reported_crashes, 0),
-                         .has_ended = has_ended_by_itself(run, result)};
-    if (report.has_ended)
-        report.end_reason = describe_end(run, result);
+    /* fmax passes over the NaN of `reported_crashes`. */
+    TurnReport report = {.fuzzer_cpu_s = figures.cpu_s - run->reported_cpu_s,
+                         .inputs = figures.inputs - run->reported_inputs,
+                         .reloaded_inputs = restarts * (double)run->corpus_size,
+                         .crashes = fmax(crashes - run->reported_crashes, restarts),
+                         .edges = figures.edges,
+                         .has_loaded = has_loaded(run),
+                         .has_artifacts = figures.has_artifacts,
+                         .has_crashed = crashes > 0,
+                         .end_reason = describe_own_end(run, figures)};
 
-    run->reported_cpu_s += report.fuzzer_cpu_s;
-    run->reported_inputs += report.inputs;
+    run->reported_cpu_s = figures.cpu_s;
+    run->reported_inputs = figures.inputs;
     run->reported_crashes = crashes;
+    run->reported_restarts = all_restarts;
     return report;
 }

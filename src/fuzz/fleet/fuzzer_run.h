@@ -2,29 +2,24 @@
  * targets stops the fuzzer, since a frozen one would report a timeout and hold on to its memory. */
 #pragma once
 
-#include "fuzz/campaign/campaign.h"
+#include "fuzz/bugs/ledger.h"
+#include "fuzz/fleet/health.h"
 #include "fuzz/fleet/plan.h"
 
 typedef struct FuzzerRun FuzzerRun;
 
-typedef struct {
-    json_t *status; /* of the target's campaign */
-    /* These three count from the run's last report. */
-    double fuzzer_cpu_s, inputs, crashes;
-    bool has_ended;   /* by itself, and not because we stopped it */
-    char *end_reason; /* if so */
-} TurnReport;
-
-void turn_report_clear(TurnReport *report);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TurnReport, turn_report_clear)
+/* Opens the target's campaign and fuzzes nothing. That recovers what a killed call left, and
+ * begins a new record for a new build. It must come before the call's first run. */
+bool fuzzer_run_open(const Fleet *fleet, const Target *target, bool is_rebuilt, GPtrArray *warnings,
+                     GError **error);
 
 FuzzerRun *fuzzer_run_start(const Fleet *fleet, const Job *job, GPtrArray *warnings,
                             GError **error);
 void fuzzer_run_free(FuzzerRun *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FuzzerRun, fuzzer_run_free)
 
-/* Fuzzes for the job's turn, or until the fuzzer ends or an interrupt comes. `spent_s` tells what
- * is charged to the turn so far. */
+/* Fuzzes for the job's turn, and at least until an input has run; or until the fuzzer ends or an
+ * interrupt comes. `spent_s` tells what is charged to the turn so far. */
 void fuzzer_run_turn(FuzzerRun *run, const Job *job, double (*spent_s)(void *data), void *data,
                      bool *is_interrupted);
 bool fuzzer_run_is_fuzzing(const FuzzerRun *run);
@@ -32,4 +27,8 @@ bool fuzzer_run_is_fuzzing(const FuzzerRun *run);
 bool fuzzer_run_is_loading(const FuzzerRun *run);
 /* Stops the fuzzer, and reruns its last crashes. */
 void fuzzer_run_stop(FuzzerRun *run, bool *is_interrupted);
+
+/* What it has done since its last report. */
 TurnReport fuzzer_run_report(FuzzerRun *run);
+/* NULL if its campaign could not be opened. */
+const Ledger *fuzzer_run_ledger(const FuzzerRun *run);

@@ -1,64 +1,113 @@
 #include "fuzz/fleet/health.h"
 
-#include "fuzz/fleet/call.h"
+#include "base/text.h"
 
-/* A turn is stuck when it has this many crashes, one in so few inputs, and nothing new. */
-#define STUCK_CRASHES 5
+#include <math.h>
+#include <string.h>
+
+/* A turn is stuck when it has one crash in so few inputs, and nothing new. */
 #define STUCK_INPUTS_A_CRASH 200
 #define STUCK_EDGE_GAIN 1.01
+/* A shorter turn does not show that a target has come free. */
+#define TELLING_TURN_S 1.0
 /* A target is blocked after so many such turns in a row, or at once with so few inputs a crash. */
 #define BLOCKING_TURNS 3
 #define BLOCKING_INPUTS_A_CRASH 15
 /* It has failed once its fuzzer has ended by itself this often. */
 #define MAX_ENDINGS 3
 
-void health_set_aside(json_t *target, const char *state, const char *note)
+#define BLOCKED_NOTE "it crashes within a few inputs; fix that bug first"
+
+void turn_report_clear(TurnReport *report)
 {
-    json_object_set_new(target, "state", json_string(state));
-    json_object_set_new(target, "note", json_from_text(note));
+    g_free(report->end_reason);
+}
+
+static void finish_check_if_done(CallTarget *target)
+{
+    if (target->state != TARGET_CHECKING || strchr(target->shards, SHARD_LEFT))
+        return;
+
+    if (target->crashes_at_once)
+        call_target_set_aside(target, TARGET_BLOCKED, BLOCKED_NOTE);
+    else
+        target->state = TARGET_READY;
+}
+
+void health_note_prepared(CallTarget *target, size_t unchecked, size_t workers)
+{
+    g_free(target->shards);
+    target->shards = g_strnfill(MIN(unchecked, workers), SHARD_LEFT);
+    target->state = TARGET_CHECKING;
+    finish_check_if_done(target);
+}
+
+void health_note_shard(CallTarget *target, size_t shard)
+{
+    if (shard < strlen(target->shards))
+        target->shards[shard] = SHARD_DONE;
+    finish_check_if_done(target);
 }
 
 static bool only_crashes(const TurnReport *report, size_t new_bugs, double inputs_a_crash)
 {
-    return new_bugs == 0 && report->crashes >= STUCK_CRASHES &&
-           report->inputs < inputs_a_crash * report->crashes;
+    return new_bugs == 0 && report->crashes >= HEALTH_STUCK_CRASHES &&
+           report->inputs - report->reloaded_inputs < inputs_a_crash * report->crashes;
 }
 
-static bool is_blocked(const json_t *target, const TurnReport *report, size_t new_bugs)
+/* An old crash must not explain why a fuzzer gets nowhere: this one must have met a crash too. */
+static bool is_blocked(const CallTarget *target, const TurnReport *report, size_t new_bugs)
 {
-    if (json_number_at(report->status, "crashes") == 0)
+    if (!report->has_crashed || !report->has_artifacts)
         return false;
-
-    if (json_is_true(json_at(target, "crashes_at_once")))
+    if (!report->has_loaded && (report->end_reason || report->crashes >= HEALTH_STUCK_CRASHES))
         return true;
-    if (report->has_ended && report->inputs == 0)
-        return true;
-    if (only_crashes(report, new_bugs, BLOCKING_INPUTS_A_CRASH))
-        return true;
-    return json_number_at(target, "stuck_turns") >= BLOCKING_TURNS;
+    return only_crashes(report, new_bugs, BLOCKING_INPUTS_A_CRASH) ||
+           target->stuck_turns >= BLOCKING_TURNS;
 }
 
-static bool has_failed(const json_t *target, const TurnReport *report)
+void health_note_turn(CallTarget *target, const TurnReport *report, size_t new_bugs)
 {
-    if (!report->has_ended)
-        return false;
-    return json_number_at(target, "inputs") == 0 ||
-           json_number_at(target, "endings") >= MAX_ENDINGS;
-}
+    TargetFigures *figures = &target->figures;
+    bool has_grown = report->edges > STUCK_EDGE_GAIN * figures->edges;
 
-void health_check(json_t *target, const TurnReport *report, size_t new_bugs)
-{
-    double edges = json_number_at(report->status, "own_edges");
-    bool has_grown = edges > STUCK_EDGE_GAIN * json_number_at(target, "edges");
+    figures->fuzzer_cpu_s += report->fuzzer_cpu_s;
+    figures->inputs += report->inputs;
+    figures->edges = fmax(figures->edges, report->edges);
+    if (report->has_loaded && figures->inputs > 0)
+        target->has_fuzzed = true;
+
     if (only_crashes(report, new_bugs, STUCK_INPUTS_A_CRASH) && !has_grown)
-        call_add_to(target, "stuck_turns", 1);
-    else if (report->fuzzer_cpu_s >= HEALTH_CHECK_TURN_S)
-        json_object_del(target, "stuck_turns");
+        target->stuck_turns++;
+    else if (report->fuzzer_cpu_s >= TELLING_TURN_S)
+        target->stuck_turns = 0;
 
-    call_add_to(target, "endings", report->has_ended ? 1 : 0);
+    if (report->end_reason)
+        target->endings++;
+    if (target->state == TARGET_READY &&
+        (report->end_reason || report->fuzzer_cpu_s >= TELLING_TURN_S)) {
+        target->has_ended = report->end_reason != NULL;
+        text_set(&target->note, target->has_ended ? report->end_reason : "");
+    }
 
     if (is_blocked(target, report, new_bugs))
-        health_set_aside(target, "blocked", "it crashes within a few inputs; mend that bug first");
-    else if (has_failed(target, report))
-        health_set_aside(target, "failed", report->end_reason);
+        call_target_set_aside(target, TARGET_BLOCKED, BLOCKED_NOTE);
+    else if (report->end_reason && (figures->inputs == 0 || target->endings >= MAX_ENDINGS))
+        call_target_set_aside(target, TARGET_FAILED, report->end_reason);
+}
+
+TargetState health_final_state(const CallTarget *target, bool is_worth_it)
+{
+    if (target->state == TARGET_NEW || target->state == TARGET_CHECKING)
+        return TARGET_UNCHECKED;
+    if (target->state != TARGET_READY)
+        return target->state;
+
+    if (target->has_ended)
+        return TARGET_FAILED;
+    if (target->charged_s == 0)
+        return TARGET_SKIPPED;
+    if (!target->has_fuzzed)
+        return TARGET_LOADING;
+    return is_worth_it ? TARGET_FUZZED : TARGET_NOT_WORTH_IT;
 }

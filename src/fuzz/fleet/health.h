@@ -1,14 +1,31 @@
-/* Decides after each turn whether a target can be fuzzed further, or is "blocked" by a shallow bug,
- * or has "failed". */
+/* Decides after each turn whether a target can be fuzzed further, or is blocked by a shallow bug,
+ * or has failed. These are pure functions. */
 #pragma once
 
-#include "fuzz/fleet/fuzzer_run.h"
+#include "fuzz/fleet/state.h"
 
-/* A turn of this length shows whether a target is blocked. */
-#define HEALTH_CHECK_TURN_S 1.0
+/* So many crashes in a turn are enough to judge by. */
+#define HEALTH_STUCK_CRASHES 5
 
-/* `target` is its entry in the call, with this turn's "inputs" added but the "edges" still as they
- * were before. `new_bugs` are those of the turn that the fleet did not have. */
-void health_check(json_t *target, const TurnReport *report, size_t new_bugs);
-/* Gives it a state in which it gets no more turns in this call, and a note that says why. */
-void health_set_aside(json_t *target, const char *state, const char *note);
+/* What a fuzzer has done in one turn. */
+typedef struct {
+    double fuzzer_cpu_s, inputs, crashes;
+    double reloaded_inputs; /* of `inputs`: its corpus, run again after each crash */
+    double edges;
+    bool has_loaded;    /* it has got past its corpus, in this turn or an earlier one */
+    bool has_artifacts; /* the same */
+    bool has_crashed;   /* the target's present build has, at any time */
+    char *end_reason;   /* NULL unless it has ended by itself */
+} TurnReport;
+
+void turn_report_clear(TurnReport *report);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TurnReport, turn_report_clear)
+
+/* Notes that this many of its stored inputs are to be run, by at most `workers` at a time. */
+void health_note_prepared(CallTarget *target, size_t unchecked, size_t workers);
+void health_note_shard(CallTarget *target, size_t shard);
+/* `new_bugs` are those of the turn that the fleet did not have. */
+void health_note_turn(CallTarget *target, const TurnReport *report, size_t new_bugs);
+
+/* Its state in a result. */
+TargetState health_final_state(const CallTarget *target, bool is_worth_it);

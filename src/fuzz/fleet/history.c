@@ -5,46 +5,44 @@
 #define LAST_QUARTER_START 0.75
 #define LEAST_GROWTH_RATIO 1.01
 
-HistorySample history_sample(const json_t *history, size_t index)
+Tick history_tick(double age_s, double bugs, double edges)
 {
-    const json_t *numbers = json_array_get(history, index);
-    return (HistorySample){.age_s = json_number_value(json_array_get(numbers, 0)),
-                           .bugs = json_number_value(json_array_get(numbers, 1)),
-                           .edges = json_number_value(json_array_get(numbers, 2))};
+    Tick tick = tick_at(age_s);
+    tick.bugs = bugs;
+    tick.values[MEASURE_COVERAGE] = edges;
+    return tick;
 }
 
-HistorySample history_last(const json_t *history)
+Tick history_last(const Trial *history)
 {
-    return history_sample(history, json_array_size(history) - 1);
+    return history->samples->len ? *trial_end(history) : history_tick(0, 0, 0);
 }
 
-static bool last_adds_little(const json_t *history)
+static bool last_adds_little(const Trial *history)
 {
-    size_t count = json_array_size(history);
+    size_t count = history->samples->len;
     if (count <= 2)
         return false;
 
-    HistorySample last = history_sample(history, count - 1);
-    HistorySample before = history_sample(history, count - 2);
-    return last.bugs == before.bugs && last.age_s < THINNING_RATIO * before.age_s;
+    const Tick *last = trial_sample(history, count - 1);
+    const Tick *before = trial_sample(history, count - 2);
+    return last->bugs == before->bugs && last->time_s < THINNING_RATIO * before->time_s;
 }
 
-void history_add(json_t *history, HistorySample sample, bool may_thin)
+void history_add(Trial *history, Tick tick, bool may_thin)
 {
     if (may_thin && last_adds_little(history))
-        json_array_remove(history, json_array_size(history) - 1);
-    json_array_append_new(history, json_pack("[fff]", sample.age_s, sample.bugs, sample.edges));
+        g_array_set_size(history->samples, history->samples->len - 1);
+    g_array_append_val(history->samples, tick);
 }
 
-bool history_still_grows(const json_t *history)
+bool history_still_grows(const Trial *history)
 {
-    if (!json_array_size(history))
+    if (!history->samples->len)
         return false;
 
-    HistorySample last = history_last(history);
-    size_t before = json_array_size(history) - 1;
-    while (before > 0 && history_sample(history, before).age_s > LAST_QUARTER_START * last.age_s)
-        before--;
-
-    return last.edges > LEAST_GROWTH_RATIO * history_sample(history, before).edges;
+    const Tick *last = trial_end(history);
+    gssize before = MAX(trial_sample_before(history, LAST_QUARTER_START * last->time_s), 0);
+    return last->values[MEASURE_COVERAGE] >
+           LEAST_GROWTH_RATIO * trial_sample(history, before)->values[MEASURE_COVERAGE];
 }

@@ -1,18 +1,12 @@
-/* A target's history: its CPU time, bugs and edges after each turn, over all calls. In fleet.json
- * and result.json it is an array of samples, each an array of those three numbers. */
+/* A target's history is a timeline over all calls, whose clock is the target's CPU time. */
 #pragma once
 
-#include "base/json.h"
+#include "stopping/timeline/trial.h"
 
-typedef struct {
-    double age_s, bugs, edges;
-} HistorySample;
-
-/* Both give zeroes where there is no such sample. */
-HistorySample history_sample(const json_t *history, size_t index);
-HistorySample history_last(const json_t *history);
-
-/* Adds a sample. With `may_thin`, it replaces a last one that adds little to the one before. */
-void history_add(json_t *history, HistorySample sample, bool may_thin);
+Tick history_tick(double age_s, double bugs, double edges);
+/* All zeroes for an empty history. */
+Tick history_last(const Trial *history);
+/* With `may_thin`, the sample replaces a last one that adds little to the one before. */
+void history_add(Trial *history, Tick tick, bool may_thin);
 /* Did the edges grow by over 1% in the last quarter of its age? */
-bool history_still_grows(const json_t *history);
+bool history_still_grows(const Trial *history);

@@ -19,91 +19,128 @@
 /* A rest of the budget below this share is too little for a turn. */
 #define LEFT_OVER_SHARE 0.01
 
-/* What the living workers are doing on one target. */
+#define NO_SEAT 0
+#define ANY_SLOT G_MAXSIZE
+
+/* What a plan is made from. The worker's own job is over, and so is not counted. */
+typedef struct {
+    const FleetState *state;
+    const Fleet *fleet;
+    size_t seat;
+} Planner;
+
 typedef struct {
     double reserved_s;
     size_t workers;
 } Load;
 
-static char *job_key(size_t process_number)
+static HeldJob *job_of(const FleetState *state, size_t seat)
 {
-    return g_strdup_printf("%zu", process_number);
+    for (guint i = 0; i < state->call.jobs->len; i++) {
+        HeldJob *job = state->call.jobs->pdata[i];
+        if (job->seat == seat)
+            return job;
+    }
+    return NULL;
 }
 
-void plan_drop_job(json_t *state, size_t process_number)
+void plan_assign(FleetState *state, size_t seat, const Job *job)
 {
-    g_autofree char *key = job_key(process_number);
-    json_object_del(json_at(state, "call.jobs"), key);
+    g_ptr_array_remove(state->call.jobs, job_of(state, seat));
+    if (!job->target)
+        return;
+
+    HeldJob *held = held_job_new();
+    text_set(&held->target, job->target->name);
+    held->seat = seat;
+    held->slot = job->slot;
+    held->turn_s = job->turn_s;
+    g_ptr_array_add(state->call.jobs, held);
 }
 
-void plan_note_stopping(json_t *state, size_t process_number)
+void plan_note_stopping(FleetState *state, size_t seat)
 {
-    g_autofree char *key = job_key(process_number);
-    json_t *job = json_object_get(json_at(state, "call.jobs"), key);
-    json_object_del(job, "turn_s");
+    HeldJob *job = job_of(state, seat);
+    if (job)
+        job->turn_s = 0;
 }
 
-static Load load_of(const json_t *state, const char *name)
+/* Of the other workers on this target, or with NULL on any. */
+static Load load_of(const Planner *planner, const Target *target, size_t slot)
 {
-    json_t *jobs = json_at(state, "call.jobs");
+    const GPtrArray *jobs = planner->state->call.jobs;
     Load load = {0};
 
-    for (void *at = json_object_iter(jobs); at; at = json_object_iter_next(jobs, at)) {
-        const json_t *job = json_object_iter_value(at);
-        if (!g_str_equal(json_text_at(job, "target"), name))
+    for (guint i = 0; i < jobs->len; i++) {
+        const HeldJob *job = jobs->pdata[i];
+        if (job->seat == planner->seat || (slot != ANY_SLOT && job->slot != slot))
+            continue;
+        if (target && !g_str_equal(job->target, target->name))
             continue;
 
         load.workers++;
-        load.reserved_s += json_number_at(job, "turn_s");
+        load.reserved_s += job->turn_s;
     }
     return load;
 }
 
-static bool slot_is_taken(const json_t *state, const char *name, size_t slot)
+/* What is neither spent nor reserved for a turn under way. */
+static double free_budget_s(const Planner *planner)
 {
-    json_t *jobs = json_at(state, "call.jobs");
+    return planner->fleet->budget_s - call_spent_s(&planner->state->call) -
+           load_of(planner, NULL, ANY_SLOT).reserved_s;
+}
 
-    for (void *at = json_object_iter(jobs); at; at = json_object_iter_next(jobs, at)) {
-        const json_t *job = json_object_iter_value(at);
-        if (g_str_equal(json_text_at(job, "target"), name) &&
-            json_number_at(job, "slot") == (double)slot)
-            return true;
+bool plan_extend_turn(FleetState *state, const Fleet *fleet, size_t seat, Job *job)
+{
+    Planner everyone = {.state = state, .fleet = fleet, .seat = NO_SEAT};
+    double step_s = MAX(EXTENSION_SHARE * job->turn_s, SHORTEST_TURN_S);
+    double room_s = fmin(job->longest_s - job->turn_s, free_budget_s(&everyone));
+
+    if (room_s < SHORTEST_EXTENSION_S && call_has_fuzzed(&state->call))
+        return false;
+
+    job->turn_s += room_s < SHORTEST_EXTENSION_S ? step_s : MIN(step_s, room_s);
+    plan_assign(state, seat, job);
+    return true;
+}
+
+/* JOB_WAIT while other workers prepare the last targets, and JOB_NONE once all are prepared. */
+static Job next_preparation(const Planner *planner)
+{
+    Job job = {.kind = JOB_NONE};
+
+    for (guint i = 0; i < planner->fleet->targets->len; i++) {
+        const Target *target = fleet_target(planner->fleet, i);
+        if (call_target(planner->state, target->name)->state != TARGET_NEW)
+            continue;
+
+        if (load_of(planner, target, ANY_SLOT).workers == 0)
+            return (Job){.kind = JOB_PREPARE, .target = target};
+        job.kind = JOB_WAIT;
     }
-    return false;
+    return job;
 }
 
-static void drop_dead_jobs(json_t *state, const StateFile *state_file)
+/* The same for the shards of their stored inputs. */
+static Job next_check(const Planner *planner)
 {
-    json_t *jobs = json_at(state, "call.jobs");
-    void *at = json_object_iter(jobs);
+    Job job = {.kind = JOB_NONE};
 
-    while (at) {
-        /* Deleting a job would invalidate an iterator that still points at it. */
-        const char *key = json_object_iter_key(at);
-        at = json_object_iter_next(jobs, at);
+    for (guint i = 0; i < planner->fleet->targets->len; i++) {
+        const Target *target = fleet_target(planner->fleet, i);
+        const CallTarget *entry = call_target(planner->state, target->name);
 
-        size_t process_number = g_ascii_strtoull(key, NULL, 10);
-        if (!state_file_is_registered(state_file, process_number))
-            json_object_del(jobs, key);
+        for (size_t shard = 0; entry->state == TARGET_CHECKING && entry->shards[shard]; shard++) {
+            if (entry->shards[shard] != SHARD_LEFT)
+                continue;
+
+            if (load_of(planner, target, shard).workers == 0)
+                return (Job){.kind = JOB_CHECK, .target = target, .slot = shard};
+            job.kind = JOB_WAIT;
+        }
     }
-}
-
-static Relevance relevance_of(const char *reach)
-{
-    if (g_str_equal(reach, "unknown"))
-        return RELEVANCE_UNKNOWN;
-    if (g_str_equal(reach, "no"))
-        return RELEVANCE_LOW;
-    return RELEVANCE_HIGH;
-}
-
-SharingTarget plan_sharing_target(const json_t *state, const char *name)
-{
-    const json_t *target = call_target(state, name);
-    return (SharingTarget){.past = call_past(state, name),
-                           .spent_s = json_number_at(target, "turns_s"),
-                           .relevance = relevance_of(json_text_at(target, "reach")),
-                           .is_available = g_str_equal(json_text_at(target, "state"), "ready")};
+    return job;
 }
 
 /* A turn under way counts as taken, and as having found nothing. */
@@ -122,116 +159,87 @@ static double shortest_turn_s(const Fleet *fleet, Relevance relevance, size_t sh
     double turn_s = MIN(equal_share_s / TURNS_A_SHARE, USUAL_TURN_S);
 
     if (relevance != RELEVANCE_HIGH)
-        turn_s = MIN(turn_s, TRYING_SHARE * fleet->budget_s / fleet->harnesses->len);
+        turn_s = MIN(turn_s, TRYING_SHARE * fleet->budget_s / fleet->targets->len);
     if (fleet->sharing.worth_s > 0)
         turn_s = MIN(turn_s, fleet->sharing.worth_s / TURNS_A_WORTH);
     return MAX(turn_s, SHORTEST_TURN_S);
 }
 
-/* JOB_WAIT while other workers prepare the last targets, and JOB_NONE once all are prepared. */
-static Job next_preparation(const json_t *state, const Fleet *fleet)
+/* A worker that stays on its target keeps its slot, so that its fuzzer can go on. */
+static size_t free_slot(const Planner *planner, const Target *target)
 {
-    Job job = {.kind = JOB_NONE};
+    const HeldJob *last = job_of(planner->state, planner->seat);
+    bool was_fuzzing = last && last->turn_s > 0 && g_str_equal(last->target, target->name);
 
-    for (guint i = 0; i < fleet->harnesses->len; i++) {
-        const Harness *harness = fleet_harness(fleet, i);
-        if (!g_str_equal(json_text_at(call_target(state, harness->name), "state"), "new"))
-            continue;
-
-        if (load_of(state, harness->name).workers == 0)
-            return (Job){.kind = JOB_PREPARE, .harness = harness};
-        job.kind = JOB_WAIT;
-    }
-    return job;
+    size_t slot = was_fuzzing ? last->slot : 0;
+    while (load_of(planner, target, slot).workers > 0)
+        slot++;
+    return slot;
 }
 
-/* What is neither spent nor reserved for a turn under way. */
-static double free_budget_s(const json_t *state, const Fleet *fleet)
+/* Returns the number of those among which most of the budget is shared. */
+static size_t describe_targets(const Planner *planner, SharingTarget *targets)
 {
-    json_t *jobs = json_at(state, "call.jobs");
-    double free_s = fleet->budget_s - call_spent_s(state);
-
-    for (void *at = json_object_iter(jobs); at; at = json_object_iter_next(jobs, at))
-        free_s -= json_number_at(json_object_iter_value(at), "turn_s");
-    return free_s;
-}
-
-bool plan_extend_turn(json_t *state, const Fleet *fleet, size_t process_number, Job *job)
-{
-    double step_s = MAX(EXTENSION_SHARE * job->turn_s, SHORTEST_TURN_S);
-    double room_s = fmin(job->longest_s - job->turn_s, free_budget_s(state, fleet));
-    if (room_s < SHORTEST_EXTENSION_S)
-        return false;
-
-    job->turn_s += MIN(step_s, room_s);
-
-    g_autofree char *key = job_key(process_number);
-    json_t *stored = json_object_get(json_at(state, "call.jobs"), key);
-    json_object_set_new(stored, "turn_s", json_real(job->turn_s));
-    return true;
-}
-
-static Job next_turn(const json_t *state, const Fleet *fleet)
-{
-    size_t count = fleet->harnesses->len;
-    g_autofree SharingTarget *targets = g_new(SharingTarget, count);
-    double left_s = free_budget_s(state, fleet);
     size_t sharers = 0;
 
-    for (size_t i = 0; i < count; i++) {
-        const char *name = fleet_harness(fleet, i)->name;
-        double reserved_s = load_of(state, name).reserved_s;
-        targets[i] = plan_sharing_target(state, name);
-        add_reserved_time(&targets[i], reserved_s);
+    for (guint i = 0; i < planner->fleet->targets->len; i++) {
+        const Target *target = fleet_target(planner->fleet, i);
+        targets[i] = call_sharing_target(planner->state, target->name);
+        add_reserved_time(&targets[i], load_of(planner, target, ANY_SLOT).reserved_s);
 
         if (targets[i].is_available && targets[i].relevance == RELEVANCE_HIGH)
             sharers++;
     }
-    if (left_s <= MIN(LEFT_OVER_SHARE * fleet->budget_s, SHORTEST_TURN_S))
-        return (Job){.kind = JOB_NONE};
+    return sharers;
+}
 
+static Job next_turn(const Planner *planner)
+{
+    const Fleet *fleet = planner->fleet;
+    size_t count = fleet->targets->len;
+    g_autofree SharingTarget *targets = g_new(SharingTarget, count);
+    size_t sharers = describe_targets(planner, targets);
+    bool others_have_jobs = load_of(planner, NULL, ANY_SLOT).workers > 0;
+
+    /* However small the budget, something is fuzzed: the targets are tried until one is. */
+    double left_s = free_budget_s(planner);
+    if (left_s <= MIN(LEFT_OVER_SHARE * fleet->budget_s, SHORTEST_TURN_S)) {
+        if (call_has_fuzzed(&planner->state->call))
+            return (Job){.kind = JOB_NONE};
+        if (others_have_jobs)
+            return (Job){.kind = JOB_WAIT};
+
+        left_s = SHORTEST_TURN_S;
+        for (size_t i = 0; i < count; i++)
+            if (targets[i].spent_s > 0)
+                targets[i].is_available = false;
+    }
+
+    /* What a turn under way finds may make its target worth more time. */
     TurnReason reason;
     gssize chosen = sharing_choose(&fleet->sharing, targets, count, &reason);
-    if (chosen < 0) {
-        /* What a turn under way finds may make its target worth more time. */
-        bool others_have_jobs = json_object_size(json_at(state, "call.jobs")) > 0;
+    if (chosen < 0)
         return (Job){.kind = others_have_jobs ? JOB_WAIT : JOB_NONE};
-    }
 
     const SharingTarget *target = &targets[chosen];
     double turn_s = sharing_turn_s(target, shortest_turn_s(fleet, target->relevance, sharers));
     double longest_s = MAX(turn_s, fleet->budget_s / (double)count);
     return (Job){.kind = JOB_TURN,
-                 .harness = fleet_harness(fleet, chosen),
+                 .target = fleet_target(fleet, chosen),
+                 .slot = free_slot(planner, fleet_target(fleet, chosen)),
                  .reason = reason,
                  .turn_s = MIN(turn_s, left_s),
                  .longest_s = MIN(longest_s, left_s)};
 }
 
-Job plan_next_job(json_t *state, const Fleet *fleet, const StateFile *state_file,
-                  size_t process_number)
+Job plan_next_job(const FleetState *state, const Fleet *fleet, size_t seat)
 {
-    g_autofree char *key = job_key(process_number);
-    json_t *jobs = json_at(state, "call.jobs");
-    g_autoptr(json_t) last = json_incref(json_object_get(jobs, key));
+    Planner planner = {.state = state, .fleet = fleet, .seat = seat};
 
-    /* A process does not see itself as registered, so this drops our own last job too. */
-    drop_dead_jobs(state, state_file);
-
-    Job job = next_preparation(state, fleet);
+    Job job = next_preparation(&planner);
     if (job.kind == JOB_NONE)
-        job = next_turn(state, fleet);
-    if (!job.harness)
-        return job;
-
-    /* A worker that stays on its target keeps its slot, so that its fuzzer can go on. */
-    if (g_str_equal(json_text_at(last, "target"), job.harness->name))
-        job.slot = (size_t)CLAMP(json_number_at(last, "slot"), 0, G_MAXINT);
-    while (slot_is_taken(state, job.harness->name, job.slot))
-        job.slot++;
-
-    json_object_set_new(jobs, key,
-                        json_pack("{ss si sf}", "target", job.harness->name, "slot", (int)job.slot,
-                                  "turn_s", job.turn_s));
+        job = next_check(&planner);
+    if (job.kind == JOB_NONE)
+        job = next_turn(&planner);
     return job;
 }

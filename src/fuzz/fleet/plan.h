@@ -1,35 +1,26 @@
-/* Gives a worker its next job. Those under way are in "call.jobs" of the state, each under the
- * process number of its worker. */
+/* Gives a worker its next job. All targets are prepared, then their stored inputs run, and only
+ * then is any fuzzed. A worker is known by its seat. */
 #pragma once
 
 #include "fuzz/fleet/fleet.h"
-#include "fuzz/fleet/state_file.h"
-
-typedef enum {
-    JOB_NONE,    /* the call is over for this worker */
-    JOB_WAIT,    /* for the jobs of other workers */
-    JOB_PREPARE, /* a target, before any is fuzzed */
-    JOB_TURN     /* of fuzzing */
-} JobKind;
+#include "fuzz/fleet/state.h"
 
 typedef struct {
     JobKind kind;
-    const Harness *harness; /* NULL for JOB_NONE and JOB_WAIT */
-    size_t slot;            /* tells it from other instances on the same target */
+    const Target *target; /* NULL for JOB_NONE and JOB_WAIT */
+    size_t slot;          /* of a turn's fuzzer, or the number of a shard */
     TurnReason reason;
     double turn_s;
     double longest_s; /* to which a turn may grow while the fuzzer loads its corpus */
 } Job;
 
-/* Replaces the job of this worker. */
-Job plan_next_job(json_t *state, const Fleet *fleet, const StateFile *state_file,
-                  size_t process_number);
-/* Makes the worker's turn a little longer, and reserves that time. False when the turn may grow no
- * more, or the budget has no time left that other turns have not reserved. */
-bool plan_extend_turn(json_t *state, const Fleet *fleet, size_t process_number, Job *job);
-/* While it stops its fuzzer, the worker keeps its slot, but no time is reserved for it. */
-void plan_note_stopping(json_t *state, size_t process_number);
-void plan_drop_job(json_t *state, size_t process_number);
+/* The job that would replace this worker's. */
+Job plan_next_job(const FleetState *state, const Fleet *fleet, size_t seat);
+/* Replaces the worker's job, and reserves its time. */
+void plan_assign(FleetState *state, size_t seat, const Job *job);
 
-/* A target as the sharing policy sees it, without its turns under way. */
-SharingTarget plan_sharing_target(const json_t *state, const char *name);
+/* Makes the worker's turn a little longer. False when it may grow no more, or the budget has no
+ * time left that other turns have not reserved. It always grows while nothing has been fuzzed. */
+bool plan_extend_turn(FleetState *state, const Fleet *fleet, size_t seat, Job *job);
+/* While it stops its fuzzer, the worker keeps its slot, but no time is reserved for it. */
+void plan_note_stopping(FleetState *state, size_t seat);

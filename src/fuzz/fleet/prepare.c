@@ -1,154 +1,116 @@
 #include "fuzz/fleet/prepare.h"
 
-#include "base/files.h"
-#include "base/process.h"
-#include "base/scratch.h"
 #include "base/text.h"
-#include "fuzz/bugs/triage.h"
-#include "fuzz/bugs/verdict.h"
-#include "fuzz/exec/rerun.h"
-#include "fuzz/fleet/bugs.h"
+#include "fuzz/campaign/folder.h"
 #include "fuzz/fleet/corpus.h"
+#include "fuzz/fleet/corpus_check.h"
+#include "fuzz/fleet/fuzzer_run.h"
+#include "fuzz/fleet/intake.h"
 #include "fuzz/fleet/reach.h"
-#include "stopping/timeline/settings.h"
+#include "fuzz/fleet/retest.h"
+#include "fuzz/fleet/seeds.h"
 
-#define EMPTY_INPUT_LIMIT_S 25
-
-/* What the target's campaign has found so far, in the shape of its status. */
-static json_t *earlier_artifacts(const char *folder)
+/* An earlier text that is not known tells of no change. */
+static bool differs(const char *earlier, const char *present)
 {
-    json_t *status = json_object();
-    if (!settings_exist(folder))
-        return status;
-
-    g_autoptr(Triage) triage = triage_open(folder, NULL, NULL);
-    if (!triage)
-        return status;
-
-    g_autoptr(GHashTable) known = string_map_new(NULL);
-    triage_gather(triage, 0);
-    verdict_add(status, triage->ledger, known);
-    return status;
+    return *earlier && !g_str_equal(earlier, present);
 }
 
-/* Returns all the fleet's bugs, as they stand afterwards. */
-static json_t *merge_earlier_artifacts(const Fleet *fleet, StateFile *state_file, const char *name,
-                                       const char *folder, GError **error)
+/* The campaign can notice a change that the digest misses, in a library that is loaded late. */
+static bool note_build(FleetState *state, const Fleet *fleet, const Target *target,
+                       bool *is_new_record, GError **error)
 {
-    g_autoptr(json_t) status = earlier_artifacts(folder);
-    const json_t *found = json_at(status, "bug_list");
+    KeptTarget *kept = kept_target(state, target->name);
+    size_t archives_before = kept->archives;
+    if (!intake_archives(state, fleet, target->name, error))
+        return false;
 
-    g_autoptr(json_t) state = state_file_lock(state_file, error);
+    Build *build = &kept->build;
+    *is_new_record = kept->archives > archives_before;
+    if (differs(build->code, target->build.code) ||
+        (*is_new_record && !differs(build->setup, target->build.setup)))
+        build->number++;
+
+    text_set(&build->code, target->build.code);
+    text_set(&build->setup, target->build.setup);
+    text_set(&build->traits, target->build.traits);
+    call_target(state, target->name)->is_opened = true;
+    return true;
+}
+
+static bool open_campaign(const Fleet *fleet, StateFile *state_file, const Target *target,
+                          bool *is_new_record, GPtrArray *warnings, GError **error)
+{
+    g_autoptr(FleetState) before = state_file_read(fleet->folder, error);
+    if (!before)
+        return false;
+
+    const Build *last = &kept_target(before, target->name)->build;
+    bool is_rebuilt =
+        differs(last->code, target->build.code) || differs(last->setup, target->build.setup);
+    if (!fuzzer_run_open(fleet, target, is_rebuilt, warnings, error))
+        return false;
+
+    g_autoptr(FleetState) state = state_file_lock(state_file, error);
     if (!state)
-        return NULL;
+        return false;
 
-    /* They are the last call's, so what counts is whether that one had a --diff. */
-    bool is_of_diff = json_is_true(json_at(state, "call.follows_diff"));
-    size_t added = 0;
-    if (!bugs_merge(state, fleet, name, found, is_of_diff, &added, error)) {
+    if (!note_build(state, fleet, target, is_new_record, error)) {
         state_file_unlock(state_file);
-        return NULL;
+        return false;
     }
-
-    if (json_array_size(found) == 0)
-        state_file_unlock(state_file);
-    else if (!state_file_commit(state_file, state, error))
-        return NULL;
-    return json_incref(json_at(state, "bugs"));
-}
-
-static bool prepare_corpus(const Harness *harness, const Fuzzer *fuzzer, const char *folder,
-                           GPtrArray *warnings, GError **error)
-{
-    if (!corpus_collect(fuzzer, folder, error))
-        return false;
-
-    bool has_added = false;
-    if (!corpus_add_seeds(harness, folder, &has_added, warnings, error))
-        return false;
-
-    if (has_added && fuzzer->kind->discard_queue)
-        fuzzer->kind->discard_queue(fuzzer);
-    return true;
-}
-
-/* A target that cannot even load, as for a missing library, would make every bug look mended. */
-static bool try_empty_input(const Fuzzer *fuzzer, const char *scratch, bool *crashes_at_once,
-                            GError **error)
-{
-    g_autoptr(Invocation) invocation = fuzzer->kind->invocation(fuzzer, 0);
-    g_autoptr(GString) empty = g_string_new(NULL);
-    g_autofree char *report = NULL;
-
-    invocation_ask_for_reports(invocation);
-    RerunEnd end = rerun_input(invocation, empty, scratch, EMPTY_INPUT_LIMIT_S, &report);
-    if (end == RERUN_NOT_STARTED)
-        return fail(error, "%s: cannot start: %s", fuzzer->target, report);
-
-    *crashes_at_once = end == RERUN_CRASHED && fuzzer->kind->starts_with_empty_input;
-    return true;
-}
-
-static bool note_retries(StateFile *state_file, const json_t *retries, GError **error)
-{
-    if (!json_object_size(retries))
-        return true;
-
-    g_autoptr(json_t) state = state_file_lock(state_file, error);
-    if (!state)
-        return false;
-
-    bugs_note_retries(state, retries);
     return state_file_commit(state_file, state, error);
 }
 
-static json_t *failed_target(const char *note)
+/* Returns the fuzzers of the slots that have a queue of their own. */
+static GPtrArray *fuzzers_with_queue(const Checker *checker)
 {
-    return json_pack("{ss so}", "state", "failed", "note", json_from_text(note));
+    GPtrArray *launches = g_ptr_array_new_with_free_func((GDestroyNotify)target_launch_free);
+
+    while (checker->target->kind->discard_queue) {
+        g_autoptr(TargetLaunch) launch =
+            target_launch_new(checker->target, checker->folder, launches->len, NULL);
+        if (!launch || !g_file_test(launch->fuzzer->output, G_FILE_TEST_IS_DIR))
+            break;
+        g_ptr_array_add(launches, g_steal_pointer(&launch));
+    }
+    return launches;
 }
 
-static json_t *ready_target(const Fleet *fleet, const char *folder, bool crashes_at_once)
+/* A fuzzer that resumes from its queue would never see new seeds, nor miss what is set aside. */
+static bool prepare_corpus(const Checker *checker, bool is_new_record, GPtrArray *warnings,
+                           GError **error)
 {
-    const char *reach = NULL;
-    if (fleet->changes)
-        reach = reach_of_changes(folder, fleet->changes);
+    bool has_changed = is_new_record;
+    if (!seeds_add(checker->target->path, checker->folder, &has_changed, warnings, error))
+        return false;
 
-    bool is_young = g_strcmp0(reach, "yes") == 0;
-    return json_pack("{ss sb ss* sb}", "state", "ready", "crashes_at_once", crashes_at_once,
-                     "reach", reach, "is_young", is_young);
+    g_autoptr(GPtrArray) launches = fuzzers_with_queue(checker);
+    for (guint i = 0; i < launches->len; i++) {
+        const TargetLaunch *launch = launches->pdata[i];
+        if (!corpus_collect(launch->fuzzer, checker->folder, error))
+            return false;
+        if (has_changed)
+            launch->fuzzer->kind->discard_queue(launch->fuzzer);
+    }
+    return true;
 }
 
-json_t *prepare_target(const Fleet *fleet, StateFile *state_file, const Harness *harness,
-                       GPtrArray *warnings, GError **error)
+bool prepare_target(const Fleet *fleet, StateFile *state_file, size_t seat, const Target *target,
+                    Preparation *preparation, GPtrArray *warnings, GError **error)
 {
-    g_autofree char *folder = fleet_target_folder(fleet, harness->name);
-    g_autoptr(json_t) bugs =
-        merge_earlier_artifacts(fleet, state_file, harness->name, folder, error);
-    if (!bugs)
-        return NULL;
+    bool is_new_record = false;
+    if (!open_campaign(fleet, state_file, target, &is_new_record, warnings, error))
+        return false;
 
-    g_autoptr(Scratch) scratch = scratch_new(error);
-    if (!scratch)
-        return NULL;
+    g_autoptr(Checker) checker = checker_new(fleet, target, seat, error);
+    if (!checker || !prepare_corpus(checker, is_new_record, warnings, error))
+        return false;
+    if (!checker_try_start(checker, &preparation->crashes_at_once, error))
+        return false;
+    if (!retest_bugs(checker, state_file, true, error))
+        return false;
 
-    /* These steps fail only this target, and the others go on. */
-    g_autoptr(GError) cause = NULL;
-    g_auto(HarnessCommand) command = {0};
-    if (!harness_command(harness, folder, 0, &command, &cause))
-        return failed_target(cause->message);
-
-    g_autoptr(Fuzzer) fuzzer = harness_fuzzer(&command);
-    if (!fuzzer)
-        return failed_target("it has changed meanwhile");
-    if (!prepare_corpus(harness, fuzzer, folder, warnings, &cause))
-        return failed_target(cause->message);
-
-    bool crashes_at_once = false;
-    if (!try_empty_input(fuzzer, scratch->path, &crashes_at_once, &cause))
-        return failed_target(cause->message);
-
-    g_autoptr(json_t) retries = bugs_retry(bugs, fleet, harness->name, fuzzer, scratch->path);
-    if (!note_retries(state_file, retries, error))
-        return NULL;
-    return ready_target(fleet, folder, crashes_at_once);
+    preparation->reach = reach_of_changes(checker->folder, fleet->changes);
+    return corpus_check_plan(checker->folder, !fleet->diff, &preparation->unchecked, error);
 }

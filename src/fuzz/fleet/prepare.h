@@ -1,10 +1,16 @@
-/* Prepares each target at the start of a call, before any is fuzzed. */
+/* Prepares each target at the start of a call. */
 #pragma once
 
 #include "fuzz/fleet/fleet.h"
 #include "fuzz/fleet/state_file.h"
 
-/* Takes up what a killed call found, adds new seeds, and tries the target's bugs again. Returns the
- * keys to set in the call's target, or NULL if the fleet as a whole has failed. */
-json_t *prepare_target(const Fleet *fleet, StateFile *state_file, const Harness *harness,
-                       GPtrArray *warnings, GError **error);
+typedef struct {
+    ChangeReach reach;
+    bool crashes_at_once;
+    size_t unchecked; /* how many of its stored inputs have not run on this build */
+} Preparation;
+
+/* Takes up what a killed call found, notes a new build, adds new seeds, sees that the target
+ * starts, and runs its bugs' inputs. A failure is the target's, and the others go on. */
+bool prepare_target(const Fleet *fleet, StateFile *state_file, size_t seat, const Target *target,
+                    Preparation *preparation, GPtrArray *warnings, GError **error);

@@ -39,14 +39,3 @@ Predictions *fleet_project_rank(const char *root, const char *folder, GError **e
 
     return predictions_load(predictions, error);
 }
-
-/* The target may have been built in another folder, so the longest tail that exists is taken. */
-const char *fleet_project_path(const char *root, const char *file)
-{
-    for (const char *tail = file; tail; tail = strchr(tail, '/')) {
-        tail += strspn(tail, "/");
-        if (*tail && !strstr(tail, "../") && file_exists_below(root, tail))
-            return g_str_has_prefix(tail, "./") ? tail + strlen("./") : tail;
-    }
-    return file;
-}

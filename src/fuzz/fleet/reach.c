@@ -1,60 +1,59 @@
 #include "fuzz/fleet/reach.h"
 
+#include "fuzz/campaign/folder.h"
 #include "fuzz/campaign/record.h"
 
-CoverageMap *reach_load(const char *campaign)
+/* So many builds in a row without a turn make what it once reached too old to go by. */
+#define MAX_BUILDS_BACK 20
+
+static CoverageMap *load_functions(const char *folder)
 {
-    if (!settings_exist(campaign))
+    if (!settings_exist(folder))
         return NULL;
 
-    g_autoptr(Ledger) ledger = ledger_load(campaign, NULL);
-    if (!ledger)
-        return NULL;
-
-    g_autoptr(Record) record = record_load(campaign, PLAIN_RECORD, ledger, NULL);
+    g_autoptr(Record) record = record_load_plain(folder, NULL);
     if (!record || !record->trial->samples->len || !record->functions->probes->len)
         return NULL;
     return g_steal_pointer(&record->functions);
 }
 
-size_t reach_mark(const CoverageMap *functions, const FunctionIndex *index, bool *is_reached)
+CoverageMap *reach_load(const char *campaign)
 {
-    size_t count = 0;
+    CoverageMap *functions = load_functions(campaign);
+    size_t last = functions ? 0 : folder_last_archive(campaign);
 
-    for (guint i = 0; i < functions->probes->len; i++) {
-        const Probe *probe = functions->probes->pdata[i];
-        if (!probe->inputs)
-            continue;
-
-        gssize row = function_index_find(index, probe->file, probe->function, probe->line);
-        if (row < 0)
-            continue;
-
-        is_reached[row] = true;
-        count++;
+    for (size_t back = 0; !functions && back < MIN(last, MAX_BUILDS_BACK); back++) {
+        g_autofree char *archive = folder_archive_path(campaign, last - back);
+        functions = load_functions(archive);
     }
-    return count;
+    return functions;
 }
 
-FunctionIndex *reach_index_of_changes(const GArray *changes)
+Reach *reach_of_each_change(const CoverageMap *functions, const GArray *changes)
 {
-    FunctionIndex *index = function_index_new();
-
+    g_autoptr(FunctionIndex) index = function_index_new();
     for (guint i = 0; i < changes->len; i++) {
         const ChangedFunction *change = &g_array_index(changes, ChangedFunction, i);
         function_index_add(index, change->file, change->name, change->first_line);
     }
-    return index;
+
+    Reach *reach = g_new0(Reach, changes->len + 1);
+    reach_join(index, functions, reach);
+    return reach;
 }
 
-const char *reach_of_changes(const char *campaign, const GArray *changes)
+ChangeReach reach_of_changes(const char *campaign, const GArray *changes)
 {
+    if (!changes)
+        return CHANGE_NONE;
+
     g_autoptr(CoverageMap) functions = reach_load(campaign);
     if (!functions)
-        return "unknown";
+        return CHANGE_UNKNOWN;
 
-    g_autoptr(FunctionIndex) index = reach_index_of_changes(changes);
-    g_autofree bool *is_reached = g_new0(bool, changes->len + 1);
-    size_t reached = reach_mark(functions, index, is_reached);
-    return reached > 0 ? "yes" : "no";
+    g_autofree Reach *reach = reach_of_each_change(functions, changes);
+    for (guint i = 0; i < changes->len; i++)
+        if (reach[i] == REACH_RUN)
+            return CHANGE_REACHED;
+    return CHANGE_MISSED;
 }

@@ -1,15 +1,15 @@
-/* Tells which of a list of functions a target has reached, from its campaign's record. */
+/* Tells which functions a target has reached, from its campaign's record. */
 #pragma once
 
+#include "fuzz/fleet/state.h"
 #include "program/changes.h"
-#include "program/coverage_map.h"
-#include "program/function_index.h"
+#include "program/reach.h"
 
-/* The functions of the campaign in this folder, with their counts; NULL while it has none. */
+/* The functions of the campaign in this folder, with their counts. Until it has fuzzed on its
+ * present build, those of the last build on which it did. NULL when there are none. */
 CoverageMap *reach_load(const char *campaign);
-/* Sets `is_reached` for each row of the index whose function has run. Returns how many matched. */
-size_t reach_mark(const CoverageMap *functions, const FunctionIndex *index, bool *is_reached);
 
-FunctionIndex *reach_index_of_changes(const GArray *changes);
-/* Has the campaign reached any of them? "yes", "no" or "unknown", as fleet.json stores it. */
-const char *reach_of_changes(const char *campaign, const GArray *changes);
+/* One Reach for each ChangedFunction. */
+Reach *reach_of_each_change(const CoverageMap *functions, const GArray *changes);
+/* Has the campaign reached any of them? `changes` may be NULL. */
+ChangeReach reach_of_changes(const char *campaign, const GArray *changes);

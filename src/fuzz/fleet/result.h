@@ -1,15 +1,56 @@
-/* Sums up a call as result.json, from which every report is made. */
+/* The result of a call, from which every report is made. A folder of campaigns has one too. */
 #pragma once
 
-#include "fuzz/fleet/fleet.h"
-#include "program/predictions.h"
+#include "fuzz/campaign/status.h"
+#include "fuzz/fleet/state.h"
 
-/* `known` is a set of ids that are not new; `predictions` may be NULL. */
-json_t *fleet_result(const Fleet *fleet, const json_t *state, GHashTable *known,
-                     const Predictions *predictions);
-/* The result of a fleet's last whole call. For any other folder, the campaigns at or below it in
- * the same shape. */
-json_t *fleet_result_load(const char *folder, GPtrArray *warnings, GError **error);
+/* A figure that is not known is NaN. */
+typedef struct {
+    char *name, *fuzzer, *note;
+    TargetState state;
+    TargetFigures figures;
+    Trial *history;
+    Found found;
+    size_t unexplained;
+    double bugs, functions, functions_covered;
+    double expected_bugs; /* in an equal share of one more such budget */
+    double next_bug_s;
+    Status *campaign; /* only in a folder of campaigns */
+} TargetResult;
 
-/* Fails if a worker failed, or a target could not be fuzzed. */
-bool fleet_result_check(const json_t *state, const json_t *result, GError **error);
+typedef struct {
+    GPtrArray *targets;
+    double budget_s; /* NaN for a folder of campaigns */
+    char *policy, *diff;
+    bool is_interrupted, others_go_on;
+    char *failure; /* why the call lacks the evidence to pass, or "" */
+    Lack lack;
+
+    /* ListedBug. New ones come first, and a fix is listed by one call only. */
+    GPtrArray *bug_list, *fixed_list, *unchecked_list;
+    GPtrArray *timeout_list, *oom_list; /* Testcase */
+    Found found;
+    size_t unexplained;
+    double cpu_s, fuzzer_cpu_s, check_cpu_s, inputs, expected_bugs;
+
+    /* ListedFunction */
+    GPtrArray *changes;   /* those that no target reached come first, and each part by risk */
+    GPtrArray *unreached; /* the riskiest of all; empty without a ranking */
+    bool matches_predictions;
+} FleetResult;
+
+TargetResult *target_result_new(void);
+const char *target_result_state(const TargetResult *target);
+
+FleetResult *fleet_result_new(void);
+void fleet_result_free(FleetResult *result);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FleetResult, fleet_result_free)
+
+/* Its targets, borrowed, those with the most CPU time first. */
+GPtrArray *fleet_result_busiest(const FleetResult *result);
+double fleet_result_cpu_share(const FleetResult *result, const TargetResult *target);
+/* The names of its targets in this state. */
+GPtrArray *fleet_result_names(const FleetResult *result, TargetState state);
+/* The part of the budget that was left unspent. 0 when that is little, or when the call was
+ * interrupted, has failed or is not over. */
+double fleet_result_unspent_s(const FleetResult *result);

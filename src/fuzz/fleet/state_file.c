@@ -1,43 +1,191 @@
 #include "fuzz/fleet/state_file.h"
 
 #include "base/files.h"
+#include "fuzz/fleet/fleet.h"
+#include "fuzz/fleet/state_upgrade.h"
+#include "fuzz/fleet/target_fields.h"
 #include "stopping/timeline/settings.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
+#include <string.h>
 
 #define FORMAT "greenfuzz fleet"
-#define VERSION 1
-
-/* Byte 0 of the lock file guards the state. Byte n is held by the process with the number n. */
+#define VERSION 2
 #define LOCK_FILE "lock"
-#define STATE_BYTE 0
-#define FIRST_PROCESS_NUMBER 1
 #define LOCK_RETRY_US 2000
 
-struct StateFile {
-    char *folder;
-    int locks;             /* the lock file */
-    size_t process_number; /* 0 until it is registered */
+/* The mutexes of its roster. */
+enum {
+    LOCK_STATE,
+    N_LOCKS
 };
 
-json_t *state_file_read(const char *folder, GError **error)
+#define LIST_OF(item_fields, constructor)                                                          \
+    .fields = (item_fields), .create = (void *(*)(void))(constructor)
+
+static const Field testcase_fields[] = {
+    FIELD(Testcase, target),      FIELD(Testcase, digest),
+    FIELD(Testcase, input),       FIELD(Testcase, report),
+    FIELD(Testcase, command),     FIELD_AS("repeats", Testcase, repeat, .words = repeat_names),
+    FIELD(Testcase, crashes),     FIELD(Testcase, key),
+    FIELD(Testcase, kind),        FIELD(Testcase, function),
+    FIELD(Testcase, caller),      FIELD(Testcase, file),
+    FIELD(Testcase, line),        FIELD(Testcase, needs),
+    FIELD(Testcase, build),       FIELD(Testcase, setup),
+    FIELD(Testcase, is_measured), FIELD(Testcase, is_flaky),
+    FIELD(Testcase, is_clean),    FIELDS_END,
+};
+
+static const Field bug_fields[] = {
+    FIELD(Bug, id),
+    FIELD(Bug, other_ids),
+    FIELD(Bug, testcases, LIST_OF(testcase_fields, testcase_new)),
+    FIELD(Bug, is_unreported),
+    FIELD(Bug, is_of_diff),
+    FIELD(Bug, is_seen),
+    FIELD(Bug, is_fixed),
+    FIELD(Bug, was_fixed),
+    FIELD(Bug, is_fix_reported),
+    FIELD(Bug, has_returned),
+    FIELDS_END,
+};
+
+static const Field store_fields[] = {
+    FIELD(BugStore, bugs, LIST_OF(bug_fields, bug_new)),
+    FIELDS_END,
+};
+
+static const Field build_fields[] = {
+    FIELD(Build, number), FIELD(Build, code), FIELD(Build, setup), FIELD(Build, traits), FIELDS_END,
+};
+
+static const Field kept_target_fields[] = {
+    FIELD(KeptTarget, name),
+    FIELD(KeptTarget, path),
+    FIELD(KeptTarget, build, .fields = build_fields),
+    FIELD(KeptTarget, archives),
+    FIELD_BY("history", KeptTarget, history, history_write, history_read),
+    FIELDS_END,
+};
+
+static const Field call_target_fields[] = {
+    FIELD(CallTarget, name),
+    FIELD(CallTarget, fuzzer),
+    FIELD(CallTarget, state, .words = target_state_names),
+    FIELD(CallTarget, note),
+    FIELD_AS(NULL, CallTarget, figures, .fields = target_figures_fields),
+    FIELD(CallTarget, is_opened),
+    FIELD(CallTarget, shards),
+    FIELD(CallTarget, crashes_at_once),
+    FIELD(CallTarget, age_before_s),
+    FIELD(CallTarget, bugs_before),
+    FIELD(CallTarget, charged_s),
+    FIELD(CallTarget, has_fuzzed),
+    FIELD(CallTarget, has_ended),
+    FIELD(CallTarget, endings),
+    FIELD(CallTarget, stuck_turns),
+    FIELDS_END,
+};
+
+static const Field job_fields[] = {
+    FIELD(HeldJob, seat), FIELD(HeldJob, target), FIELD(HeldJob, slot), FIELD(HeldJob, turn_s),
+    FIELDS_END,
+};
+
+static const Field call_fields[] = {
+    FIELD(Call, identity),
+    FIELD(Call, name),
+    FIELD(Call, diff),
+    FIELD(Call, follows_diff),
+    FIELD(Call, is_reported),
+    FIELD(Call, budget_s),
+    FIELD(Call, policy),
+    FIELD(Call, targets, LIST_OF(call_target_fields, call_target_new)),
+    FIELD(Call, jobs, LIST_OF(job_fields, held_job_new)),
+    FIELD(Call, warnings),
+    FIELDS_END,
+};
+
+static const Field state_fields[] = {
+    FIELD(FleetState, call, .fields = call_fields),
+    FIELD(FleetState, targets, LIST_OF(kept_target_fields, kept_target_new)),
+    FIELDS_END,
+};
+
+/* Names and paths from the file lead to files that we write, so none may lead out of the fleet. */
+static bool is_plain_name(const char *name)
+{
+    return *name && !strchr(name, '/') && !g_str_equal(name, "..");
+}
+
+static bool is_whole(const Bug *bug)
+{
+    g_autofree char *folder = g_strconcat(FLEET_BUGS_FOLDER "/", bug->id, "/", NULL);
+
+    for (guint i = 0; i < bug->testcases->len; i++) {
+        const Testcase *testcase = bug->testcases->pdata[i];
+        const char *paths[] = {testcase->input, testcase->report};
+
+        for (size_t j = 0; j < G_N_ELEMENTS(paths); j++)
+            if (!g_str_has_prefix(paths[j], folder) || !is_plain_name(paths[j] + strlen(folder)))
+                return false;
+    }
+    return is_plain_name(bug->id) && bug->testcases->len > 0;
+}
+
+static bool check_state(const FleetState *state, const char *path, GError **error)
+{
+    for (guint i = 0; i < state->store->bugs->len; i++)
+        if (!is_whole(state->store->bugs->pdata[i]))
+            return fail(error, "%s: its bug number %u is damaged; restore the file", path, i + 1);
+
+    for (guint i = 0; i < state->targets->len; i++) {
+        const KeptTarget *target = state->targets->pdata[i];
+        if (!is_plain_name(target->name))
+            return fail(error, "%s: its target number %u has no name; restore the file", path,
+                        i + 1);
+    }
+
+    for (guint i = 0; i < state->call.targets->len; i++) {
+        const CallTarget *target = state->call.targets->pdata[i];
+        if (!kept_target(state, target->name))
+            return fail(error, "%s: lacks the target %s; restore the file", path, target->name);
+    }
+    return true;
+}
+
+static bool read_state(const json_t *document, const char *folder, const char *path,
+                       FleetState *state, GError **error)
+{
+    if (!json_at(document, "targets") || !json_at(document, "bugs"))
+        return fail(error, "%s: lacks its \"targets\" or its \"bugs\"", path);
+    if (json_number_at(document, "version") < VERSION)
+        return state_upgrade(document, folder, path, state, error);
+
+    return fields_read(state_fields, document, state, path, error) &&
+           fields_read(store_fields, document, state->store, path, error);
+}
+
+FleetState *state_file_read(const char *folder, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, FLEET_STATE_FILE, NULL);
+    g_autoptr(FleetState) state = fleet_state_new();
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        return json_pack("{ss si s{} s{} s{}}", "format", FORMAT, "version", VERSION, "call",
-                         "targets", "bugs");
+        return g_steal_pointer(&state);
 
-    g_autoptr(json_t) state = json_read_file(path, error);
-    if (!state)
+    g_autoptr(json_t) document = json_read_file(path, error);
+    if (!document || !json_check_format(document, path, FORMAT, VERSION, error))
+        return NULL;
+    if (!read_state(document, folder, path, state, error) || !check_state(state, path, error))
         return NULL;
 
-    if (!json_check_format(state, path, FORMAT, VERSION, error))
-        return NULL;
-    if (!json_is_object(json_at(state, "targets")) || !json_is_object(json_at(state, "bugs")))
-        return fail_null(error, "%s: lacks its \"targets\" or its \"bugs\"", path);
+    bug_store_index(state->store);
     return g_steal_pointer(&state);
+}
+
+bool state_file_is_in_use(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, LOCK_FILE, NULL);
+    return roster_is_in_use(path);
 }
 
 StateFile *state_file_open(const char *folder, GError **error)
@@ -46,13 +194,12 @@ StateFile *state_file_open(const char *folder, GError **error)
         return fail_null(error, "%s: holds a single campaign; choose another -o", folder);
 
     g_autofree char *path = g_build_filename(folder, LOCK_FILE, NULL);
-    g_mkdir_with_parents(folder, 0777);
-    int locks = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (locks < 0)
-        return fail_null(error, "%s: cannot be written: %s", path, g_strerror(errno));
+    Roster *roster = roster_open(path, N_LOCKS, error);
+    if (!roster)
+        return NULL;
 
     StateFile *file = g_new(StateFile, 1);
-    *file = (StateFile){.folder = g_strdup(folder), .locks = locks};
+    *file = (StateFile){.folder = g_strdup(folder), .roster = roster};
     return file;
 }
 
@@ -61,62 +208,35 @@ void state_file_free(StateFile *file)
     if (!file)
         return;
 
-    close(file->locks);
+    roster_free(file->roster);
     g_free(file->folder);
     g_free(file);
 }
 
-json_t *state_file_lock(StateFile *file, GError **error)
+FleetState *state_file_lock(StateFile *file, GError **error)
 {
-    while (!file_lock(file->locks, STATE_BYTE)) {
-        if (errno != EAGAIN && errno != EACCES)
-            return fail_null(error, "%s: its file system has no locks: %s", file->folder,
-                             g_strerror(errno));
+    while (!roster_try_lock(file->roster, LOCK_STATE))
         g_usleep(LOCK_RETRY_US);
-    }
 
-    json_t *state = state_file_read(file->folder, error);
+    FleetState *state = state_file_read(file->folder, error);
     if (!state)
         state_file_unlock(file);
     return state;
 }
 
-bool state_file_commit(StateFile *file, const json_t *state, GError **error)
+bool state_file_commit(StateFile *file, const FleetState *state, GError **error)
 {
-    g_autoptr(GString) text = json_counts_to_text(state, JSON_COMPACT | JSON_REAL_PRECISION(10));
-    bool is_written = file_write_below(file->folder, FLEET_STATE_FILE, text, error);
+    g_autoptr(json_t) document = json_pack("{ss si}", "format", FORMAT, "version", VERSION);
+    json_object_update_new(document, fields_write(state_fields, state));
+    json_object_update_new(document, fields_write(store_fields, state->store));
 
+    g_autoptr(GString) text = json_to_text(document, JSON_COMPACT | JSON_REAL_PRECISION(10));
+    bool is_written = file_write_below(file->folder, FLEET_STATE_FILE, text, error);
     state_file_unlock(file);
     return is_written;
 }
 
 void state_file_unlock(StateFile *file)
 {
-    file_unlock(file->locks, STATE_BYTE);
-}
-
-size_t state_file_register(StateFile *file)
-{
-    file->process_number = FIRST_PROCESS_NUMBER;
-    while (!file_lock(file->locks, file->process_number))
-        file->process_number++;
-    return file->process_number;
-}
-
-void state_file_unregister(StateFile *file)
-{
-    file_unlock(file->locks, file->process_number);
-}
-
-bool state_file_is_registered(const StateFile *file, size_t process_number)
-{
-    struct flock lock = {.l_type = F_WRLCK, .l_start = (off_t)process_number, .l_len = 1};
-    if (fcntl(file->locks, F_OFD_GETLK, &lock) != 0)
-        return false;
-    return lock.l_type != F_UNLCK;
-}
-
-bool state_file_has_others(const StateFile *file)
-{
-    return file_is_locked_from(file->locks, FIRST_PROCESS_NUMBER);
+    roster_unlock(file->roster, LOCK_STATE);
 }

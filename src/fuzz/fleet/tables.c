@@ -2,44 +2,59 @@
 
 #include "base/table.h"
 
-/* An array of strings becomes one cell, with blanks between them. */
-static void put_value(GString *out, const json_t *value)
-{
-    if (json_is_number(value)) {
-        table_put_number(out, json_number_value(value));
-        return;
-    }
+#define TIME_DECIMALS 3
 
-    g_autoptr(GString) text = g_string_new(json_string_value(value));
-    for (size_t i = 0; i < json_array_size(value); i++)
-        g_string_append_printf(text, "%s%s", i ? " " : "",
-                               json_string_value(json_array_get(value, i)));
-    table_put_text(out, text->str);
+static void put_target(GString *out, const TargetResult *target)
+{
+    const TargetFigures *figures = &target->figures;
+
+    table_put_text(out, target->name);
+    table_put_rounded(out, figures->cpu_s, TIME_DECIMALS);
+    table_put_number(out, figures->inputs);
+    table_put_number(out, figures->edges);
+    table_put_number(out, target->functions_covered);
+    table_put_number(out, target->bugs);
+    table_put_number(out, (double)target->found.new_bugs);
+    table_put_number(out, target->expected_bugs);
+    table_put_text(out, target_result_state(target));
+    table_put_text(out, target->fuzzer);
+    table_put_rounded(out, figures->fuzzer_cpu_s, TIME_DECIMALS);
+    table_put_text(out, change_reach_names[figures->reach]);
+    table_put_text(out, target->note);
+    table_put_rounded(out, figures->check_cpu_s, TIME_DECIMALS);
+    table_put_number(out, (double)target->found.timeouts);
+    table_put_number(out, (double)target->found.ooms);
+    table_end_row(out);
 }
 
-/* Each of the blank-separated `columns` is a key of the rows. */
-static GString *table_of(const json_t *rows, const char *columns)
+GString *fleet_table(const FleetResult *result)
 {
-    g_auto(GStrv) keys = g_strsplit(columns, " ", -1);
     GString *out = g_string_new(NULL);
+    table_put_header(out, "target cpu_s inputs edges functions_covered bugs new_bugs expected_bugs "
+                          "state fuzzer fuzzer_cpu_s reach note check_cpu_s timeouts ooms");
 
-    table_put_header(out, columns);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        for (char **key = keys; *key; key++)
-            put_value(out, json_at(json_array_get(rows, i), *key));
-        table_end_row(out);
-    }
+    for (guint i = 0; i < result->targets->len; i++)
+        put_target(out, result->targets->pdata[i]);
     return out;
 }
 
-GString *fleet_table(const json_t *result)
+GString *fleet_changes_table(const FleetResult *result)
 {
-    return table_of(json_at(result, "targets"),
-                    "target cpu_s inputs edges functions_covered bugs new_bugs expected_bugs state "
-                    "fuzzer fuzzer_cpu_s reach note");
-}
+    GString *out = g_string_new(NULL);
+    table_put_header(out, "file function prob_vuln reached_by");
 
-GString *fleet_changes_table(const json_t *result)
-{
-    return table_of(json_at(result, "changes"), "file function prob_vuln reached_by");
+    for (guint i = 0; i < result->changes->len; i++) {
+        const ListedFunction *change = result->changes->pdata[i];
+        g_autoptr(GString) names = g_string_new(NULL);
+        for (guint j = 0; j < change->reached_by->len; j++)
+            g_string_append_printf(names, "%s%s", j ? " " : "",
+                                   (char *)change->reached_by->pdata[j]);
+
+        table_put_text(out, change->file);
+        table_put_text(out, change->function);
+        table_put_number(out, change->risk);
+        table_put_text(out, names->str);
+        table_end_row(out);
+    }
+    return out;
 }

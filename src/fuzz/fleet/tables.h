@@ -1,9 +1,9 @@
 /* Writes a fleet's result as CSV. */
 #pragma once
 
-#include "base/json.h"
+#include "fuzz/fleet/result.h"
 
 /* fleet.csv, with a row for each target. */
-GString *fleet_table(const json_t *result);
+GString *fleet_table(const FleetResult *result);
 /* changes.csv, with a row for each changed function. */
-GString *fleet_changes_table(const json_t *result);
+GString *fleet_changes_table(const FleetResult *result);

@@ -1,271 +1,173 @@
 #include "fuzz/fleet/target.h"
 
 #include "base/files.h"
-#include "base/input.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "fuzz/binary/elf_file.h"
-#include "stopping/timeline/settings.h"
+#include "fuzz/campaign/build.h"
+#include "fuzz/fleet/fuzztest.h"
+#include "fuzz/fleet/options_file.h"
+#include "fuzz/fuzzers/sanitizers.h"
 
 #include <string.h>
 #include <unistd.h>
 
-#define NAMES_IN_WARNING 5
+#define LDD_LIMIT_S 30
+#define LDD_OUTPUT_BYTES ((size_t)1 << 20)
 
-static void harness_free(Harness *harness)
-{
-    g_free(harness->name);
-    g_free(harness->path);
-    g_free(harness);
-}
-
-/* NULL for what is no fuzz target. */
-static const FuzzerKind *kind_of(const char *path)
+const FuzzerKind *target_kind_of(const char *path)
 {
     /* A fuzzer's own programs hold the same texts by which its targets are recognised. */
     static const char *const tools[] = {"afl-*", "honggfuzz*", "hfuzz-*", "*.so", "*.so.*", NULL};
     if (text_matches_any(path_name(path), tools))
         return NULL;
 
+    g_autofree char *binary = fuzztest_binary(path);
     for (size_t i = 0; fuzzer_kinds[i]; i++)
-        if (fuzzer_kinds[i]->is_target(path))
+        if (fuzzer_kinds[i]->is_target(binary ? binary : path))
             return fuzzer_kinds[i];
     return NULL;
 }
 
-static bool add_harness(GPtrArray *harnesses, const char *path, const FuzzerKind *kind,
-                        GError **error)
+static bool find_words(Target *target, GError **error)
 {
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    g_autofree char *name = g_utf8_make_valid(path_name(absolute), -1);
+    if (!target->kind)
+        return fail(error, "%s: was not built for libFuzzer, AFL++ or honggfuzz", target->path);
 
-    for (guint i = 0; i < harnesses->len; i++) {
-        const Harness *other = harnesses->pdata[i];
-        if (!g_str_equal(other->name, name))
-            continue;
-
-        if (g_str_equal(other->path, absolute))
-            return true;
-        return fail(error, "%s and %s: two targets have one name; rename one", other->path,
-                    absolute);
+    g_autofree char *binary = fuzztest_binary(target->path);
+    if (binary) {
+        target->words = fuzztest_words(target->path, &target->environment, error);
+        return target->words != NULL;
     }
 
-    Harness *harness = g_new(Harness, 1);
-    *harness = (Harness){.name = g_strdup(name), .path = g_strdup(absolute), .kind = kind};
-    g_ptr_array_add(harnesses, harness);
+    target->words = g_strdupv((char *[]){target->path, NULL});
+    if (access(target->path, X_OK) != 0)
+        return fail(error, "%s: may not be executed; run chmod +x on it", target->path);
     return true;
 }
 
-static bool add_folder(GPtrArray *harnesses, const char *folder, GPtrArray *warnings,
-                       GError **error)
+/* Sets the flag "dict" to an absolute path: of the file that it names, or else of NAME.dict. */
+static bool find_dictionary(Target *target, const char *folder, GError **error)
 {
-    g_autoptr(GPtrArray) paths = folder_glob(folder, "*");
-    g_autoptr(GPtrArray) other_programs = strings_new();
-    bool has_target = false;
-
-    for (guint i = 0; i < paths->len; i++) {
-        const char *path = paths->pdata[i];
-        const FuzzerKind *kind = kind_of(path);
-
-        if (kind) {
-            if (!add_harness(harnesses, path, kind, error))
-                return false;
-            has_target = true;
-        } else if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && access(path, X_OK) == 0) {
-            strings_add(other_programs, path_name(path));
-        }
-    }
-
-    if (other_programs->len) {
-        g_autofree char *names = strings_summary(other_programs, NAMES_IN_WARNING);
-        warning_add(warnings, "%s: passed over, as no fuzz targets: %s", folder, names);
-    }
-    if (!has_target)
-        return fail(error, "%s: holds no binary that was built for libFuzzer, AFL++ or honggfuzz",
-                    folder);
-    return true;
-}
-
-static bool add_path(GPtrArray *harnesses, const char *path, GPtrArray *warnings, GError **error)
-{
-    if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        return fail(error, "%s: No such file or directory", path);
-
-    if (g_file_test(path, G_FILE_TEST_IS_DIR))
-        return add_folder(harnesses, path, warnings, error);
-    return add_harness(harnesses, path, kind_of(path), error);
-}
-
-static int by_name(const void *left, const void *right)
-{
-    const Harness *one = *(Harness *const *)left;
-    const Harness *other = *(Harness *const *)right;
-    return strcmp(one->name, other->name);
-}
-
-GPtrArray *harnesses_find(const GPtrArray *paths, GPtrArray *warnings, GError **error)
-{
-    g_autoptr(GPtrArray) harnesses = g_ptr_array_new_with_free_func((GDestroyNotify)harness_free);
-
-    for (guint i = 0; i < paths->len; i++)
-        if (!add_path(harnesses, paths->pdata[i], warnings, error))
-            return NULL;
-
-    g_ptr_array_sort(harnesses, by_name);
-    return g_steal_pointer(&harnesses);
-}
-
-void harness_command_clear(HarnessCommand *command)
-{
-    g_strfreev(command->words);
-    g_strfreev(command->environment);
-}
-
-/* Without a comment after it, and without quotes around it. No flag could take either. */
-static char *flag_text(const char *typed)
-{
-    g_auto(GStrv) parts = g_regex_split_simple("\\s+[#;]", typed, G_REGEX_RAW, 0);
-    const char *value = *parts ? *parts : "";
-    size_t length = strlen(value);
-
-    bool is_quoted = length >= 2 && strchr("\"'", *value) && value[length - 1] == *value;
-    if (is_quoted)
-        return g_strndup(value + 1, length - 2);
-    return g_strdup(value);
-}
-
-static void take_option(Launch *launch, const char *section, const char *key, const char *value)
-{
-    g_autofree char *lower_key = g_ascii_strdown(key, -1);
-    g_autofree char *flag = flag_text(value);
-
-    if (g_str_equal(section, "libfuzzer")) {
-        g_hash_table_insert(launch->options, g_steal_pointer(&lower_key), g_steal_pointer(&flag));
-    } else if (g_str_equal(section, "env")) {
-        launch->environment = g_environ_setenv(launch->environment, key, value, true);
-    } else if (text_is_one_of(section, "asan msan ubsan lsan tsan hwasan")) {
-        g_autofree char *sanitizer = g_ascii_strup(section, -1);
-        g_autofree char *variable = g_strconcat(sanitizer, "_OPTIONS", NULL);
-        g_autofree char *option = g_strconcat(lower_key, "=", flag, NULL);
-        launch->environment = environment_add_options(launch->environment, variable, option);
-    }
-}
-
-/* "[LibFuzzer]" gives "libfuzzer". */
-static char *section_name(const char *line)
-{
-    const char *name = line + 1;
-    return g_strstrip(g_ascii_strdown(name, (gssize)strcspn(name, "]")));
-}
-
-/* Reads NAME.options as Python's configparser does, which OSS-Fuzz uses. It may be absent. */
-static bool read_options(const Harness *harness, Launch *launch, GError **error)
-{
-    g_autofree char *path = g_strconcat(harness->path, ".options", NULL);
-    if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        return true;
-
-    g_autoptr(Input) input = input_open(path, error);
-    if (!input)
-        return false;
-    if (!input_check_text(input, error))
-        return false;
-    g_autoptr(GPtrArray) lines = input_lines(input, error);
-    if (!lines)
-        return false;
-
-    g_autofree char *section = NULL;
-    for (guint i = 0; i < lines->len; i++) {
-        /* Text that is copied from a web page can have no-break spaces. */
-        g_autoptr(GString) typed = g_string_new(lines->pdata[i]);
-        g_string_replace(typed, "\u00a0", " ", 0);
-
-        char *line = g_strstrip(typed->str);
-        if (*line == '\0' || *line == '#' || *line == ';')
-            continue;
-
-        if (*line == '[') {
-            g_free(section);
-            section = section_name(line);
-            continue;
-        }
-
-        char *separator = strpbrk(line, "=:");
-        if (!section || !separator)
-            return fail(error,
-                        "%s:%u: expected a section such as [libfuzzer], then lines such as "
-                        "max_len = 1024",
-                        path, i + 1);
-
-        *separator = '\0';
-        take_option(launch, section, g_strstrip(line), g_strstrip(separator + 1));
-    }
-    return true;
-}
-
-/* Sets the option "dict" to an absolute path: of the file that it names, or else of NAME.dict. */
-static bool find_dictionary(const Harness *harness, Launch *launch, GError **error)
-{
-    g_autofree char *folder = g_path_get_dirname(harness->path);
-    const char *named = g_hash_table_lookup(launch->options, "dict");
-
+    const char *named = g_hash_table_lookup(target->flags, "dict");
     g_autofree char *path = NULL;
     if (named)
         path = g_canonicalize_filename(named, folder);
     else
-        path = g_strconcat(harness->path, ".dict", NULL);
+        path = g_strconcat(target->path, ".dict", NULL);
 
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        g_hash_table_insert(launch->options, g_strdup("dict"), g_steal_pointer(&path));
+        g_hash_table_insert(target->flags, g_strdup("dict"), g_steal_pointer(&path));
     else if (named)
-        return fail(error, "%s.options: its dictionary %s is missing", harness->path, path);
+        return fail(error, "%s.options: its dictionary %s is missing", target->path, path);
     return true;
 }
 
-/* NULL after a failure. */
-static GStrv launch_words(const Harness *harness, Launch *launch, GError **error)
+static void complete_environment(Target *target, const char *folder)
 {
-    if (!read_options(harness, launch, error))
-        return NULL;
-    if (!find_dictionary(harness, launch, error))
-        return NULL;
-    return harness->kind->launch(launch);
+    GStrv environment = target->environment;
+    g_autofree char *path = g_strjoin(":", folder, g_environ_getenv(environment, "PATH"), NULL);
+    environment = g_environ_setenv(environment, "PATH", path, true);
+    environment = g_environ_setenv(environment, ENV_TARGETS_FOLDER, folder, true);
+    environment = sanitizers_add_defaults(environment, target->words[0], target->kind->finds_leaks);
+
+    /* The flag alone would leave the check at exit on. */
+    if (g_strcmp0(g_hash_table_lookup(target->flags, "detect_leaks"), "0") == 0)
+        environment = sanitizers_add_options(environment, "detect_leaks=0");
+    target->environment = environment;
 }
 
-bool harness_command(const Harness *harness, const char *folder, size_t slot,
-                     HarnessCommand *command, GError **error)
+static void add_digest(GString *digests, const char *binary)
 {
-    if (!harness->kind)
-        return fail(error, "%s: was not built for libFuzzer, AFL++ or honggfuzz", harness->path);
-    if (access(harness->path, X_OK) != 0)
-        return fail(error, "%s: may not be executed; run chmod +x on it", harness->path);
+    g_autofree char *digest = elf_file_digest(binary);
+    g_string_append_printf(digests, "%s\n", digest ? digest : "");
+}
 
-    g_autofree char *corpus = g_build_filename(folder, CORPUS_FOLDER, NULL);
-    g_autofree char *work = g_build_filename(folder, "work", NULL);
-    g_mkdir_with_parents(corpus, 0777);
-    g_mkdir_with_parents(work, 0777);
+/* The project's code may lie in libraries, and the binary then stays the same over a fix. */
+static void add_library_digests(GString *digests, const Target *target, const char *folder)
+{
+    const char *argv[] = {"ldd", target->words[0], NULL};
+    g_autoptr(GString) output = g_string_new(NULL);
+    Child child = {0};
+    if (child_start(&child, argv, folder, target->environment, NULL))
+        child_read_tail(&child, output, LDD_OUTPUT_BYTES, deadline_after(LDD_LIMIT_S));
+    child_stop(&child);
 
-    g_autoptr(GHashTable) options = string_map_new(g_free);
-    Launch launch = {.target = harness->path,
-                     .corpus = corpus,
-                     .work = work,
-                     .slot = slot,
-                     .options = options,
-                     .environment = g_get_environ()};
-    command->words = launch_words(harness, &launch, error);
-    command->environment = launch.environment;
-    if (!command->words)
+    g_autoptr(GRegex) pattern =
+        g_regex_new("^\\t(?:.* => )?(.*/.*) \\(0x", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(pattern, output->str, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *named = g_match_info_fetch(match, 1);
+        g_autofree char *library = g_canonicalize_filename(named, folder);
+        if (!build_is_system_library(library))
+            add_digest(digests, library);
+    }
+}
+
+static void describe_build(Target *target, const char *folder)
+{
+    g_autoptr(GString) code = g_string_new(NULL);
+    add_digest(code, target->words[0]);
+    add_library_digests(code, target, folder);
+    target->build.code = text_digest(code->str, code->len);
+    target->written_ns = file_written_ns(target->words[0]);
+
+    g_autofree char *options_path = g_strconcat(target->path, ".options", NULL);
+    g_autofree char *options = sanitizers_options(target->environment);
+    g_autoptr(GString) setup = g_string_new(options);
+    add_digest(setup, options_path);
+    if (!g_str_equal(target->path, target->words[0]))
+        add_digest(setup, target->path);
+    target->build.setup = text_digest(setup->str, setup->len);
+
+    g_autofree char *sanitizers = sanitizers_at_work(target->words[0], target->environment);
+    target->build.traits = g_strconcat(target->kind->name, sanitizers, NULL);
+}
+
+static bool read_target(Target *target, GPtrArray *warnings, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(target->path);
+    g_autofree char *options = g_strconcat(target->path, ".options", NULL);
+
+    if (!find_words(target, error))
+        return false;
+    if (!options_file_read(options, target->flags, &target->environment, warnings, error))
+        return false;
+    if (!find_dictionary(target, folder, error))
         return false;
 
-    g_autofree char *program = g_find_program_in_path(command->words[0]);
-    if (!program)
-        return fail(error, "%s: needs %s, which is not installed", harness->path,
-                    command->words[0]);
+    complete_environment(target, folder);
+    describe_build(target, folder);
     return true;
 }
 
-Fuzzer *harness_fuzzer(const HarnessCommand *command)
+Target *target_load(const char *path, const FuzzerKind *kind, GPtrArray *warnings)
 {
-    g_autofree char *folder = path_resolve(".", NULL);
-    return fuzzer_new((const char **)command->words, folder, command->environment);
+    Target *target = g_new(Target, 1);
+    *target = (Target){.name = g_utf8_make_valid(path_name(path), -1),
+                       .path = g_strdup(path),
+                       .kind = kind,
+                       .environment = g_get_environ(),
+                       .flags = string_map_new(g_free)};
+
+    g_autoptr(GError) error = NULL;
+    if (!read_target(target, warnings, &error))
+        target->problem = g_strdup(error->message);
+    return target;
+}
+
+void target_free(Target *target)
+{
+    if (!target)
+        return;
+
+    g_free(target->name);
+    g_free(target->path);
+    g_free(target->problem);
+    g_strfreev(target->words);
+    g_strfreev(target->environment);
+    g_hash_table_unref(target->flags);
+    build_clear(&target->build);
+    g_free(target);
 }

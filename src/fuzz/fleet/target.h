@@ -1,27 +1,25 @@
-/* Finds a fleet's targets, and makes their commands from the files that lie beside them by
- * OSS-Fuzz's conventions. */
+/* One of a fleet's fuzz binaries, with the options that OSS-Fuzz would run it with. */
 #pragma once
 
+#include "fuzz/bugs/life_cycle.h"
 #include "fuzz/fuzzers/fuzzer.h"
 
 typedef struct {
     char *name, *path;
     const FuzzerKind *kind; /* NULL when it is no fuzz target */
-} Harness;
+    char *problem;          /* why it cannot be run, or NULL; the rest may then be incomplete */
 
-/* A list of Harness, sorted by name: these binaries, and the fuzz targets in these folders. */
-GPtrArray *harnesses_find(const GPtrArray *paths, GPtrArray *warnings, GError **error);
+    GStrv words; /* its binary, and any arguments that a script gives that */
+    GStrv environment;
+    GHashTable *flags; /* libFuzzer's by name, as OSS-Fuzz gives them for every fuzzer */
+    Build build;       /* without its number */
+    gint64 written_ns; /* of its binary */
+} Target;
 
-typedef struct {
-    GStrv words, environment;
-} HarnessCommand;
+/* The fuzzer that this binary, or the one behind this script, was built for; or NULL. */
+const FuzzerKind *target_kind_of(const char *path);
 
-void harness_command_clear(HarnessCommand *command);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HarnessCommand, harness_command_clear)
-
-/* How the instance in this slot fuzzes it, with NAME.dict and NAME.options. `folder` is the
- * target's own in the fleet. */
-bool harness_command(const Harness *harness, const char *folder, size_t slot,
-                     HarnessCommand *command, GError **error);
-/* The fuzzer of that command. */
-Fuzzer *harness_fuzzer(const HarnessCommand *command);
+/* Reads NAME.options and looks at the binary. `path` is absolute. */
+Target *target_load(const char *path, const FuzzerKind *kind, GPtrArray *warnings);
+void target_free(Target *target);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, target_free)

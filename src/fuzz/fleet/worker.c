@@ -3,188 +3,245 @@
 #include "base/process_tree.h"
 #include "base/text.h"
 #include "base/waiting.h"
-#include "fuzz/fleet/bugs.h"
 #include "fuzz/fleet/call.h"
+#include "fuzz/fleet/corpus_check.h"
 #include "fuzz/fleet/fuzzer_run.h"
-#include "fuzz/fleet/health.h"
+#include "fuzz/fleet/intake.h"
 #include "fuzz/fleet/prepare.h"
 #include "fuzz/fleet/reach.h"
+#include "fuzz/fleet/retest.h"
 
 #include <math.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define WAIT_S 0.2
+#define WAIT_S 0.1
 /* A target that only sleeps is charged this share of the time for which it holds a core. */
 #define LEAST_CHARGE_SHARE 0.1
 #define MAX_WARNINGS 100
 
-/* The keys of a target's "by_ground_s", which splits its CPU time by the reason for each turn. */
-static const char *const reason_keys[N_TURN_REASONS] = {
-    [TURN_FIRST] = "first_turn",
-    [TURN_BELOW_FLOOR] = "floor",
-    [TURN_CHEAPEST] = "cheapest",
-    [TURN_EQUAL] = "equal",
-};
-
 typedef struct {
     const Fleet *fleet;
     StateFile *state_file;
-    size_t process_number;
+    size_t seat;
     GPtrArray *warnings; /* that are not yet in the state */
     bool is_interrupted;
 
     Job job;
-    FuzzerRun *run;        /* NULL unless a fuzzer runs */
+    FuzzerRun *run; /* NULL unless a fuzzer runs */
+
     double cpu_s;          /* of this process and all below it, when last measured */
     double recorded_cpu_s; /* how much of that is in the state */
     double since_s;        /* on the steady clock: when the time that is not yet charged began */
 } Worker;
 
-/* Returns the CPU time that is not yet in the state. */
-static double measure_cpu_s(Worker *worker)
-{
-    worker->cpu_s = fmax(worker->cpu_s, process_tree_cpu_s(getpid(), true));
-    return worker->cpu_s - worker->recorded_cpu_s;
-}
-
 /* What the budget is still to be charged for the present job. `data` is the Worker. */
 static double charge_s(void *data)
 {
     Worker *worker = data;
-    return fmax(measure_cpu_s(worker), LEAST_CHARGE_SHARE * (steady_time_s() - worker->since_s));
+    worker->cpu_s = fmax(worker->cpu_s, process_tree_cpu_s(getpid(), true));
+    return fmax(worker->cpu_s - worker->recorded_cpu_s,
+                LEAST_CHARGE_SHARE * (steady_time_s() - worker->since_s));
 }
 
-static void record_warnings(Worker *worker, json_t *state)
+static CallTarget *job_target(const Worker *worker, const FleetState *state)
 {
-    json_t *stored = json_at(state, "call.warnings");
-
-    for (guint i = 0; i < worker->warnings->len && json_array_size(stored) < MAX_WARNINGS; i++)
-        json_array_append_new(stored, json_from_text(worker->warnings->pdata[i]));
-    g_ptr_array_set_size(worker->warnings, 0);
+    return call_target(state, worker->job.target->name);
 }
 
-/* Charges the job's target for the time since the last charge, and hands in the job's warnings. */
-static void charge_job(Worker *worker, json_t *state)
+/* Books the time since the last charge, and hands in the job's warnings. */
+static void charge_job(Worker *worker, FleetState *state)
 {
-    const Job *job = &worker->job;
-    json_t *target = call_target(state, job->harness->name);
+    CallTarget *target = job_target(worker, state);
     double charged_s = charge_s(worker);
     double cpu_s = worker->cpu_s - worker->recorded_cpu_s;
 
-    call_add_to(target, "cpu_s", cpu_s);
-    call_add_to(target, "charged_s", charged_s);
-    if (job->kind == JOB_TURN) {
-        call_add_to(target, "turns_s", charged_s);
-        call_add_to(json_at(target, "by_ground_s"), reason_keys[job->reason], cpu_s);
+    if (worker->job.kind == JOB_TURN) {
+        target->charged_s += charged_s;
+        target->figures.cpu_s += cpu_s;
+        target->figures.by_reason.s[worker->job.reason] += cpu_s;
+    } else {
+        target->figures.check_cpu_s += cpu_s;
     }
-
     worker->recorded_cpu_s = worker->cpu_s;
     worker->since_s = steady_time_s();
-    record_warnings(worker, state);
+
+    GPtrArray *warnings = state->call.warnings;
+    for (guint i = 0; i < worker->warnings->len && warnings->len < MAX_WARNINGS; i++)
+        if (strings_find(warnings, worker->warnings->pdata[i]) < 0)
+            strings_add(warnings, worker->warnings->pdata[i]);
+    g_ptr_array_set_size(worker->warnings, 0);
 }
 
-static void record_counts(json_t *target, const json_t *status)
+/* Another call can begin only once all of this one's processes have left. */
+static FleetState *lock_state(Worker *worker, GError **error)
 {
-    static const char *const keys[] = {"crashes", "timeouts", "ooms", "unexplained"};
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-        if (json_is_number(json_at(status, keys[i])))
-            json_object_set(target, keys[i], json_at(status, keys[i]));
-
-    double edges = fmax(json_number_at(status, "own_edges"), json_number_at(target, "edges"));
-    json_object_set_new(target, "edges", json_real(edges));
-}
-
-/* `reach` is NULL unless a change is fuzzed. A target that has reached it once stays so. */
-static void record_reach(json_t *target, const char *reach)
-{
-    if (!reach || g_str_equal(json_text_at(target, "reach"), "yes"))
-        return;
-
-    json_object_set_new(target, "reach", json_string(reach));
-    json_object_set_new(target, "is_young", json_boolean(g_str_equal(reach, "yes")));
-}
-
-static bool record_turn(Worker *worker, json_t *state, const char *reach, GError **error)
-{
-    g_auto(TurnReport) report = fuzzer_run_report(worker->run);
-    const char *name = worker->job.harness->name;
-    json_t *target = call_target(state, name);
-
-    const json_t *found = json_at(report.status, "bug_list");
-    bool is_of_diff = worker->fleet->diff != NULL;
-    size_t new_bugs = 0;
-    if (!bugs_merge(state, worker->fleet, name, found, is_of_diff, &new_bugs, error))
-        return false;
-
-    call_add_to(target, "fuzzer_cpu_s", report.fuzzer_cpu_s);
-    call_add_to(target, "inputs", report.inputs);
-    health_check(target, &report, new_bugs);
-    record_counts(target, report.status);
-    record_reach(target, reach);
-
-    if (report.fuzzer_cpu_s > 0 || new_bugs > 0)
-        call_add_sample(state, name, report.fuzzer_cpu_s, (double)new_bugs,
-                        json_number_at(target, "edges"));
-    return true;
-}
-
-/* Returns the state, locked, with what the fuzzer has done since its last report. */
-static json_t *lock_and_record_turn(Worker *worker, GError **error)
-{
-    const Fleet *fleet = worker->fleet;
-    const char *reach = NULL;
-    if (fleet->changes) {
-        g_autofree char *folder = fleet_target_folder(fleet, worker->job.harness->name);
-        reach = reach_of_changes(folder, fleet->changes);
-    }
-
-    g_autoptr(json_t) state = state_file_lock(worker->state_file, error);
+    g_autoptr(FleetState) state = state_file_lock(worker->state_file, error);
     if (!state)
         return NULL;
-    if (!record_turn(worker, state, reach, error))
-        return NULL;
+
+    for (guint i = 0; i < worker->fleet->targets->len; i++)
+        if (!call_target(state, fleet_target(worker->fleet, i)->name))
+            return fail_null(error, "%s/" FLEET_STATE_FILE ": was replaced during the call",
+                             worker->fleet->folder);
+
+    /* The jobs of workers that have died are free again. */
+    for (guint i = state->call.jobs->len; i-- > 0;) {
+        const HeldJob *job = state->call.jobs->pdata[i];
+        if (job->seat != worker->seat && !roster_has_seat(worker->state_file->roster, job->seat))
+            g_ptr_array_remove_index(state->call.jobs, i);
+    }
     return g_steal_pointer(&state);
 }
 
-static Job next_job(Worker *worker, json_t *state)
+static Job next_job(const Worker *worker, const FleetState *state)
 {
-    if (worker->is_interrupted) {
-        plan_drop_job(state, worker->process_number);
+    if (worker->is_interrupted)
         return (Job){.kind = JOB_NONE};
-    }
-
-    Job job = plan_next_job(state, worker->fleet, worker->state_file, worker->process_number);
-    if (job.kind != JOB_TURN)
-        return job;
-
-    const json_t *target = call_target(state, job.harness->name);
-    if (json_is_true(json_at(target, "crashes_at_once"))) {
-        job.turn_s = MIN(job.turn_s, HEALTH_CHECK_TURN_S);
-        job.longest_s = job.turn_s;
-    }
-    return job;
+    return plan_next_job(state, worker->fleet, worker->seat);
 }
 
-/* Takes the next turn if that is on the same target, and then sets `goes_on`. It is planned on a
- * copy of the state, which is thrown away if the turn is another target's. */
+/* Ends the job, takes the next and releases the state. */
+static bool end_job(Worker *worker, FleetState *state, GError **error)
+{
+    bool had_target = worker->job.target != NULL;
+    if (had_target)
+        charge_job(worker, state);
+
+    worker->since_s = steady_time_s();
+    worker->job = next_job(worker, state);
+    plan_assign(state, worker->seat, &worker->job);
+    if (had_target || worker->job.target)
+        return state_file_commit(worker->state_file, state, error);
+
+    state_file_unlock(worker->state_file);
+    return true;
+}
+
+/* A job that an interrupt cut short is no failure, and is left for another task. */
+static void note_failure(Worker *worker, FleetState *state, const GError *cause)
+{
+    if (interrupts_take())
+        worker->is_interrupted = true;
+    if (cause && !worker->is_interrupted)
+        call_target_set_aside(job_target(worker, state), TARGET_FAILED, cause->message);
+}
+
+static bool prepare(Worker *worker, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    Preparation preparation = {0};
+    prepare_target(worker->fleet, worker->state_file, worker->seat, worker->job.target,
+                   &preparation, worker->warnings, &cause);
+
+    g_autoptr(FleetState) state = lock_state(worker, error);
+    if (!state)
+        return false;
+
+    note_failure(worker, state, cause);
+    if (!cause) {
+        CallTarget *target = job_target(worker, state);
+        target->figures.reach = preparation.reach;
+        target->crashes_at_once = preparation.crashes_at_once;
+        health_note_prepared(target, preparation.unchecked, worker->fleet->jobs);
+    }
+    return end_job(worker, state, error);
+}
+
+/* Ends a job that may have found bugs. Their inputs are first run a few times more, since only
+ * this build can show how reliably they repeat. `checker` may be NULL. */
+static bool retest_and_end_job(Worker *worker, FleetState *state, Checker *checker, GError **error)
+{
+    const Target *target = worker->job.target;
+    if (worker->is_interrupted || job_target(worker, state)->state == TARGET_FAILED ||
+        !retest_is_wanted(state, target->name))
+        return end_job(worker, state, error);
+
+    if (!state_file_commit(worker->state_file, state, error))
+        return false;
+
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(Checker) own =
+        checker ? NULL : checker_new(worker->fleet, target, worker->seat, &cause);
+    if (!cause)
+        retest_bugs(checker ? checker : own, worker->state_file, false, &cause);
+
+    g_autoptr(FleetState) later = lock_state(worker, error);
+    if (!later)
+        return false;
+
+    note_failure(worker, later, cause);
+    return end_job(worker, later, error);
+}
+
+static bool check_shard(Worker *worker, GError **error)
+{
+    const Job *job = &worker->job;
+    g_autoptr(FleetState) before = state_file_read(worker->fleet->folder, error);
+    if (!before)
+        return false;
+
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(Checker) checker = checker_new(worker->fleet, job->target, worker->seat, &cause);
+    if (checker)
+        corpus_check_shard(checker, job->slot, strlen(job_target(worker, before)->shards), &cause);
+
+    g_autoptr(FleetState) state = lock_state(worker, error);
+    if (!state || !intake_campaign(state, worker->fleet, job->target->name, error))
+        return false;
+
+    note_failure(worker, state, cause);
+    if (!cause)
+        health_note_shard(job_target(worker, state), job->slot);
+    return retest_and_end_job(worker, state, checker, error);
+}
+
+/* Returns the state, locked, with what the fuzzer has done since its last report. */
+static FleetState *lock_and_record_turn(Worker *worker, GError **error)
+{
+    const Fleet *fleet = worker->fleet;
+    const char *name = worker->job.target->name;
+    g_autofree char *folder = fleet_target_folder(fleet, name);
+    ChangeReach reach = reach_of_changes(folder, fleet->changes);
+    g_auto(TurnReport) report = fuzzer_run_report(worker->run);
+
+    g_autoptr(FleetState) state = lock_state(worker, error);
+    if (!state)
+        return NULL;
+
+    size_t bugs_before = state->store->bugs->len;
+    const Ledger *ledger = fuzzer_run_ledger(worker->run);
+    if (ledger && !intake_present(state, fleet, name, ledger, error))
+        return NULL;
+
+    CallTarget *target = job_target(worker, state);
+    size_t new_bugs = state->store->bugs->len - bugs_before;
+    health_note_turn(target, &report, new_bugs);
+    if (target->figures.reach != CHANGE_REACHED)
+        target->figures.reach = reach;
+
+    if (report.fuzzer_cpu_s > 0 || new_bugs > 0)
+        call_add_sample(state, name, report.fuzzer_cpu_s, (double)new_bugs, target->figures.edges);
+    return g_steal_pointer(&state);
+}
+
+/* Takes the next turn if that is on the same target, and then sets `goes_on`. */
 static bool try_to_go_on(Worker *worker, bool *goes_on, GError **error)
 {
-    g_autoptr(json_t) state = lock_and_record_turn(worker, error);
+    g_autoptr(FleetState) state = lock_and_record_turn(worker, error);
     if (!state)
         return false;
     charge_job(worker, state);
 
-    g_autoptr(json_t) planned = json_deep_copy(state);
-    Job next = next_job(worker, planned);
-    *goes_on = next.kind == JOB_TURN && next.harness == worker->job.harness;
+    Job next = next_job(worker, state);
+    *goes_on = next.kind == JOB_TURN && next.target == worker->job.target;
     if (*goes_on) {
         worker->job = next;
-        return state_file_commit(worker->state_file, planned, error);
+        plan_assign(state, worker->seat, &next);
+    } else {
+        plan_note_stopping(state, worker->seat);
     }
-
-    plan_note_stopping(state, worker->process_number);
     return state_file_commit(worker->state_file, state, error);
 }
 
@@ -192,38 +249,14 @@ static bool try_to_go_on(Worker *worker, bool *goes_on, GError **error)
 static bool stop_fuzzer(Worker *worker, GError **error)
 {
     fuzzer_run_stop(worker->run, &worker->is_interrupted);
-    measure_cpu_s(worker);
+    charge_s(worker);
 
-    g_autoptr(json_t) state = lock_and_record_turn(worker, error);
+    g_autoptr(FleetState) state = lock_and_record_turn(worker, error);
     if (!state)
         return false;
 
     g_clear_pointer(&worker->run, fuzzer_run_free);
-    charge_job(worker, state);
-    worker->job = next_job(worker, state);
-    return state_file_commit(worker->state_file, state, error);
-}
-
-/* Ends a job that ran no fuzzer, and takes the next. `update` has keys to set in the job's target,
- * and is NULL if nothing was done. */
-static bool end_job(Worker *worker, json_t *update, GError **error)
-{
-    g_autoptr(json_t) state = state_file_lock(worker->state_file, error);
-    if (!state)
-        return false;
-
-    if (update) {
-        json_object_update(call_target(state, worker->job.harness->name), update);
-        charge_job(worker, state);
-    }
-    worker->since_s = steady_time_s();
-    worker->job = next_job(worker, state);
-
-    if (update || worker->job.harness)
-        return state_file_commit(worker->state_file, state, error);
-
-    state_file_unlock(worker->state_file);
-    return true;
+    return retest_and_end_job(worker, state, NULL, error);
 }
 
 /* A turn that ended while the fuzzer loads its corpus would have fuzzed nothing, so it grows. */
@@ -234,11 +267,11 @@ static bool fuzz_for_turn(Worker *worker, GError **error)
         if (!fuzzer_run_is_loading(worker->run))
             return true;
 
-        g_autoptr(json_t) state = state_file_lock(worker->state_file, error);
+        g_autoptr(FleetState) state = lock_state(worker, error);
         if (!state)
             return false;
 
-        if (!plan_extend_turn(state, worker->fleet, worker->process_number, &worker->job)) {
+        if (!plan_extend_turn(state, worker->fleet, worker->seat, &worker->job)) {
             state_file_unlock(worker->state_file);
             return true;
         }
@@ -247,48 +280,51 @@ static bool fuzz_for_turn(Worker *worker, GError **error)
     }
 }
 
+/* Ends a job that did nothing. `cause` may be NULL. */
+static bool give_up_job(Worker *worker, const GError *cause, GError **error)
+{
+    g_autoptr(FleetState) state = lock_state(worker, error);
+    if (!state)
+        return false;
+
+    note_failure(worker, state, cause);
+    return end_job(worker, state, error);
+}
+
 static bool take_turn(Worker *worker, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     if (!worker->run)
         worker->run = fuzzer_run_start(worker->fleet, &worker->job, worker->warnings, &cause);
-    if (!worker->run) {
-        g_autoptr(json_t) update = json_object();
-        health_set_aside(update, "failed", cause->message);
-        return end_job(worker, update, error);
-    }
+    if (!worker->run)
+        return give_up_job(worker, cause, error);
 
     if (!fuzz_for_turn(worker, error))
         return false;
 
-    if (fuzzer_run_is_fuzzing(worker->run)) {
-        bool goes_on = false;
-        if (!try_to_go_on(worker, &goes_on, error))
-            return false;
-        if (goes_on)
-            return true;
-    }
-    return stop_fuzzer(worker, error);
+    bool goes_on = false;
+    if (fuzzer_run_is_fuzzing(worker->run) && !try_to_go_on(worker, &goes_on, error))
+        return false;
+    return goes_on || stop_fuzzer(worker, error);
 }
 
 static bool do_job(Worker *worker, GError **error)
 {
     /* While a fuzzer runs, its campaign must get the interrupts. */
-    if (!worker->run && interrupts_take())
-        worker->is_interrupted = true;
+    if (!worker->run && interrupts_pending())
+        return give_up_job(worker, NULL, error);
 
-    if (worker->job.kind == JOB_WAIT || (worker->is_interrupted && !worker->run)) {
-        pause_for(worker->is_interrupted ? 0 : WAIT_S);
-        return end_job(worker, NULL, error);
-    }
-    if (worker->job.kind == JOB_TURN)
+    switch (worker->job.kind) {
+    case JOB_PREPARE:
+        return prepare(worker, error);
+    case JOB_CHECK:
+        return check_shard(worker, error);
+    case JOB_TURN:
         return take_turn(worker, error);
-
-    g_autoptr(json_t) update = prepare_target(worker->fleet, worker->state_file,
-                                              worker->job.harness, worker->warnings, error);
-    if (!update)
-        return false;
-    return end_job(worker, update, error);
+    default:
+        pause_for(WAIT_S);
+        return give_up_job(worker, NULL, error);
+    }
 }
 
 static bool do_all_jobs(Worker *worker, GError **error)
@@ -296,10 +332,10 @@ static bool do_all_jobs(Worker *worker, GError **error)
     worker->state_file = state_file_open(worker->fleet->folder, error);
     if (!worker->state_file)
         return false;
-    worker->process_number = state_file_register(worker->state_file);
+    worker->seat = roster_join(worker->state_file->roster);
 
     /* There is no job to end yet, so this only takes the first. */
-    if (!end_job(worker, NULL, error))
+    if (!give_up_job(worker, NULL, error))
         return false;
 
     while (worker->job.kind != JOB_NONE)

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "fuzz/binary/elf_file.h"
 #include "fuzz/fuzzers/fuzzer.h"
+#include "fuzz/fuzzers/sanitizers.h"
 
 #include <math.h>
 #include <signal.h>
@@ -14,6 +15,8 @@
 #define DRIVER_TEXT "This binary is built for afl++"
 #define STATS_FILE "fuzzer_stats"
 #define FIRST_VERSION_NEEDING_Z 4.09
+/* The most that OSS-Fuzz lets it choose as the limit for one input. */
+#define USUAL_TIMEOUT_MS 5000
 
 typedef struct {
     const char *input, *output, *instance, *extension, *file, *memory;
@@ -137,24 +140,55 @@ static bool is_target(const char *path)
     return size > 0 && memmem(bytes, size, variable, strlen(variable));
 }
 
+static void set_launch_environment(Launch *launch)
+{
+    /* OSS-Fuzz's settings. Ours keep it from taking a core to itself, and from starting over. */
+    static const char *const defaults[][2] = {
+        {"AFL_SKIP_CPUFREQ", "1"},
+        {"AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES", "1"},
+        {"AFL_FAST_CAL", "1"},
+        {"AFL_CMPLOG_ONLY_NEW", "1"},
+        {"AFL_FORKSRV_INIT_TMOUT", "30000"},
+        {"AFL_IGNORE_PROBLEMS", "1"},
+        {"AFL_IGNORE_UNKNOWN_ENVS", "1"},
+        {"AFL_NO_AFFINITY", "1"},
+        {"AFL_AUTORESUME", "1"},
+    };
+
+    GStrv environment = launch->environment;
+    for (size_t i = 0; i < G_N_ELEMENTS(defaults); i++)
+        environment = g_environ_setenv(environment, defaults[i][0], defaults[i][1], false);
+
+    /* It sees only signals, and refuses to start unless the sanitizers are told so. */
+    environment = sanitizers_add_options(environment, "abort_on_error=1:symbolize=0");
+    if (g_environ_getenv(environment, "MSAN_OPTIONS"))
+        environment = sanitizer_add_options(environment, "MSAN_OPTIONS", "exit_code=86");
+    launch->environment = environment;
+}
+
 static GStrv launch(Launch *launch)
 {
-    /* These keep it from asking for a core to itself, or for changes to the system's settings. */
-    char *settings[] = {
-        "AFL_NO_AFFINITY=1", "AFL_SKIP_CPUFREQ=1", "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1",
-        "AFL_AUTORESUME=1",  "AFL_FAST_CAL=1",     NULL};
-    launch->environment = environment_with(launch->environment, settings);
-    if (g_environ_getenv(launch->environment, "ASAN_OPTIONS"))
-        launch->environment = environment_add_options(launch->environment, "ASAN_OPTIONS",
-                                                      "abort_on_error=1:symbolize=0");
+    set_launch_environment(launch);
 
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    bool has_timeout = g_hash_table_contains(launch->options, "timeout");
+    g_autofree char *timeout =
+        g_strdup_printf("%.0f+", has_timeout ? 1e3 * launch_timeout_s(launch) : USUAL_TIMEOUT_MS);
     g_autofree char *instance = g_strdup_printf("slot%zu", launch->slot);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, "afl-fuzz", "-i", launch->corpus, "-o", launch->work, "-S",
-                            instance, "-t", "1000+", NULL);
+                            instance, "-t", timeout, NULL);
     launch_add_option(launch, "dict", "-x", words);
     launch_add_option(launch, "max_len", "-G", words);
-    g_strv_builder_add_many(words, "--", launch->target, NULL);
+
+    /* OSS-Fuzz's build leaves these files. */
+    g_autofree char *dictionary = g_build_filename(launch->targets_folder, "afl++.dict", NULL);
+    if (file_size(dictionary) > 0)
+        g_strv_builder_add_many(words, "-x", dictionary, NULL);
+    if (file_exists_below(launch->targets_folder, "afl_cmplog.txt"))
+        g_strv_builder_add_many(words, "-c", launch->target[0], NULL);
+
+    g_strv_builder_add(words, "--");
+    g_strv_builder_addv(words, (const char **)launch->target);
     return g_strv_builder_end(words);
 }
 
@@ -290,6 +324,7 @@ static Invocation *invocation(const Fuzzer *fuzzer, size_t number)
     bool names_input = add_arguments(run, &options);
     if (!names_input && elf_file_has_text(run->words->pdata[0], DRIVER_TEXT)) {
         g_ptr_array_insert(run->words, 1, g_strdup(INPUT_MARK));
+        run->driver = DRIVER_AFL;
         return run;
     }
 
@@ -348,11 +383,15 @@ static void take_progress(FuzzerStats *stats, double inputs, double edges)
         stats->edges = fmax(stats->edges, edges);
 }
 
-/* Only the lines of its StatsD messages are read. */
+/* It sends StatsD messages only once it is past its seeds. Until then its output must tell. */
 static void parse_progress(const char *line, FuzzerStats *stats)
 {
     if (g_str_has_prefix(line, "fuzzing."))
         take_progress(stats, number_after(line, ".execs_done"), number_after(line, ".edges_found"));
+    else if (strstr(line, "Attempting dry run with '"))
+        stats->inputs++;
+    else if (strstr(line, "All set and ready to roll!"))
+        stats->has_loaded = true;
 }
 
 /* Its files are a minute behind, and StatsD a second. A user's own server is left alone. */

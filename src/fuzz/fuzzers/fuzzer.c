@@ -64,13 +64,19 @@ Fuzzer *fuzzer_new(const char *const *words, const char *folder, GStrv environme
     fuzzer->words[0] = program_path(words[0], folder, environment);
 
     g_autofree char *command = g_strjoinv("\n", fuzzer->words);
-    g_autofree char *identity = g_strconcat(folder, "\n", command, NULL);
+    const char *mirrored = g_environ_getenv(environment, ENV_TARGETS_FOLDER);
+    g_autofree char *identity = g_strconcat(mirrored ? mirrored : folder, "\n", command, NULL);
     fuzzer->key = text_digest(identity, strlen(identity));
 
     for (const FuzzerKind *const *kind = fuzzer_kinds; *kind; kind++) {
         fuzzer->kind = *kind;
-        if (fuzzer->kind->recognise(fuzzer))
-            return g_steal_pointer(&fuzzer);
+        if (!fuzzer->kind->recognise(fuzzer))
+            continue;
+
+        /* A fleet gives each fuzzer a folder of its own. */
+        if (mirrored)
+            fuzzer->ownership = OWNS_ALL;
+        return g_steal_pointer(&fuzzer);
     }
     return NULL;
 }
@@ -154,14 +160,13 @@ GPtrArray *fuzzers_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)fuzzer_free);
 }
 
-GPtrArray *fuzzers_of_command(const char *const *command, GStrv environment)
+GPtrArray *fuzzers_of_command(const FuzzCommand *command)
 {
     GPtrArray *fuzzers = fuzzers_new();
-    g_autofree char *folder = path_resolve(".", NULL);
 
     /* Wrappers such as nice or timeout come first. */
-    for (const char *const *word = command; *word && !fuzzers->len; word++) {
-        Fuzzer *fuzzer = fuzzer_new(word, folder, environment);
+    for (const char *const *word = command->words; *word && !fuzzers->len; word++) {
+        Fuzzer *fuzzer = fuzzer_new(word, command->folder, command->environment);
         if (fuzzer)
             g_ptr_array_add(fuzzers, fuzzer);
     }

@@ -37,6 +37,7 @@ typedef struct {
     guint64 inputs;
     guint64 earlier_inputs; /* of runs before this one in the same log */
     double edges;
+    bool has_loaded; /* it has said that it is past its corpus */
     /* How often it has reported its edges; 0 for a fuzzer that reports each new edge at once. */
     guint64 edge_reports;
 } FuzzerStats;
@@ -50,7 +51,8 @@ typedef struct {
 
 /* What a fleet knows of a target that it is to fuzz. */
 typedef struct {
-    const char *target, *corpus;
+    GStrv target; /* its binary, and its own arguments */
+    const char *targets_folder, *corpus;
     const char *work;    /* a folder for all its instances */
     size_t slot;         /* the number of this one */
     GHashTable *options; /* libFuzzer's flags by name, as OSS-Fuzz gives them for every fuzzer */
@@ -65,11 +67,13 @@ typedef struct {
 
     /* Was this binary built for it? */
     bool (*is_target)(const char *path);
-    /* A command that fuzzes on one core, and goes on after a crash. */
+    /* A command that fuzzes on one core. */
     GStrv (*launch)(Launch *launch);
     /* Makes that command start from the corpus folder again, if it would not; may be NULL. */
     void (*discard_queue)(const Fuzzer *fuzzer);
     bool starts_with_empty_input;
+    bool ends_at_artifact; /* and so must be started again */
+    bool finds_leaks;
 
     /* --- Supervising it --- */
 
@@ -153,10 +157,21 @@ char *fuzzer_to_text(const Fuzzer *fuzzer, bool is_stored);
 /* NULL when it is malformed, or its program is no fuzzer any more. */
 Fuzzer *fuzzer_from_text(const char *text);
 
+/* What a campaign runs. It may be a fuzzer, or anything that starts some. */
+typedef struct {
+    const char *const *words;
+    GStrv environment;
+    const char *folder; /* absolute */
+    /* If set, it is called in another process once the command has ended by itself and all its
+     * artifacts are saved. True starts the command again. */
+    bool (*prepare_restart)(void *data);
+    void *data;
+} FuzzCommand;
+
 /* An empty list of Fuzzer. */
 GPtrArray *fuzzers_new(void);
 /* A list with the one that this command will start, if it can be told. */
-GPtrArray *fuzzers_of_command(const char *const *command, GStrv environment);
+GPtrArray *fuzzers_of_command(const FuzzCommand *command);
 /* `command` starts `fuzzer`, perhaps behind wrappers. Returns it with what we need added. */
 GStrv fuzzer_complete_command(const Fuzzer *fuzzer, const char *const *command,
                               const CommandNeeds *needs);

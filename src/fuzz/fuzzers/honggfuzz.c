@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "fuzz/binary/elf_file.h"
 #include "fuzz/fuzzers/fuzzer.h"
+#include "fuzz/fuzzers/sanitizers.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -13,6 +14,7 @@
 
 #define FLAGS_WITH_VALUE "BceEfFgilnNoprRtwW"
 #define FILE_MARK "___FILE___"
+#define SANITIZER_LOG "HF.sanitizer.log"
 #define TIMEOUT_PREFIX "SIGVTALRM."
 
 /* What follows the option in this word, which is "" when its value is the next word. NULL when the
@@ -111,7 +113,14 @@ static GStrv launch(Launch *launch)
                             launch->corpus, "-W", folder, NULL);
     launch_add_option(launch, "dict", "-w", words);
     launch_add_option(launch, "max_len", "-F", words);
-    g_strv_builder_add_many(words, "--", launch->target, NULL);
+    launch_add_option(launch, "rss_limit_mb", "--rlimit_rss", words);
+    g_strv_builder_add(words, "--");
+    g_strv_builder_addv(words, (const char **)launch->target);
+
+    /* It leaves a variable that is set alone, and tells crashes apart by the stacks in this log. */
+    g_autofree char *options =
+        g_strdup_printf("abort_on_error=1:symbolize=1:log_path=\"%s" SANITIZER_LOG "\"", folder);
+    launch->environment = sanitizers_add_options(launch->environment, options);
     return g_strv_builder_end(words);
 }
 
@@ -217,6 +226,9 @@ static GPtrArray *list_progress_logs(const Fuzzer *fuzzer)
  * log has no count of inputs, and so stands for one. */
 static void parse_progress(const char *line, FuzzerStats *stats)
 {
+    if (strstr(line, "Entering phase 3/3"))
+        stats->has_loaded = true;
+
     const char *coverage = strstr(line, ", Cur:");
     const char *summary = strstr(line, "Summary iterations:");
     unsigned long inputs = stats->inputs;
@@ -246,6 +258,10 @@ static void set_environment(Invocation *run, const Fuzzer *fuzzer)
     for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
         if (!g_environ_getenv(run->environment, variables[i]))
             invocation_add_options(run, variables[i], "detect_leaks=0:allocator_may_return_null=1");
+
+    g_autofree char *options = sanitizers_options(run->environment);
+    if (strstr(options, SANITIZER_LOG))
+        run->environment = sanitizers_add_options(run->environment, "log_path=stderr");
 
     g_autoptr(GPtrArray) settings = option_values(fuzzer, "env", 'E');
     g_ptr_array_add(settings, NULL);

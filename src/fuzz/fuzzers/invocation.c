@@ -1,6 +1,7 @@
 #include "fuzz/fuzzers/invocation.h"
 
 #include "base/text.h"
+#include "fuzz/fuzzers/sanitizers.h"
 #include "fuzz/runtime/layout.h"
 
 #include <fcntl.h>
@@ -65,33 +66,33 @@ GStrv invocation_argv(const Invocation *invocation, const char *path)
     return argv;
 }
 
-GStrv environment_add_options(GStrv environment, const char *variable, const char *options)
+GStrv invocation_argv_for_many(const Invocation *invocation, const GPtrArray *paths)
 {
-    const char *before = g_environ_getenv(environment, variable);
-    if (!before)
-        return g_environ_setenv(environment, variable, options, true);
+    if (paths->len == 1)
+        return invocation_argv(invocation, paths->pdata[0]);
 
-    g_autofree char *both = g_strconcat(before, ":", options, NULL);
-    return g_environ_setenv(environment, variable, both, true);
+    g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
+    for (guint i = 0; i < invocation->words->len; i++) {
+        if (!g_str_equal(invocation->words->pdata[i], INPUT_MARK)) {
+            g_strv_builder_add(argv, invocation->words->pdata[i]);
+            continue;
+        }
+
+        for (guint j = 0; j < paths->len; j++)
+            g_strv_builder_add(argv, paths->pdata[j]);
+    }
+    return g_strv_builder_end(argv);
 }
 
 void invocation_add_options(Invocation *invocation, const char *variable, const char *options)
 {
-    invocation->environment = environment_add_options(invocation->environment, variable, options);
+    invocation->environment = sanitizer_add_options(invocation->environment, variable, options);
 }
 
 void invocation_ask_for_reports(Invocation *invocation)
 {
-    static const char *const variables[] = {"ASAN_OPTIONS", "HWASAN_OPTIONS", "LSAN_OPTIONS",
-                                            "MSAN_OPTIONS", "TSAN_OPTIONS",   "UBSAN_OPTIONS"};
-
-    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
-        invocation_add_options(
-            invocation, variables[i],
-            "symbolize=0:stack_trace_format=DEFAULT:strip_path_prefix='':malloc_context_size=30:"
-            "handle_abort=1:handle_segv=1:handle_sigbus=1:handle_sigfpe=1:handle_sigill=1:"
-            "handle_sigtrap=1:abort_on_error=0:log_path=stderr:color=never");
-    invocation_add_options(invocation, "UBSAN_OPTIONS", "print_stacktrace=1");
+    invocation->environment =
+        sanitizers_ask_for_reports(invocation->environment, invocation->words->pdata[0]);
 }
 
 void invocation_prepare_child(const Invocation *invocation, const char *input_path, bool is_silent)
@@ -162,7 +163,8 @@ static void append_words(GString *line, const GPtrArray *words, const char *inpu
 char *invocation_shell_command(const Invocation *invocation)
 {
     GString *line = g_string_new(NULL);
-    append_word(line, "cd ", invocation->folder);
+    const char *mirrored = g_environ_getenv(invocation->environment, ENV_TARGETS_FOLDER);
+    append_word(line, "cd ", mirrored ? mirrored : invocation->folder);
 
     /* A target that wants its input under a certain name gets a copy. */
     const char *copy = invocation->fixed_path ? invocation->fixed_path : invocation->input_name;
@@ -187,6 +189,8 @@ char *invocation_command_for(const char *shell_command, const char *path)
 
 static bool is_needed(const char *name, const char *value, bool with_fuzzer_settings)
 {
+    if (g_str_equal(name, ENV_TARGETS_FOLDER))
+        return with_fuzzer_settings;
     if (g_str_has_prefix(name, "VPFUZZ_") || text_is_one_of(name, "_ OLDPWD PWD SHLVL TMPDIR"))
         return false;
     if (g_regex_match_simple(SECRET_NAME_PATTERN, name, G_REGEX_CASELESS | G_REGEX_RAW, 0))

@@ -6,7 +6,18 @@
 /* Stands for the input's path in a target's words. */
 #define INPUT_MARK "@@"
 
+/* Set for a fleet's fuzzers, which run in a scratch folder: the folder that this one mirrors. */
+#define ENV_TARGETS_FOLDER "VPFUZZ_TARGETS_FOLDER"
+
+/* Whose main() a target has. A fuzzer's runs any number of files that stand for INPUT_MARK. */
+typedef enum {
+    DRIVER_NONE,
+    DRIVER_AFL,
+    DRIVER_LIBFUZZER
+} Driver;
+
 typedef struct {
+    Driver driver;
     GPtrArray *words; /* without INPUT_MARK or `fixed_path`, the input is on standard input */
     char *folder;
     GStrv environment;
@@ -24,6 +35,8 @@ char *invocation_input_path(const Invocation *invocation, const char *scratch);
 bool invocation_reads_stdin(const Invocation *invocation);
 /* The words for an input at `path`. */
 GStrv invocation_argv(const Invocation *invocation, const char *path);
+/* There is only one path unless it has a driver. */
+GStrv invocation_argv_for_many(const Invocation *invocation, const GPtrArray *paths);
 /* Makes every sanitizer print each stack to standard error, and leave symbolizing to us. */
 void invocation_ask_for_reports(Invocation *invocation);
 /* Adds options after those that a variable such as ASAN_OPTIONS has. */
@@ -42,7 +55,6 @@ char *invocation_command_for(const char *shell_command, const char *path);
 /* The settings that a target's run can depend on: those that differ from ours, and the loader's and
  * sanitizers'. AFL++'s own come only on request, and never one that is named like a secret. */
 GStrv environment_needed(GStrv environment, bool with_fuzzer_settings);
-/* Takes over `environment`, and returns it with options after those of such a variable. */
-GStrv environment_add_options(GStrv environment, const char *variable, const char *options);
+
 /* Takes over `environment`, and returns it with each NAME=VALUE of `settings` set. */
 GStrv environment_with(GStrv environment, GStrv settings);

@@ -15,19 +15,23 @@
 #include <string.h>
 
 #define SAVED_TEXT "Test unit written to "
+#define FINAL_COUNT "stat::number_of_executed_units: "
 /* The words after this one are left to the harness. */
 #define LAST_FLAG "-ignore_remaining_args=1"
 /* Where, in fork mode's temporary folder, each job keeps its new inputs. */
 #define UNMERGED_INPUTS "C*/*"
 /* What a merge may take beyond the time of its inputs. */
 #define MERGE_SLACK_S 60
+/* What OSS-Fuzz allows a target. */
+#define USUAL_MEMORY_MB "2560"
 
 /* These say how to fuzz, not how to run one input. */
 #define FUZZING_FLAGS                                                                              \
     "fork fork_corpus_groups jobs workers runs max_total_time seed seed_inputs dict merge "        \
     "set_cover_merge merge_control_file minimize_crash cleanse_crash artifact_prefix "             \
     "exact_artifact_path ignore_crashes ignore_timeouts ignore_ooms close_fd_mask print_coverage " \
-    "print_final_stats print_pcs features_dir stop_file reload"
+    "print_final_stats print_pcs features_dir stop_file reload "                                   \
+    "print_funcs error_exitcode timeout_exitcode"
 
 /* The value of -name=, the last that is given; or NULL. */
 static const char *flag_value(const Fuzzer *fuzzer, const char *name)
@@ -81,26 +85,29 @@ static bool is_target(const char *path)
     return elf_file_has_text(path, message);
 }
 
-/* Only in fork mode does it go on after a crash. */
+/* Of flags that come twice, the last counts. Printing each new function would start a symbolizer.
+ */
 static GStrv launch(Launch *launch)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_autofree char *folder = launch_artifacts_folder(launch);
-    g_autofree char *prefix = g_strconcat("-artifact_prefix=", folder, NULL);
-    g_autofree char *timeout = g_strdup_printf("-timeout=%.0f", launch_timeout_s(launch));
-    g_autoptr(GPtrArray) names = string_map_keys(launch->options);
+    g_strv_builder_addv(words, (const char **)launch->target);
+    g_strv_builder_add_many(words, "-print_funcs=0", "-print_final_stats=1", NULL);
+    if (!g_hash_table_contains(launch->options, "rss_limit_mb"))
+        g_strv_builder_add(words, "-rss_limit_mb=" USUAL_MEMORY_MB);
 
-    g_strv_builder_add(words, launch->target);
+    g_autoptr(GPtrArray) names = string_map_keys(launch->options);
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
         g_autofree char *flag =
             g_strconcat("-", name, "=", g_hash_table_lookup(launch->options, name), NULL);
-        if (g_str_equal(name, "dict") || !text_is_one_of(name, "timeout " FUZZING_FLAGS))
+        if (!g_str_equal(name, "timeout"))
             g_strv_builder_add(words, flag);
     }
 
-    g_strv_builder_add_many(words, "-fork=1", "-ignore_crashes=1", "-ignore_timeouts=1",
-                            "-ignore_ooms=1", timeout, prefix, launch->corpus, NULL);
+    g_autofree char *folder = launch_artifacts_folder(launch);
+    g_autofree char *prefix = g_strconcat("-artifact_prefix=", folder, NULL);
+    g_autofree char *timeout = g_strdup_printf("-timeout=%.0f", launch_timeout_s(launch));
+    g_strv_builder_add_many(words, timeout, prefix, launch->corpus, NULL);
     return g_strv_builder_end(words);
 }
 
@@ -267,6 +274,7 @@ static Invocation *invocation(const Fuzzer *fuzzer, size_t number)
 
     Invocation *run = invocation_new(fuzzer->folder, fuzzer->environment);
     GStrv words = fuzzer->words;
+    run->driver = DRIVER_LIBFUZZER;
     strings_add(run->words, words[0]);
 
     size_t i = 1;
@@ -335,6 +343,11 @@ static void parse_progress(const char *line, FuzzerStats *stats)
         stats->earlier_inputs += stats->inputs;
         stats->inputs = 0;
     }
+
+    if (g_str_has_prefix(line, FINAL_COUNT) && !is_forking)
+        stats->inputs = MAX(stats->inputs, g_ascii_strtoull(line + strlen(FINAL_COUNT), NULL, 10));
+    if (strstr(line, "\tINITED "))
+        stats->has_loaded = true;
 
     const char *coverage = strstr(line, " cov: ");
     if (!coverage)
@@ -445,6 +458,8 @@ const FuzzerKind libfuzzer_kind = {
     .is_target = is_target,
     .launch = launch,
     .starts_with_empty_input = true,
+    .ends_at_artifact = true,
+    .finds_leaks = true,
     .recognise = recognise,
     .complete_command = complete_command,
     .list_artifacts = list_artifacts,

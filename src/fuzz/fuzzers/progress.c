@@ -252,6 +252,8 @@ static void read_sources(Tracker *tracker, bool drops_ended)
         read_source(source);
         progress->edges = MAX(progress->edges, source->stats.edges);
         edge_reports += source->stats.edge_reports;
+        if (source->stats.has_loaded)
+            progress->has_loaded = true;
 
         if (has_ended) {
             tracker->ended[source->channel] += inputs_of(source);

@@ -10,6 +10,7 @@ typedef struct {
     guint64 inputs;       /* at least this many */
     guint64 activity;     /* grows whenever any source counts more inputs */
     bool is_coarse;       /* the fuzzer can run for long before it says so */
+    bool has_loaded;      /* a fuzzer has said that it is past its corpus */
     double edges;         /* of the instance with the most, since counts cannot be added; or 0 */
     guint64 edge_updates; /* grows whenever `edges` is known to be up to date */
 } Progress;

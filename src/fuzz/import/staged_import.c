@@ -3,8 +3,7 @@
 #include "base/files.h"
 #include "base/scratch.h"
 #include "base/text.h"
-#include "fuzz/bugs/verdict.h"
-#include "fuzz/campaign/status.h"
+#include "fuzz/campaign/status_file.h"
 #include "stopping/forecast/forecast_file.h"
 
 #include <errno.h>
@@ -80,7 +79,7 @@ void staged_import_free(StagedImport *import)
     g_free(import);
 }
 
-json_t *staged_import_finish(StagedImport *import, GError **error)
+Status *staged_import_finish(StagedImport *import, GError **error)
 {
     g_autofree char *absolute = g_canonicalize_filename(import->destination, NULL);
     if (g_rename(import->folder, absolute) != 0)
@@ -91,11 +90,12 @@ json_t *staged_import_finish(StagedImport *import, GError **error)
     text_set(&import->ledger->campaign, import->destination);
 
     g_autoptr(GHashTable) known = string_map_new(NULL);
-    g_autoptr(json_t) result = status_new(import->record, NULL, import->sample_s);
+    g_autoptr(Status) result = status_new();
+    status_add_coverage(result, import->record, NULL, import->sample_s);
     status_add_forecast(result, import->record, &import->forecaster);
-    verdict_add(result, import->ledger, known);
+    listing_fill(&result->listing, import->ledger, known);
 
-    if (!status_finish(result, import->record, "fuzzer_exited", error))
+    if (!status_finish(result, import->record, END_FUZZER_EXITED, error))
         return NULL;
     return g_steal_pointer(&result);
 }

@@ -2,6 +2,7 @@
  * there whole, so that an import that fails leaves nothing. */
 #pragma once
 
+#include "fuzz/campaign/status.h"
 #include "fuzz/import/import.h"
 
 typedef struct StagedImport StagedImport;
@@ -14,4 +15,4 @@ void staged_import_free(StagedImport *import);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StagedImport, staged_import_free)
 
 /* Moves the folder to its destination, and writes and returns its result. */
-json_t *staged_import_finish(StagedImport *import, GError **error);
+Status *staged_import_finish(StagedImport *import, GError **error);

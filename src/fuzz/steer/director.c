@@ -13,12 +13,6 @@
 #define SCHEDULE_HEADER "end_s,mode,inputs,file,line,function,block,state,hits\n"
 #define REBUILD "build it again with VPFUZZ_TARGETS=%s set, after vpfuzz targets"
 
-static const char *const state_names[] = {
-    [PLACE_ACTIVE] = "active",
-    [PLACE_PAUSED] = "paused",
-    [PLACE_FINISHED] = "finished",
-};
-
 struct Director {
     DirectorOptions options;
     const char *scratch;
@@ -279,7 +273,7 @@ static bool record_interval(const Director *director, double age_s, guint64 inpu
         table_put_number(rows, place->line);
         table_put_text(rows, place->function);
         table_put_number(rows, place->block - function->first_block);
-        table_put_text(rows, state_names[director->scheduled[i].state]);
+        table_put_text(rows, place_state_names[director->scheduled[i].state]);
         table_put_number(rows, director->scheduled[i].interval_hits);
         table_end_row(rows);
     }
@@ -330,27 +324,30 @@ static Turns count_turns(const Director *director)
     return all;
 }
 
-static json_t *place_status(const Director *director, const CoverageMap *coverage_map, size_t index)
+static PlaceFigures *place_figures(const Director *director, const CoverageMap *coverage_map,
+                                   size_t index)
 {
     const Place *place = director->mapped->pdata[index];
-    const char *state = state_names[director->scheduled[index].state];
-    json_int_t hits = (json_int_t)hits_so_far(director, coverage_map, index);
-    json_int_t interval_hits = hits - (json_int_t)director->hits_before[index];
+    PlaceFigures *figures = place_figures_new();
 
-    return json_pack("{so si ss sf ss sI sI}", "file", json_from_text(place->file), "line",
-                     place->line, "function", place->function, "score", place->score, "state",
-                     state, "hits", hits, "interval_hits", interval_hits);
+    text_set(&figures->file, place->file);
+    text_set(&figures->function, place->function);
+    figures->line = place->line;
+    figures->score = place->score;
+    figures->state = director->scheduled[index].state;
+    figures->hits = hits_so_far(director, coverage_map, index);
+    figures->interval_hits = figures->hits - director->hits_before[index];
+    return figures;
 }
 
-void director_add_status(const Director *director, const CoverageMap *coverage_map, json_t *status)
+void director_add_status(const Director *director, const CoverageMap *coverage_map,
+                         SteeringStatus *status)
 {
-    json_t *list = json_array();
     for (guint i = 0; i < director->mapped->len; i++)
-        json_array_append_new(list, place_status(director, coverage_map, i));
+        g_ptr_array_add(status->places, place_figures(director, coverage_map, i));
 
     Turns turns = count_turns(director);
-    json_t *members =
-        json_pack("{ss so sI sI}", "mode", mode_name(director), "targets", list, "steered_turns",
-                  (json_int_t)turns.steered, "far_turns", (json_int_t)turns.far);
-    json_object_update_new(status, members);
+    text_set(&status->mode, mode_name(director));
+    status->steered_turns = (double)turns.steered;
+    status->far_turns = (double)turns.far;
 }

@@ -1,7 +1,7 @@
 /* Directs a running AFL++ at places: SASTFuzz, section 3.2. */
 #pragma once
 
-#include "base/json.h"
+#include "fuzz/steer/steering_status.h"
 #include "program/coverage_map.h"
 
 typedef enum {
@@ -41,5 +41,5 @@ bool director_interval_is_over(const Director *director, double age_s);
 bool director_end_interval(Director *director, double age_s, const CoverageMap *coverage_map,
                            const char *folder, GError **error);
 
-/* Adds "mode", "targets", "steered_turns" and "far_turns". */
-void director_add_status(const Director *director, const CoverageMap *coverage_map, json_t *status);
+void director_add_status(const Director *director, const CoverageMap *coverage_map,
+                         SteeringStatus *status);

@@ -26,14 +26,6 @@ static const Field positive_fields[] = {{"size", offsetof(Forecaster, size)},
                                         {"oldest_s", offsetof(Forecaster, oldest_s)},
                                         {"most_bugs", offsetof(Forecaster, most_bugs)}};
 
-static const Field status_fields[] = {{"age_s", offsetof(Forecast, age_s)},
-                                      {"ahead_s", offsetof(Forecast, ahead_s)},
-                                      {"expected_bugs", offsetof(Forecast, expected_bugs)},
-                                      {"low", offsetof(Forecast, low)},
-                                      {"high", offsetof(Forecast, high)},
-                                      {"chance_of_bug", offsetof(Forecast, chance_of_bug)},
-                                      {"next_bug_s", offsetof(Forecast, next_bug_s)}};
-
 static bool read_weight(const json_t *object, const char *key, const char *path, double *weight,
                         GError **error)
 {
@@ -100,33 +92,4 @@ GString *forecaster_to_json(const Forecaster *forecaster, json_t *provenance)
 
     json_object_set_new(document, "provenance", provenance);
     return json_to_text(document, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
-}
-
-json_t *forecast_to_status(const Forecaster *forecaster, const Trial *trial)
-{
-    if (!trial->samples->len)
-        return json_null();
-
-    Past past = past_at(trial, INFINITY);
-    Forecast forecast = forecast_ahead(forecaster, &past, past.age_s);
-    g_autofree char *caveat = forecast_caveat(forecaster, &past);
-
-    json_t *object = json_object();
-    for (size_t i = 0; i < G_N_ELEMENTS(status_fields); i++) {
-        double number = G_STRUCT_MEMBER(double, &forecast, status_fields[i].offset);
-        json_object_set_new(object, status_fields[i].key, to_four_decimals(number));
-    }
-    json_object_set_new(object, "outside", caveat ? json_string(caveat) : json_null());
-    return object;
-}
-
-Forecast forecast_from_status(const json_t *object)
-{
-    Forecast forecast;
-
-    for (size_t i = 0; i < G_N_ELEMENTS(status_fields); i++) {
-        const Field *field = &status_fields[i];
-        G_STRUCT_MEMBER(double, &forecast, field->offset) = json_number_at(object, field->key);
-    }
-    return forecast;
 }

@@ -1,4 +1,4 @@
-/* Reads and writes a fitted forecaster as a file, and a forecast as part of a campaign's status. */
+/* Reads and writes a fitted forecaster as a file. */
 #pragma once
 
 #include "base/json.h"
@@ -8,7 +8,3 @@
 bool forecaster_load(const char *path, Forecaster *forecaster, GError **error);
 /* Takes over `provenance`. */
 GString *forecaster_to_json(const Forecaster *forecaster, json_t *provenance);
-
-/* The forecast for as long again as the trial has run; JSON null before its first sample. */
-json_t *forecast_to_status(const Forecaster *forecaster, const Trial *trial);
-Forecast forecast_from_status(const json_t *object);

@@ -1,0 +1,90 @@
+#include "cli/vpfuzz/fleet_summary.h"
+
+#include "cli/vpfuzz/fleet_words.h"
+
+#define BUGS_SHOWN 5
+#define OTHERS_SHOWN 2
+#define INPUTS_SHOWN 1
+#define FUNCTIONS_SHOWN 3
+
+/* Takes over `sentences`. */
+static void show_sentences(Cli *cli, GPtrArray *sentences)
+{
+    for (guint i = 0; i < sentences->len; i++)
+        cli_say(cli, "%s", (char *)sentences->pdata[i]);
+    g_ptr_array_unref(sentences);
+}
+
+static void show_bugs(Cli *cli, const GPtrArray *bugs, size_t most, const char *folder)
+{
+    size_t shown = cli_list_length(cli, bugs->len, most);
+
+    for (size_t i = 0; i < shown; i++) {
+        const ListedBug *bug = bugs->pdata[i];
+        g_autofree char *title = testcase_title(&bug->example, true);
+        g_autofree char *finders = bug_finders(bug);
+
+        cli_say(cli, "  %s: %s, by %s; %s/%s", bug_status(bug), title, finders, folder,
+                bug->example.report);
+        if (*bug->example.command && cli_wants_details(cli))
+            cli_say(cli, "    Repeat it: %s", bug->example.command);
+    }
+    cli_end_list(cli, bugs->len, shown);
+}
+
+static void show_inputs(Cli *cli, const char *what, const GPtrArray *inputs, const char *folder)
+{
+    size_t shown = cli_list_length(cli, inputs->len, INPUTS_SHOWN);
+
+    for (size_t i = 0; i < shown; i++) {
+        const Testcase *testcase = inputs->pdata[i];
+        cli_say(cli, "  %s: of %s; %s/%s", what, testcase->target, folder, testcase->input);
+    }
+}
+
+static void show_missed_changes(Cli *cli, const GPtrArray *changes)
+{
+    g_autoptr(GPtrArray) names = strings_new();
+    for (guint i = 0; i < changes->len; i++) {
+        const ListedFunction *function = changes->pdata[i];
+        if (!function->reached_by->len)
+            strings_add(names, function->function);
+    }
+    if (!names->len)
+        return;
+
+    g_autofree char *list = strings_summary(names, FUNCTIONS_SHOWN);
+    cli_say(cli, "Add a seed or a harness for the changed functions that no target reached: %s.",
+            list);
+}
+
+static void show_busiest_target(Cli *cli, const FleetResult *result)
+{
+    if (result->targets->len < 2 || result->cpu_s == 0)
+        return;
+
+    g_autoptr(GPtrArray) busiest = fleet_result_busiest(result);
+    const TargetResult *target = busiest->pdata[0];
+    const char *reason = reason_for_time(target);
+    cli_say(cli, "%s got the most CPU time, %.0f%%%s%s.", target->name,
+            100 * fleet_result_cpu_share(result, target), *reason ? ": " : "", reason);
+}
+
+void fleet_show(Cli *cli, const FleetResult *result, const char *folder)
+{
+    show_sentences(cli, fleet_opening(result));
+    show_bugs(cli, result->bug_list, BUGS_SHOWN, folder);
+    show_bugs(cli, result->fixed_list, OTHERS_SHOWN, folder);
+    show_bugs(cli, result->unchecked_list, OTHERS_SHOWN, folder);
+    show_inputs(cli, "timeout", result->timeout_list, folder);
+    show_inputs(cli, "out of memory", result->oom_list, folder);
+
+    show_sentences(cli, fleet_remarks(result));
+    show_missed_changes(cli, result->changes);
+    show_busiest_target(cli, result);
+    if (!cli_wants_details(cli))
+        return;
+
+    g_autoptr(Grid) targets = fleet_target_grid(result, G_MAXSIZE);
+    cli_show(cli, targets);
+}

@@ -1,0 +1,220 @@
+#include "cli/vpfuzz/fleet_words.h"
+
+#include "cli/vpfuzz/bug_summary.h"
+#include "cli/worth.h"
+#include "fuzz/bugs/listing_fields.h"
+
+#include <math.h>
+#include <string.h>
+
+#define NAMES_IN_SENTENCE 10
+#define FINDERS_SHOWN 3
+
+bool grid_has_rows(const Grid *grid)
+{
+    return grid->cells->len > strlen(grid->alignments);
+}
+
+static char *headline(const FleetResult *result)
+{
+    size_t new_bugs = result->found.new_bugs;
+    GString *text = g_string_new(NULL);
+
+    if (new_bugs > 0)
+        g_string_append_printf(text, "%s in", count_text(new_bugs, "new bug").text);
+    else
+        g_string_append(text, *result->failure ? "No verdict after" : "No new bug in");
+
+    g_string_append_printf(
+        text, " %s on %s. Older bugs: %zu open, %u fixed", cpu_time_text(result->cpu_s).text,
+        count_text(result->targets->len, "target").text,
+        result->bug_list->len - MIN(new_bugs, result->bug_list->len), result->fixed_list->len);
+    if (result->unchecked_list->len)
+        g_string_append_printf(text, ", %u unchecked", result->unchecked_list->len);
+    return g_string_free(g_string_append_c(text, '.'), false);
+}
+
+/* Adds a sentence that names the targets in this state, if there are any. */
+static void add_targets_in_state(GPtrArray *sentences, const FleetResult *result, TargetState state,
+                                 const char *opening, size_t most)
+{
+    g_autoptr(GPtrArray) names = fleet_result_names(result, state);
+    g_autofree char *list = strings_summary(names, most);
+    if (names->len)
+        g_ptr_array_add(sentences, g_strdup_printf("%s: %s.", opening, list));
+}
+
+GPtrArray *fleet_opening(const FleetResult *result)
+{
+    GPtrArray *sentences = strings_new();
+    g_ptr_array_add(sentences, headline(result));
+
+    if (*result->failure) {
+        char *failure = g_strconcat(result->failure, ".", NULL);
+        *failure = g_ascii_toupper(*failure);
+        g_ptr_array_add(sentences, failure);
+    }
+
+    add_targets_in_state(sentences, result, TARGET_BLOCKED,
+                         "Blocked by a shallow bug, which must be fixed first", NAMES_IN_SENTENCE);
+    add_targets_in_state(sentences, result, TARGET_LOADING,
+                         "Not fuzzed, since their turns ended while they loaded their corpus",
+                         NAMES_IN_SENTENCE);
+    add_targets_in_state(sentences, result, TARGET_SKIPPED,
+                         "Got no turn, so only their stored inputs ran", G_MAXSIZE);
+    return sentences;
+}
+
+static char *change_sentence(const FleetResult *result)
+{
+    size_t reached = 0;
+    for (guint i = 0; i < result->changes->len; i++) {
+        const ListedFunction *function = result->changes->pdata[i];
+        if (function->reached_by->len > 0)
+            reached++;
+    }
+
+    return g_strdup_printf("Fuzzing reached %zu of the %u functions that %s changes.", reached,
+                           result->changes->len, result->diff);
+}
+
+static void add_count(GPtrArray *sentences, const char *what, size_t count)
+{
+    if (count > 0)
+        g_ptr_array_add(sentences, g_strdup_printf("%s: %zu.", what, count));
+}
+
+GPtrArray *fleet_remarks(const FleetResult *result)
+{
+    GPtrArray *sentences = strings_new();
+    char *places = sentence_on_places(result->bug_list);
+    if (places)
+        g_ptr_array_add(sentences, places);
+
+    if (result->is_interrupted)
+        strings_add(sentences, "The call was interrupted.");
+    if (result->others_go_on)
+        strings_add(sentences,
+                    "Other tasks are still at work; the last to end writes the final report.");
+
+    add_count(sentences, "Inputs that timed out", result->found.timeouts);
+    add_count(sentences, "Inputs that ran out of memory", result->found.ooms);
+    add_count(sentences, "Crashes that gave no report", result->unexplained);
+    if (*result->diff)
+        g_ptr_array_add(sentences, change_sentence(result));
+
+    if (result->check_cpu_s >= 1)
+        g_ptr_array_add(sentences, g_strdup_printf("Running the stored inputs took %s besides.",
+                                                   cpu_time_text(result->check_cpu_s).text));
+    if (!isnan(result->budget_s) && !*result->failure)
+        g_ptr_array_add(sentences,
+                        g_strdup_printf("Another %s, split equally: %.1f new bugs expected.",
+                                        cpu_time_text(result->budget_s).text,
+                                        result->expected_bugs));
+    return sentences;
+}
+
+char *bug_finders(const ListedBug *bug)
+{
+    return strings_summary(bug->targets, FINDERS_SHOWN);
+}
+
+const char *bug_status(const ListedBug *bug)
+{
+    if (bug->is_new)
+        return "new";
+    return bug->state == BUG_FIXED ? "fixed" : bug_state_names[bug->state];
+}
+
+Grid *fleet_bug_grid(const GPtrArray *bugs)
+{
+    Grid *grid = grid_new("<status|<bug|<found by|<input");
+
+    for (guint i = 0; i < bugs->len; i++) {
+        const ListedBug *bug = bugs->pdata[i];
+        g_autofree char *title = testcase_title(&bug->example, true);
+        g_autofree char *finders = bug_finders(bug);
+
+        grid_add(grid, "%s", bug_status(bug));
+        grid_add(grid, "%s", title);
+        grid_add(grid, "%s", finders);
+        grid_add(grid, "%s", bug->example.input);
+    }
+    return grid;
+}
+
+static void add_inputs(Grid *grid, const char *what, const GPtrArray *inputs, size_t most)
+{
+    for (guint i = 0; i < MIN(inputs->len, most); i++) {
+        const Testcase *testcase = inputs->pdata[i];
+        grid_add(grid, "%s", what);
+        grid_add(grid, "%s", testcase->target);
+        grid_add(grid, "%s", testcase->input);
+    }
+}
+
+Grid *fleet_input_grid(const FleetResult *result, size_t most)
+{
+    Grid *grid = grid_new("<failure|<target|<input");
+    add_inputs(grid, "timeout", result->timeout_list, most);
+    add_inputs(grid, "out of memory", result->oom_list, most);
+    return grid;
+}
+
+const char *reason_for_time(const TargetResult *target)
+{
+    const double *time_s = target->figures.by_reason.s;
+
+    if (*target->note)
+        return target->note;
+    if (target->figures.reach == CHANGE_REACHED)
+        return "it reaches the change";
+    if (target->figures.reach == CHANGE_MISSED)
+        return "it does not reach the change";
+    if (target->state == TARGET_NOT_WORTH_IT)
+        return "its next bug costs more than --worth";
+    if (time_s[TURN_EQUAL] > 0)
+        return "an equal share";
+    if (time_s[TURN_CHEAPEST] > time_s[TURN_BELOW_FLOOR])
+        return "its next bug was the cheapest";
+    return time_s[TURN_FIRST] + time_s[TURN_BELOW_FLOOR] > 0 ? "the least that every target gets"
+                                                             : "";
+}
+
+Grid *fleet_target_grid(const FleetResult *result, size_t most)
+{
+    g_autoptr(GPtrArray) busiest = fleet_result_busiest(result);
+    Grid *grid =
+        grid_new("<target|<state|>CPU time|>edges|>functions|>bugs|>new|>next bug in|<why");
+
+    for (guint i = 0; i < MIN(busiest->len, most); i++) {
+        const TargetResult *target = busiest->pdata[i];
+        grid_add(grid, "%s", target->name);
+        grid_add(grid, "%s", target_result_state(target));
+        grid_add_percent(grid, fleet_result_cpu_share(result, target));
+        grid_add_number(grid, target->figures.edges, 0, "");
+        grid_add_number(grid, target->functions_covered, 0, "");
+        grid_add_number(grid, target->bugs, 0, "unknown");
+        grid_add(grid, "%zu", target->found.new_bugs);
+        grid_add(grid, "%s",
+                 isnan(target->next_bug_s) ? "" : cpu_time_text(target->next_bug_s).text);
+        grid_add(grid, "%s", reason_for_time(target));
+    }
+    return grid;
+}
+
+Grid *fleet_function_grid(const GPtrArray *functions, size_t most)
+{
+    Grid *grid = grid_new(">risk|<function|<file");
+
+    for (guint i = 0; i < MIN(functions->len, most); i++) {
+        const ListedFunction *function = functions->pdata[i];
+        if (function->reached_by->len > 0)
+            continue;
+
+        grid_add_number(grid, function->risk, 2, "");
+        grid_add(grid, "%s", function->function);
+        grid_add(grid, "%s", function->file);
+    }
+    return grid;
+}

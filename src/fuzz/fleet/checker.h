@@ -1,0 +1,37 @@
+/* Runs stored inputs on a target's present build. What fails goes into the target's campaign, and
+ * so counts like what fuzzing finds. */
+#pragma once
+
+#include "fuzz/binary/symbolizer.h"
+#include "fuzz/bugs/artifact.h"
+#include "fuzz/exec/rerun.h"
+#include "fuzz/fleet/fleet.h"
+#include "fuzz/fleet/launch.h"
+
+typedef struct {
+    const Target *target;
+    char *folder;   /* of its campaign */
+    char *instance; /* a path without a suffix, which no other process writes to */
+    TargetLaunch *launch;
+    Invocation *invocation;
+    char *command; /* the same, for a person */
+    RerunOptions options;
+    Symbolizer *symbolizer;
+} Checker;
+
+/* `seat` is the calling worker's. */
+Checker *checker_new(const Fleet *fleet, const Target *target, size_t seat, GError **error);
+void checker_free(Checker *checker);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checker, checker_free)
+
+/* The report is symbolized. An interrupt cuts the run short, and is left to be taken. */
+Rerun checker_run(Checker *checker, const GString *const *inputs, size_t count);
+/* The class of a run that crashed, hung or ran out of memory; else N_ARTIFACT_CLASSES. */
+ArtifactClass checker_class_of(const Rerun *rerun);
+/* Does nothing for a run that has no class. */
+bool checker_save(Checker *checker, const GString *input, const Rerun *rerun, Repeat repeat,
+                  GError **error);
+
+/* Fails with the cause unless the target comes as far as its input. `crashes_at_once` is set if it
+ * crashes on the input with which its fuzzer begins. */
+bool checker_try_start(Checker *checker, bool *crashes_at_once, GError **error);

@@ -1,0 +1,99 @@
+#include "fuzz/fleet/discovery.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "fuzz/fleet/fuzztest.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define NAMES_IN_WARNING 5
+
+typedef struct {
+    GPtrArray *targets;
+    GHashTable *earlier;
+    GPtrArray *warnings;
+} Search;
+
+static bool add_target(Search *search, const char *path, const FuzzerKind *kind, GError **error)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *name = g_utf8_make_valid(path_name(absolute), -1);
+
+    for (guint i = 0; i < search->targets->len; i++) {
+        const Target *other = search->targets->pdata[i];
+        if (!g_str_equal(other->name, name))
+            continue;
+        if (g_str_equal(other->path, absolute))
+            return true;
+        return fail(error, "%s and %s: two targets have one name; rename one", other->path,
+                    absolute);
+    }
+
+    g_ptr_array_add(search->targets, target_load(absolute, kind, search->warnings));
+    return true;
+}
+
+static bool add_folder(Search *search, const char *folder, GError **error)
+{
+    g_autoptr(GPtrArray) paths = folder_glob(folder, "*");
+    g_autoptr(GPtrArray) other_programs = strings_new();
+    bool has_target = false;
+
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        if (g_file_test(path, G_FILE_TEST_IS_DIR))
+            continue;
+
+        const FuzzerKind *kind = target_kind_of(path);
+        if (kind && fuzztest_has_scripts(path))
+            continue;
+
+        if (kind || g_hash_table_contains(search->earlier, path_name(path))) {
+            if (!add_target(search, path, kind, error))
+                return false;
+            has_target = true;
+        } else if (access(path, X_OK) == 0) {
+            strings_add(other_programs, path_name(path));
+        }
+    }
+
+    if (other_programs->len) {
+        g_autofree char *names = strings_summary(other_programs, NAMES_IN_WARNING);
+        warning_add(search->warnings, "%s: passed over, as no fuzz targets: %s", folder, names);
+    }
+    if (!has_target)
+        return fail(error, "%s: holds no binary that was built for libFuzzer, AFL++ or honggfuzz",
+                    folder);
+    return true;
+}
+
+static bool add_path(Search *search, const char *path, GError **error)
+{
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return fail(error, "%s: No such file or directory", path);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return add_folder(search, path, error);
+    return add_target(search, path, target_kind_of(path), error);
+}
+
+static int by_name(const void *left, const void *right)
+{
+    const Target *one = *(Target *const *)left;
+    const Target *other = *(Target *const *)right;
+    return strcmp(one->name, other->name);
+}
+
+GPtrArray *targets_find(const GPtrArray *paths, GHashTable *earlier, GPtrArray *warnings,
+                        GError **error)
+{
+    g_autoptr(GPtrArray) targets = g_ptr_array_new_with_free_func((GDestroyNotify)target_free);
+    Search search = {.targets = targets, .earlier = earlier, .warnings = warnings};
+
+    for (guint i = 0; i < paths->len; i++)
+        if (!add_path(&search, paths->pdata[i], error))
+            return NULL;
+
+    g_ptr_array_sort(targets, by_name);
+    return g_steal_pointer(&targets);
+}

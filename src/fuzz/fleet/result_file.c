@@ -1,0 +1,131 @@
+#include "fuzz/fleet/result_file.h"
+
+#include "fuzz/bugs/listing_fields.h"
+#include "fuzz/campaign/status_file.h"
+#include "fuzz/fleet/target_fields.h"
+
+#include <math.h>
+
+#define FORMAT "greenfuzz fleet result"
+
+static const Field found_fields[] = {
+    FIELD(Found, crashes),
+    FIELD(Found, timeouts),
+    FIELD(Found, ooms),
+    FIELD(Found, new_bugs),
+    FIELDS_END,
+};
+
+static const Field target_fields[] = {
+    FIELD_AS("target", TargetResult, name),
+    FIELD(TargetResult, state, .words = target_state_names),
+    FIELD(TargetResult, fuzzer),
+    FIELD(TargetResult, note, .empty = EMPTY_LEFT_OUT),
+    FIELD_AS(NULL, TargetResult, figures, .fields = target_figures_fields),
+    FIELD_AS(NULL, TargetResult, found, .fields = found_fields),
+    FIELD(TargetResult, unexplained),
+    FIELD(TargetResult, bugs),
+    FIELD(TargetResult, functions, .empty = EMPTY_LEFT_OUT),
+    FIELD(TargetResult, functions_covered, .empty = EMPTY_LEFT_OUT),
+    FIELD(TargetResult, expected_bugs),
+    FIELD(TargetResult, next_bug_s),
+    FIELD_BY("history", TargetResult, history, history_write, history_read),
+    FIELDS_END,
+};
+
+static const Field function_fields[] = {
+    FIELD(ListedFunction, file),
+    FIELD(ListedFunction, function),
+    FIELD_AS("prob_vuln", ListedFunction, risk),
+    FIELD(ListedFunction, reached_by),
+    FIELDS_END,
+};
+
+#define FUNCTIONS .fields = function_fields, .create = (void *(*)(void))listed_function_new
+
+static const Field result_fields[] = {
+    FIELD(FleetResult, failure, .empty = EMPTY_NULL),
+    FIELD(FleetResult, budget_s),
+    FIELD(FleetResult, policy),
+    FIELD(FleetResult, diff, .empty = EMPTY_NULL),
+    FIELD_AS("interrupted", FleetResult, is_interrupted),
+    FIELD(FleetResult, others_go_on),
+    FIELD(FleetResult, cpu_s),
+    FIELD(FleetResult, fuzzer_cpu_s),
+    FIELD(FleetResult, check_cpu_s),
+    FIELD(FleetResult, inputs),
+    FIELD_AS(NULL, FleetResult, found, .fields = found_fields),
+    FIELD(FleetResult, unexplained),
+    FIELD(FleetResult, expected_bugs),
+    FIELD(FleetResult, bug_list, LISTED_BUGS),
+    FIELD_AS("mended_list", FleetResult, fixed_list, LISTED_BUGS),
+    FIELD(FleetResult, unchecked_list, LISTED_BUGS),
+    FIELD(FleetResult, timeout_list, LISTED_INPUTS),
+    FIELD(FleetResult, oom_list, LISTED_INPUTS),
+    FIELD(FleetResult, targets, .fields = target_fields,
+          .create = (void *(*)(void))target_result_new),
+    FIELD(FleetResult, changes, FUNCTIONS),
+    FIELD(FleetResult, matches_predictions),
+    FIELD(FleetResult, unreached, FUNCTIONS, .empty = EMPTY_LEFT_OUT),
+    FIELDS_END,
+};
+
+/* A folder of campaigns has no call, and each of its targets has its whole status besides. */
+static const Field overview_fields[] = {
+    FIELD(FleetResult, bug_list, LISTED_BUGS),
+    FIELD(FleetResult, timeout_list, LISTED_INPUTS),
+    FIELD(FleetResult, oom_list, LISTED_INPUTS),
+    FIELD(FleetResult, cpu_s),
+    FIELD_AS(NULL, FleetResult, found, .fields = found_fields),
+    FIELDS_END,
+};
+
+static const Field campaign_fields[] = {
+    FIELD_AS("target", TargetResult, name),
+    FIELD_AS("cpu_s", TargetResult, figures.cpu_s),
+    FIELD_BY("history", TargetResult, history, history_write, history_read),
+    FIELD(TargetResult, next_bug_s, .empty = EMPTY_LEFT_OUT),
+    FIELD(TargetResult, note, .empty = EMPTY_LEFT_OUT),
+    FIELDS_END,
+};
+
+static json_t *overview_to_json(const FleetResult *result)
+{
+    json_t *targets = json_array();
+    for (guint i = 0; i < result->targets->len; i++) {
+        const TargetResult *target = result->targets->pdata[i];
+        json_t *entry = target->campaign ? status_to_json(target->campaign) : json_object();
+        json_object_update_new(entry, fields_write(campaign_fields, target));
+        json_array_append_new(targets, entry);
+    }
+
+    json_t *document = json_pack("{so}", "targets", targets);
+    json_object_update_new(document, fields_write(overview_fields, result));
+    return document;
+}
+
+GString *fleet_result_to_text(const FleetResult *result)
+{
+    g_autoptr(json_t) document = NULL;
+    if (isnan(result->budget_s)) {
+        document = overview_to_json(result);
+    } else {
+        document = json_pack("{ss}", "format", FORMAT);
+        json_object_update_new(document, fields_write(result_fields, result));
+    }
+
+    json_object_set_new(document, "bugs", json_integer(result->bug_list->len));
+    return json_counts_to_text(document, JSON_INDENT(1) | JSON_REAL_PRECISION(10));
+}
+
+FleetResult *fleet_result_read(const char *path, GError **error)
+{
+    g_autoptr(json_t) document = json_read_file(path, error);
+    if (!document)
+        return NULL;
+
+    g_autoptr(FleetResult) result = fleet_result_new();
+    if (!fields_read(result_fields, document, result, path, error))
+        return NULL;
+    return g_steal_pointer(&result);
+}

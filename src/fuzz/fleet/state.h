@@ -1,0 +1,125 @@
+/* What all processes of a fleet share: what lasts from call to call, and the present call. */
+#pragma once
+
+#include "fuzz/bugs/life_cycle.h"
+#include "stopping/forecast/sharing.h"
+
+typedef enum {
+    TARGET_NEW,
+    TARGET_CHECKING, /* its stored inputs are being run */
+    TARGET_READY,
+    TARGET_BLOCKED, /* by a shallow bug */
+    TARGET_FAILED,
+    /* A result has one of these in place of the first three. */
+    TARGET_UNCHECKED,
+    TARGET_SKIPPED,
+    TARGET_LOADING,
+    TARGET_FUZZED,
+    TARGET_NOT_WORTH_IT,
+    N_TARGET_STATES
+} TargetState;
+
+/* Whether a target runs the code that --diff changes. */
+typedef enum {
+    CHANGE_NONE,
+    CHANGE_UNKNOWN,
+    CHANGE_MISSED,
+    CHANGE_REACHED,
+    N_CHANGE_REACHES
+} ChangeReach;
+
+/* Both end in NULL. */
+extern const char *const target_state_names[N_TARGET_STATES + 1];
+extern const char *const change_reach_names[N_CHANGE_REACHES + 1];
+
+/* What lasts of a target. */
+typedef struct {
+    char *name, *path;
+    Build build;
+    size_t archives; /* its campaign's builds/N up to this one are taken in */
+    Trial *history;  /* its CPU time, bugs and edges after each turn */
+} KeptTarget;
+
+typedef struct {
+    double s[N_TURN_REASONS];
+} TimeByReason;
+
+/* What a target has had of one call. */
+typedef struct {
+    double cpu_s, fuzzer_cpu_s;
+    double check_cpu_s; /* for its stored inputs, on top of the budget */
+    double inputs, edges;
+    TimeByReason by_reason;
+    ChangeReach reach;
+} TargetFigures;
+
+typedef struct {
+    char *name, *fuzzer;
+    TargetState state;
+    char *note; /* why it is blocked, or has failed or ended; or "" */
+    TargetFigures figures;
+
+    bool is_opened; /* its campaign is that of its present build */
+    char *shards;   /* a SHARD_ mark for each part of its stored inputs */
+    bool crashes_at_once;
+
+    double age_before_s, bugs_before; /* its history as the call began */
+    double charged_s;                 /* to the budget */
+    bool has_fuzzed;                  /* a fuzzer has got past its corpus */
+    bool has_ended;                   /* its last fuzzer did, by itself */
+    size_t endings, stuck_turns;
+} CallTarget;
+
+#define SHARD_LEFT '-'
+#define SHARD_DONE '+'
+
+typedef enum {
+    JOB_NONE,    /* the call is over for this worker */
+    JOB_WAIT,    /* for the jobs of other workers */
+    JOB_PREPARE, /* a target */
+    JOB_CHECK,   /* a shard of its stored inputs */
+    JOB_TURN     /* of fuzzing */
+} JobKind;
+
+/* A job under way. */
+typedef struct {
+    size_t seat; /* of its worker */
+    char *target;
+    size_t slot;   /* tells it from other jobs on the same target */
+    double turn_s; /* that is reserved for it */
+} HeldJob;
+
+typedef struct {
+    char *identity; /* tasks share it only if they agree on this */
+    char *name, *diff;
+    bool follows_diff;
+    bool is_reported;
+    double budget_s;
+    char *policy;
+    GPtrArray *targets;  /* CallTarget */
+    GPtrArray *jobs;     /* HeldJob */
+    GPtrArray *warnings; /* strings */
+} Call;
+
+typedef struct {
+    GPtrArray *targets; /* KeptTarget */
+    BugStore *store;
+    Call call;
+} FleetState;
+
+KeptTarget *kept_target_new(void);
+CallTarget *call_target_new(void);
+HeldJob *held_job_new(void);
+void call_init(Call *call);
+void call_clear(Call *call);
+
+FleetState *fleet_state_new(void);
+void fleet_state_free(FleetState *state);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FleetState, fleet_state_free)
+
+/* NULL when there is none. */
+KeptTarget *kept_target(const FleetState *state, const char *name);
+CallTarget *call_target(const FleetState *state, const char *name);
+
+/* Gives it a state in which it gets no more jobs in this call, and a note that says why. */
+void call_target_set_aside(CallTarget *target, TargetState state, const char *note);

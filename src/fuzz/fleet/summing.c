@@ -1,0 +1,220 @@
+#include "fuzz/fleet/summing.h"
+
+#include "base/text.h"
+#include "fuzz/bugs/triage.h"
+#include "fuzz/fleet/call.h"
+#include "fuzz/fleet/health.h"
+#include "fuzz/fleet/risks.h"
+
+#include <math.h>
+
+#define FAILURES_NAMED 5
+
+/* One that still crashes on a target of this call is best, and among those one that repeats. */
+static int usefulness(const FleetState *state, const Testcase *testcase)
+{
+    int points = 0;
+
+    if (!testcase->is_clean)
+        points += 4;
+    if (call_target(state, testcase->target))
+        points += 2;
+    if (testcase->repeat == REPEAT_YES && !testcase->is_flaky)
+        points += 1;
+    return points;
+}
+
+static const Testcase *best_example(const FleetState *state, const Bug *bug)
+{
+    const Testcase *best = bug->testcases->pdata[0];
+
+    for (guint i = 1; i < bug->testcases->len; i++)
+        if (usefulness(state, bug->testcases->pdata[i]) > usefulness(state, best))
+            best = bug->testcases->pdata[i];
+    return best;
+}
+
+static void list_bug(FleetResult *result, const Fleet *fleet, const FleetState *state,
+                     const Bug *bug, GHashTable *known)
+{
+    ListedBug *listed = listed_bug_of(bug, best_example(state, bug), fleet->folder);
+    listed->is_new = life_is_new(bug, known);
+    listed->state = life_state(bug);
+
+    if (bug->is_fixed) {
+        g_ptr_array_add(result->fixed_list, listed);
+    } else if (listed->is_new) {
+        g_ptr_array_insert(result->bug_list, (gint)result->found.new_bugs++, listed);
+    } else if (call_target(state, listed->example.target)) {
+        g_ptr_array_add(result->bug_list, listed);
+    } else {
+        listed->state = BUG_UNCHECKED;
+        g_ptr_array_add(result->unchecked_list, listed);
+    }
+}
+
+static void count_bugs(TargetResult *target, const GPtrArray *bugs)
+{
+    for (guint i = 0; i < bugs->len; i++) {
+        const ListedBug *bug = bugs->pdata[i];
+        if (strings_find(bug->targets, target->name) < 0)
+            continue;
+
+        target->bugs++;
+        if (bug->is_new)
+            target->found.new_bugs++;
+    }
+}
+
+/* Returns how many of its crashes are still to be rerun. */
+static size_t add_artifacts(FleetResult *result, TargetResult *target, const Fleet *fleet)
+{
+    g_autofree char *folder = fleet_target_folder(fleet, target->name);
+    g_autoptr(Ledger) ledger = triage_read_all(folder, NULL);
+    if (!ledger)
+        return 0;
+
+    g_autoptr(GHashTable) none = string_map_new(NULL);
+    g_auto(Listing) listing;
+    listing_init(&listing);
+    listing_fill(&listing, ledger, none);
+
+    target->found = listing.found;
+    target->found.new_bugs = 0;
+    target->unexplained = listing.unexplained;
+
+    g_autofree char *relative = g_build_filename(FLEET_TARGETS_FOLDER, target->name, NULL);
+    testcases_add_of_target(result->timeout_list, listing.timeout_list, target->name, relative);
+    testcases_add_of_target(result->oom_list, listing.oom_list, target->name, relative);
+    return listing.pending;
+}
+
+static double to_three_decimals(double number)
+{
+    return round(number * 1e3) / 1e3;
+}
+
+static TargetResult *describe_target(const Fleet *fleet, const FleetState *state,
+                                     const CallTarget *entry)
+{
+    TargetResult *target = target_result_new();
+    SharingTarget shared = call_sharing_target(state, entry->name);
+    const GArray *samples = kept_target(state, entry->name)->history->samples;
+
+    text_set(&target->name, entry->name);
+    text_set(&target->fuzzer, entry->fuzzer);
+    text_set(&target->note, entry->note);
+    target->state = health_final_state(entry, sharing_is_worth_it(&fleet->sharing, &shared));
+    target->figures = entry->figures;
+    if (entry->figures.edges == 0)
+        target->figures.edges = NAN;
+    g_array_append_vals(target->history->samples, samples->data, samples->len);
+
+    if (shared.past.samples && shared.is_available) {
+        double equal_share_s = state->call.budget_s / state->call.targets->len;
+        Forecast forecast = forecast_ahead(fleet->sharing.forecaster, &shared.past, equal_share_s);
+        target->expected_bugs = to_three_decimals(forecast.expected_bugs);
+        target->next_bug_s = to_three_decimals(forecast.next_bug_s);
+    }
+    return target;
+}
+
+static void add_to_sums(FleetResult *result, const TargetResult *target)
+{
+    result->cpu_s += target->figures.cpu_s;
+    result->fuzzer_cpu_s += target->figures.fuzzer_cpu_s;
+    result->check_cpu_s += target->figures.check_cpu_s;
+    result->inputs += target->figures.inputs;
+    result->found.crashes += target->found.crashes;
+    result->found.timeouts += target->found.timeouts;
+    result->found.ooms += target->found.ooms;
+    result->unexplained += target->unexplained;
+    result->expected_bugs += fmax(target->expected_bugs, 0);
+}
+
+static void add_to_evidence(Evidence *evidence, TargetState state)
+{
+    if (state == TARGET_FAILED)
+        evidence->failed_targets++;
+    else if (state == TARGET_UNCHECKED)
+        evidence->unchecked_targets++;
+    else if (state == TARGET_FUZZED || state == TARGET_NOT_WORTH_IT || state == TARGET_BLOCKED)
+        evidence->fuzzed_targets++;
+}
+
+static char *name_failures(const FleetResult *result)
+{
+    g_autoptr(GPtrArray) failures = strings_new();
+
+    for (guint i = 0; i < result->targets->len; i++) {
+        const TargetResult *target = result->targets->pdata[i];
+        if (target->state == TARGET_FAILED)
+            warning_add(failures, "%s (%s)", target->name, target->note);
+    }
+
+    g_autofree char *names = strings_summary(failures, FAILURES_NAMED);
+    return g_strconcat("could not be fuzzed: ", names, NULL);
+}
+
+static char *describe_lack(const FleetResult *result, const TaskEnd *end)
+{
+    switch (result->lack) {
+    case LACK_WORKER:
+        return g_strdup(end->failure);
+    case LACK_TARGET:
+        return name_failures(result);
+    case LACK_CHECK:
+        return g_strdup("the call ended before all stored inputs had run");
+    case LACK_FUZZING:
+        return g_strdup("nothing was fuzzed: no target got past loading its corpus");
+    case LACK_RERUN:
+        return g_strdup("some crashes are not yet rerun, so they may be new bugs; call it again");
+    default:
+        return g_strdup("");
+    }
+}
+
+static void add_targets(FleetResult *result, const Fleet *fleet, const FleetState *state,
+                        const TaskEnd *end)
+{
+    Evidence evidence = {.has_lost_worker = end->failure != NULL};
+
+    for (guint i = 0; i < state->call.targets->len; i++) {
+        const CallTarget *entry = state->call.targets->pdata[i];
+        TargetResult *target = describe_target(fleet, state, entry);
+        g_ptr_array_add(result->targets, target);
+
+        size_t pending = entry->is_opened ? add_artifacts(result, target, fleet) : 0;
+        if (!end->others_go_on)
+            evidence.pending_crashes += pending;
+
+        count_bugs(target, result->bug_list);
+        add_to_sums(result, target);
+        add_to_evidence(&evidence, target->state);
+    }
+
+    result->lack = verdict_lack(evidence);
+    g_free(result->failure);
+    result->failure = describe_lack(result, end);
+}
+
+FleetResult *fleet_sum_up(const Fleet *fleet, const FleetState *state, const TaskEnd *end,
+                          GHashTable *known, const Predictions *predictions)
+{
+    FleetResult *result = fleet_result_new();
+    result->budget_s = state->call.budget_s;
+    text_set(&result->policy, state->call.policy);
+    text_set(&result->diff, state->call.diff);
+    result->is_interrupted = end->is_interrupted;
+    result->others_go_on = end->others_go_on;
+
+    for (guint i = 0; i < state->store->bugs->len; i++) {
+        const Bug *bug = state->store->bugs->pdata[i];
+        if (!bug->is_fix_reported)
+            list_bug(result, fleet, state, bug, known);
+    }
+
+    add_targets(result, fleet, state, end);
+    risks_add(result, fleet, predictions);
+    return result;
+}

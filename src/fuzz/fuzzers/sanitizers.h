@@ -1,0 +1,20 @@
+/* Which sanitizers a program has, and the options that they are given. Each function that returns
+ * an environment takes over the one that it gets. */
+#pragma once
+
+#include "base/error.h"
+
+/* Adds options after those that a variable such as ASAN_OPTIONS has, and so overrides them. */
+GStrv sanitizer_add_options(GStrv environment, const char *variable, const char *options);
+/* The same for each sanitizer's variable that is set. */
+GStrv sanitizers_add_options(GStrv environment, const char *options);
+
+/* Puts OSS-Fuzz's options before those that are set, which so keep the last word. */
+GStrv sanitizers_add_defaults(GStrv environment, const char *program, bool finds_leaks);
+/* Makes every sanitizer print each stack to standard error, and exit with a status that tells. */
+GStrv sanitizers_ask_for_reports(GStrv environment, const char *program);
+
+/* Those that would end it with a report, as Crash names them, each after a blank. */
+char *sanitizers_at_work(const char *program, GStrv environment);
+/* The values of all their variables, one after another. */
+char *sanitizers_options(GStrv environment);
