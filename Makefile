@@ -145,7 +145,7 @@ models: all
 	scripts/train-models $(BUILD)/bin
 
 # Laid out as in the checkout, so that its links work.
-MANUAL = README.md LICENSE models/README.md datasets/README.md $(wildcard docs/* examples/*)
+MANUAL = README.md CHANGELOG.md LICENSE models/README.md datasets/README.md $(wildcard docs/* examples/*)
 
 install: all
 	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(COMMANDS:%=$(BUILD)/bin/%)
@@ -156,7 +156,7 @@ uninstall:
 	rm -f $(COMMANDS:%="$(DESTDIR)$(PREFIX)/bin/%") $(DATA:%="$(DESTDIR)$(PREFIX)/%")
 	rm -rf "$(DESTDIR)$(PREFIX)/$(SHARE)" "$(DESTDIR)$(PREFIX)/lib/greenfuzz" "$(DESTDIR)$(PREFIX)/share/doc/greenfuzz"
 
-RELEASED = Makefile README.md LICENSE .ci .clang-format .clang-tidy \
+RELEASED = Makefile README.md CHANGELOG.md LICENSE .ci .clang-format .clang-tidy \
     datasets debian docs eval examples features models scripts src tests
 
 dist:

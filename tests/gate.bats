@@ -147,7 +147,7 @@ load fleet
     seed a slow a-long-magic-word
     seed a big another-long-word
     write fuzzers/a.options '[libfuzzer]' 'timeout = 1' 'malloc_limit_mb = 10'
-    local body='if (IS("a-long-magic-word")) sleep(100); if (IS("another-long-word")) kept = malloc(1 << 25);'
+    local body='if (IS("a-long-magic-word")) for (;;) pause(); if (IS("another-long-word")) kept = malloc(1 << 25);'
     build a '' "$body"
     gate 3 --fail-on timeout,oom
     for list in timeout oom; do

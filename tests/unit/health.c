@@ -12,7 +12,7 @@ typedef struct {
 #define CRASHING .has_crashed = true, .has_artifacts = true
 
 static const Case cases[] = {
-    {"/health/no-turn", {0}, 0, 0, TARGET_SKIPPED},
+    {"/health/no-turn", {.inputs = 0}, 0, 0, TARGET_SKIPPED},
     {"/health/fuzzed", {LOADED, .inputs = 100}, 1, 0, TARGET_FUZZED},
     {"/health/loading", {.inputs = 3}, 1, 0, TARGET_LOADING},
     {"/health/no-input", {.end_reason = "gone"}, 1, 0, TARGET_FAILED},

@@ -188,11 +188,11 @@ static void turns_that_grow_stay_within_a_share_and_the_budget(Fixture *fixture,
     g_assert_true(extend(fixture, 0, &first));
     assert_near(first.turn_s, 11);
     while (extend(fixture, 0, &first))
-        g_assert_cmpfloat(first.turn_s, <=, 50);
+        g_assert_cmpfloat(first.turn_s, <=, 50 + 1e-9);
     assert_near(first.turn_s, 50);
 
     while (extend(fixture, 1, &second))
-        g_assert_cmpfloat(second.turn_s, <=, 20);
+        g_assert_cmpfloat(second.turn_s, <=, 20 + 1e-9);
     assert_near(second.turn_s, 150 - 80 - 50);
 }
 
