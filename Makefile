@@ -45,7 +45,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(UNIT_SOURCES))
 BUNDLED = $(wildcard models/*.json* features/*.csv.gz)
 SHARE = share/greenfuzz
-DATA = $(BUNDLED:%=$(SHARE)/%) lib/greenfuzz/runtime.o lib/greenfuzz/plugin.so \
+DATA = $(BUNDLED:%=$(SHARE)/%) lib/greenfuzz/runtime.o lib/greenfuzz/plugin.so lib/greenfuzz/unpoison.so \
     $(COMMANDS:%=share/man/man1/%.1) $(COMMANDS:%=share/bash-completion/completions/%)
 
 .PHONY: all built-tests test demo fuzz-demo fleet-demo fuzz install uninstall dist deb lint typecheck format models clean
@@ -90,7 +90,7 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libgreenfuzz.a
 $(BUILD)/lib/greenfuzz/runtime.o: src/fuzz/runtime/runtime.c src/fuzz/runtime/layout.h
 	@mkdir -p $(@D) && echo "CC $<" && $(CC) -std=c11 -D_GNU_SOURCE -Isrc -O2 -fPIC -c $< -o $@
 
-$(BUILD)/lib/greenfuzz/plugin.so: src/fuzz/runtime/plugin.c src/fuzz/runtime/layout.h
+$(BUILD)/lib/greenfuzz/%.so: src/fuzz/runtime/%.c src/fuzz/runtime/layout.h
 	@mkdir -p $(@D) && echo "CC $<" && $(CC) -std=c11 -D_GNU_SOURCE -Isrc -O2 -fPIC -shared $< -o $@
 
 # Commands find their data at ../share/greenfuzz, in the build folder as after an install.

@@ -216,3 +216,24 @@ load fleet
     same "$(columns fleet/fleet.csv target bugs)" afl,0 tests@Suite.Bad,1 tests@Suite.Good,0
     [[ -e was-run ]]
 }
+
+@test "AFL++ takes a dictionary from any path, waits before it calls an input a hang, and suits MSan" {
+    mkdir job@2 && cd job@2
+    seed a plain 'a plain seed'
+    write fuzzers/a.dict '"word"'
+    build a '' 'if (n > 1 && *d == 88 && access("was-slow", F_OK)) { sleep(2); fclose(fopen("was-slow", "w")); }' afl-clang-fast
+    gate 0 --fail-on timeout --budget 1s
+    grep -q 'Loaded 1 extra\|total of 1 extras' fleet/targets/a/fuzzer.log
+
+    SANITIZERS=memory,fuzzer build a '' 'if (n > 1 && d[1] == 88) sink++;' afl-clang-fast
+    gate 0
+}
+
+@test "honggfuzz works in any folder, and a read past the input that only it sees is a bug" {
+    command -v hfuzz-clang || skip "honggfuzz is not installed"
+    mkdir 'my project' && cd 'my project'
+    seed a plain 'a plain seed'
+    SANITIZERS=address build a '' 'if (n > 1 && *d == 88) sink = d[n];' hfuzz-clang
+    gate 3 --budget 3s
+    same "$(bugs function state)" "LLVMFuzzerTestOneInput unsure"
+}

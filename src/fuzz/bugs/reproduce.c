@@ -135,6 +135,20 @@ static bool record_outcome(const Attempt *attempt, GError **error)
     return true;
 }
 
+/* Symbolized; NULL when no fuzzer has kept one. */
+static char *find_kept_report(const Attempt *attempt, const GPtrArray *fuzzers)
+{
+    for (guint i = 0; i < fuzzers->len && attempt->artifact->is_claimed; i++) {
+        const Fuzzer *fuzzer = fuzzers->pdata[i];
+        g_autofree char *log =
+            fuzzer->kind->find_report ? fuzzer->kind->find_report(fuzzer, attempt->input) : NULL;
+        g_autoptr(Crash) crash = crash_of_text(log ? log : "");
+        if (crash->kind)
+            return symbolize_report(attempt->options->symbolizer, log, fuzzer->folder);
+    }
+    return NULL;
+}
+
 static bool only_needs_names(const Attempt *attempt)
 {
     const Artifact *artifact = attempt->artifact;
@@ -159,6 +173,9 @@ bool reproduce_artifact(const ReproduceOptions *options, Artifact *artifact,
     /* Once its report is stored it comes back, unless another input has repeated that report. */
     if (!only_needs_names(&attempt))
         artifact->repeat = rerun(&attempt, fuzzers);
+    if (artifact->repeat == REPEAT_NO && !fuzzer_report)
+        attempt.rerun_report = find_kept_report(&attempt, fuzzers);
+
     bool is_recorded = record_outcome(&attempt, error);
 
     g_free(attempt.rerun_report);

@@ -240,6 +240,11 @@ void fuzzer_run_stop(FuzzerRun *run, bool *is_interrupted)
         return;
     corpus_collect(run->launch->fuzzer, run->folder, NULL);
     clear_artifacts(run);
+
+    g_autoptr(GPtrArray) logs =
+        folder_glob(run->launch->fuzzer->output, "{HF.*,HONGGFUZZ.*,slow-unit-*}");
+    for (guint i = 0; i < logs->len; i++)
+        unlink(logs->pdata[i]);
 }
 
 /* NULL while it runs, and when we have stopped it. */

@@ -58,7 +58,7 @@ static char *find_program(const char *word, const char *targets_folder)
     return program ? program : g_find_program_in_path(word);
 }
 
-static Fuzzer *make_fuzzer(const Target *target, Launch *launch, const char *folder, GError **error)
+static Fuzzer *make_fuzzer(const Target *target, Launch *launch, GError **error)
 {
     g_auto(GStrv) words = target->kind->launch(launch);
     g_autofree char *program = find_program(words[0], launch->targets_folder);
@@ -67,7 +67,7 @@ static Fuzzer *make_fuzzer(const Target *target, Launch *launch, const char *fol
 
     g_autofree char *absolute = g_canonicalize_filename(program, NULL);
     text_set(&words[0], absolute);
-    Fuzzer *fuzzer = fuzzer_new((const char **)words, folder, launch->environment);
+    Fuzzer *fuzzer = fuzzer_new((const char **)words, launch->folder, launch->environment);
     if (!fuzzer)
         return fail_null(error, "%s: is no fuzz target any more", target->path);
     return fuzzer;
@@ -99,6 +99,7 @@ TargetLaunch *target_launch_new(const Target *target, const char *folder, size_t
     Launch launch = {.target = target->words,
                      .targets_folder = targets_folder,
                      .corpus = corpus,
+                     .folder = run_folder,
                      .work = work,
                      .slot = slot,
                      .options = target->flags,
@@ -107,7 +108,7 @@ TargetLaunch *target_launch_new(const Target *target, const char *folder, size_t
     launch.environment = g_environ_setenv(launch.environment, "TMPDIR", self->scratch->path, true);
 
     self->timeout_s = launch_timeout_s(&launch);
-    self->fuzzer = make_fuzzer(target, &launch, run_folder, error);
+    self->fuzzer = make_fuzzer(target, &launch, error);
     g_strfreev(launch.environment);
     return self->fuzzer ? g_steal_pointer(&self) : NULL;
 }

@@ -13,6 +13,7 @@
 #define FLAGS_WITH_VALUE "abBceEfFgGHiIKlLmMopPrsStTVwx"
 /* Marks a binary whose main is AFL++'s driver for libFuzzer harnesses. */
 #define DRIVER_TEXT "This binary is built for afl++"
+#define UNPOISON_LIBRARY "../../lib/greenfuzz/unpoison.so"
 #define STATS_FILE "fuzzer_stats"
 #define FIRST_VERSION_NEEDING_Z 4.09
 /* The most that OSS-Fuzz lets it choose as the limit for one input. */
@@ -159,11 +160,26 @@ static void set_launch_environment(Launch *launch)
     for (size_t i = 0; i < G_N_ELEMENTS(defaults); i++)
         environment = g_environ_setenv(environment, defaults[i][0], defaults[i][1], false);
 
+    /* It calls an input a hang only after this time, whatever limit it fuzzes with. */
+    g_autofree char *hang_ms = g_strdup_printf("%.0f", 1e3 * launch_timeout_s(launch));
+    environment = g_environ_setenv(environment, "AFL_HANG_TMOUT", hang_ms, false);
+
     /* It sees only signals, and refuses to start unless the sanitizers are told so. */
     environment = sanitizers_add_options(environment, "abort_on_error=1:symbolize=0");
     if (g_environ_getenv(environment, "MSAN_OPTIONS"))
         environment = sanitizer_add_options(environment, "MSAN_OPTIONS", "exit_code=86");
     launch->environment = environment;
+}
+
+/* It cuts a dictionary's path at an @, so it gets a link with a plain name. `path` may be NULL. */
+static void add_dictionary(const Launch *launch, const char *path, const char *name,
+                           GStrvBuilder *words)
+{
+    if (!path || file_size(path) == 0)
+        return;
+
+    g_autofree char *link = g_build_filename(launch->folder, name, NULL);
+    g_strv_builder_add_many(words, "-x", symlink(path, link) == 0 ? name : path, NULL);
 }
 
 static GStrv launch(Launch *launch)
@@ -177,13 +193,12 @@ static GStrv launch(Launch *launch)
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, "afl-fuzz", "-i", launch->corpus, "-o", launch->work, "-S",
                             instance, "-t", timeout, NULL);
-    launch_add_option(launch, "dict", "-x", words);
+    add_dictionary(launch, g_hash_table_lookup(launch->options, "dict"), ".own.dict", words);
     launch_add_option(launch, "max_len", "-G", words);
 
     /* OSS-Fuzz's build leaves these files. */
     g_autofree char *dictionary = g_build_filename(launch->targets_folder, "afl++.dict", NULL);
-    if (file_size(dictionary) > 0)
-        g_strv_builder_add_many(words, "-x", dictionary, NULL);
+    add_dictionary(launch, dictionary, ".common.dict", words);
     if (file_exists_below(launch->targets_folder, "afl_cmplog.txt"))
         g_strv_builder_add_many(words, "-c", launch->target[0], NULL);
 
@@ -306,6 +321,15 @@ static bool add_arguments(Invocation *invocation, const Options *options)
     return names_input;
 }
 
+static void preload_unpoisoning(Invocation *run)
+{
+    g_autofree char *relative = bundled_path(UNPOISON_LIBRARY);
+    g_autofree char *library = g_canonicalize_filename(relative, NULL);
+    g_autofree char *all =
+        g_strjoin(":", library, g_environ_getenv(run->environment, "LD_PRELOAD"), NULL);
+    run->environment = g_environ_setenv(run->environment, "LD_PRELOAD", all, true);
+}
+
 /* Number 0 is the target itself, and the others are its sanitized builds. */
 static Invocation *invocation(const Fuzzer *fuzzer, size_t number)
 {
@@ -325,6 +349,8 @@ static Invocation *invocation(const Fuzzer *fuzzer, size_t number)
     if (!names_input && elf_file_has_text(run->words->pdata[0], DRIVER_TEXT)) {
         g_ptr_array_insert(run->words, 1, g_strdup(INPUT_MARK));
         run->driver = DRIVER_AFL;
+        if (elf_file_has_symbol(run->words->pdata[0], "__msan_init"))
+            preload_unpoisoning(run);
         return run;
     }
 

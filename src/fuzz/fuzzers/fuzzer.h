@@ -53,6 +53,7 @@ typedef struct {
 typedef struct {
     GStrv target; /* its binary, and its own arguments */
     const char *targets_folder, *corpus;
+    const char *folder;  /* in which it will run */
     const char *work;    /* a folder for all its instances */
     size_t slot;         /* the number of this one */
     GHashTable *options; /* libFuzzer's flags by name, as OSS-Fuzz gives them for every fuzzer */
@@ -89,6 +90,8 @@ typedef struct {
     bool (*parse_announcement)(const GPtrArray *lines, Announcement *announcement);
     /* The path of an announced input, or NULL when this fuzzer cannot have saved it. */
     char *(*locate)(const Fuzzer *fuzzer, const char *name);
+    /* The report that it has kept of this input's crash, or NULL; may be NULL. */
+    char *(*find_report)(const Fuzzer *fuzzer, const GString *input);
     /* Logs of its workers that it would throw away; may be NULL. */
     GPtrArray *(*list_logs)(const Fuzzer *fuzzer);
     /* How it runs an input on the target with this number; NULL when it has no more targets. */

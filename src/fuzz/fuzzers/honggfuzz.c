@@ -1,6 +1,7 @@
 /* honggfuzz. It saves one input for each stack hash into a folder that others may share, and names
  * the file at every crash. */
 #include "base/files.h"
+#include "base/follow.h"
 #include "base/process.h"
 #include "base/process_tree.h"
 #include "base/text.h"
@@ -14,6 +15,9 @@
 
 #define FLAGS_WITH_VALUE "BceEfFgilnNoprRtwW"
 #define FILE_MARK "___FILE___"
+/* Up to 2.6 it refuses a higher limit. */
+#define LARGEST_INPUT_BYTES (1 << 20)
+#define CRASH_LIST "HONGGFUZZ.REPORT.TXT"
 #define SANITIZER_LOG "HF.sanitizer.log"
 #define TIMEOUT_PREFIX "SIGVTALRM."
 
@@ -112,12 +116,17 @@ static GStrv launch(Launch *launch)
     g_strv_builder_add_many(words, "honggfuzz", "-n", "1", "-s", "-T", "-t", timeout, "-i",
                             launch->corpus, "-W", folder, NULL);
     launch_add_option(launch, "dict", "-w", words);
-    launch_add_option(launch, "max_len", "-F", words);
-    launch_add_option(launch, "rss_limit_mb", "--rlimit_rss", words);
+    const char *max_len = g_hash_table_lookup(launch->options, "max_len");
+    if (max_len && g_ascii_strtoull(max_len, NULL, 10) <= LARGEST_INPUT_BYTES)
+        launch_add_option(launch, "max_len", "-F", words);
+
     g_strv_builder_add(words, "--");
     g_strv_builder_addv(words, (const char **)launch->target);
 
-    /* It leaves a variable that is set alone, and tells crashes apart by the stacks in this log. */
+    /* It tells crashes apart by the stacks in this log. A variable that is not set it would fill
+     * itself, with a path that has no quotes. */
+    launch->environment = g_environ_setenv(launch->environment, "LSAN_OPTIONS", "", false);
+    launch->environment = g_environ_setenv(launch->environment, "MSAN_OPTIONS", "", false);
     g_autofree char *options =
         g_strdup_printf("abort_on_error=1:symbolize=1:log_path=\"%s" SANITIZER_LOG "\"", folder);
     launch->environment = sanitizers_add_options(launch->environment, options);
@@ -193,6 +202,40 @@ static char *locate(const Fuzzer *fuzzer, const char *name)
     if (!path_below(path, fuzzer->output))
         return NULL;
     return g_steal_pointer(&path);
+}
+
+static bool file_holds(const char *path, const GString *input)
+{
+    g_autoptr(GString) content =
+        file_size(path) == (gint64)input->len ? file_read(path, NULL) : NULL;
+    return content && g_string_equal(content, input);
+}
+
+/* Only while it fuzzes does its driver poison the memory after an input, so a read past the end
+ * never repeats. Its list of crashes has each one's file, and the process whose log tells of it. */
+static char *find_report(const Fuzzer *fuzzer, const GString *input)
+{
+    const char *named = option(fuzzer, "workspace", 'W');
+    g_autofree char *workspace = g_canonicalize_filename(named ? named : ".", fuzzer->folder);
+    g_autofree char *list_path = g_build_filename(workspace, CRASH_LIST, NULL);
+    g_autoptr(Follower) list = follower_new(list_path, 0);
+    bool is_its_entry = false;
+    const char *line;
+
+    while ((line = follower_line(list))) {
+        if (g_str_has_prefix(line, "FUZZ_FNAME: ")) {
+            g_autofree char *path =
+                g_canonicalize_filename(line + strlen("FUZZ_FNAME: "), fuzzer->folder);
+            is_its_entry = file_holds(path, input);
+        } else if (is_its_entry && g_str_has_prefix(line, "PID: ")) {
+            g_autofree char *path = g_strdup_printf("%s/" SANITIZER_LOG ".%s", workspace,
+                                                    path_name(line + strlen("PID: ")));
+            GString *log = file_read(path, NULL);
+            if (log)
+                return g_string_free(log, false);
+        }
+    }
+    return NULL;
 }
 
 /* Until honggfuzz has opened such a file, it holds an earlier run. `name` may be NULL. */
@@ -309,6 +352,7 @@ const FuzzerKind honggfuzz_kind = {
     .list_corpus = list_corpus,
     .parse_announcement = parse_announcement,
     .locate = locate,
+    .find_report = find_report,
     .list_logs = list_logs,
     .invocation = invocation,
     .stop = stop,

@@ -5,12 +5,13 @@
 
 #include <string.h>
 
-/* Of the options in OSS-Fuzz's base-runner image, those that change what a sanitizer does by
- * default. ClusterFuzz adds UBSan's halt_on_error. */
+/* Of the options in OSS-Fuzz's base-runner image, those that change what is found. ClusterFuzz adds
+ * UBSan's halt_on_error. */
 #define ASAN_DEFAULTS                                                                              \
     "alloc_dealloc_mismatch=0:allocator_may_return_null=1:allocator_release_to_os_interval_ms=500" \
     ":check_malloc_usable_size=0:detect_odr_violation=0:detect_stack_use_after_return=1"           \
-    ":handle_abort=1:handle_sigill=1:max_uar_stack_size_log=16:quarantine_size_mb=10"
+    ":handle_abort=1:handle_sigill=1:max_uar_stack_size_log=16:quarantine_size_mb=10"              \
+    ":detect_container_overflow=1"
 #define UBSAN_DEFAULTS "halt_on_error=1:print_stacktrace=1:silence_unsigned_overflow=1"
 #define OTHER_DEFAULTS "allocator_may_return_null=1:halt_on_error=1"
 
@@ -78,8 +79,8 @@ static GStrv add_defaults(GStrv environment, const char *variable, const char *d
 
 GStrv sanitizers_add_defaults(GStrv environment, const char *program, bool finds_leaks)
 {
-    if (!finds_leaks)
-        environment = add_defaults(environment, "ASAN_OPTIONS", "detect_leaks=0");
+    environment = add_defaults(environment, "ASAN_OPTIONS",
+                               finds_leaks ? "detect_leaks=1" : "detect_leaks=0");
     environment = add_defaults(environment, "ASAN_OPTIONS", ASAN_DEFAULTS);
     environment = add_defaults(environment, "UBSAN_OPTIONS", UBSAN_DEFAULTS);
 
@@ -137,7 +138,8 @@ char *sanitizers_at_work(const char *program, GStrv environment)
 
     bool can_find_leaks =
         text_is_one_of("asan", names->str) || elf_file_has_symbol(program, "__lsan_init");
-    if (can_find_leaks && !is_turned_off(options, "detect_leaks"))
+    if (can_find_leaks && !is_turned_off(options, "detect_leaks") &&
+        !elf_file_defines(program, "__lsan_is_turned_off"))
         g_string_append(names, " leak");
 
     const char *ubsan_options = g_environ_getenv(environment, "UBSAN_OPTIONS");
