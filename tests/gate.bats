@@ -73,7 +73,7 @@ load fleet
     said "status 7"
 
     build a 'int LLVMFuzzerInitialize(int *c, char ***v) { close(2); return 0; }' 'if (n > 1 && *d == 88) boom();'
-    gate 3 --fail-on crash
+    gate 3
 }
 
 @test "something is fuzzed however small the budget, and the targets without a turn are named" {
@@ -236,4 +236,42 @@ load fleet
     SANITIZERS=address build a '' 'if (n > 1 && *d == 88) sink = d[n];' hfuzz-clang
     gate 3 --budget 3s
     same "$(bugs function state)" "LLVMFuzzerTestOneInput unsure"
+}
+
+@test "a crash is a bug though the target hides it, or only a data file or a hidden seed has changed" {
+    seed a plain plain
+    build a 'int LLVMFuzzerInitialize(int *c, char ***v) { freopen("/dev/null", "w", stderr); return 0; }' \
+        'if (IS("a-long-magic-word") && !access("model", F_OK)) boom();' afl-clang-fast
+    gate 0 --call monday
+    seed a .hidden a-long-magic-word
+    gate 0 --call monday
+    touch fuzzers/model
+    gate 3
+    same "$(bugs function state)" "boom open"
+}
+
+@test "a smaller max_len or a check that is turned off fixes nothing" {
+    seed a magic a-long-magic-word
+    local gone='__attribute__((noinline)) void keep(void) { char local[1]; kept = local; }' body='if (IS("a-long-magic-word")) { keep(); *kept = 1; }'
+    build a "$gone" "$body"
+    gate 3
+    write fuzzers/a.options '[libfuzzer]' 'max_len = 4'
+    build a "$gone" "$body sink++;"
+    gate 0
+    build a "$gone" "$body sink--;"
+    ASAN_OPTIONS=detect_stack_use_after_return=0 gate 0
+    same "$(bugs kind state)" "stack-use-after-return open"
+}
+
+@test "a broken target leaves the others to go on, and a user's own files are not replaced" {
+    build a '' ''
+    cp fuzzers/a fuzzers/b
+    gate 0
+    chmod -x fuzzers/b
+    gate 1
+    same "$(columns fleet/fleet.csv target state)" a,fuzzed b,failed
+
+    write mine/summary.md mine
+    gate 1 -o mine
+    same "$(cat mine/*)" mine
 }

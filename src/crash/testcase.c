@@ -14,10 +14,11 @@ const char *const repeat_names[N_REPEATS + 1] = {
 };
 
 static const size_t texts[] = {
-    offsetof(Testcase, target), offsetof(Testcase, digest),   offsetof(Testcase, input),
-    offsetof(Testcase, report), offsetof(Testcase, command),  offsetof(Testcase, key),
-    offsetof(Testcase, kind),   offsetof(Testcase, function), offsetof(Testcase, caller),
-    offsetof(Testcase, file),   offsetof(Testcase, needs),    offsetof(Testcase, setup),
+    offsetof(Testcase, target),  offsetof(Testcase, digest),   offsetof(Testcase, input),
+    offsetof(Testcase, report),  offsetof(Testcase, command),  offsetof(Testcase, key),
+    offsetof(Testcase, kind),    offsetof(Testcase, function), offsetof(Testcase, caller),
+    offsetof(Testcase, file),    offsetof(Testcase, needs),    offsetof(Testcase, setup),
+    offsetof(Testcase, options),
 };
 
 static char **text_at(Testcase *testcase, size_t index)

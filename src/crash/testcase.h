@@ -33,6 +33,7 @@ typedef struct {
     char *needs;      /* the traits that a build must have to show it, joined by blanks */
     size_t build;     /* the number of the build on which it last crashed */
     char *setup;      /* a digest of the options with which it did */
+    char *options;    /* the sanitizers' among them, as Build has them */
     bool is_measured; /* it was run several times there */
     bool is_flaky;    /* on one build it both crashed and ran clean */
     bool is_clean;    /* on a later build that could have shown it */

@@ -225,7 +225,7 @@ static void make_call(World *world)
 static void live_history(World *world)
 {
     for (size_t i = 0; i < TARGETS; i++) {
-        world->targets[i] = (Target){.build = {.setup = ""}};
+        world->targets[i] = (Target){.build = {.setup = "", .options = ""}};
         rebuild(world, &world->targets[i]);
     }
 
@@ -272,10 +272,11 @@ typedef struct {
 
 static void set_up(Story *story, const void *is_of_diff)
 {
-    *story = (Story){.store = bug_store_new(),
-                     .known = string_map_new(NULL),
-                     .crash = crash_of(0, 0),
-                     .build = {.number = 1, .setup = "", .traits = "libfuzzer asan"}};
+    *story =
+        (Story){.store = bug_store_new(),
+                .known = string_map_new(NULL),
+                .crash = crash_of(0, 0),
+                .build = {.number = 1, .setup = "", .options = "", .traits = "libfuzzer asan"}};
     life_note_crash(story->store, story->crash, &story->build, is_of_diff != NULL);
     story->bug = story->store->bugs->pdata[0];
 }

@@ -248,7 +248,7 @@ static bool make_call(Cli *cli, Arguments *args, GError **error)
 bool run_fleet(Cli *cli, GError **error)
 {
     Arguments args = {0};
-    if (!parse_arguments(cli, &args, error))
+    if (!parse_arguments(cli, &args, error) || !fleet_files_check(cli->output, error))
         return false;
 
     /* However early this call fails, nothing of the last one may pass for its result. */

@@ -16,14 +16,27 @@
 #define TARGETS_TABLE "fleet.csv"
 #define CHANGES_TABLE "changes.csv"
 
+static GPtrArray *list_reports(const char *folder)
+{
+    return folder_glob(folder, "{" RESULT_FILE "," SUMMARY_FILE "," PAGE_FILE "," SARIF_FILE
+                               "," TARGETS_TABLE "," CHANGES_TABLE "}");
+}
+
+bool fleet_files_check(const char *folder, GError **error)
+{
+    g_autoptr(GPtrArray) paths = list_reports(folder);
+    if (!paths->len || file_exists_below(folder, FLEET_STATE_FILE) || settings_exist(folder))
+        return true;
+    return fail(error, "%s: is not of a fleet, and would be replaced; choose another -o",
+                (char *)paths->pdata[0]);
+}
+
 void fleet_files_remove(const char *folder, const char *html)
 {
     if (!file_exists_below(folder, FLEET_STATE_FILE))
         return;
 
-    g_autoptr(GPtrArray) paths =
-        folder_glob(folder, "{" RESULT_FILE "," SUMMARY_FILE "," PAGE_FILE "," SARIF_FILE
-                            "," TARGETS_TABLE "," CHANGES_TABLE "}");
+    g_autoptr(GPtrArray) paths = list_reports(folder);
     for (guint i = 0; i < paths->len; i++)
         unlink(paths->pdata[i]);
 

@@ -3,6 +3,8 @@
 
 #include "fuzz/fleet/result.h"
 
+/* Fails for a folder that is no fleet's, and has a file that a report would replace. */
+bool fleet_files_check(const char *folder, GError **error);
 /* `html` is the further page that the user has asked for, or NULL. A folder that is no fleet's is
  * left alone. */
 void fleet_files_remove(const char *folder, const char *html);

@@ -70,7 +70,7 @@ GString *fleet_markdown(const FleetResult *result)
     append_table(out, "Bugs", fleet_bug_grid(result->bug_list));
     append_table(out, "Fixed", fleet_bug_grid(result->fixed_list));
     append_table(out, "Unchecked", fleet_bug_grid(result->unchecked_list));
-    append_table(out, "Timeouts and lack of memory", fleet_input_grid(result, ROWS_SHOWN));
+    append_table(out, "Other inputs that failed", fleet_input_grid(result, ROWS_SHOWN));
     append_table(out, "Changed, and not reached", fleet_function_grid(result->changes, ROWS_SHOWN));
     append_table(out, "Targets", fleet_target_grid(result, ROWS_SHOWN));
     return out;

@@ -147,7 +147,8 @@ static void add_bugs(GString *page, const FleetResult *result)
                 fleet_bug_grid(result->fixed_list));
     add_section(page, "Unchecked", "This call did not have the targets on which these crash.",
                 fleet_bug_grid(result->unchecked_list));
-    add_section(page, "Timeouts and lack of memory", "These inputs went past a target's limits.",
+    add_section(page, "Other inputs that failed",
+                "These went past a target's limits, or crashed only while it was fuzzed.",
                 fleet_input_grid(result, G_MAXSIZE));
 }
 

@@ -78,6 +78,7 @@ void fleet_show(Cli *cli, const FleetResult *result, const char *folder)
     show_bugs(cli, result->unchecked_list, OTHERS_SHOWN, folder);
     show_inputs(cli, "timeout", result->timeout_list, folder);
     show_inputs(cli, "out of memory", result->oom_list, folder);
+    show_inputs(cli, "crash without a report", result->unexplained_list, folder);
 
     show_sentences(cli, fleet_remarks(result));
     show_missed_changes(cli, result->changes);

@@ -158,6 +158,7 @@ Grid *fleet_input_grid(const FleetResult *result, size_t most)
     Grid *grid = grid_new("<failure|<target|<input");
     add_inputs(grid, "timeout", result->timeout_list, most);
     add_inputs(grid, "out of memory", result->oom_list, most);
+    add_inputs(grid, "crash without a report", result->unexplained_list, most);
     return grid;
 }
 

@@ -16,7 +16,8 @@ char *bug_finders(const ListedBug *bug);
 const char *reason_for_time(const TargetResult *target);
 
 Grid *fleet_bug_grid(const GPtrArray *bugs);
-/* The inputs that timed out or ran out of memory, at most so many of each. */
+/* The inputs that timed out, ran out of memory or crashed without a report, at most so many of
+ * each. */
 Grid *fleet_input_grid(const FleetResult *result, size_t most);
 /* Those that took most time come first. */
 Grid *fleet_target_grid(const FleetResult *result, size_t most);

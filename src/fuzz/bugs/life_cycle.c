@@ -11,6 +11,7 @@ void build_clear(Build *build)
 {
     g_free(build->code);
     g_free(build->setup);
+    g_free(build->options);
     g_free(build->traits);
 }
 
@@ -87,6 +88,7 @@ static void note_build(Testcase *testcase, const Testcase *crash, const Build *b
 
     text_set(&testcase->needs, needs->str);
     text_set(&testcase->setup, build->setup);
+    text_set(&testcase->options, build->options);
     testcase->build = build->number;
     testcase->is_clean = false;
 }

@@ -8,6 +8,7 @@ typedef struct {
     size_t number; /* grows whenever the target's code changes */
     char *code;    /* a digest of the binary and its own libraries */
     char *setup;   /* a digest of its options */
+    char *options; /* its sanitizers' variables, as a NAME=VALUE on each line */
     char *traits;  /* its fuzzer and its sanitizers, joined by blanks */
 } Build;
 

@@ -8,10 +8,12 @@
 #include "crash/excerpt.h"
 #include "fuzz/exec/input_watch.h"
 #include "fuzz/exec/signal_report.h"
+#include "fuzz/fuzzers/sanitizers.h"
 
 #include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #define LOADER_FAILED_STATUS 127
 /* Of the target's output: what is searched for a report. */
@@ -128,6 +130,35 @@ static bool is_fault(int signal)
     return name && text_is_one_of(name, "ABRT BUS FPE ILL SEGV SYS TRAP");
 }
 
+/* For a target that has closed its standard error: runs the input again, with the sanitizer's
+ * report going to a file. NULL when there is none. */
+static char *report_from_log(const Process *process, const char *path)
+{
+    g_autofree char *log = g_build_filename(process->options->scratch, "log", NULL);
+    g_autofree char *option = g_strdup_printf("log_path='%s'", log);
+    g_auto(GStrv) environment =
+        sanitizers_add_options(g_strdupv(process->invocation->environment), option);
+
+    Invocation logging = *process->invocation;
+    logging.environment = environment;
+    g_auto(Process) again = {.invocation = &logging,
+                             .options = process->options,
+                             .paths = strings_new(),
+                             .output = g_string_new(NULL)};
+    strings_add(again.paths, path);
+    run(&again, NULL);
+
+    char *report = NULL;
+    g_autoptr(GPtrArray) logs = prefix_glob(log, ".*");
+    for (guint i = 0; i < logs->len; i++) {
+        g_autoptr(GString) text = file_read(logs->pdata[i], NULL);
+        if (text && !report)
+            report = excerpt_of(text);
+        unlink(logs->pdata[i]);
+    }
+    return report;
+}
+
 /* NULL when nothing shows that it failed. */
 static char *report_of(const Process *process, const char *path)
 {
@@ -138,6 +169,9 @@ static char *report_of(const Process *process, const char *path)
         return NULL;
 
     g_autofree char *report = excerpt_of(process->output);
+    if (!report && process_exit_status(process->status) == SANITIZER_STATUS)
+        report = report_from_log(process, path);
+
     if (report)
         return signal_report_complete(&again, report);
     if (WIFSIGNALED(process->status) && is_fault(WTERMSIG(process->status)))

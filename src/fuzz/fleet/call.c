@@ -4,7 +4,8 @@
 #include "base/text.h"
 #include "fuzz/fleet/history.h"
 
-/* Tasks share a budget only if they agree on all of this, the targets' builds included. */
+/* Tasks share a budget only if they agree on all of this, the targets' builds and seeds included.
+ */
 static char *identity_of(const Fleet *fleet)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -15,7 +16,8 @@ static char *identity_of(const Fleet *fleet)
         const Target *target = fleet_target(fleet, i);
         g_string_append_printf(text, "/%s", target->name);
         if (target->build.code)
-            g_string_append_printf(text, " %s %s", target->build.code, target->build.setup);
+            g_string_append_printf(text, " %s %s %s", target->build.code, target->build.setup,
+                                   target->seeds);
     }
     return text_digest(text->str, text->len);
 }
@@ -125,7 +127,7 @@ double call_spent_s(const Call *call)
 
     for (guint i = 0; i < call->targets->len; i++) {
         const CallTarget *target = call->targets->pdata[i];
-        spent_s += target->charged_s;
+        spent_s += target->charged_s + target->upkeep_s;
     }
     return spent_s;
 }

@@ -6,10 +6,25 @@
 #include "fuzz/bugs/journal.h"
 #include "fuzz/exec/symbolize.h"
 #include "fuzz/fleet/corpus.h"
+#include "fuzz/fuzzers/sanitizers.h"
 #include "stopping/timeline/settings.h"
 
 /* What OSS-Fuzz lets AFL++ wait for a target to start. */
 #define START_S 30
+
+/* Stored inputs are cut as the fuzzer would cut them, but a bug's input never is. */
+static void take_over_max_len(Checker *checker)
+{
+    const char *max_len = g_hash_table_lookup(checker->target->flags, "max_len");
+    if (!max_len)
+        return;
+
+    g_autofree char *flag = g_strconcat("-max_len=", max_len, NULL);
+    int position = strings_find(checker->invocation->words, flag);
+    if (position >= 0)
+        g_ptr_array_remove_index(checker->invocation->words, position);
+    checker->max_len = g_ascii_strtoull(max_len, NULL, 10);
+}
 
 Checker *checker_new(const Fleet *fleet, const Target *target, size_t seat, GError **error)
 {
@@ -25,6 +40,7 @@ Checker *checker_new(const Fleet *fleet, const Target *target, size_t seat, GErr
 
     const Fuzzer *fuzzer = checker->launch->fuzzer;
     checker->invocation = fuzzer->kind->invocation(fuzzer, 0);
+    take_over_max_len(checker);
     checker->command = invocation_shell_command(checker->invocation);
     invocation_ask_for_reports(checker->invocation);
 
@@ -76,6 +92,17 @@ Rerun checker_run(Checker *checker, const GString *const *inputs, size_t count)
         rerun.report = symbolize_report(checker->symbolizer, raw, checker->invocation->folder);
     }
     return rerun;
+}
+
+bool checker_is_clean_with(Checker *checker, const GString *input, const char *options)
+{
+    Invocation earlier = *checker->invocation;
+    earlier.environment = sanitizers_restore_options(g_strdupv(earlier.environment), options);
+    invocation_ask_for_reports(&earlier);
+
+    g_auto(Rerun) rerun = rerun_inputs(&earlier, &input, 1, &checker->options);
+    g_strfreev(earlier.environment);
+    return rerun.end == RERUN_CLEAN;
 }
 
 bool checker_save(Checker *checker, const GString *input, const Rerun *rerun, Repeat repeat,

@@ -16,6 +16,7 @@ typedef struct {
     Invocation *invocation;
     char *command; /* the same, for a person */
     RerunOptions options;
+    size_t max_len; /* 0 for none */
     Symbolizer *symbolizer;
 } Checker;
 
@@ -26,6 +27,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checker, checker_free)
 
 /* The report is symbolized. An interrupt cuts the run short, and is left to be taken. */
 Rerun checker_run(Checker *checker, const GString *const *inputs, size_t count);
+/* Does it run clean with these options of the sanitizers, as a Build has them? */
+bool checker_is_clean_with(Checker *checker, const GString *input, const char *options);
 /* The class of a run that crashed, hung or ran out of memory; else N_ARTIFACT_CLASSES. */
 ArtifactClass checker_class_of(const Rerun *rerun);
 /* Does nothing for a run that has no class. */

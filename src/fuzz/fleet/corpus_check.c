@@ -7,12 +7,13 @@
 #include "fuzz/fleet/corpus.h"
 #include "stopping/timeline/settings.h"
 
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 /* These lists have an escaped text on each line: a path in the first, and a name in the others. */
 #define UNCHECKED_FILE INSTANCES_FOLDER "/stored.unchecked"
 #define CHECKED_SUFFIX ".checked"
-#define FUZZED_FILE INSTANCES_FOLDER "/fuzzed" CHECKED_SUFFIX
 
 /* What one process gets. After a failure it gets fewer, since all the rest is written again. */
 #define MAX_BATCH_INPUTS 1000
@@ -59,29 +60,19 @@ static GHashTable *read_checked_names(const char *folder)
 
 bool corpus_check_plan(const char *folder, bool with_hangs, size_t *count, GError **error)
 {
-    g_autoptr(GHashTable) checked = read_checked_names(folder);
+    g_autoptr(GPtrArray) earlier = folder_glob(folder, INSTANCES_FOLDER "/*" CHECKED_SUFFIX);
+    for (guint i = 0; i < earlier->len; i++)
+        if (unlink(earlier->pdata[i]) != 0)
+            return fail(error, "%s: cannot be removed: %s", (char *)earlier->pdata[i],
+                        g_strerror(errno));
+
     g_autoptr(GPtrArray) stored = corpus_list_stored(folder, with_hangs);
     g_autoptr(GString) list = g_string_new(NULL);
-
-    *count = 0;
-    for (guint i = 0; i < stored->len; i++) {
-        if (g_hash_table_contains(checked, corpus_stored_name(stored->pdata[i])))
-            continue;
-
+    for (guint i = 0; i < stored->len; i++)
         append_line(list, stored->pdata[i]);
-        (*count)++;
-    }
+
+    *count = stored->len;
     return file_write_below(folder, UNCHECKED_FILE, list, error);
-}
-
-bool corpus_check_note_fuzzed(const char *folder, GError **error)
-{
-    g_autoptr(GPtrArray) paths = folder_glob(folder, CORPUS_FOLDER "/*");
-    g_autoptr(GString) list = g_string_new(NULL);
-
-    for (guint i = 0; i < paths->len; i++)
-        append_line(list, path_name(paths->pdata[i]));
-    return file_write_below(folder, FUZZED_FILE, list, error);
 }
 
 static void string_free(GString *string)
@@ -103,6 +94,8 @@ static GPtrArray *read_batch(const Shard *shard, GError **error)
         if (!input)
             return NULL;
 
+        if (shard->checker->max_len)
+            g_string_truncate(input, shard->checker->max_len);
         g_ptr_array_add(inputs, input);
         bytes += input->len;
         if (inputs->len == most || bytes >= MAX_BATCH_BYTES)

@@ -53,7 +53,7 @@ static bool add_folder(Search *search, const char *folder, GError **error)
             if (!add_target(search, path, kind, error))
                 return false;
             has_target = true;
-        } else if (access(path, X_OK) == 0) {
+        } else if (access(path, X_OK) == 0 || !g_file_test(path, G_FILE_TEST_EXISTS)) {
             strings_add(other_programs, path_name(path));
         }
     }

@@ -1,5 +1,6 @@
 #include "fuzz/fleet/prepare.h"
 
+#include "base/files.h"
 #include "base/text.h"
 #include "fuzz/campaign/folder.h"
 #include "fuzz/fleet/corpus.h"
@@ -26,7 +27,12 @@ static bool note_build(FleetState *state, const Fleet *fleet, const Target *targ
         return false;
 
     Build *build = &kept->build;
+    CallTarget *entry = call_target(state, target->name);
     *is_new_record = kept->archives > archives_before;
+    entry->is_opened = true;
+    entry->has_known_build = kept->is_checked && !*is_new_record;
+    kept->is_checked = entry->has_known_build;
+
     if (differs(build->code, target->build.code) ||
         (*is_new_record && !differs(build->setup, target->build.setup)))
         build->number++;
@@ -34,12 +40,13 @@ static bool note_build(FleetState *state, const Fleet *fleet, const Target *targ
     text_set(&build->code, target->build.code);
     text_set(&build->setup, target->build.setup);
     text_set(&build->traits, target->build.traits);
-    call_target(state, target->name)->is_opened = true;
+    text_set(&build->options, target->build.options);
     return true;
 }
 
 static bool open_campaign(const Fleet *fleet, StateFile *state_file, const Target *target,
-                          bool *is_new_record, GPtrArray *warnings, GError **error)
+                          bool *is_new_record, bool *skips_hangs, GPtrArray *warnings,
+                          GError **error)
 {
     g_autoptr(FleetState) before = state_file_read(fleet->folder, error);
     if (!before)
@@ -59,6 +66,11 @@ static bool open_campaign(const Fleet *fleet, StateFile *state_file, const Targe
         state_file_unlock(state_file);
         return false;
     }
+
+    /* A hang that this very build has shown is in its campaign already. */
+    g_autofree char *folder = fleet_target_folder(fleet, target->name);
+    *skips_hangs = fleet->diff || (call_target(state, target->name)->has_known_build &&
+                                   file_exists_below(folder, class_files[ARTIFACT_TIMEOUT].table));
     return state_file_commit(state_file, state, error);
 }
 
@@ -99,8 +111,12 @@ static bool prepare_corpus(const Checker *checker, bool is_new_record, GPtrArray
 bool prepare_target(const Fleet *fleet, StateFile *state_file, size_t seat, const Target *target,
                     Preparation *preparation, GPtrArray *warnings, GError **error)
 {
+    if (target->problem)
+        return fail(error, "%s", target->problem);
+
     bool is_new_record = false;
-    if (!open_campaign(fleet, state_file, target, &is_new_record, warnings, error))
+    bool skips_hangs = false;
+    if (!open_campaign(fleet, state_file, target, &is_new_record, &skips_hangs, warnings, error))
         return false;
 
     g_autoptr(Checker) checker = checker_new(fleet, target, seat, error);
@@ -112,5 +128,5 @@ bool prepare_target(const Fleet *fleet, StateFile *state_file, size_t seat, cons
         return false;
 
     preparation->reach = reach_of_changes(checker->folder, fleet->changes);
-    return corpus_check_plan(checker->folder, !fleet->diff, &preparation->unchecked, error);
+    return corpus_check_plan(checker->folder, !skips_hangs, &preparation->unchecked, error);
 }

@@ -7,7 +7,7 @@
 typedef struct {
     ChangeReach reach;
     bool crashes_at_once;
-    size_t unchecked; /* how many of its stored inputs have not run on this build */
+    size_t unchecked; /* how many of its stored inputs are to be run */
 } Preparation;
 
 /* Takes up what a killed call found, notes a new build, adds new seeds, sees that the target

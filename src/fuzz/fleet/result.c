@@ -55,6 +55,7 @@ FleetResult *fleet_result_new(void)
                       .unchecked_list = listed_bugs_new(),
                       .timeout_list = testcases_new(),
                       .oom_list = testcases_new(),
+                      .unexplained_list = testcases_new(),
                       .changes = listed_functions_new(),
                       .unreached = listed_functions_new()};
     return result;
@@ -65,9 +66,9 @@ void fleet_result_free(FleetResult *result)
     if (!result)
         return;
 
-    GPtrArray *lists[] = {result->targets,        result->bug_list,     result->fixed_list,
-                          result->unchecked_list, result->timeout_list, result->oom_list,
-                          result->changes,        result->unreached};
+    GPtrArray *lists[] = {result->targets,          result->bug_list,     result->fixed_list,
+                          result->unchecked_list,   result->timeout_list, result->oom_list,
+                          result->unexplained_list, result->changes,      result->unreached};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_ptr_array_unref(lists[i]);
 

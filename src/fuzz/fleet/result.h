@@ -28,7 +28,7 @@ typedef struct {
 
     /* ListedBug. New ones come first, and a fix is listed by one call only. */
     GPtrArray *bug_list, *fixed_list, *unchecked_list;
-    GPtrArray *timeout_list, *oom_list; /* Testcase */
+    GPtrArray *timeout_list, *oom_list, *unexplained_list; /* Testcase */
     Found found;
     size_t unexplained;
     double cpu_s, fuzzer_cpu_s, check_cpu_s, inputs, expected_bugs;

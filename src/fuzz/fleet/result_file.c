@@ -62,6 +62,7 @@ static const Field result_fields[] = {
     FIELD(FleetResult, unchecked_list, LISTED_BUGS),
     FIELD(FleetResult, timeout_list, LISTED_INPUTS),
     FIELD(FleetResult, oom_list, LISTED_INPUTS),
+    FIELD(FleetResult, unexplained_list, LISTED_INPUTS),
     FIELD(FleetResult, targets, .fields = target_fields,
           .create = (void *(*)(void))target_result_new),
     FIELD(FleetResult, changes, FUNCTIONS),

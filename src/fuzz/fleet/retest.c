@@ -84,6 +84,12 @@ static bool run_testcase(Checker *checker, const FleetState *state, const Bug *b
         if (is_first_failure && !checker_save(checker, input, &rerun, REPEAT_YES, error))
             return false;
     }
+
+    /* A check that has been turned off since fixes nothing. */
+    bool has_other_options = *testcase->options && !g_str_equal(testcase->options, build->options);
+    if (runs->retest.clean > 1 && has_other_options &&
+        !checker_is_clean_with(checker, input, testcase->options))
+        runs->retest = (Retest){.inconclusive = 1};
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "fuzz/fleet/seeds.h"
 
 #include "base/files.h"
+#include "base/text.h"
 #include "fuzz/binary/elf_file.h"
 #include "fuzz/fleet/corpus.h"
 
@@ -9,6 +10,7 @@
 
 #define MAX_ARCHIVE_BYTES ((size_t)4 << 30)
 #define MAX_SEEDS 1000000
+#define MAX_FOLDER_DEPTH 8
 #define CHUNK_BYTES 65536
 #define SEEDS_DIGEST_FILE "seeds.digest"
 
@@ -21,14 +23,40 @@ typedef struct {
     size_t too_large;
 } Seeding;
 
+/* Hidden files are seeds too, but hidden folders such as .git are not. Links are followed. */
+static void list_seeds(const char *folder, size_t depth, GPtrArray *paths)
+{
+    g_autoptr(GDir) entries = depth < MAX_FOLDER_DEPTH ? g_dir_open(folder, 0, NULL) : NULL;
+    const char *name;
+
+    while (entries && paths->len < MAX_SEEDS && (name = g_dir_read_name(entries))) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            strings_add(paths, path);
+        else if (*name != '.')
+            list_seeds(path, depth + 1, paths);
+    }
+}
+
+char *seeds_digest(const char *target)
+{
+    g_autofree char *seeds = g_strconcat(target, "_seed_corpus", NULL);
+    g_autoptr(GPtrArray) paths = strings_new();
+    list_seeds(seeds, 0, paths);
+    g_ptr_array_add(paths, g_strconcat(seeds, ".zip", NULL));
+    strings_sort(paths);
+
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < paths->len; i++)
+        g_string_append_printf(list, "%s %" G_GINT64_FORMAT "\n", path_name(paths->pdata[i]),
+                               file_size(paths->pdata[i]));
+    return text_digest(list->str, list->len);
+}
+
 static bool add_folder(Seeding *seeding, const char *seeds, GError **error)
 {
-    if (!g_file_test(seeds, G_FILE_TEST_IS_DIR))
-        return true;
-
-    g_autoptr(GPtrArray) paths = path_files(seeds, error);
-    if (!paths)
-        return false;
+    g_autoptr(GPtrArray) paths = strings_new();
+    list_seeds(seeds, 0, paths);
 
     for (guint i = 0; i < paths->len; i++) {
         if (file_size(paths->pdata[i]) > (gint64)MAX_INPUT_BYTES) {

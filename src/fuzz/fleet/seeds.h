@@ -8,3 +8,6 @@
  */
 bool seeds_add(const char *target, const char *folder, bool *has_added, GPtrArray *warnings,
                GError **error);
+
+/* Of their names and sizes. */
+char *seeds_digest(const char *target);

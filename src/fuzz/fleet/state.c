@@ -20,11 +20,13 @@ const char *const change_reach_names[N_CHANGE_REACHES + 1] = {
 KeptTarget *kept_target_new(void)
 {
     KeptTarget *target = g_new(KeptTarget, 1);
-    *target =
-        (KeptTarget){.name = g_strdup(""),
-                     .path = g_strdup(""),
-                     .build = {.code = g_strdup(""), .setup = g_strdup(""), .traits = g_strdup("")},
-                     .history = trial_new("", "", "")};
+    *target = (KeptTarget){.name = g_strdup(""),
+                           .path = g_strdup(""),
+                           .build = {.code = g_strdup(""),
+                                     .setup = g_strdup(""),
+                                     .options = g_strdup(""),
+                                     .traits = g_strdup("")},
+                           .history = trial_new("", "", "")};
     return target;
 }
 

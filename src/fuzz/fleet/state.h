@@ -36,6 +36,7 @@ extern const char *const change_reach_names[N_CHANGE_REACHES + 1];
 typedef struct {
     char *name, *path;
     Build build;
+    bool is_checked; /* all its stored inputs have run on that build */
     size_t archives; /* its campaign's builds/N up to this one are taken in */
     Trial *history;  /* its CPU time, bugs and edges after each turn */
 } KeptTarget;
@@ -47,7 +48,7 @@ typedef struct {
 /* What a target has had of one call. */
 typedef struct {
     double cpu_s, fuzzer_cpu_s;
-    double check_cpu_s; /* for its stored inputs, on top of the budget */
+    double check_cpu_s; /* for its stored inputs on a new build, on top of the budget */
     double inputs, edges;
     TimeByReason by_reason;
     ChangeReach reach;
@@ -59,12 +60,14 @@ typedef struct {
     char *note; /* why it is blocked, or has failed or ended; or "" */
     TargetFigures figures;
 
-    bool is_opened; /* its campaign is that of its present build */
-    char *shards;   /* a SHARD_ mark for each part of its stored inputs */
+    bool is_opened;       /* its campaign is that of its present build */
+    bool has_known_build; /* so its stored inputs run within the budget */
+    char *shards;         /* a SHARD_ mark for each part of its stored inputs */
     bool crashes_at_once;
 
     double age_before_s, bugs_before; /* its history as the call began */
-    double charged_s;                 /* to the budget */
+    double charged_s;                 /* to the budget, for its turns */
+    double upkeep_s;                  /* the same for its other jobs */
     bool has_fuzzed;                  /* a fuzzer has got past its corpus */
     bool has_ended;                   /* its last fuzzer did, by itself */
     size_t endings, stuck_turns;

@@ -23,16 +23,27 @@ enum {
     .fields = (item_fields), .create = (void *(*)(void))(constructor)
 
 static const Field testcase_fields[] = {
-    FIELD(Testcase, target),      FIELD(Testcase, digest),
-    FIELD(Testcase, input),       FIELD(Testcase, report),
-    FIELD(Testcase, command),     FIELD_AS("repeats", Testcase, repeat, .words = repeat_names),
-    FIELD(Testcase, crashes),     FIELD(Testcase, key),
-    FIELD(Testcase, kind),        FIELD(Testcase, function),
-    FIELD(Testcase, caller),      FIELD(Testcase, file),
-    FIELD(Testcase, line),        FIELD(Testcase, needs),
-    FIELD(Testcase, build),       FIELD(Testcase, setup),
-    FIELD(Testcase, is_measured), FIELD(Testcase, is_flaky),
-    FIELD(Testcase, is_clean),    FIELDS_END,
+    FIELD(Testcase, target),
+    FIELD(Testcase, digest),
+    FIELD(Testcase, input),
+    FIELD(Testcase, report),
+    FIELD(Testcase, command),
+    FIELD_AS("repeats", Testcase, repeat, .words = repeat_names),
+    FIELD(Testcase, crashes),
+    FIELD(Testcase, key),
+    FIELD(Testcase, kind),
+    FIELD(Testcase, function),
+    FIELD(Testcase, caller),
+    FIELD(Testcase, file),
+    FIELD(Testcase, line),
+    FIELD(Testcase, needs),
+    FIELD(Testcase, build),
+    FIELD(Testcase, setup),
+    FIELD(Testcase, options),
+    FIELD(Testcase, is_measured),
+    FIELD(Testcase, is_flaky),
+    FIELD(Testcase, is_clean),
+    FIELDS_END,
 };
 
 static const Field bug_fields[] = {
@@ -55,13 +66,15 @@ static const Field store_fields[] = {
 };
 
 static const Field build_fields[] = {
-    FIELD(Build, number), FIELD(Build, code), FIELD(Build, setup), FIELD(Build, traits), FIELDS_END,
+    FIELD(Build, number),  FIELD(Build, code),   FIELD(Build, setup),
+    FIELD(Build, options), FIELD(Build, traits), FIELDS_END,
 };
 
 static const Field kept_target_fields[] = {
     FIELD(KeptTarget, name),
     FIELD(KeptTarget, path),
     FIELD(KeptTarget, build, .fields = build_fields),
+    FIELD(KeptTarget, is_checked),
     FIELD(KeptTarget, archives),
     FIELD_BY("history", KeptTarget, history, history_write, history_read),
     FIELDS_END,
@@ -74,11 +87,13 @@ static const Field call_target_fields[] = {
     FIELD(CallTarget, note),
     FIELD_AS(NULL, CallTarget, figures, .fields = target_figures_fields),
     FIELD(CallTarget, is_opened),
+    FIELD(CallTarget, has_known_build),
     FIELD(CallTarget, shards),
     FIELD(CallTarget, crashes_at_once),
     FIELD(CallTarget, age_before_s),
     FIELD(CallTarget, bugs_before),
     FIELD(CallTarget, charged_s),
+    FIELD(CallTarget, upkeep_s),
     FIELD(CallTarget, has_fuzzed),
     FIELD(CallTarget, has_ended),
     FIELD(CallTarget, endings),

@@ -86,6 +86,8 @@ static size_t add_artifacts(FleetResult *result, TargetResult *target, const Fle
     g_autofree char *relative = g_build_filename(FLEET_TARGETS_FOLDER, target->name, NULL);
     testcases_add_of_target(result->timeout_list, listing.timeout_list, target->name, relative);
     testcases_add_of_target(result->oom_list, listing.oom_list, target->name, relative);
+    testcases_add_of_target(result->unexplained_list, listing.unexplained_list, target->name,
+                            relative);
     return listing.pending;
 }
 

@@ -7,6 +7,7 @@
 #include "fuzz/campaign/build.h"
 #include "fuzz/fleet/fuzztest.h"
 #include "fuzz/fleet/options_file.h"
+#include "fuzz/fleet/seeds.h"
 #include "fuzz/fuzzers/sanitizers.h"
 
 #include <string.h>
@@ -111,11 +112,12 @@ static void describe_build(Target *target, const char *folder)
     add_digest(code, target->words[0]);
     add_library_digests(code, target, folder);
     target->build.code = text_digest(code->str, code->len);
+    target->seeds = seeds_digest(target->path);
     target->written_ns = file_written_ns(target->words[0]);
 
     g_autofree char *options_path = g_strconcat(target->path, ".options", NULL);
-    g_autofree char *options = sanitizers_options(target->environment);
-    g_autoptr(GString) setup = g_string_new(options);
+    target->build.options = sanitizers_options(target->environment);
+    g_autoptr(GString) setup = g_string_new(target->build.options);
     add_digest(setup, options_path);
     if (!g_str_equal(target->path, target->words[0]))
         add_digest(setup, target->path);
@@ -165,6 +167,7 @@ void target_free(Target *target)
     g_free(target->name);
     g_free(target->path);
     g_free(target->problem);
+    g_free(target->seeds);
     g_strfreev(target->words);
     g_strfreev(target->environment);
     g_hash_table_unref(target->flags);

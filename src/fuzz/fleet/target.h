@@ -13,6 +13,7 @@ typedef struct {
     GStrv environment;
     GHashTable *flags; /* libFuzzer's by name, as OSS-Fuzz gives them for every fuzzer */
     Build build;       /* without its number */
+    char *seeds;       /* a digest of them */
     gint64 written_ns; /* of its binary */
 } Target;
 

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "base/waiting.h"
 #include "fuzz/fleet/call.h"
-#include "fuzz/fleet/corpus_check.h"
 #include "fuzz/fleet/intake.h"
 #include "fuzz/fleet/worker.h"
 
@@ -149,17 +148,6 @@ static void run_workers(Task *task)
     wait_for_workers(task, workers);
 }
 
-/* A worker that was killed, in this call or the last, may have left crashes in a campaign. */
-static bool finish_target(Task *task, const char *name, GError **error)
-{
-    if (!intake_campaign(task->state, task->fleet, name, error))
-        return false;
-
-    const CallTarget *target = call_target(task->state, name);
-    g_autofree char *folder = fleet_target_folder(task->fleet, name);
-    return !target || !target->has_fuzzed || corpus_check_note_fuzzed(folder, error);
-}
-
 bool task_work(Task *task, GPtrArray *warnings, GError **error)
 {
     run_workers(task);
@@ -178,10 +166,11 @@ bool task_work(Task *task, GPtrArray *warnings, GError **error)
         return true;
     }
 
+    /* A worker that was killed, in this call or the last, may have left crashes in a campaign. */
     for (guint i = 0; i < task->state->targets->len; i++) {
         const KeptTarget *target = task->state->targets->pdata[i];
         g_autoptr(GError) cause = NULL;
-        if (!finish_target(task, target->name, &cause))
+        if (!intake_campaign(task->state, task->fleet, target->name, &cause))
             note_failure(task, cause->message);
     }
     return true;

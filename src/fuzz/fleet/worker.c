@@ -61,9 +61,15 @@ static void charge_job(Worker *worker, FleetState *state)
         target->charged_s += charged_s;
         target->figures.cpu_s += cpu_s;
         target->figures.by_reason.s[worker->job.reason] += cpu_s;
+    } else if (target->has_known_build) {
+        target->upkeep_s += cpu_s;
+        target->figures.cpu_s += cpu_s;
     } else {
         target->figures.check_cpu_s += cpu_s;
     }
+    if (target->state == TARGET_READY || target->state == TARGET_BLOCKED)
+        kept_target(state, target->name)->is_checked = true;
+
     worker->recorded_cpu_s = worker->cpu_s;
     worker->since_s = steady_time_s();
 

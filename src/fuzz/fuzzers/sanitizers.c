@@ -18,7 +18,7 @@
 #define REPORT_OPTIONS                                                                             \
     "stack_trace_format=DEFAULT:strip_path_prefix='':malloc_context_size=30:handle_abort=1"        \
     ":handle_segv=1:handle_sigbus=1:handle_sigfpe=1:handle_sigill=1:handle_sigtrap=1"              \
-    ":abort_on_error=0:exitcode=77:log_path=stderr:color=never"
+    ":abort_on_error=0:log_path=stderr:color=never:exitcode=" G_STRINGIFY(SANITIZER_STATUS)
 
 /* In the order in which a runtime that has several reads them. */
 static const struct {
@@ -53,7 +53,7 @@ char *sanitizers_options(GStrv environment)
     for (size_t i = 0; i < G_N_ELEMENTS(sanitizers); i++) {
         const char *options = g_environ_getenv(environment, sanitizers[i].variable);
         if (options)
-            g_string_append_printf(all, ":%s", options);
+            g_string_append_printf(all, "%s=%s\n", sanitizers[i].variable, options);
     }
     return g_string_free(all, false);
 }
@@ -146,4 +146,16 @@ char *sanitizers_at_work(const char *program, GStrv environment)
     if (has_ubsan_checks(program) && !is_turned_off(ubsan_options, "halt_on_error"))
         g_string_append(names, " ubsan");
     return g_string_free(names, false);
+}
+
+GStrv sanitizers_restore_options(GStrv environment, const char *options)
+{
+    g_auto(GStrv) settings = g_strsplit(options, "\n", -1);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(sanitizers); i++) {
+        const char *value = g_environ_getenv(settings, sanitizers[i].variable);
+        environment =
+            g_environ_setenv(environment, sanitizers[i].variable, value ? value : "", true);
+    }
+    return environment;
 }
