@@ -1,8 +1,11 @@
 /* A campaign is a state machine. This file makes it, steps it and gives its result; the phases and
- * the roles are in the files that campaign_private.h lists. */
-#include "fuzz/campaign/campaign_private.h"
+ * the roles are in the campaign_*.c files. */
+#include "fuzz/campaign/campaign.h"
 
 #include "base/text.h"
+#include "fuzz/campaign/campaign_end.h"
+#include "fuzz/campaign/campaign_fuzz.h"
+#include "fuzz/campaign/campaign_start.h"
 #include "fuzz/campaign/startup.h"
 
 #include <math.h>

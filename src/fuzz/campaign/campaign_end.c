@@ -1,8 +1,6 @@
-/* The last phases of a campaign: an instance waits for its fuzzer to stop, takes the last sample,
- * reruns what is left and leaves the team. A phase that fails still hands on to a later one, which
- * saves what it can. */
-#include "fuzz/campaign/campaign_private.h"
+#include "fuzz/campaign/campaign_end.h"
 
+#include "fuzz/campaign/campaign_leader.h"
 #include "fuzz/campaign/status_file.h"
 
 /* How long it waits for the last reruns, for the last counts, and for the membership lock. */

@@ -1,6 +1,6 @@
-/* A follower's part in a campaign: it publishes its counts for the leader, ends when the leader
- * says so, and takes over when the leader is gone. */
-#include "fuzz/campaign/campaign_private.h"
+#include "fuzz/campaign/campaign_follower.h"
+
+#include "fuzz/campaign/campaign_leader.h"
 
 #define PUBLISHES_PER_SAMPLE 3
 /* How long past --max-time it waits for the leader's word: the sum of these two. */

@@ -1,6 +1,7 @@
-/* The phase of a campaign in which the fuzzer runs: the instance checks on it at each tick, and
- * between ticks reruns its artifacts and steers it. */
-#include "fuzz/campaign/campaign_private.h"
+#include "fuzz/campaign/campaign_fuzz.h"
+
+#include "fuzz/campaign/campaign_follower.h"
+#include "fuzz/campaign/campaign_leader.h"
 
 /* A check costs CPU time, so a tick grows to the time spent fuzzing divided by this. */
 #define TICKS_PER_RUN 100

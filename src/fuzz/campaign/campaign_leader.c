@@ -1,6 +1,4 @@
-/* The leader's part in a campaign: it takes the samples, writes the status and the tables of
- * artifacts, and tells the team when to end. */
-#include "fuzz/campaign/campaign_private.h"
+#include "fuzz/campaign/campaign_leader.h"
 
 #include "base/text.h"
 #include "fuzz/campaign/status_file.h"

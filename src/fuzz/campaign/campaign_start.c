@@ -1,11 +1,10 @@
-/* The first phases of a campaign: an instance joins the team, recovers what killed runs left, opens
- * the folder and starts its fuzzer. It holds the membership lock until the folder is open. */
-#include "fuzz/campaign/campaign_private.h"
+#include "fuzz/campaign/campaign_start.h"
 
 #include "base/files.h"
 #include "base/text.h"
 #include "fuzz/bugs/collector.h"
 #include "fuzz/campaign/build.h"
+#include "fuzz/campaign/campaign_leader.h"
 #include "fuzz/campaign/startup.h"
 
 #include <string.h>

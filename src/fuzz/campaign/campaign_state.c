@@ -1,5 +1,4 @@
-/* What several phases of a campaign do, whether the instance leads or follows. */
-#include "fuzz/campaign/campaign_private.h"
+#include "fuzz/campaign/campaign_state.h"
 
 #include "base/text.h"
 #include "fuzz/campaign/build.h"

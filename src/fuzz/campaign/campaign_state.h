@@ -1,10 +1,11 @@
-/* What the campaign_*.c files share: the state of one instance, and the steps of its phases. */
+/* The state of one instance of a campaign, and what several phases do to it, whether the instance
+ * leads or follows. */
 #pragma once
 
 #include "fuzz/bugs/triage.h"
-#include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/sampler.h"
 #include "fuzz/campaign/team.h"
+#include "fuzz/engine/engine.h"
 
 /* In the order in which an instance goes through them. */
 typedef enum {
@@ -18,7 +19,7 @@ typedef enum {
     PHASE_ENDED
 } Phase;
 
-struct Campaign {
+typedef struct Campaign {
     const RunOptions *options;
     GPtrArray *warnings;
     Criterion criterion;
@@ -50,9 +51,7 @@ struct Campaign {
     bool is_interrupted, others_go_on;
     GError *error;
     Status *result;
-};
-
-/* campaign_common.c */
+} Campaign;
 
 void campaign_enter_phase(Campaign *campaign, Phase phase);
 bool campaign_phase_is_younger_than(const Campaign *campaign, double limit_s);
@@ -72,26 +71,3 @@ void campaign_gather_artifacts(Campaign *campaign);
 /* Starts the next rerun if none is under way. Sets `has_more` while a rerun runs or waits. */
 bool campaign_work_on_backlog(Campaign *campaign, bool *has_more, GError **error);
 bool campaign_end_directing_interval(Campaign *campaign, GError **error);
-
-/* campaign_leader.c */
-
-/* For an instance that has got the team's lead. */
-bool campaign_become_leader(Campaign *campaign, GError **error);
-bool campaign_lead(Campaign *campaign, GError **error);
-Status *campaign_current_status(const Campaign *campaign);
-/* Saves the tables of artifacts and status.json. */
-bool campaign_publish_status(Campaign *campaign, GError **error);
-
-/* campaign_follower.c */
-
-bool campaign_follow(Campaign *campaign, GError **error);
-
-/* One step of each phase: campaign_start.c, campaign_fuzz.c and campaign_end.c */
-
-void campaign_step_joining(Campaign *campaign);
-bool campaign_step_recovering(Campaign *campaign, GError **error);
-bool campaign_step_fuzzing(Campaign *campaign, GError **error);
-bool campaign_step_stopping(Campaign *campaign, GError **error);
-bool campaign_step_counting(Campaign *campaign, GError **error);
-bool campaign_step_rerunning(Campaign *campaign, GError **error);
-bool campaign_step_leaving(Campaign *campaign, GError **error);
