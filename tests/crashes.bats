@@ -40,7 +40,48 @@ command_repeats() {
     # shellcheck disable=SC2016
     vpfuzz run -o c -- sh -c 'cd "$0" && MODE=1 ../toy "--codec=a b" 2>/dev/null' "it's here" || true
     same "$(field 'bug_list[] | .function, .repeats')" boom yes
-    command_repeats heap-buffer-overflow
+    MODE=1 command_repeats heap-buffer-overflow
+}
+
+@test "no value that a script, env or AFL_TARGET_ENV sets reaches a file, and the repeat command names each" {
+    harness '' "if (getenv(\"DATABASE_URL\")) $ON_X"
+    afl-clang-fast -g -fsanitize=address,fuzzer toy.c -o toy
+    write seeds/x X
+    write start '#!/bin/sh' 'export DATABASE_URL=db://u:madeup-word@h https_proxy=madeup-word LD_OTHER=madeup-word' \
+        "export LD_LIBRARY_PATH=/kept AFL_TARGET_ENV=MODE=madeup-word" 'exec "$@"'
+    chmod +x start
+    mkdir said
+    AFL_CRASHING_SEEDS_AS_NEW_CRASH=1 start -- env WRAPPED=madeup-word ./start afl-fuzz -i seeds -o out -- ./toy
+    until_true 30 grep -q ,yes, c/crashes.csv
+    run -1 grep -rla -D skip --exclude='map*' madeup-word "$TMPDIR"
+    kill "$supervisor"
+    wait "$supervisor"
+
+    vpfuzz status c --details --html said/page.html >said/status
+    run -1 grep -rla madeup-word c said run.log
+    run -0 field 'bug_list[0].command'
+    said "; : needs DATABASE_URL LD_OTHER MODE WRAPPED https_proxy; cd "
+    said LD_LIBRARY_PATH=/kept
+    DATABASE_URL=mine command_repeats heap-buffer-overflow
+}
+
+@test "an earlier run's backlog waits for the script's variables, and is not judged without them" {
+    harness '' 'if (!getenv("MODE")) abort(); if (n > 3 && !memcmp(d, "slow", 4)) { if (access("armed", R_OK)) sleep(20); else boom(); }'
+    vpfuzz cc afl-clang-fast -g -fsanitize=address,fuzzer toy.c -o toy
+    write start 'sleep 0.5' 'MODE=1 exec afl-fuzz -i seeds -o out -- ./toy'
+    start -- sh start
+    write out/default/crashes/id:000100,sig:06 slow
+    kill "$supervisor"
+    wait "$supervisor"
+    same "$(field 'crashes, .pending')" 1 1
+
+    # The campaign has reached this end, so its script does not run.
+    touch armed
+    run -1 vpfuzz run -o c --max-time 0.1s --fail-on new -- sh start
+    same "$(field 'pending, .bug_list[]')" 1
+
+    run -3 vpfuzz run -o c --max-time "$(jq '.stop_s + 2' c/result.json)s" --fail-on new -- sh start
+    same "$(field 'pending, (.bug_list[] | .function, .repeats)')" 0 boom yes
 }
 
 @test "AFL++'s replay has the input's name, the target's environment, and a stack without a sanitizer" {

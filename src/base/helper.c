@@ -17,7 +17,8 @@ bool helper_start(Helper *helper, const char *name, void (*serve)(int channel, v
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         return fail(error, "cannot start a process: %s", g_strerror(errno));
 
-    GPid pid = process_fork(name, (int[]){ends[1]}, 1);
+    int kept[] = {ends[1], helper->shared ? helper->shared->file : -1};
+    GPid pid = process_fork(name, kept, G_N_ELEMENTS(kept));
     if (pid == 0) {
         setpgid(0, 0);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -27,7 +28,8 @@ bool helper_start(Helper *helper, const char *name, void (*serve)(int channel, v
     int cause = errno;
 
     close(ends[1]);
-    *helper = (Helper){.pid = MAX(pid, 0), .channel = ends[0]};
+    helper->pid = MAX(pid, 0);
+    helper->channel = ends[0];
     if (pid < 0) {
         close(ends[0]);
         return fail(error, "cannot start a process: %s", g_strerror(cause));

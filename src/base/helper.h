@@ -2,11 +2,12 @@
  * It dies when this process does. */
 #pragma once
 
-#include "base/error.h"
+#include "base/memory_file.h"
 
 typedef struct {
-    GPid pid;    /* 0 when it does not run */
-    int channel; /* a socket that keeps messages apart */
+    GPid pid;                 /* 0 when it does not run */
+    int channel;              /* a socket that keeps messages apart */
+    const MemoryFile *shared; /* if set before the start, the copy has it too */
 } Helper;
 
 /* `serve` runs in the copy, with the other end of the channel. */

@@ -86,6 +86,11 @@ static void fake_list_binaries(Engine *engine G_GNUC_UNUSED, GHashTable *paths G
 {
 }
 
+static bool fake_awaits_fuzzer(Engine *engine G_GNUC_UNUSED, const Artifact *artifact G_GNUC_UNUSED)
+{
+    return false;
+}
+
 static bool fake_rerun(Engine *engine, const char *instance, const Artifact *artifact,
                        GError **error G_GNUC_UNUSED)
 {
@@ -138,6 +143,7 @@ static FakeEngine *fake_engine_new(const char *campaign, size_t functions)
                                     .ask_for_counts = fake_ask_for_counts,
                                     .has_counted = fake_has_counted,
                                     .list_binaries = fake_list_binaries,
+                                    .awaits_fuzzer = fake_awaits_fuzzer,
                                     .rerun = fake_rerun,
                                     .poll_reruns = fake_poll_reruns,
                                     .free = fake_free};

@@ -90,8 +90,9 @@ static bool check_is_conclusive(const Status *result, const RunFigures *run, uns
                     run->log);
 
     if ((fail_on & FAIL_ON_NEW) && result->listing.pending > 0 && !run->others_go_on)
-        return fail(error, "some crashes are not yet rerun, so they may be new bugs; run the "
-                           "same command again");
+        return fail(error,
+                    "some crashes are not yet rerun, so they may be new bugs; run the "
+                    "same command again, with a longer limit if they need its script's variables");
     return true;
 }
 

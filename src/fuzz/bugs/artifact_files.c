@@ -152,6 +152,12 @@ bool store_fuzzer(const char *campaign, const Fuzzer *fuzzer, GError **error)
     return write_text(campaign, name, text, error);
 }
 
+bool store_has_fuzzer(const char *campaign, const char *key)
+{
+    g_autofree char *name = fuzzer_name(key);
+    return file_exists_below(campaign, name);
+}
+
 Fuzzer *store_read_fuzzer(const char *campaign, const char *key)
 {
     g_autofree char *name = fuzzer_name(key);

@@ -28,5 +28,6 @@ void store_drop_pending_report(const char *campaign, const Artifact *artifact);
 
 /* Keeps the fuzzer's command, so that a later run can rerun this one's backlog the same way. */
 bool store_fuzzer(const char *campaign, const Fuzzer *fuzzer, GError **error);
+bool store_has_fuzzer(const char *campaign, const char *key);
 /* NULL when it is not there, or its program is gone. */
 Fuzzer *store_read_fuzzer(const char *campaign, const char *key);

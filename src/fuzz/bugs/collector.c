@@ -153,14 +153,18 @@ const GPtrArray *collector_fuzzers(const Collector *collector)
 bool collector_add_fuzzer(Collector *collector, Fuzzer *fuzzer, GError **error)
 {
     const Fuzzer *known = fuzzers_find(collector->fuzzers, fuzzer->key);
-    bool is_new = !known || known->output_is_unreadable != fuzzer->output_is_unreadable;
+    bool is_new =
+        !known || !known->pid || known->output_is_unreadable != fuzzer->output_is_unreadable;
     g_autofree char *line = g_strconcat(fuzzer->key, "\n", NULL);
 
     fuzzers_add(collector->fuzzers, fuzzer);
     if (!is_new)
         return true;
 
-    if (!store_fuzzer(collector->campaign, fuzzer, error))
+    /* One that was seen running shows what its wrappers set, which the command alone does not. */
+    g_hash_table_remove(collector->commands, fuzzer->key);
+    bool tells_more = fuzzer->pid || !store_has_fuzzer(collector->campaign, fuzzer->key);
+    if (tells_more && !store_fuzzer(collector->campaign, fuzzer, error))
         return false;
     return file_append(collector->run_path, line, error);
 }

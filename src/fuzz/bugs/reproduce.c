@@ -53,17 +53,31 @@ static bool is_same_failure(const char *fuzzer_report, const char *rerun_report)
     return g_strcmp0(original_key, rerun_key) == 0 || g_strcmp0(original->kind, rerun->kind) == 0;
 }
 
+static Rerun run_input(const ReproduceOptions *options, const Invocation *invocation,
+                       const GString *input)
+{
+    RerunOptions running = {.scratch = options->scratch,
+                            .limit_s = options->limit_s,
+                            .start_s = options->start_s,
+                            .is_known_to_start = true};
+    return rerun_inputs(invocation, &input, 1, &running);
+}
+
+/* A harness may abort for lack of a variable, and that crash is not the input's. */
+static bool can_start(const ReproduceOptions *options, const Invocation *invocation)
+{
+    g_autoptr(GString) empty = g_string_new(NULL);
+    g_auto(Rerun) rerun = run_input(options, invocation, empty);
+    return rerun.end == RERUN_CLEAN;
+}
+
 static bool repeats_on(Attempt *attempt, Invocation *invocation)
 {
     const ReproduceOptions *options = attempt->options;
     g_autofree char *command = invocation_shell_command(invocation);
 
     invocation_ask_for_reports(invocation);
-    RerunOptions running = {.scratch = options->scratch,
-                            .limit_s = options->limit_s,
-                            .start_s = options->start_s,
-                            .is_known_to_start = true};
-    g_auto(Rerun) rerun = rerun_inputs(invocation, (const GString **)&attempt->input, 1, &running);
+    g_auto(Rerun) rerun = run_input(options, invocation, attempt->input);
 
     g_autofree char *report = NULL;
     bool repeats = false;
@@ -81,23 +95,31 @@ static bool repeats_on(Attempt *attempt, Invocation *invocation)
     return true;
 }
 
-/* Tries each target of each fuzzer, until one fails again. */
+/* Tries each target of each fuzzer, until one fails again. Without all of a fuzzer's variables,
+ * a run that does not fail shows nothing, and the artifact stays pending. */
 static Repeat rerun(Attempt *attempt, const GPtrArray *fuzzers)
 {
     if (!attempt->input || !fuzzers->len)
         return REPEAT_UNTRIED;
 
+    Repeat outcome = REPEAT_NO;
     for (guint i = 0; i < fuzzers->len; i++) {
         const Fuzzer *fuzzer = fuzzers->pdata[i];
+        bool lacks_values = fuzzer_lacks_values(fuzzer);
+        if (lacks_values)
+            outcome = REPEAT_PENDING;
+
         for (size_t target = 0;; target++) {
             g_autoptr(Invocation) invocation = fuzzer->kind->invocation(fuzzer, target);
             if (!invocation)
                 break;
+            if (lacks_values && !can_start(attempt->options, invocation))
+                continue;
             if (repeats_on(attempt, invocation))
                 return REPEAT_YES;
         }
     }
-    return REPEAT_NO;
+    return outcome;
 }
 
 /* The fuzzer's own report tells what really happened, if it has a stack. */
@@ -120,6 +142,10 @@ static bool record_outcome(const Attempt *attempt, GError **error)
     const char *report = best_report(attempt);
     bool needs_claim = !artifact->is_claimed && artifact->repeat == REPEAT_YES;
     bool needs_report = report && !*artifact->report;
+
+    /* A pending entry that says nothing new would only bring the artifact back at once. */
+    if (artifact->repeat == REPEAT_PENDING && !needs_report)
+        return true;
 
     if (needs_claim && !store_claim(options->campaign, artifact, error))
         return false;

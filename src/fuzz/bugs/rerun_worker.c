@@ -18,18 +18,24 @@
 
 struct RerunWorker {
     char *campaign, *instance, *scratch;
-    char *request_path; /* the file through which the process gets its next artifact */
+    MemoryFile *request; /* the next artifact, and its fuzzers with their whole environments */
     Helper helper;
     Artifact *current; /* NULL while it is idle */
 };
 
-RerunWorker *rerun_worker_new(const char *campaign, const char *instance, const char *scratch)
+RerunWorker *rerun_worker_new(const char *campaign, const char *instance, const char *scratch,
+                              GError **error)
 {
+    MemoryFile *request = memory_file_new(error);
+    if (!request)
+        return NULL;
+
     RerunWorker *worker = g_new(RerunWorker, 1);
     *worker = (RerunWorker){.campaign = g_strdup(campaign),
                             .instance = g_strdup(instance),
                             .scratch = g_build_filename(scratch, "replay", NULL),
-                            .request_path = g_build_filename(scratch, "request", NULL)};
+                            .request = request,
+                            .helper = {.shared = request}};
     return worker;
 }
 
@@ -43,7 +49,7 @@ void rerun_worker_free(RerunWorker *worker)
     g_free(worker->campaign);
     g_free(worker->instance);
     g_free(worker->scratch);
-    g_free(worker->request_path);
+    memory_file_free(worker->request);
     g_free(worker);
 }
 
@@ -82,7 +88,7 @@ static void serve(int channel, void *data)
     char request;
     while (recv(channel, &request, 1, 0) == 1) {
         g_autoptr(GError) error = NULL;
-        bool is_done = serve_request(&options, worker->request_path, &error);
+        bool is_done = serve_request(&options, worker->request->path, &error);
 
         const char *answer = is_done ? ANSWER_DONE : error->message;
         send(channel, answer, strlen(answer), MSG_NOSIGNAL);
@@ -99,7 +105,7 @@ bool rerun_worker_begin(RerunWorker *worker, const Artifact *artifact, const GPt
         g_string_append_printf(request, "\n%s", line);
     }
 
-    if (!file_overwrite(worker->request_path, request->str, request->len, error))
+    if (!file_overwrite(worker->request->path, request->str, request->len, error))
         return false;
     if (!worker->helper.pid &&
         !helper_start(&worker->helper, "greenfuzz-rerun", serve, worker, error))

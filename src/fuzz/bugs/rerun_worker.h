@@ -5,7 +5,8 @@
 
 typedef struct RerunWorker RerunWorker;
 
-RerunWorker *rerun_worker_new(const char *campaign, const char *instance, const char *scratch);
+RerunWorker *rerun_worker_new(const char *campaign, const char *instance, const char *scratch,
+                              GError **error);
 /* Ends a rerun that is under way; its artifact stays pending. */
 void rerun_worker_free(RerunWorker *worker);
 

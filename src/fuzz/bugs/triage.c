@@ -27,6 +27,7 @@ void triage_free(Triage *triage)
 
     g_hash_table_unref(triage->tries);
     g_queue_clear(&triage->backlog);
+    g_queue_clear(&triage->postponed);
     journal_reader_free(triage->reader);
     ledger_free(triage->ledger);
     g_free(triage->instance);
@@ -109,7 +110,14 @@ static bool take_try(Triage *triage, Artifact *artifact)
     return true;
 }
 
-bool triage_next(Triage *triage, const Artifact **next, GError **error)
+void triage_resume(Triage *triage)
+{
+    while (!g_queue_is_empty(&triage->postponed))
+        g_queue_push_head(&triage->backlog, g_queue_pop_tail(&triage->postponed));
+}
+
+bool triage_next(Triage *triage, ArtifactTest must_wait, void *data, const Artifact **next,
+                 GError **error)
 {
     *next = NULL;
 
@@ -117,6 +125,10 @@ bool triage_next(Triage *triage, const Artifact **next, GError **error)
     while ((artifact = g_queue_pop_head(&triage->backlog))) {
         if (artifact->repeat != REPEAT_PENDING)
             continue;
+        if (must_wait(artifact, data)) {
+            g_queue_push_tail(&triage->postponed, artifact);
+            continue;
+        }
         if (take_try(triage, artifact)) {
             *next = artifact;
             return true;

@@ -10,6 +10,7 @@ typedef struct {
     char *instance;
     size_t own_inputs; /* how often the instance's journal has named a failing input */
     GQueue backlog;    /* of the ledger's artifacts */
+    GQueue postponed;  /* taken out of the backlog for now */
     GHashTable *tries; /* by report: a list of the artifacts that were rerun for it */
 } Triage;
 
@@ -23,8 +24,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Triage, triage_free)
 void triage_gather(Triage *triage, double time_s);
 /* Adds to the backlog what earlier runs left. */
 void triage_adopt_pending(Triage *triage);
-/* Sets `next` to the artifact to rerun now, or to NULL. */
-bool triage_next(Triage *triage, const Artifact **next, GError **error);
+
+typedef bool (*ArtifactTest)(const Artifact *artifact, void *data);
+
+/* Sets `next` to the artifact to rerun now, or to NULL. One that `must_wait` is postponed. */
+bool triage_next(Triage *triage, ArtifactTest must_wait, void *data, const Artifact **next,
+                 GError **error);
+/* Puts the postponed artifacts back into the backlog. */
+void triage_resume(Triage *triage);
 
 /* A ledger with what the journals hold too, as after a kill. Writes nothing. */
 Ledger *triage_read_all(const char *campaign, GError **error);

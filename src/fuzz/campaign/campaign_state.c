@@ -94,6 +94,12 @@ void campaign_gather_artifacts(Campaign *campaign)
     triage_gather(campaign->triage, time_of_new_artifacts_s(campaign));
 }
 
+static bool awaits_fuzzer(const Artifact *artifact, void *data)
+{
+    Engine *engine = data;
+    return engine->kind->awaits_fuzzer(engine, artifact);
+}
+
 bool campaign_work_on_backlog(Campaign *campaign, bool *has_more, GError **error)
 {
     Engine *engine = campaign->engine;
@@ -107,9 +113,13 @@ bool campaign_work_on_backlog(Campaign *campaign, bool *has_more, GError **error
     if (*has_more)
         return true;
 
+    if (campaign->phase != PHASE_FUZZING || campaign->fuzzers_seen != engine->fuzzers_seen)
+        triage_resume(campaign->triage);
+    campaign->fuzzers_seen = engine->fuzzers_seen;
+
     campaign_gather_artifacts(campaign);
     const Artifact *next;
-    if (!triage_next(campaign->triage, &next, error))
+    if (!triage_next(campaign->triage, awaits_fuzzer, engine, &next, error))
         return false;
     if (!next)
         return true;

@@ -44,6 +44,7 @@ typedef struct Campaign {
     bool awaits_counts;     /* for the sample that is due */
     bool lacks_functions;
     size_t noted_probes;      /* how many the run had when its binaries were listed */
+    size_t fuzzers_seen;      /* by the engine, at the last look at the backlog */
     size_t earlier_artifacts; /* of the runs that held this slot in the team before */
 
     EndReason reason;

@@ -28,7 +28,8 @@ typedef struct {
     Tracker *tracker;
     TraceWorker *trace_worker; /* NULL until a target without probes is seen */
     Watchdog watchdog;
-    Follower *fuzzer_list;     /* the fuzzers that the watchdog has seen */
+    MemoryFile *fuzzer_list;   /* those that the watchdog has seen, with their whole environments */
+    Follower *new_fuzzers;     /* of that list */
     bool holds_reruns;         /* a fuzzer needs the one file that its target reads */
     RerunWorker *rerun_worker; /* NULL until the first rerun */
 } CommandEngine;
@@ -46,6 +47,7 @@ static WatchdogOptions watchdog_options(const CommandEngine *self, const char *i
     return (WatchdogOptions){.campaign = self->campaign,
                              .instance = instance,
                              .scratch = self->scratch,
+                             .fuzzer_list = self->fuzzer_list,
                              .command = present_command(self),
                              .marker = self->marker};
 }
@@ -112,7 +114,7 @@ static bool start(Engine *engine, const char *instance, bool is_resumed, GError 
 static void learn_fuzzers(CommandEngine *self)
 {
     const char *line;
-    while ((line = follower_line(self->fuzzer_list))) {
+    while ((line = follower_line(self->new_fuzzers))) {
         Fuzzer *fuzzer = fuzzer_from_text(line);
         if (!fuzzer)
             continue;
@@ -122,9 +124,10 @@ static void learn_fuzzers(CommandEngine *self)
             self->holds_reruns = true;
 
         if (!self->trace_worker && self->instance && !binary_has_runtime(fuzzer->target))
-            self->trace_worker =
-                trace_worker_new(self->campaign, self->instance, self->engine.scratch);
+            self->trace_worker = trace_worker_new(self->campaign, self->instance,
+                                                  self->engine.scratch, self->fuzzer_list);
         fuzzers_add(self->engine.fuzzers, fuzzer);
+        self->engine.fuzzers_seen++;
     }
 }
 
@@ -259,27 +262,64 @@ static void list_binaries(Engine *engine, GHashTable *paths)
     }
 }
 
-/* The fuzzers that the artifact names, borrowed. Those of earlier runs are read into `stored`. */
+/* A fuzzer that only the command names lacks what a wrapper would set for it. */
+static bool has_all_values(const Fuzzer *current, const Fuzzer *earlier)
+{
+    if (current->pid)
+        return true;
+
+    g_autofree char *has = fuzzer_withheld(current);
+    g_autofree char *had = fuzzer_withheld(earlier);
+    return !*had || g_str_equal(has, had);
+}
+
+/* Borrowed, or NULL. An earlier run's is read into `stored`, and stands in until it runs again. */
+static const Fuzzer *find_finder(const CommandEngine *self, const char *key, GPtrArray *stored)
+{
+    const Fuzzer *current = fuzzers_find(self->engine.fuzzers, key);
+    if (current && current->pid)
+        return current;
+
+    Fuzzer *earlier = store_read_fuzzer(self->campaign, key);
+    if (!earlier)
+        return current;
+    g_ptr_array_add(stored, earlier);
+
+    current = fuzzers_find(self->engine.fuzzers, earlier->key);
+    return current && has_all_values(current, earlier) ? current : earlier;
+}
+
+/* The fuzzers that the artifact names, borrowed. */
 static GPtrArray *list_finders(const CommandEngine *self, const Artifact *artifact,
                                GPtrArray *stored)
 {
     GPtrArray *finders = g_ptr_array_new();
+
+    /* A fleet's earlier fuzzers ran the same target, in scratch folders that are gone. */
+    if (g_environ_getenv(self->engine.environment, ENV_TARGETS_FOLDER))
+        return finders;
+
     g_auto(GStrv) keys = g_strsplit(artifact->fuzzers, " ", -1);
-
     for (size_t i = 0; keys[i]; i++) {
-        const Fuzzer *current = fuzzers_find(self->engine.fuzzers, keys[i]);
-        if (current) {
-            g_ptr_array_add(finders, (Fuzzer *)current);
-            continue;
-        }
-
-        Fuzzer *earlier = store_read_fuzzer(self->campaign, keys[i]);
-        if (earlier) {
-            g_ptr_array_add(stored, earlier);
-            g_ptr_array_add(finders, earlier);
-        }
+        const Fuzzer *finder = find_finder(self, keys[i], stored);
+        if (finder)
+            g_ptr_array_add(finders, (Fuzzer *)finder);
     }
     return finders;
+}
+
+static bool awaits_fuzzer(Engine *engine, const Artifact *artifact)
+{
+    CommandEngine *self = (CommandEngine *)engine;
+    if (!self->watchdog.pid)
+        return false;
+
+    g_autoptr(GPtrArray) stored = fuzzers_new();
+    g_autoptr(GPtrArray) finders = list_finders(self, artifact, stored);
+    for (guint i = 0; i < finders->len; i++)
+        if (fuzzer_lacks_values(finders->pdata[i]))
+            return true;
+    return false;
 }
 
 static bool rerun(Engine *engine, const char *instance, const Artifact *artifact, GError **error)
@@ -289,13 +329,12 @@ static bool rerun(Engine *engine, const char *instance, const Artifact *artifact
 
     g_autoptr(GPtrArray) stored = fuzzers_new();
     g_autoptr(GPtrArray) finders = list_finders(self, artifact, stored);
-
-    /* A fleet's earlier fuzzers ran the same target, in scratch folders that are gone. */
-    bool is_of_fleet = g_environ_getenv(engine->environment, ENV_TARGETS_FOLDER) != NULL;
-    const GPtrArray *candidates = finders->len && !is_of_fleet ? finders : engine->fuzzers;
+    const GPtrArray *candidates = finders->len ? finders : engine->fuzzers;
 
     if (!self->rerun_worker)
-        self->rerun_worker = rerun_worker_new(self->campaign, instance, engine->scratch);
+        self->rerun_worker = rerun_worker_new(self->campaign, instance, engine->scratch, error);
+    if (!self->rerun_worker)
+        return false;
     return rerun_worker_begin(self->rerun_worker, artifact, candidates, error);
 }
 
@@ -324,7 +363,8 @@ static void free_engine(Engine *engine)
     trace_worker_free(self->trace_worker);
     watchdog_finish(&self->watchdog);
     tracker_free(self->tracker);
-    follower_free(self->fuzzer_list);
+    follower_free(self->new_fuzzers);
+    memory_file_free(self->fuzzer_list);
     probe_map_free(self->map);
     scratch_free(self->scratch);
 
@@ -348,6 +388,7 @@ static const EngineKind command_kind = {
     .ask_for_counts = ask_for_counts,
     .has_counted = has_counted,
     .list_binaries = list_binaries,
+    .awaits_fuzzer = awaits_fuzzer,
     .rerun = rerun,
     .poll_reruns = poll_reruns,
     .free = free_engine,
@@ -373,8 +414,10 @@ static bool prepare_scratch(CommandEngine *self, GError **error)
     const char *scratch = self->scratch->path;
     self->engine.scratch = scratch;
 
-    g_autofree char *list_path = g_build_filename(scratch, WATCHDOG_FUZZERS_FILE, NULL);
-    self->fuzzer_list = follower_new(list_path, 0);
+    self->fuzzer_list = memory_file_new(error);
+    if (!self->fuzzer_list)
+        return false;
+    self->new_fuzzers = follower_new(self->fuzzer_list->path, 0);
 
     g_autofree char *map = g_build_filename(scratch, MAP_NAME, NULL);
     self->marker = g_strconcat(ENV_MAP "=", map, NULL);

@@ -33,6 +33,8 @@ typedef struct {
     /* Adds the paths of the targets and of their libraries to a set. */
     void (*list_binaries)(Engine *engine, GHashTable *paths);
 
+    /* Does its rerun need values that only an earlier run's fuzzer had, which may start again? */
+    bool (*awaits_fuzzer)(Engine *engine, const Artifact *artifact);
     /* The outcome appears in the instance's journal. */
     bool (*rerun)(Engine *engine, const char *instance, const Artifact *artifact, GError **error);
     bool (*poll_reruns)(Engine *engine, RerunState *state, GError **error);
@@ -44,6 +46,7 @@ typedef struct {
 struct Engine {
     const EngineKind *kind;
     GPtrArray *fuzzers;  /* as far as they are known */
+    size_t fuzzers_seen; /* grows whenever one starts */
     GStrv environment;   /* for the command */
     bool is_steered;     /* the plug-in will choose the fuzzer's turns */
     const char *scratch; /* a folder for this run */

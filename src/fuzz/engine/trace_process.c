@@ -7,7 +7,6 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "fuzz/binary/probes.h"
-#include "fuzz/engine/watchdog.h"
 #include "fuzz/exec/tracer.h"
 #include "fuzz/fuzzers/fuzzer.h"
 #include "stopping/timeline/settings.h"
@@ -287,9 +286,7 @@ void trace_process_serve(int channel, void *options)
                             .written = g_byte_array_new(),
                             .unwritten_inputs = g_string_new(NULL)};
 
-    g_autofree char *list_path =
-        g_build_filename(process.options->scratch, WATCHDOG_FUZZERS_FILE, NULL);
-    process.fuzzer_list = follower_new(list_path, 0);
+    process.fuzzer_list = follower_new(process.options->fuzzer_list, 0);
     recall_functions(&process);
 
     char request;

@@ -7,6 +7,7 @@
 
 typedef struct {
     const char *campaign, *scratch;
+    const char *fuzzer_list; /* a path */
     /* The path of a file that gets a line for each function when it is first seen, another when it
      * is reached, and one for each input that was run. */
     char *results;

@@ -3,13 +3,14 @@
  */
 #pragma once
 
+#include "base/memory_file.h"
 #include "program/coverage_map.h"
 
 typedef struct TraceWorker TraceWorker;
 
-/* It works for the fuzzers that the watchdog lists in `scratch`, and whose targets have no probes.
- */
-TraceWorker *trace_worker_new(const char *campaign, const char *instance, const char *scratch);
+/* It works for the fuzzers that the watchdog lists, and whose targets have no probes. */
+TraceWorker *trace_worker_new(const char *campaign, const char *instance, const char *scratch,
+                              const MemoryFile *fuzzer_list);
 void trace_worker_free(TraceWorker *worker);
 
 /* Neither of these waits. */

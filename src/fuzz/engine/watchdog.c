@@ -52,7 +52,7 @@ static bool fork_watchdog(Watchdog *watchdog, const WatchdogOptions *options, in
 
     /* The scratch folder stays for as long as the watchdog needs it. */
     int kept[] = {stop_pipe[READ_END], watchdog->output, command_output,
-                  options->scratch->janitor_pipe};
+                  options->scratch->janitor_pipe, options->fuzzer_list->file};
     GPid pid = process_fork("greenfuzz-watch", kept, G_N_ELEMENTS(kept));
     if (pid == 0)
         become_watchdog(watchdog, options, stop_pipe[READ_END], command_output);

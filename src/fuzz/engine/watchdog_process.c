@@ -271,10 +271,8 @@ static bool open_log(WatchdogProcess *watchdog, int pipe, GError **error)
     g_autofree char *log_path = watchdog_log_path(options->campaign, options->instance);
     watchdog->log = command_log_new(pipe, log_path, watchdog->collector, error);
 
-    g_autofree char *list_path =
-        g_build_filename(options->scratch->path, WATCHDOG_FUZZERS_FILE, NULL);
-    watchdog->search = fuzzer_search_new(watchdog->collector, watchdog->log,
-                                         watchdog->is_successor ? NULL : list_path);
+    const char *list_path = watchdog->is_successor ? NULL : options->fuzzer_list->path;
+    watchdog->search = fuzzer_search_new(watchdog->collector, watchdog->log, list_path);
     return watchdog->log != NULL;
 }
 

@@ -1,15 +1,14 @@
 /* The code that runs inside a watchdog's process; see watchdog.h. */
 #pragma once
 
+#include "base/memory_file.h"
 #include "base/scratch.h"
 #include "fuzz/fuzzers/fuzzer.h"
-
-/* In the scratch folder: a line for each fuzzer that the watchdog has seen; see fuzzer_to_text. */
-#define WATCHDOG_FUZZERS_FILE "fuzzers"
 
 typedef struct {
     const char *campaign, *instance;
     const Scratch *scratch;
+    const MemoryFile *fuzzer_list; /* gets the fuzzer_to_text of each fuzzer that is seen */
     FuzzCommand command;
     const char *marker; /* a NAME=VALUE of the command's environment that no other run has */
 } WatchdogOptions;

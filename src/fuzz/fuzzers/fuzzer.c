@@ -51,6 +51,19 @@ char *launch_artifacts_folder(const Launch *launch)
     return folder;
 }
 
+/* Even a digest would let a weak password be guessed, so the words' values are left out. */
+static char *key_of(const Fuzzer *fuzzer)
+{
+    g_auto(GStrv) words = g_strdupv(fuzzer->words);
+    g_auto(GStrv) stored = environment_to_store(fuzzer->environment, NULL, words);
+
+    g_autofree char *command = g_strjoinv("\n", words);
+    const char *mirrored = g_environ_getenv(stored, ENV_TARGETS_FOLDER);
+    g_autofree char *identity =
+        g_strconcat(mirrored ? mirrored : fuzzer->folder, "\n", command, NULL);
+    return text_digest(identity, strlen(identity));
+}
+
 Fuzzer *fuzzer_new(const char *const *words, const char *folder, GStrv environment)
 {
     if (!*words)
@@ -63,18 +76,15 @@ Fuzzer *fuzzer_new(const char *const *words, const char *folder, GStrv environme
     g_free(fuzzer->words[0]);
     fuzzer->words[0] = program_path(words[0], folder, environment);
 
-    g_autofree char *command = g_strjoinv("\n", fuzzer->words);
-    const char *mirrored = g_environ_getenv(environment, ENV_TARGETS_FOLDER);
-    g_autofree char *identity = g_strconcat(mirrored ? mirrored : folder, "\n", command, NULL);
-    fuzzer->key = text_digest(identity, strlen(identity));
-
     for (const FuzzerKind *const *kind = fuzzer_kinds; *kind; kind++) {
         fuzzer->kind = *kind;
         if (!fuzzer->kind->recognise(fuzzer))
             continue;
 
+        fuzzer->key = key_of(fuzzer);
+
         /* A fleet gives each fuzzer a folder of its own. */
-        if (mirrored)
+        if (g_environ_getenv(environment, ENV_TARGETS_FOLDER))
             fuzzer->ownership = OWNS_ALL;
         return g_steal_pointer(&fuzzer);
     }
@@ -111,14 +121,15 @@ void fuzzer_free(Fuzzer *fuzzer)
 
 char *fuzzer_to_text(const Fuzzer *fuzzer, bool is_stored)
 {
-    g_auto(GStrv) needed = environment_needed(fuzzer->environment, true);
-    GStrv settings = is_stored ? needed : fuzzer->environment;
+    g_auto(GStrv) ours = g_get_environ();
+    g_auto(GStrv) words = g_strdupv(fuzzer->words);
+    g_auto(GStrv) settings = is_stored ? environment_to_store(fuzzer->environment, ours, words)
+                                       : g_strdupv(fuzzer->environment);
     GPid pid = is_stored ? 0 : fuzzer->pid;
     gboolean is_whole = !is_stored;
 
-    g_autoptr(GVariant) value =
-        g_variant_ref_sink(g_variant_new(TEXT_FORMAT, pid, fuzzer->output_is_unreadable, is_whole,
-                                         fuzzer->folder, fuzzer->words, settings));
+    g_autoptr(GVariant) value = g_variant_ref_sink(g_variant_new(
+        TEXT_FORMAT, pid, fuzzer->output_is_unreadable, is_whole, fuzzer->folder, words, settings));
     return g_variant_print(value, false);
 }
 
@@ -155,6 +166,21 @@ Fuzzer *fuzzer_from_text(const char *text)
     return fuzzer;
 }
 
+char *fuzzer_withheld(const Fuzzer *fuzzer)
+{
+    g_auto(GStrv) ours = g_get_environ();
+    g_auto(GStrv) words = g_strdupv(fuzzer->words);
+    g_auto(GStrv) stored = environment_to_store(fuzzer->environment, ours, words);
+
+    const char *names = g_environ_getenv(stored, ENV_WITHHELD);
+    return g_strdup(names ? names : "");
+}
+
+bool fuzzer_lacks_values(const Fuzzer *fuzzer)
+{
+    return g_environ_getenv(fuzzer->environment, ENV_WITHHELD) != NULL;
+}
+
 GPtrArray *fuzzers_new(void)
 {
     return g_ptr_array_new_with_free_func((GDestroyNotify)fuzzer_free);
@@ -163,12 +189,19 @@ GPtrArray *fuzzers_new(void)
 GPtrArray *fuzzers_of_command(const FuzzCommand *command)
 {
     GPtrArray *fuzzers = fuzzers_new();
+    g_auto(GStrv) environment = g_strdupv(command->environment);
+    bool follows_env = false;
 
-    /* Wrappers such as nice or timeout come first. */
+    /* Wrappers such as nice or timeout come first, and env sets variables. */
     for (const char *const *word = command->words; *word && !fuzzers->len; word++) {
-        Fuzzer *fuzzer = fuzzer_new(word, command->folder, command->environment);
+        Fuzzer *fuzzer = fuzzer_new(word, command->folder, environment);
         if (fuzzer)
             g_ptr_array_add(fuzzers, fuzzer);
+        else if (follows_env && **word != '-')
+            environment = environment_with(environment, (char *[]){(char *)*word, NULL});
+
+        if (g_str_equal(path_name(*word), "env"))
+            follows_env = true;
     }
     return fuzzers;
 }

@@ -154,11 +154,15 @@ Fuzzer *fuzzer_of_process(GPid pid);
 void fuzzer_free(Fuzzer *fuzzer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fuzzer, fuzzer_free)
 
-/* Serializes it as one line. For a file that outlasts the run, `is_stored` keeps only the variables
- * that a rerun needs, since an environment can hold secrets. */
+/* Serializes it as one line. Unless it `is_stored`, the line has the whole environment, and must
+ * not reach a file. */
 char *fuzzer_to_text(const Fuzzer *fuzzer, bool is_stored);
 /* NULL when it is malformed, or its program is no fuzzer any more. */
 Fuzzer *fuzzer_from_text(const char *text);
+/* The names of the variables whose values its stored form lacks, joined by blanks. */
+char *fuzzer_withheld(const Fuzzer *fuzzer);
+/* Was it read from such a form? Its target may then not run as it did. */
+bool fuzzer_lacks_values(const Fuzzer *fuzzer);
 
 /* What a campaign runs. It may be a fuzzer, or anything that starts some. */
 typedef struct {

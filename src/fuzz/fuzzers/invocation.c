@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #define SHELL_SAFE G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=.,:/@%"
-#define SECRET_NAME_PATTERN "TOKEN|SECRET|PASSW|CREDENTIAL|(^|_)KEY$"
 
 Invocation *invocation_new(const char *folder, GStrv environment)
 {
@@ -128,7 +127,7 @@ static void append_word(GString *line, const char *before, const char *word)
 
 static void append_settings(GString *line, GStrv environment)
 {
-    g_auto(GStrv) settings = environment_needed(environment, false);
+    g_auto(GStrv) settings = environment_for_target(environment);
 
     if (*settings)
         g_string_append(line, " env");
@@ -160,9 +159,27 @@ static void append_words(GString *line, const GPtrArray *words, const char *inpu
     }
 }
 
+char *invocation_needs_text(const char *names)
+{
+    if (!*names)
+        return g_strdup("");
+
+    GString *text = g_string_new(": needs");
+    g_auto(GStrv) words = g_strsplit(names, " ", -1);
+    for (char **word = words; *word; word++)
+        append_word(text, " ", *word);
+
+    g_string_append(text, "; ");
+    return g_string_free(text, false);
+}
+
 char *invocation_shell_command(const Invocation *invocation)
 {
-    GString *line = g_string_new(NULL);
+    g_auto(GStrv) ours = g_get_environ();
+    g_autofree char *withheld = environment_withheld(invocation->environment, ours);
+    g_autofree char *needs = invocation_needs_text(withheld);
+    GString *line = g_string_new(needs);
+
     const char *mirrored = g_environ_getenv(invocation->environment, ENV_TARGETS_FOLDER);
     append_word(line, "cd ", mirrored ? mirrored : invocation->folder);
 
@@ -185,41 +202,4 @@ char *invocation_command_for(const char *shell_command, const char *path)
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     g_autofree char *input = shell_word(absolute);
     return g_strdup_printf("(input=%s; %s)", input, shell_command);
-}
-
-static bool is_needed(const char *name, const char *value, bool with_fuzzer_settings)
-{
-    if (g_str_equal(name, ENV_TARGETS_FOLDER))
-        return with_fuzzer_settings;
-    if (g_str_has_prefix(name, "VPFUZZ_") || text_is_one_of(name, "_ OLDPWD PWD SHLVL TMPDIR"))
-        return false;
-    if (g_regex_match_simple(SECRET_NAME_PATTERN, name, G_REGEX_CASELESS | G_REGEX_RAW, 0))
-        return false;
-    if (g_str_has_prefix(name, "AFL_"))
-        return with_fuzzer_settings;
-
-    return g_str_has_suffix(name, "SAN_OPTIONS") || g_str_has_prefix(name, "LD_") ||
-           g_strcmp0(g_getenv(name), value) != 0;
-}
-
-GStrv environment_needed(GStrv environment, bool with_fuzzer_settings)
-{
-    g_autoptr(GStrvBuilder) needed = g_strv_builder_new();
-
-    for (char **setting = environment; *setting; setting++) {
-        g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
-        if (parts[0] && parts[1] && is_needed(parts[0], parts[1], with_fuzzer_settings))
-            g_strv_builder_add(needed, *setting);
-    }
-    return g_strv_builder_end(needed);
-}
-
-GStrv environment_with(GStrv environment, GStrv settings)
-{
-    for (char **setting = settings; setting && *setting; setting++) {
-        g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
-        if (parts[0] && parts[1])
-            environment = g_environ_setenv(environment, parts[0], parts[1], true);
-    }
-    return environment;
 }

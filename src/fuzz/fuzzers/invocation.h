@@ -2,12 +2,10 @@
 #pragma once
 
 #include "base/error.h"
+#include "fuzz/fuzzers/environment.h"
 
 /* Stands for the input's path in a target's words. */
 #define INPUT_MARK "@@"
-
-/* Set for a fleet's fuzzers, which run in a scratch folder: the folder that this one mirrors. */
-#define ENV_TARGETS_FOLDER "VPFUZZ_TARGETS_FOLDER"
 
 /* Whose main() a target has. A fuzzer's runs any number of files that stand for INPUT_MARK. */
 typedef enum {
@@ -51,10 +49,6 @@ void invocation_prepare_child(const Invocation *invocation, const char *input_pa
 char *invocation_shell_command(const Invocation *invocation);
 /* Such a line for the input at `path`. */
 char *invocation_command_for(const char *shell_command, const char *path);
-
-/* The settings that a target's run can depend on: those that differ from ours, and the loader's and
- * sanitizers'. AFL++'s own come only on request, and never one that is named like a secret. */
-GStrv environment_needed(GStrv environment, bool with_fuzzer_settings);
-
-/* Takes over `environment`, and returns it with each NAME=VALUE of `settings` set. */
-GStrv environment_with(GStrv environment, GStrv settings);
+/* What such a line starts with if the target had variables whose values are not stored. `names` are
+ * joined by blanks. A shell does nothing for it, so the user's own values apply. */
+char *invocation_needs_text(const char *names);
