@@ -19,7 +19,7 @@ void known_add_ledger(GHashTable *known, const Ledger *ledger)
 
 bool known_add_campaign(GHashTable *known, const char *folder, GError **error)
 {
-    g_autoptr(json_t) settings = settings_load(folder, error);
+    g_autoptr(CampaignSettings) settings = settings_load(folder, error);
     if (!settings)
         return false;
 

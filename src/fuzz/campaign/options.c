@@ -1,5 +1,6 @@
 #include "fuzz/campaign/options.h"
 
+#include "base/text.h"
 #include "stopping/timeline/discover.h"
 
 #include <math.h>
@@ -72,15 +73,16 @@ double options_stall_s(const RunOptions *options, const Criterion *criterion, bo
     return MAX(stall_s, samples_s);
 }
 
-json_t *options_settings(const RunOptions *options, const Criterion *criterion)
+void options_fill_settings(const RunOptions *options, const Criterion *criterion,
+                           CampaignSettings *settings)
 {
-    g_autofree char *text = options_stop_early(options) ? criterion_text(criterion) : NULL;
-    json_t *subject = options->subject ? json_from_text(options->subject) : NULL;
-    double min_time_s = isnan(options->min_time_s) ? criterion->window_s : options->min_time_s;
+    settings->max_time_s = options->max_time_s;
+    settings->min_time_s = isnan(options->min_time_s) ? criterion->window_s : options->min_time_s;
+    settings->min_inputs = options->min_inputs;
+    settings->sample_s = options->sample_s;
 
-    return json_pack("{so so so so ss so*}", "max_time_s", json_from_number(options->max_time_s),
-                     "min_time_s", json_from_number(min_time_s), "min_inputs",
-                     json_from_number(options->min_inputs), "sample_s",
-                     json_from_number(options->sample_s), "criterion", text ? text : "none",
-                     "subject", subject);
+    g_autofree char *text = options_stop_early(options) ? criterion_text(criterion) : NULL;
+    text_set(&settings->criterion, text ? text : "none");
+    if (options->subject)
+        text_set(&settings->subject, options->subject);
 }

@@ -38,5 +38,6 @@ bool options_criterion(const RunOptions *options, Criterion *criterion, GError *
 double options_cutoff(const RunOptions *options);
 /* How long the fuzzer may run no input. */
 double options_stall_s(const RunOptions *options, const Criterion *criterion, bool has_begun);
-/* What campaign.json keeps of them. */
-json_t *options_settings(const RunOptions *options, const Criterion *criterion);
+/* Sets what campaign.json keeps of them. */
+void options_fill_settings(const RunOptions *options, const Criterion *criterion,
+                           CampaignSettings *settings);

@@ -95,7 +95,7 @@ static bool load_counts(Record *record, const GPtrArray *files, GError **error)
 
     functions->inputs = (guint64)fmax(last->inputs, 0);
     functions->edges = fmax(last->edges, 0);
-    /* Version 1 has no CPU time, so its part counts as one core's. */
+    /* Samples without CPU time, as an import's are, count as one core's. */
     functions->cpu_s = isnan(last->cpu_s) ? last->time_s : last->cpu_s;
     return true;
 }
@@ -137,12 +137,12 @@ Record *record_load(const char *folder, RecordOptions options, const Ledger *led
     g_autoptr(Record) record = g_new(Record, 1);
     *record = (Record){.folder = g_strdup(folder),
                        .options = options,
-                       .counts_edges = source->counts_edges,
+                       .settings = settings_load(folder, error),
                        .trial = source_new_trial(source),
                        .functions = coverage_map_new(),
                        .written = sample_new()};
 
-    if (!load_samples(record, source, ledger, error))
+    if (!record->settings || !load_samples(record, source, ledger, error))
         return NULL;
     return g_steal_pointer(&record);
 }
@@ -160,31 +160,13 @@ void record_free(Record *record)
     if (!record)
         return;
 
+    settings_free(record->settings);
     trial_free(record->trial);
     g_clear_pointer(&record->flagging, flagging_free);
     coverage_map_free(record->functions);
     sample_free(record->written);
     g_free(record->folder);
     g_free(record);
-}
-
-static bool save_settings(Record *record, json_t *added, GError **error)
-{
-    g_autoptr(json_t) settings = NULL;
-    if (settings_exist(record->folder))
-        settings = settings_load(record->folder, error);
-    else
-        settings = settings_new();
-    if (!settings)
-        return false;
-
-    settings_upgrade(settings);
-    json_object_update(settings, added);
-    record->trial->min_time_s = json_number_at(settings, "min_time_s");
-    record->trial->min_inputs = json_number_at(settings, "min_inputs");
-
-    g_autoptr(GString) text = json_counts_to_text(settings, JSON_INDENT(2));
-    return file_write_below(record->folder, SETTINGS_FILE, text, error);
 }
 
 static bool set_predictions_aside(const Record *record, const GString *table, GError **error)
@@ -216,24 +198,16 @@ static bool copy_predictions(const Record *record, GError **error)
 
 static bool save_blocks(const Record *record, GError **error)
 {
-    g_autoptr(GString) text = g_string_new("[");
-
-    for (guint i = 0; i < record->functions->probes->len; i++) {
-        const Probe *probe = record->functions->probes->pdata[i];
-        g_autoptr(json_t) block = json_pack(
-            "{si ss ss so s[i]}", "id", i, "function", probe->function, "file", probe->file,
-            "program", json_from_text(record->trial->subject), "lines", probe->line);
-        g_autofree char *line = json_dumps(block, 0);
-        g_string_append_printf(text, "%s\n%s", i ? "," : "", line);
-    }
-    g_string_append(text, "]\n");
-
+    g_autoptr(GString) text = blocks_text(record->functions, record->trial->subject);
     return file_write_below(record->folder, BLOCKS_FILE, text, error);
 }
 
-bool record_begin(Record *record, json_t *settings, GError **error)
+bool record_begin(Record *record, GError **error)
 {
-    if (!save_settings(record, settings, error))
+    record->trial->min_time_s = fmax(record->settings->min_time_s, 0);
+    record->trial->min_inputs = fmax(record->settings->min_inputs, 0);
+
+    if (!settings_save(record->settings, record->folder, error))
         return false;
     if (record->options.predictions && !copy_predictions(record, error))
         return false;
@@ -309,7 +283,7 @@ static void count_coverage(Record *record, Tick *tick)
     if (record->flagging)
         tick->values[MEASURE_VULNERABLE] = (double)flagged_covered;
 
-    bool has_edges = record->counts_edges && record->functions->edges > 0;
+    bool has_edges = record->settings->counts_edges && record->functions->edges > 0;
     if (has_edges) {
         record->trial->unit = UNIT_EDGES;
         tick->values[MEASURE_COVERAGE] = record->functions->edges;

@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     char *folder;
     RecordOptions options;
-    bool counts_edges;
+    CampaignSettings *settings;
     Trial *trial;
     CoverageMap *functions; /* in the order of blocks.json, with the counts of the last sample */
     Flagging *flagging;     /* NULL without predictions, or while no function is known */
@@ -37,9 +37,8 @@ Record *record_load_plain(const char *folder, GError **error);
 void record_free(Record *record);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_free)
 
-/* Makes the folder ready for more samples. `settings` are added to its campaign.json, and the
- * predictions copied into it. */
-bool record_begin(Record *record, json_t *settings, GError **error);
+/* Makes the folder ready for more samples. It gets the settings, and a copy of the predictions. */
+bool record_begin(Record *record, GError **error);
 /* The time of the last sample, or 0. */
 double record_length_s(const Record *record);
 /* Adds the map's functions, and joins them to the predictions. */

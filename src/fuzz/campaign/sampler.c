@@ -26,10 +26,10 @@ Sampler *sampler_new(const RunOptions *options, const Criterion *criterion, Ledg
     if (!sampler->record)
         return NULL;
 
-    g_autoptr(json_t) settings = options_settings(options, criterion);
+    options_fill_settings(options, criterion, sampler->record->settings);
     if (!counts_restore(counts, run, sampler->record->functions, error))
         return NULL;
-    if (!record_begin(sampler->record, settings, error))
+    if (!record_begin(sampler->record, error))
         return NULL;
     if (!ledger_save(ledger, error))
         return NULL;
@@ -54,9 +54,9 @@ void sampler_free(Sampler *sampler)
 
 bool sampler_change_criterion(Sampler *sampler, const Criterion *criterion, GError **error)
 {
-    g_autoptr(json_t) settings = options_settings(sampler->options, criterion);
+    options_fill_settings(sampler->options, criterion, sampler->record->settings);
     sampler->stopper = (Stopper){.criterion = *criterion};
-    return record_begin(sampler->record, settings, error);
+    return record_begin(sampler->record, error);
 }
 
 EndReason sampler_end_reason(const Sampler *sampler)

@@ -40,10 +40,10 @@ static bool begin_record(StagedImport *import, const char *subject, GError **err
     if (!import->record)
         return false;
 
-    g_autoptr(json_t) settings = json_pack("{so}", "sample_s", json_from_number(import->sample_s));
+    import->record->settings->sample_s = import->sample_s;
     if (subject)
-        json_object_set_new(settings, "subject", json_from_text(subject));
-    return record_begin(import->record, settings, error);
+        text_set(&import->record->settings->subject, subject);
+    return record_begin(import->record, error);
 }
 
 StagedImport *staged_import_new(ImportOptions options, const char *destination, const char *subject,

@@ -99,3 +99,20 @@ void blocks_free(Blocks *blocks)
     g_string_chunk_free(blocks->strings);
     g_free(blocks);
 }
+
+GString *blocks_text(const CoverageMap *functions, const char *program)
+{
+    GString *text = g_string_new("[");
+
+    for (guint i = 0; i < functions->probes->len; i++) {
+        const Probe *probe = functions->probes->pdata[i];
+        g_autoptr(json_t) block =
+            json_pack("{si ss ss so s[i]}", "id", i, "function", probe->function, "file",
+                      probe->file, "program", json_from_text(program), "lines", probe->line);
+        g_autofree char *line = json_dumps(block, 0);
+        g_string_append_printf(text, "%s\n%s", i ? "," : "", line);
+    }
+
+    g_string_append(text, "]\n");
+    return text;
+}

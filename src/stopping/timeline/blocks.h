@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/input.h"
+#include "program/coverage_map.h"
 
 #define MAX_BLOCKS 50000000
 
@@ -22,3 +23,6 @@ bool blocks_recognise(const Input *input);
 Blocks *blocks_load(const char *path, GError **error);
 void blocks_free(Blocks *blocks);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Blocks, blocks_free)
+
+/* The metadata of a program that has one block for each of these functions. */
+GString *blocks_text(const CoverageMap *functions, const char *program);

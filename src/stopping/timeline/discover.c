@@ -8,6 +8,7 @@
 #include "stopping/timeline/settings.h"
 #include "stopping/timeline/tables.h"
 
+#include <math.h>
 #include <string.h>
 
 /* From <subject>/<fuzzer>/<trial>/coverage up to <subject>. */
@@ -120,16 +121,9 @@ static void name_trial(Source *source, const char *path)
     }
 }
 
-static json_t *settings_or_defaults(const char *folder, GError **error)
-{
-    if (!settings_exist(folder))
-        return settings_new();
-    return settings_load(folder, error);
-}
-
 Source *source_of_own_trial(const char *folder, GError **error)
 {
-    g_autoptr(json_t) settings = settings_or_defaults(folder, error);
+    g_autoptr(CampaignSettings) settings = settings_load(folder, error);
     if (!settings)
         return NULL;
 
@@ -145,17 +139,14 @@ Source *source_of_own_trial(const char *folder, GError **error)
                        .blocks_path = blocks_path,
                        .is_own = true,
                        .planned_s = settings_planned_s(settings),
-                       .counts_edges = settings_count_edges(settings),
-                       .min_time_s = json_number_at(settings, "min_time_s"),
-                       .min_inputs = json_number_at(settings, "min_inputs")};
+                       .counts_edges = settings->counts_edges,
+                       .min_time_s = fmax(settings->min_time_s, 0),
+                       .min_inputs = fmax(settings->min_inputs, 0)};
 
     g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
     name_trial(source, absolute);
-    const char *subject = json_text_at(settings, "subject");
-    if (*subject) {
-        g_free(source->subject);
-        source->subject = g_strdup(subject);
-    }
+    if (*settings->subject)
+        text_set(&source->subject, settings->subject);
     return source;
 }
 

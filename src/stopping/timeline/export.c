@@ -1,6 +1,7 @@
 #include "stopping/timeline/export.h"
 
 #include "base/files.h"
+#include "base/json.h"
 #include "base/scratch.h"
 #include "base/text.h"
 #include "stopping/timeline/blocks.h"
@@ -9,9 +10,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-
-/* The version of campaign.json whose samples all have whole counts. */
-#define EXPORTED_VERSION 1
 
 #define COPIED_PARTS                                                                               \
     "{" BLOCKS_FILE "," CRASHES_FILE "," SCHEDULE_FILE "," PREDICTIONS_FILE "}{,.gz,.xz}"
@@ -54,11 +52,11 @@ static bool copy_files(const char *from, const char *pattern, const char *to, co
 
 static bool write_settings(const Source *source, const char *folder, GError **error)
 {
-    g_autoptr(json_t) settings = settings_load(source->folder, error);
+    g_autofree char *path = g_build_filename(source->folder, SETTINGS_FILE, NULL);
+    g_autoptr(json_t) settings = json_read_file(path, error);
     if (!settings)
         return false;
 
-    json_object_set_new(settings, "version", json_integer(EXPORTED_VERSION));
     json_object_set_new(settings, "subject", json_from_text(source->subject));
     g_autoptr(GString) text = json_counts_to_text(settings, JSON_INDENT(2));
     return file_write_below(folder, SETTINGS_FILE, text, error);

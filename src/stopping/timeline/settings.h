@@ -1,8 +1,10 @@
-/* Names the files of a trial folder that vpfuzz wrote, and reads its settings, campaign.json. */
+/* Names the files of a trial folder that vpfuzz wrote, and reads and writes its settings,
+ * campaign.json. */
 #pragma once
 
-#include "base/json.h"
+#include "base/error.h"
 
+#define CAMPAIGN_VERSION 2
 #define DEFAULT_MAX_TIME_S (24 * 3600.0)
 
 #define SETTINGS_FILE "campaign.json"
@@ -18,13 +20,21 @@
 #define CORPUS_FOLDER "corpus"
 #define INSTANCES_FOLDER "instances"
 
-/* The settings of a campaign that begins now. */
-json_t *settings_new(void);
-/* Raises an older campaign's settings to the present version, so that it can be resumed. */
-void settings_upgrade(json_t *settings);
-/* A campaign that began by counting functions as its coverage keeps doing so. */
-bool settings_count_edges(const json_t *settings);
-/* The --max-time of a campaign that had a criterion; else 0. */
-double settings_planned_s(const json_t *settings);
+/* A number that is not set is NaN, and such a text is "". */
+typedef struct {
+    size_t version;
+    bool counts_edges; /* else its coverage is functions, as its first samples have no edges */
+    double max_time_s, min_time_s, min_inputs, sample_s;
+    char *criterion, *subject;
+} CampaignSettings;
+
 bool settings_exist(const char *folder);
-json_t *settings_load(const char *folder, GError **error);
+/* A folder without settings gets those of a campaign that begins now. */
+CampaignSettings *settings_load(const char *folder, GError **error);
+void settings_free(CampaignSettings *settings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CampaignSettings, settings_free)
+
+/* Keys that a user has added to the file are kept. */
+bool settings_save(const CampaignSettings *settings, const char *folder, GError **error);
+/* The --max-time of a campaign that had a criterion; else 0. */
+double settings_planned_s(const CampaignSettings *settings);
