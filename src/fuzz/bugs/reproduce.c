@@ -63,11 +63,12 @@ static Rerun run_input(const ReproduceOptions *options, const Invocation *invoca
     return rerun_inputs(invocation, &input, 1, &running);
 }
 
-/* A harness may abort for lack of a variable, and that crash is not the input's. */
+/* A harness may abort for lack of a variable, and that crash is not the input's. A driver
+ * would pass over an empty input. */
 static bool can_start(const ReproduceOptions *options, const Invocation *invocation)
 {
-    g_autoptr(GString) empty = g_string_new(NULL);
-    g_auto(Rerun) rerun = run_input(options, invocation, empty);
+    g_autoptr(GString) harmless = g_string_new("\n");
+    g_auto(Rerun) rerun = run_input(options, invocation, harmless);
     return rerun.end == RERUN_CLEAN;
 }
 

@@ -22,6 +22,7 @@ struct CommandLog {
     int pipe, file;
     char *path;
     char *pipe_link; /* what /proc calls the pipe */
+    OutputFilter filter;
     Collector *collector;
     Listener *listener;
     GHashTable *side_logs; /* a Listener for each further log, by path */
@@ -92,6 +93,7 @@ static bool copy_from_pipe(CommandLog *log, GError **error)
         ssize_t length = read(log->pipe, chunk, sizeof chunk);
         if (length <= 0)
             break;
+        length = (ssize_t)environment_filter_output(&log->filter, chunk, (size_t)length);
 
         /* A short write sets no errno. */
         errno = ENOSPC;

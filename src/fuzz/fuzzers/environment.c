@@ -18,6 +18,8 @@
  * word. No other fuzzer has a "=" after such an option. */
 #define SETTING_OPTION_PATTERN "^(--env(=|$)|-[a-zA-Z]*?E)"
 
+#define VALUE_IN_OUTPUT "AFL_TARGET_ENV with value "
+
 static char *name_of(const char *setting)
 {
     return g_strndup(setting, strcspn(setting, "="));
@@ -125,6 +127,22 @@ GStrv environment_to_store(GStrv environment, GStrv ours, GStrv words)
     if (*withheld)
         stored = g_environ_setenv(stored, ENV_WITHHELD, withheld, true);
     return stored;
+}
+
+size_t environment_filter_output(OutputFilter *filter, char *text, size_t length)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < length; i++) {
+        char wanted = VALUE_IN_OUTPUT[filter->matched];
+        bool is_in_value = wanted == '\0';
+        if (is_in_value && text[i] != '\n')
+            continue;
+
+        filter->matched = text[i] == wanted ? filter->matched + 1 : 0;
+        text[kept++] = text[i];
+    }
+    return kept;
 }
 
 GStrv environment_with(GStrv environment, GStrv settings)

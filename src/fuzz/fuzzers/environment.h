@@ -18,5 +18,13 @@ char *environment_withheld(GStrv environment, GStrv ours);
  * that the words set are cut out of them too. */
 GStrv environment_to_store(GStrv environment, GStrv ours, GStrv words);
 
+/* Where a filter stands in a fuzzer's output, which comes in pieces. It starts zeroed. */
+typedef struct {
+    size_t matched;
+} OutputFilter;
+
+/* Cuts out the value of AFL_TARGET_ENV, which AFL++ prints. Returns the length that is left. */
+size_t environment_filter_output(OutputFilter *filter, char *text, size_t length);
+
 /* Takes over `environment`, and returns it with each NAME=VALUE of `settings` set. */
 GStrv environment_with(GStrv environment, GStrv settings);
