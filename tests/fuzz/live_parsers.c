@@ -7,6 +7,7 @@
 #include "cli/vpfuzz/commands.h"
 #include "cli/vpfuzz/fleet_page.h"
 #include "fuzz/bugs/journal.h"
+#include "fuzz/bugs/upgrade.h"
 #include "fuzz/engine/last_words.h"
 #include "fuzz/fleet/call.h"
 #include "fuzz/fleet/known.h"
@@ -160,6 +161,7 @@ void parse_output(const Case *c)
     fuzzer_stats_read_number(c->folder, "execs_done");
     g_free(last_words(c->path));
     artifact_free(artifact_from_text(c->text));
+    g_free(upgrade_command(c->text));
 }
 
 static void use_fuzzer(const Fuzzer *fuzzer)

@@ -1,5 +1,5 @@
 /* What is stored of a fuzzer's environment and command. */
-#include "fuzz/fuzzers/fuzzer.h"
+#include "fuzz/bugs/upgrade.h"
 
 #include <string.h>
 
@@ -52,10 +52,44 @@ static void only_what_differs_is_named(void)
     g_assert_cmpstr(of_fleet, ==, "");
 }
 
+static void old_commands_lose_their_values(void)
+{
+    static const char *const cases[][2] = {
+        {"", ""},
+        {"cd /a && /t env A=b \"$input\"", "cd /a && /t env A=b \"$input\""},
+        {"cd /a && env URL=word /t=1 x=y", ": needs URL; cd /a && /t=1 x=y"},
+        {"(input='/a b'; cd ' && env ' && cp \"$input\" f && env 'B=it'\\''s\n /word' LD_PRELOAD=x "
+         "A= /t)",
+         "(input='/a b'; : needs A B; cd ' && env ' && cp \"$input\" f && env LD_PRELOAD=x /t)"},
+        {"cd /a && env 'CUT=wor", "cd /a &&"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *once = upgrade_command(cases[i][0]);
+        g_autofree char *twice = upgrade_command(once);
+        g_assert_cmpstr(once, ==, cases[i][1]);
+        g_assert_cmpstr(twice, ==, once);
+    }
+}
+
+static void output_is_filtered_across_pieces(void)
+{
+    OutputFilter filter = {0};
+    g_autoptr(GString) kept = g_string_new(NULL);
+
+    for (const char *at = "[+] AFL_TARGET_ENV with value A=word\nnext\n"; *at; at++) {
+        char piece = *at;
+        g_string_append_len(kept, &piece, (gssize)environment_filter_output(&filter, &piece, 1));
+    }
+    g_assert_cmpstr(kept->str, ==, "[+] AFL_TARGET_ENV with value \nnext\n");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/environment/command-line", values_on_the_command_line_are_withheld);
     g_test_add_func("/environment/names", only_what_differs_is_named);
+    g_test_add_func("/environment/old-commands", old_commands_lose_their_values);
+    g_test_add_func("/environment/output", output_is_filtered_across_pieces);
     return g_test_run();
 }

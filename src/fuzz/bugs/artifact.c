@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-/* Class, id, whether it is claimed, whether it repeats, report, fuzzers, command. */
-#define TEXT_TYPE "(ssbsssay)"
+/* Class, id, whether it is claimed, whether it repeats, report, fuzzers, command, bug's id. */
+#define TEXT_TYPE "(ssbsssays)"
 
 const ClassFiles class_files[N_ARTIFACT_CLASSES] = {
     [ARTIFACT_CRASH] = {.name = "crash",
@@ -36,6 +36,7 @@ Artifact *artifact_copy(const Artifact *artifact)
     Artifact *copy = g_memdup2(artifact, sizeof *artifact);
 
     copy->id = g_strdup(artifact->id);
+    copy->input = g_strdup(artifact->input);
     copy->report = g_strdup(artifact->report);
     copy->fuzzers = g_strdup(artifact->fuzzers);
     copy->command = g_strdup(artifact->command);
@@ -49,6 +50,7 @@ void artifact_free(Artifact *artifact)
         return;
 
     g_free(artifact->id);
+    g_free(artifact->input);
     g_free(artifact->report);
     g_free(artifact->fuzzers);
     g_free(artifact->command);
@@ -58,9 +60,10 @@ void artifact_free(Artifact *artifact)
 
 char *artifact_to_text(const Artifact *artifact)
 {
-    g_autoptr(GVariant) entry = g_variant_ref_sink(g_variant_new(
-        "(ssbsss^ay)", class_files[artifact->class].name, artifact->id, artifact->is_claimed,
-        repeat_names[artifact->repeat], artifact->report, artifact->fuzzers, artifact->command));
+    g_autoptr(GVariant) entry = g_variant_ref_sink(
+        g_variant_new("(ssbsss^ays)", class_files[artifact->class].name, artifact->id,
+                      artifact->is_claimed, repeat_names[artifact->repeat], artifact->report,
+                      artifact->fuzzers, artifact->command, artifact->bug_id));
     return g_variant_print(entry, false);
 }
 
@@ -81,11 +84,12 @@ Artifact *artifact_from_text(const char *line)
     if (!entry)
         return NULL;
 
-    Artifact artifact = {.bug_id = ""};
+    Artifact artifact = {0};
     const char *class_name, *repeat_name;
     gboolean is_claimed;
-    g_variant_get(entry, "(&s&sb&s&s&s^&ay)", &class_name, &artifact.id, &is_claimed, &repeat_name,
-                  &artifact.report, &artifact.fuzzers, &artifact.command);
+    g_variant_get(entry, "(&s&sb&s&s&s^&ay&s)", &class_name, &artifact.id, &is_claimed,
+                  &repeat_name, &artifact.report, &artifact.fuzzers, &artifact.command,
+                  &artifact.bug_id);
     artifact.is_claimed = is_claimed;
 
     if (!artifact_is_id(artifact.id))

@@ -7,10 +7,11 @@
 typedef struct {
     ArtifactClass class;
     char *id;      /* the digest of the input */
+    char *input;   /* a path in the campaign, unless that is the usual one; or NULL */
     char *report;  /* a path in the campaign, or "" */
     char *fuzzers; /* the keys of those that may have found it, joined by blanks */
     char *command; /* that repeats it, for a shell; or "" */
-    char *bug_id;  /* that its table gives it; or "" */
+    char *bug_id;  /* that it was given earlier; or "" */
     Repeat repeat;
     /* Known to be this campaign's. Else another run may have saved it into the same folder, and it
      * counts only once it repeats. */

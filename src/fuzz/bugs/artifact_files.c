@@ -31,6 +31,9 @@ static void remove_below(const char *campaign, const char *name)
 
 char *store_input_name(const Artifact *artifact)
 {
+    if (artifact->input)
+        return g_strdup(artifact->input);
+
     const char *folder =
         artifact->is_claimed ? class_files[artifact->class].inputs : UNCLAIMED_FOLDER;
     return g_build_filename(folder, artifact->id, NULL);

@@ -5,12 +5,6 @@
 #include "base/text.h"
 #include "stopping/timeline/settings.h"
 
-#include <string.h>
-
-#define SUFFIX ".journal"
-/* Version 1 wrote a line "ID REPORT" after each rerun. */
-#define VERSION_1_SUFFIX ".crashes"
-
 struct JournalReader {
     char *folder;
     GHashTable *followers; /* by path */
@@ -22,7 +16,7 @@ bool journal_append(const char *instance, const Artifact *artifact, GError **err
 
     /* The first line end closes an entry that a full disk cut off. */
     g_autofree char *line = g_strconcat("\n", text, "\n", NULL);
-    g_autofree char *path = g_strconcat(instance, SUFFIX, NULL);
+    g_autofree char *path = g_strconcat(instance, JOURNAL_SUFFIX, NULL);
     return file_append(path, line, error);
 }
 
@@ -44,25 +38,6 @@ void journal_reader_free(JournalReader *reader)
     g_free(reader);
 }
 
-static Artifact *parse_version_1_entry(const char *line)
-{
-    g_auto(GStrv) parts = g_strsplit(line, " ", 2);
-    if (!parts[0] || !parts[1] || !artifact_is_id(parts[0]))
-        return NULL;
-
-    Artifact *artifact = artifact_new(ARTIFACT_CRASH, parts[0]);
-    text_set(&artifact->report, parts[1]);
-    artifact->repeat = *parts[1] ? REPEAT_YES : REPEAT_NO;
-    return artifact;
-}
-
-static Artifact *parse_entry(const char *path, const char *line)
-{
-    if (g_str_has_suffix(path, SUFFIX))
-        return artifact_from_text(line);
-    return parse_version_1_entry(line);
-}
-
 static Follower *follower_of(JournalReader *reader, const char *path)
 {
     if (!g_hash_table_contains(reader->followers, path))
@@ -73,8 +48,9 @@ static Follower *follower_of(JournalReader *reader, const char *path)
 GPtrArray *journal_read(JournalReader *reader, const char *instance, GPtrArray *own)
 {
     GPtrArray *entries = g_ptr_array_new_with_free_func((GDestroyNotify)artifact_free);
-    g_autoptr(GPtrArray) paths = folder_glob(reader->folder, "*{" SUFFIX "," VERSION_1_SUFFIX "}");
-    g_autofree char *own_name = instance ? g_strconcat(path_name(instance), SUFFIX, NULL) : NULL;
+    g_autoptr(GPtrArray) paths = folder_glob(reader->folder, "*" JOURNAL_SUFFIX);
+    g_autofree char *own_name =
+        instance ? g_strconcat(path_name(instance), JOURNAL_SUFFIX, NULL) : NULL;
 
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
@@ -83,7 +59,7 @@ GPtrArray *journal_read(JournalReader *reader, const char *instance, GPtrArray *
 
         const char *line;
         while ((line = follower_line(follower))) {
-            Artifact *entry = parse_entry(path, line);
+            Artifact *entry = artifact_from_text(line);
             if (!entry)
                 continue;
 

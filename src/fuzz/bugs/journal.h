@@ -4,6 +4,8 @@
 
 #include "fuzz/bugs/artifact.h"
 
+#define JOURNAL_SUFFIX ".journal"
+
 /* `instance` is the instance's path without a suffix, such as "campaign/instances/1". */
 bool journal_append(const char *instance, const Artifact *artifact, GError **error);
 

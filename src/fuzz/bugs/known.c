@@ -13,8 +13,15 @@ void known_add_bug(GHashTable *known, const Bug *bug)
 void known_add_ledger(GHashTable *known, const Ledger *ledger)
 {
     g_autoptr(BugStore) store = ledger_bugs(ledger);
-    for (guint i = 0; i < store->bugs->len; i++)
-        known_add_bug(known, store->bugs->pdata[i]);
+
+    for (guint i = 0; i < store->bugs->len; i++) {
+        const Bug *bug = store->bugs->pdata[i];
+        known_add_bug(known, bug);
+
+        /* A folder that finds it afresh names it after its key. */
+        const Testcase *testcase = bug->testcases->pdata[0];
+        g_hash_table_add(known, g_strdup(testcase->key));
+    }
 }
 
 bool known_add_campaign(GHashTable *known, const char *folder, GError **error)

@@ -4,9 +4,9 @@
 #include "base/table.h"
 #include "base/text.h"
 #include "fuzz/bugs/artifact_files.h"
+#include "fuzz/bugs/earlier_ids.h"
 
 #include <math.h>
-#include <string.h>
 
 #define COLUMNS "time_s report input report_s repeats command bug_id"
 #define REQUIRED_COLUMNS "time_s report input"
@@ -52,7 +52,6 @@ static const char *cell(const TableReader *table, const char *name)
     return table_text(table, table_column(table, name));
 }
 
-/* Version 1 had only the first three columns, and a report only for a crash that repeats. */
 static bool read_row(Ledger *ledger, ArtifactClass class, const TableReader *table, GError **error)
 {
     if (!artifact_is_id(cell(table, "input")))
@@ -71,8 +70,7 @@ static bool read_row(Ledger *ledger, ArtifactClass class, const TableReader *tab
         return false;
     }
 
-    if (!repeat_from_name(cell(table, "repeats"), &artifact->repeat))
-        artifact->repeat = *artifact->report ? REPEAT_YES : REPEAT_NO;
+    repeat_from_name(cell(table, "repeats"), &artifact->repeat);
     text_set(&artifact->command, cell(table, "command"));
     if (artifact_is_id(cell(table, "bug_id")))
         text_set(&artifact->bug_id, cell(table, "bug_id"));
@@ -124,6 +122,7 @@ Ledger *ledger_load(const char *campaign, GError **error)
     *ledger = (Ledger){.campaign = g_strdup(campaign),
                        .artifacts = g_ptr_array_new_with_free_func((GDestroyNotify)artifact_free),
                        .by_key = string_map_new(NULL),
+                       .earlier_ids = earlier_ids_read(campaign),
                        .reports = string_map_new((GDestroyNotify)crash_free)};
 
     for (ArtifactClass class = 0; class < N_ARTIFACT_CLASSES; class ++)
@@ -137,6 +136,7 @@ void ledger_free(Ledger *ledger)
     if (!ledger)
         return;
 
+    g_hash_table_unref(ledger->earlier_ids);
     g_hash_table_unref(ledger->reports);
     g_hash_table_unref(ledger->by_key);
     g_ptr_array_unref(ledger->artifacts);
@@ -228,6 +228,8 @@ void ledger_note(Ledger *ledger, const Artifact *entry, double time_s)
             artifact->report_s = time_s;
     }
 
+    if (!*artifact->bug_id && artifact_is_id(entry->bug_id))
+        text_set(&artifact->bug_id, entry->bug_id);
     if (*entry->fuzzers)
         text_set(&artifact->fuzzers, entry->fuzzers);
     if (*entry->command && (!*artifact->command || entry->repeat == REPEAT_YES))
@@ -242,6 +244,30 @@ void ledger_note(Ledger *ledger, const Artifact *entry, double time_s)
     ledger->has_changed = true;
 }
 
+/* Pending entries go first, since the outcome of a rerun can lie in a journal that is read before
+ * the one that names its input. */
+void ledger_note_all(Ledger *ledger, const GPtrArray *entries, double time_s)
+{
+    for (guint i = 0; i < entries->len; i++) {
+        const Artifact *entry = entries->pdata[i];
+        if (entry->repeat == REPEAT_PENDING)
+            ledger_note(ledger, entry, time_s);
+    }
+
+    for (guint i = 0; i < entries->len; i++) {
+        const Artifact *entry = entries->pdata[i];
+        if (entry->repeat != REPEAT_PENDING)
+            ledger_note(ledger, entry, time_s);
+    }
+
+    /* The fuzzer's report can come after a rerun that gave none. */
+    for (guint i = 0; i < entries->len; i++) {
+        const Artifact *entry = entries->pdata[i];
+        if (entry->repeat == REPEAT_PENDING && store_has_pending_report(ledger->campaign, entry))
+            ledger_note(ledger, entry, time_s);
+    }
+}
+
 const Crash *ledger_crash(const Ledger *ledger, const Artifact *artifact)
 {
     const Crash *crash = g_hash_table_lookup(ledger->reports, artifact->report);
@@ -250,17 +276,11 @@ const Crash *ledger_crash(const Ledger *ledger, const Artifact *artifact)
     return crash;
 }
 
-/* Version 1 kept one input for each report, under the report's name. */
-static void find_input(const Ledger *ledger, Testcase *testcase)
+/* A crash in a harness's set-up has none. */
+static void forget_absent_input(const Ledger *ledger, Testcase *testcase)
 {
-    if (file_exists_below(ledger->campaign, testcase->input))
-        return;
-
-    const char *report = path_name(testcase->report);
-    g_autofree char *shared = g_strdup_printf("%s/%.*s", class_files[ARTIFACT_CRASH].inputs,
-                                              (int)strcspn(report, "."), report);
-    bool is_shared = *report && file_exists_below(ledger->campaign, shared);
-    text_set(&testcase->input, is_shared ? shared : "");
+    if (!file_exists_below(ledger->campaign, testcase->input))
+        text_set(&testcase->input, "");
 }
 
 static void describe_artifact(const Artifact *artifact, Testcase *testcase)
@@ -278,7 +298,7 @@ Testcase *ledger_testcase(const Ledger *ledger, const Artifact *artifact)
 {
     Testcase *testcase = testcase_new();
     describe_artifact(artifact, testcase);
-    find_input(ledger, testcase);
+    forget_absent_input(ledger, testcase);
     return testcase;
 }
 
@@ -294,13 +314,14 @@ BugStore *ledger_bugs(const Ledger *ledger)
 
         g_autoptr(Testcase) testcase = testcase_of_crash(crash, DEFAULT_BUG_RULE);
         describe_artifact(artifact, testcase);
-        bug_store_add(store, testcase, artifact->bug_id);
+        const char *earlier = g_hash_table_lookup(ledger->earlier_ids, testcase->key);
+        bug_store_add(store, testcase, earlier && !*artifact->bug_id ? earlier : artifact->bug_id);
     }
 
     for (guint i = 0; i < store->bugs->len; i++) {
         const Bug *bug = store->bugs->pdata[i];
         for (guint j = 0; j < bug->testcases->len; j++)
-            find_input(ledger, bug->testcases->pdata[j]);
+            forget_absent_input(ledger, bug->testcases->pdata[j]);
     }
     return store;
 }

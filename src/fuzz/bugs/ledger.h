@@ -7,10 +7,11 @@
 
 typedef struct {
     char *campaign;
-    GPtrArray *artifacts; /* in the order in which they came */
-    GHashTable *by_key;   /* the same, by class and id */
-    GHashTable *reports;  /* the Crash in each report that a crash names */
-    bool has_changed;     /* since it was saved */
+    GPtrArray *artifacts;    /* in the order in which they came */
+    GHashTable *by_key;      /* the same, by class and id */
+    GHashTable *reports;     /* the Crash in each report that a crash names */
+    GHashTable *earlier_ids; /* see earlier_ids.h */
+    bool has_changed;        /* since it was saved */
 } Ledger;
 
 /* Writes nothing. A table that is absent is empty. */
@@ -22,6 +23,7 @@ bool ledger_save(Ledger *ledger, GError **error);
 
 /* Merges a journal's entry, at this age of the campaign. Entries may come twice. */
 void ledger_note(Ledger *ledger, const Artifact *entry, double time_s);
+void ledger_note_all(Ledger *ledger, const GPtrArray *entries, double time_s);
 /* NULL when there is none. */
 const Artifact *ledger_find(const Ledger *ledger, ArtifactClass class, const char *id);
 /* NULL for an artifact that is no crash or has no report. */

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "fuzz/bugs/artifact_files.h"
+#include "fuzz/bugs/upgrade.h"
 
 /* Of crashes with the same report from the fuzzer, one that repeats is enough. */
 #define MAX_TRIES_PER_REPORT 3
@@ -34,35 +35,11 @@ void triage_free(Triage *triage)
     g_free(triage);
 }
 
-/* Pending entries go first, since the outcome of a rerun can lie in a journal that is read before
- * the one that names its input. */
-static void note_entries(Ledger *ledger, const GPtrArray *entries, double time_s)
-{
-    for (guint i = 0; i < entries->len; i++) {
-        const Artifact *entry = entries->pdata[i];
-        if (entry->repeat == REPEAT_PENDING)
-            ledger_note(ledger, entry, time_s);
-    }
-
-    for (guint i = 0; i < entries->len; i++) {
-        const Artifact *entry = entries->pdata[i];
-        if (entry->repeat != REPEAT_PENDING)
-            ledger_note(ledger, entry, time_s);
-    }
-
-    /* The fuzzer's report can come after a rerun that gave none. */
-    for (guint i = 0; i < entries->len; i++) {
-        const Artifact *entry = entries->pdata[i];
-        if (entry->repeat == REPEAT_PENDING && store_has_pending_report(ledger->campaign, entry))
-            ledger_note(ledger, entry, time_s);
-    }
-}
-
 void triage_gather(Triage *triage, double time_s)
 {
     g_autoptr(GPtrArray) own = g_ptr_array_new();
     g_autoptr(GPtrArray) entries = journal_read(triage->reader, triage->instance, own);
-    note_entries(triage->ledger, entries, time_s);
+    ledger_note_all(triage->ledger, entries, time_s);
 
     for (guint i = 0; i < own->len; i++) {
         const Artifact *entry = own->pdata[i];
@@ -143,6 +120,9 @@ bool triage_next(Triage *triage, ArtifactTest must_wait, void *data, const Artif
 
 Ledger *triage_read_all(const char *campaign, GError **error)
 {
+    if (upgrade_is_due(campaign))
+        return upgrade_read_ledger(campaign, error);
+
     g_autoptr(Triage) triage = triage_open(campaign, NULL, error);
     if (!triage)
         return NULL;

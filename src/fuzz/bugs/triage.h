@@ -33,5 +33,6 @@ bool triage_next(Triage *triage, ArtifactTest must_wait, void *data, const Artif
 /* Puts the postponed artifacts back into the backlog. */
 void triage_resume(Triage *triage);
 
-/* A ledger with what the journals hold too, as after a kill. Writes nothing. */
+/* A ledger with what the journals hold too, as after a kill. Writes nothing, and reads a folder of
+ * any format. */
 Ledger *triage_read_all(const char *campaign, GError **error);

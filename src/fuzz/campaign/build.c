@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "fuzz/binary/elf_file.h"
 #include "fuzz/binary/probes.h"
-#include "fuzz/campaign/folder.h"
+#include "stopping/timeline/settings.h"
 
 #define COLUMNS "digest path"
 
@@ -122,33 +122,6 @@ bool build_was_replaced(const char *folder, const char *binary)
     return is_listed && !g_hash_table_contains(build.digests, digest);
 }
 
-static GHashTable *names_and_lines(const CoverageMap *coverage_map)
-{
-    GHashTable *set = string_map_new(NULL);
-
-    for (guint i = 0; i < coverage_map->probes->len; i++) {
-        const Probe *probe = coverage_map->probes->pdata[i];
-        g_hash_table_add(set, g_strdup_printf("%s:%u", probe->function, probe->line));
-    }
-    return set;
-}
-
-/* Version 1 kept no digests, so only a function that is new or has moved shows a change. */
-static bool has_unrecorded_function(const char *target, const CoverageMap *recorded)
-{
-    g_autoptr(CoverageMap) probes = coverage_map_new();
-    binary_read_probes(target, probes, NULL, NULL);
-
-    g_autoptr(GHashTable) before = names_and_lines(recorded);
-    g_autoptr(GHashTable) now = names_and_lines(probes);
-
-    g_autoptr(GPtrArray) functions = string_map_keys(now);
-    for (guint i = 0; i < functions->len; i++)
-        if (!g_hash_table_contains(before, functions->pdata[i]))
-            return true;
-    return false;
-}
-
 static const char *changed_binary(const Binaries *build, const char *target)
 {
     g_autofree char *target_digest = target ? elf_file_digest(target) : NULL;
@@ -168,8 +141,7 @@ static const char *changed_binary(const Binaries *build, const char *target)
     return NULL;
 }
 
-bool build_compare(const char *folder, const char *target, const CoverageMap *recorded,
-                   char **changed, GError **error)
+bool build_compare(const char *folder, const char *target, char **changed, GError **error)
 {
     *changed = NULL;
 
@@ -180,7 +152,5 @@ bool build_compare(const char *folder, const char *target, const CoverageMap *re
 
     if (build.paths->len)
         *changed = g_strdup(changed_binary(&build, target));
-    else if (target && recorded->probes->len && has_unrecorded_function(target, recorded))
-        *changed = g_strdup(target);
     return true;
 }

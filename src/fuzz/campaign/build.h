@@ -16,6 +16,5 @@ void build_check_probes(GHashTable *paths, const CoverageMap *run, GPtrArray *wa
 /* Is the file at this path listed, with another digest than it has now? */
 bool build_was_replaced(const char *folder, const char *binary);
 /* Sets `changed` to the path of a binary that is not the one recorded, or to NULL. `target` is NULL
- * when the command does not show it. `recorded` has the functions of the record. */
-bool build_compare(const char *folder, const char *target, const CoverageMap *recorded,
-                   char **changed, GError **error);
+ * when the command does not show it. */
+bool build_compare(const char *folder, const char *target, char **changed, GError **error);

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "fuzz/bugs/collector.h"
+#include "fuzz/bugs/upgrade.h"
 #include "fuzz/campaign/build.h"
 #include "fuzz/campaign/campaign_leader.h"
 #include "fuzz/campaign/startup.h"
@@ -71,6 +72,11 @@ static bool check_build(const Campaign *campaign, bool is_first, GError **error)
 
     if (is_first)
         return startup_prepare_folder(campaign->options, target, error);
+    if (upgrade_is_due(folder))
+        return fail(
+            error,
+            "%s: another release of vpfuzz runs in it; stop that first, or choose another -o",
+            folder);
     if (target && build_was_replaced(folder, target))
         return fail(error,
                     "%s: was rebuilt since the campaign in %s started; stop its instances first, "

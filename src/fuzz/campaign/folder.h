@@ -4,7 +4,6 @@
 #include "base/error.h"
 
 #define BUILDS_FOLDER "builds"
-#define BINARIES_FILE "binaries.csv"
 
 /* Fails if going on in this folder would lose or mix up anything. Writes nothing. */
 bool folder_check_parts(const char *folder, GError **error);

@@ -2,8 +2,10 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "fuzz/bugs/earlier_ids.h"
 #include "fuzz/bugs/known.h"
 #include "fuzz/bugs/triage.h"
+#include "fuzz/bugs/upgrade.h"
 #include "fuzz/campaign/build.h"
 #include "fuzz/campaign/folder.h"
 #include "fuzz/campaign/record.h"
@@ -24,18 +26,18 @@ bool startup_check_folder(const RunOptions *options, GError **error)
 
 static bool archive_if_rebuilt(const RunOptions *options, const char *target, GError **error)
 {
+    g_autofree char *changed = NULL;
+    if (!build_compare(options->folder, target, &changed, error))
+        return false;
+    if (!changed && !options->is_rebuilt)
+        return true;
+
     g_autoptr(Triage) triage = triage_open(options->folder, NULL, error);
     if (!triage)
         return false;
     g_autoptr(Record) record = record_load(options->folder, PLAIN_RECORD, triage->ledger, error);
     if (!record)
         return false;
-
-    g_autofree char *changed = NULL;
-    if (!build_compare(options->folder, target, record->functions, &changed, error))
-        return false;
-    if (!changed && !options->is_rebuilt)
-        return true;
 
     /* The old tables must first get what only the journals hold. */
     triage_gather(triage, record_length_s(record));
@@ -53,7 +55,7 @@ static bool archive_if_rebuilt(const RunOptions *options, const char *target, GE
     return true;
 }
 
-static bool add_earlier_bugs(const char *folder, GHashTable *known, GError **error)
+static bool take_up_earlier_bugs(const char *folder, GHashTable *known, GError **error)
 {
     g_autoptr(Ledger) ledger = ledger_load(folder, error);
     if (!ledger)
@@ -63,10 +65,26 @@ static bool add_earlier_bugs(const char *folder, GHashTable *known, GError **err
     g_autoptr(GPtrArray) archives = folder_glob(folder, BUILDS_FOLDER "/*/" SETTINGS_FILE);
     for (guint i = 0; i < archives->len; i++) {
         g_autofree char *archive = g_path_get_dirname(archives->pdata[i]);
-        if (!known_add_campaign(known, archive, error))
+        g_autoptr(Ledger) archived = triage_read_all(archive, error);
+        if (!archived)
+            return false;
+
+        g_autoptr(BugStore) bugs = ledger_bugs(archived);
+        known_add_ledger(known, archived);
+        earlier_ids_add(ledger->earlier_ids, bugs);
+    }
+    return earlier_ids_write(ledger->earlier_ids, folder, error);
+}
+
+bool startup_upgrade_folder(const char *folder, const char *target, GError **error)
+{
+    g_autoptr(GPtrArray) archives = folder_glob(folder, BUILDS_FOLDER "/*/" SETTINGS_FILE);
+    for (guint i = 0; i < archives->len; i++) {
+        g_autofree char *archive = g_path_get_dirname(archives->pdata[i]);
+        if (!upgrade_folder(archive, NULL, error))
             return false;
     }
-    return true;
+    return upgrade_folder(folder, target, error);
 }
 
 bool startup_prepare_folder(const RunOptions *options, const char *target, GError **error)
@@ -79,11 +97,13 @@ bool startup_prepare_folder(const RunOptions *options, const char *target, GErro
         if (!archive)
             return false;
     }
+    if (!startup_upgrade_folder(options->folder, target, error))
+        return false;
     if (settings_exist(options->folder) && !archive_if_rebuilt(options, target, error))
         return false;
 
     g_autoptr(GHashTable) known = string_map_new(NULL);
-    if (!add_earlier_bugs(options->folder, known, error))
+    if (!take_up_earlier_bugs(options->folder, known, error))
         return false;
     return team_share_known(options->folder, known, error);
 }

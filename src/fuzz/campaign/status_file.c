@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "fuzz/bugs/listing_fields.h"
 #include "fuzz/bugs/triage.h"
+#include "fuzz/bugs/upgrade.h"
 #include "fuzz/campaign/team.h"
-#include "stopping/forecast/forecast_file.h"
 
 #include <math.h>
 
@@ -117,21 +117,14 @@ Status *status_read(const char *path, GError **error)
     if (!object)
         return NULL;
 
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (upgrade_is_due(folder))
+        upgrade_status(object, folder);
+
     g_autoptr(Status) status = status_new();
     if (!fields_read(status_fields, object, status, path, error))
         return NULL;
     return g_steal_pointer(&status);
-}
-
-static void add_missing_forecast(Status *status, const char *folder)
-{
-    if (!isnan(status->forecast.figures.age_s))
-        return;
-
-    g_autoptr(Record) record = record_load_plain(folder, NULL);
-    Forecaster forecaster;
-    if (record && forecaster_load(NULL, &forecaster, NULL))
-        status_add_forecast(status, record, &forecaster);
 }
 
 /* The folder may have moved, or have artifacts that came after its status. */
@@ -174,7 +167,6 @@ Status *status_load(const char *folder, GPtrArray *warnings, GError **error)
     if (!has_ended)
         status->state = team_is_running(folder) ? CAMPAIGN_RUNNING : CAMPAIGN_KILLED;
 
-    add_missing_forecast(status, folder);
     update_listing(&status->listing, folder, warnings);
     return status;
 }

@@ -6,6 +6,7 @@
 #include "fuzz/binary/probes.h"
 #include "fuzz/bugs/artifact_files.h"
 #include "fuzz/bugs/reproduce.h"
+#include "fuzz/campaign/build.h"
 #include "fuzz/exec/tracer.h"
 #include "fuzz/import/afl_output.h"
 #include "fuzz/import/corpus_folder.h"
@@ -256,11 +257,18 @@ static bool check_coverage(const Importer *importer, GError **error)
 static bool rerun_history(Importer *importer, const History *history, const ImportOptions *options,
                           Record *record, GError **error)
 {
-    if (!start_target(importer, importer->fuzzers->pdata[0], options, error))
+    const Fuzzer *fuzzer = importer->fuzzers->pdata[0];
+    if (!start_target(importer, fuzzer, options, error))
         return false;
     if (!add_samples(importer, history, options->sample_s, record, error))
         return false;
-    return check_coverage(importer, error);
+    if (!check_coverage(importer, error))
+        return false;
+
+    /* A run that goes on in the folder can then tell whether it has the same build. */
+    g_autoptr(GHashTable) binaries = string_map_new(NULL);
+    g_hash_table_add(binaries, g_strdup(fuzzer->target));
+    return build_note(record->folder, binaries, error);
 }
 
 static History *load_history(const ImportOptions *options, GPtrArray *warnings, GError **error)

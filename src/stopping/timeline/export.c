@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/json.h"
 #include "base/scratch.h"
+#include "base/table.h"
 #include "base/text.h"
 #include "stopping/timeline/blocks.h"
 #include "stopping/timeline/sample_file.h"
@@ -11,8 +12,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-#define COPIED_PARTS                                                                               \
-    "{" BLOCKS_FILE "," CRASHES_FILE "," SCHEDULE_FILE "," PREDICTIONS_FILE "}{,.gz,.xz}"
+#define COPIED_PARTS "{" BLOCKS_FILE "," SCHEDULE_FILE "," PREDICTIONS_FILE "}{,.gz,.xz}"
 
 /* A subject's name is the user's text, and must not make a folder that is nameless or hidden, or
  * that lies above the tree. */
@@ -62,6 +62,34 @@ static bool write_settings(const Source *source, const char *folder, GError **er
     return file_write_below(folder, SETTINGS_FILE, text, error);
 }
 
+/* The commands are left out, since they are for this machine and for inputs that stay behind. */
+static bool write_crashes(const Source *source, const char *folder, GError **error)
+{
+    g_autofree char *path = folder_find(source->folder, CRASHES_FILE);
+    if (!path)
+        return true;
+
+    g_autoptr(TableReader) table = table_open(path, "time_s", error);
+    if (!table)
+        return false;
+
+    const GPtrArray *header = table_header(table);
+    int command = table_column(table, "command");
+    g_autoptr(GString) out = g_string_new(NULL);
+    for (int i = 0; i < (int)header->len; i++)
+        if (i != command)
+            table_put_text(out, header->pdata[i]);
+    table_end_row(out);
+
+    while (table_next(table, error)) {
+        for (int i = 0; i < (int)header->len; i++)
+            if (i != command)
+                table_copy_cell(out, table, i);
+        table_end_row(out);
+    }
+    return !table_failed(table) && file_write_below(folder, CRASHES_FILE, out, error);
+}
+
 static bool append_report(const Sample *sample, void *path, GError **error)
 {
     g_autoptr(GString) line = g_string_new(NULL);
@@ -103,6 +131,8 @@ char *campaign_export(const Source *source, const char *tree, GError **error)
     if (!write_settings(source, folder, error))
         return NULL;
     if (!write_reports(source, folder, error))
+        return NULL;
+    if (!write_crashes(source, folder, error))
         return NULL;
     if (!copy_files(source->folder, COPIED_PARTS, folder, "", error))
         return NULL;

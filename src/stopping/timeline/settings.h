@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-#define CAMPAIGN_VERSION 2
+#define CAMPAIGN_VERSION 3
 #define DEFAULT_MAX_TIME_S (24 * 3600.0)
 
 #define SETTINGS_FILE "campaign.json"
@@ -13,6 +13,7 @@
 #define CRASHES_FILE "crashes.csv"
 #define SCHEDULE_FILE "schedule.csv"
 #define PREDICTIONS_FILE "predictions.csv"
+#define BINARIES_FILE "binaries.csv"
 #define STATUS_FILE "status.json"
 #define RESULT_FILE "result.json"
 #define REPORTS_FOLDER "crashes"
