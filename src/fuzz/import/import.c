@@ -7,7 +7,7 @@
 #include "fuzz/bugs/artifact_files.h"
 #include "fuzz/bugs/reproduce.h"
 #include "fuzz/campaign/build.h"
-#include "fuzz/exec/tracer.h"
+#include "fuzz/exec/coverage_runner.h"
 #include "fuzz/import/afl_output.h"
 #include "fuzz/import/corpus_folder.h"
 
@@ -21,9 +21,7 @@ typedef struct {
     ImportTally *tally;
     GPtrArray *fuzzers; /* with the one fuzzer that says how to run the target */
     ReproduceOptions reproducing;
-    ProbeRunner *runner; /* for a target with probes */
-    Tracer *tracer;      /* for any other, until it fails */
-    GError *tracer_failure;
+    CoverageRunner *runner;
     CoverageMap *total;
     GHashTable *seen;             /* ids of the queue's inputs */
     guint next_input, next_edges; /* the first of the history's that are not added yet */
@@ -79,42 +77,13 @@ static Fuzzer *fuzzer_of_target(const History *history, const char *const *comma
     return afl_output_fuzzer(history, (const char **)target);
 }
 
-static bool run_with_probes(Importer *importer, const GString *input, TraceEnd *end, GError **error)
-{
-    if (!probe_runner_run(importer->runner, input, end, error))
-        return false;
-
-    const CoverageMap *run = probe_runner_coverage(importer->runner);
-    for (guint i = 0; i < run->probes->len; i++) {
-        const Probe *probe = run->probes->pdata[i];
-
-        /* Both lists grow in the same order. */
-        if (i == importer->total->probes->len)
-            coverage_map_add(importer->total, probe->file, probe->function, probe->line,
-                             probe->block);
-
-        Probe *sum = importer->total->probes->pdata[i];
-        if (probe->inputs > 0)
-            sum->inputs++;
-    }
-    return true;
-}
-
 static bool add_coverage(Importer *importer, const SavedInput *saved, const GString *input,
                          GError **error)
 {
-    TraceEnd end = TRACE_ENDED;
-    if (importer->runner && !run_with_probes(importer, input, &end, error))
+    TraceEnd end;
+    if (!coverage_runner_run(importer->runner, input, saved->is_artifact, &end, error))
         return false;
 
-    /* After a failed trace the import goes on, since edges may be enough. */
-    if (importer->tracer) {
-        if (!tracer_run(importer->tracer, input, saved->is_artifact, &end,
-                        &importer->tracer_failure))
-            g_clear_pointer(&importer->tracer, tracer_free);
-    }
-
-    importer->total->inputs++;
     if (end == TRACE_TIMED_OUT && !saved->is_artifact)
         strings_add(importer->tally->timed_out, saved->path);
     return true;
@@ -232,25 +201,21 @@ static bool start_target(Importer *importer, const Fuzzer *fuzzer, const ImportO
         return fail(error, "%s: no such program", options->command[0]);
 
     Invocation *invocation = fuzzer->kind->invocation(fuzzer, 0);
-    if (binary_has_runtime(fuzzer->target))
-        importer->runner = probe_runner_new(invocation, options->scratch, options->limit_s, error);
-    else
-        importer->tracer =
-            tracer_new(invocation, options->scratch, options->limit_s, importer->total);
-    return importer->runner || importer->tracer;
+    importer->runner =
+        coverage_runner_new(invocation, options->scratch, options->limit_s, importer->total, error);
+    return importer->runner != NULL;
 }
 
 static bool check_coverage(const Importer *importer, GError **error)
 {
-    if (!importer->tracer_failure)
+    const char *missing = coverage_runner_missing(importer->runner);
+    if (!missing)
         return true;
     if (!importer->total->edges)
-        return fail(error, "neither functions nor edges can be measured. %s",
-                    importer->tracer_failure->message);
+        return fail(error, "neither functions nor edges can be measured. %s", missing);
 
     warning_add(importer->tally->warnings,
-                "functions cannot be measured, so there are only edges. %s",
-                importer->tracer_failure->message);
+                "functions cannot be measured, so there are only edges. %s", missing);
     return true;
 }
 
@@ -321,8 +286,6 @@ bool import_folder(const ImportOptions *options, Record *record, Ledger *ledger,
                          .seen = seen};
     bool is_done = rerun_history(&importer, history, options, record, error);
 
-    probe_runner_free(importer.runner);
-    tracer_free(importer.tracer);
-    g_clear_error(&importer.tracer_failure);
+    coverage_runner_free(importer.runner);
     return is_done;
 }
