@@ -190,3 +190,14 @@ build_stored() {
     gate 3
     same "$(bugs id new | sort)" "$mended true" "$open false" "$of_diff false"
 }
+
+@test "a stored fleet shows no password, and loses those of a target that has gone" {
+    cp -r "$STORED/fleet-1" fleet
+    grep -rl 'cd /src && ' fleet | xargs sed -i 's|cd /src && |&env DB_PASSWORD=hunter2 |'
+    run -0 vpfuzz status fleet --details
+    [[ $output == *DB_PASSWORD* && $output != *hunter2* ]]
+
+    build b '' ''
+    gate 0
+    run -1 grep -rl hunter2 fleet
+}

@@ -28,8 +28,8 @@ typedef enum {
 typedef struct Field {
     const char *key;
     FieldType type;
-    size_t offset;
     EmptyForm empty;
+    size_t offset;
     const char *const *words;   /* ends in NULL */
     const struct Field *fields; /* ends in FIELDS_END */
     void *(*create)(void);      /* a list's next struct */

@@ -288,7 +288,7 @@ Ledger *upgrade_read_ledger(const char *folder, GError **error)
 
 /* --- The status --- */
 
-static void upgrade_commands(json_t *list)
+static void upgrade_list(json_t *list)
 {
     for (size_t i = 0; i < json_array_size(list); i++) {
         json_t *item = json_array_get(list, i);
@@ -330,15 +330,20 @@ static void add_forecast(json_t *status, const char *folder)
     json_object_set_new(status, "forecast", forecast);
 }
 
-void upgrade_status(json_t *status, const char *folder)
+void upgrade_commands(json_t *document)
 {
     const char *key;
     json_t *value;
-    json_object_foreach(status, key, value)
+    json_object_foreach(document, key, value)
     {
         if (g_str_has_suffix(key, "_list"))
-            upgrade_commands(value);
+            upgrade_list(value);
     }
+}
+
+void upgrade_status(json_t *status, const char *folder)
+{
+    upgrade_commands(status);
 
     if (!json_is_object(json_at(status, "forecast")))
         add_forecast(status, folder);

@@ -11,6 +11,8 @@ bool upgrade_is_due(const char *folder);
 Ledger *upgrade_read_ledger(const char *folder, GError **error);
 /* `status` is the content of the folder's status.json or result.json. */
 void upgrade_status(json_t *status, const char *folder);
+/* Does upgrade_command to those in its lists. */
+void upgrade_commands(json_t *document);
 /* A stored repeat command, with or without its input. Of the variables whose values may not be
  * stored, it keeps only the names. A command of the present format stays as it is. */
 char *upgrade_command(const char *command);

@@ -16,7 +16,10 @@
 #define SCRIPT_LIMIT_S 30
 /* Should a script reach the real binary after all, this makes that end. */
 #define LAST_WORD "-runs=0"
-#define STAND_IN "#!/bin/sh\nprintf '%s\\0' \"$@\" >\"$0.words\"\nenv -0 >\"$0.environment\"\n"
+/* The stand-in tells through a pipe, since the environment may hold secrets. */
+#define MARK "greenfuzz-stand-in"
+#define STAND_IN                                                                                   \
+    "#!/bin/sh\nprintf '%s\\0' '' " MARK " \"$@\" " MARK "\nenv -0\nprintf '%s\\0' " MARK "\n"
 
 char *fuzztest_binary(const char *script)
 {
@@ -53,36 +56,39 @@ static bool write_program(const char *path, const char *text, GError **error)
     return true;
 }
 
-/* The strings that the stand-in wrote, with the real folder in place of its own. */
-static GPtrArray *read_told(const char *stand_in, const char *suffix, const char *folder)
+/* The strings after so many marks, with the real folder in place of the stand-in's. */
+static GPtrArray *read_told(const GString *output, size_t part, const char *own_folder,
+                            const char *folder)
 {
-    g_autofree char *path = g_strconcat(stand_in, suffix, NULL);
-    g_autofree char *own_folder = g_path_get_dirname(stand_in);
-    g_autoptr(GString) told = file_read(path, NULL);
     GPtrArray *strings = strings_new();
+    size_t marks = 0;
 
-    for (size_t at = 0; told && at < told->len; at += strlen(told->str + at) + 1) {
-        GString *string = g_string_new(told->str + at);
-        g_string_replace(string, own_folder, folder, 0);
-        g_ptr_array_add(strings, g_string_free(string, false));
+    for (size_t at = 0; at < output->len; at += strlen(output->str + at) + 1) {
+        if (g_str_equal(output->str + at, MARK)) {
+            marks++;
+        } else if (marks == part) {
+            GString *string = g_string_new(output->str + at);
+            g_string_replace(string, own_folder, folder, 0);
+            g_ptr_array_add(strings, g_string_free(string, false));
+        }
     }
     return strings;
 }
 
-static bool run_beside(const char *script, const char *stand_in, GError **error)
+static GString *run_beside(const char *script, const char *stand_in, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(stand_in);
     g_autofree char *copy = g_build_filename(folder, path_name(script), NULL);
     g_autoptr(GString) text = file_read(script, error);
     if (!text || !write_program(copy, text->str, error) ||
         !write_program(stand_in, STAND_IN, error))
-        return false;
+        return NULL;
 
-    g_autoptr(GString) output =
+    GString *output =
         process_run((const char *[]){copy, LAST_WORD, NULL}, folder, SCRIPT_LIMIT_S, error);
     if (!output)
         g_prefix_error(error, "%s: ", script);
-    return output != NULL;
+    return output;
 }
 
 static bool make_executable(const char *binary, GError **error)
@@ -104,16 +110,17 @@ GStrv fuzztest_words(const char *script, GStrv *environment, GError **error)
         return NULL;
 
     g_autofree char *stand_in = g_build_filename(scratch->path, path_name(binary), NULL);
-    if (!run_beside(script, stand_in, error))
+    g_autoptr(GString) output = run_beside(script, stand_in, error);
+    if (!output)
         return NULL;
 
-    g_autoptr(GPtrArray) words = read_told(stand_in, ".words", folder);
+    g_autoptr(GPtrArray) words = read_told(output, 1, scratch->path, folder);
     int own = strings_find(words, LAST_WORD);
     if (own < 0)
         return fail_null(error, "%s: does not pass its arguments on to the %s beside it", script,
                          path_name(binary));
 
-    g_autoptr(GPtrArray) settings = read_told(stand_in, ".environment", folder);
+    g_autoptr(GPtrArray) settings = read_told(output, 2, scratch->path, folder);
     g_ptr_array_add(settings, NULL);
     *environment = environment_with(*environment, (GStrv)settings->pdata);
 

@@ -1,6 +1,7 @@
 #include "fuzz/fleet/result_file.h"
 
 #include "fuzz/bugs/listing_fields.h"
+#include "fuzz/bugs/upgrade.h"
 #include "fuzz/campaign/status_file.h"
 #include "fuzz/fleet/target_fields.h"
 
@@ -124,6 +125,10 @@ FleetResult *fleet_result_read(const char *path, GError **error)
     g_autoptr(json_t) document = json_read_file(path, error);
     if (!document)
         return NULL;
+
+    /* Only an old result lacks this key. */
+    if (!json_object_get(document, "failure"))
+        upgrade_commands(document);
 
     g_autoptr(FleetResult) result = fleet_result_new();
     if (!fields_read(result_fields, document, result, path, error))

@@ -3,9 +3,11 @@
 #include "base/helper.h"
 #include "base/text.h"
 #include "base/waiting.h"
+#include "fuzz/campaign/startup.h"
 #include "fuzz/fleet/call.h"
 #include "fuzz/fleet/intake.h"
 #include "fuzz/fleet/worker.h"
+#include "stopping/timeline/settings.h"
 
 #include <signal.h>
 #include <string.h>
@@ -148,6 +150,16 @@ static void run_workers(Task *task)
     wait_for_workers(task, workers);
 }
 
+/* No worker opens such a target's campaign, which may hold values that must no longer be stored. */
+static void upgrade_absent(const Fleet *fleet, const char *name, GPtrArray *warnings)
+{
+    g_autofree char *folder = fleet_target_folder(fleet, name);
+    g_autoptr(GError) cause = NULL;
+
+    if (settings_exist(folder) && !startup_upgrade_folder(folder, NULL, &cause))
+        warning_add(warnings, "%s", cause->message);
+}
+
 bool task_work(Task *task, GPtrArray *warnings, GError **error)
 {
     run_workers(task);
@@ -172,6 +184,8 @@ bool task_work(Task *task, GPtrArray *warnings, GError **error)
         g_autoptr(GError) cause = NULL;
         if (!intake_campaign(task->state, task->fleet, target->name, &cause))
             note_failure(task, cause->message);
+        if (!call_target(task->state, target->name))
+            upgrade_absent(task->fleet, target->name, warnings);
     }
     return true;
 }
