@@ -119,8 +119,9 @@ static bool supervise(World *world, Instance *instance)
     campaign_step(instance->campaign, world->now_s);
     g_assert_no_error((GError *)campaign_error(instance->campaign));
 
-    bool is_over = campaign_result(instance->campaign)->reason == END_SATURATED;
-    if (campaign_has_ended(instance->campaign) || chance(world, 0.005))
+    bool has_ended = campaign_has_ended(instance->campaign);
+    bool is_over = has_ended && campaign_result(instance->campaign)->reason == END_SATURATED;
+    if (has_ended || chance(world, 0.005))
         g_clear_pointer(&instance->campaign, campaign_free);
     return is_over;
 }

@@ -197,7 +197,7 @@ static Job next_turn(const Planner *planner)
 {
     const Fleet *fleet = planner->fleet;
     size_t count = fleet->targets->len;
-    g_autofree SharingTarget *targets = g_new(SharingTarget, count);
+    g_autofree SharingTarget *targets = g_new0(SharingTarget, count);
     size_t sharers = describe_targets(planner, targets);
     bool others_have_jobs = load_of(planner, NULL, ANY_SLOT).workers > 0;
 
