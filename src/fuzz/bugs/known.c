@@ -1,6 +1,6 @@
 #include "fuzz/bugs/known.h"
 
-#include "fuzz/bugs/triage.h"
+#include "fuzz/bugs/backlog.h"
 #include "stopping/timeline/settings.h"
 
 void known_add_bug(GHashTable *known, const Bug *bug)
@@ -30,7 +30,7 @@ bool known_add_campaign(GHashTable *known, const char *folder, GError **error)
     if (!settings)
         return false;
 
-    g_autoptr(Ledger) ledger = triage_read_all(folder, error);
+    g_autoptr(Ledger) ledger = ledger_read_all(folder, error);
     if (!ledger)
         return false;
 

@@ -72,7 +72,7 @@ void campaign_free(Campaign *campaign)
     director_free(campaign->director);
     campaign->engine->kind->free(campaign->engine);
     sampler_free(campaign->sampler);
-    triage_free(campaign->triage);
+    backlog_free(campaign->backlog);
     counts_free(campaign->counts);
     team_free(campaign->team);
 
@@ -130,8 +130,8 @@ static void complete_result(Campaign *campaign)
     campaign->result = status_new();
     campaign->result->reason = campaign->reason;
     campaign->others_go_on = team_has_others(campaign->team);
-    if (campaign->triage)
-        listing_fill(&campaign->result->listing, campaign->triage->ledger, campaign->known);
+    if (campaign->backlog)
+        listing_fill(&campaign->result->listing, campaign->backlog->ledger, campaign->known);
 }
 
 static double delay_until_next_step_s(const Campaign *campaign)
@@ -180,13 +180,14 @@ bool campaign_is_fuzzing(const Campaign *campaign)
 RunFigures campaign_run_figures(Campaign *campaign)
 {
     const CoverageMap *run = campaign_run_counts(campaign);
-    const Triage *triage = campaign->triage;
+    const Backlog *backlog = campaign->backlog;
 
     return (RunFigures){.inputs = (double)run->inputs,
                         .cpu_s = run->cpu_s,
                         .edges = run->edges,
                         .has_loaded = campaign->engine->has_loaded,
-                        .has_artifacts = triage && triage->own_inputs > campaign->earlier_artifacts,
+                        .has_artifacts =
+                            backlog && backlog->own_inputs > campaign->earlier_artifacts,
                         .others_go_on = campaign->others_go_on,
                         .fuzzer_status = campaign->engine->status,
                         .log = campaign->engine->log};
@@ -194,7 +195,7 @@ RunFigures campaign_run_figures(Campaign *campaign)
 
 const Ledger *campaign_ledger(const Campaign *campaign)
 {
-    return campaign->triage ? campaign->triage->ledger : NULL;
+    return campaign->backlog ? campaign->backlog->ledger : NULL;
 }
 
 bool campaign_has_ended(const Campaign *campaign)

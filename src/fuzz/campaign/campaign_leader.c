@@ -20,7 +20,7 @@ Status *campaign_current_status(const Campaign *campaign)
 bool campaign_publish_status(Campaign *campaign, GError **error)
 {
     const RunOptions *options = campaign->options;
-    Ledger *ledger = campaign->triage->ledger;
+    Ledger *ledger = campaign->backlog->ledger;
 
     g_autoptr(Status) status = campaign_current_status(campaign);
     if (options->on_status && record_length_s(campaign->sampler->record) > 0 && !campaign->reason)
@@ -34,11 +34,11 @@ bool campaign_publish_status(Campaign *campaign, GError **error)
 
 bool campaign_become_leader(Campaign *campaign, GError **error)
 {
-    if (!campaign_open_triage(campaign, error))
+    if (!campaign_open_backlog(campaign, error))
         return false;
 
     campaign->sampler =
-        sampler_new(campaign->options, &campaign->criterion, campaign->triage->ledger,
+        sampler_new(campaign->options, &campaign->criterion, campaign->backlog->ledger,
                     campaign->counts, campaign_run_counts(campaign), error);
     if (!campaign->sampler)
         return false;
@@ -97,7 +97,7 @@ bool campaign_lead(Campaign *campaign, GError **error)
         return team_announce_end(campaign->team, campaign->reason, error);
     }
 
-    if (campaign->triage->ledger->has_changed && campaign->now_s >= campaign->next_save_s)
+    if (campaign->backlog->ledger->has_changed && campaign->now_s >= campaign->next_save_s)
         return campaign_publish_status(campaign, error);
     return true;
 }

@@ -89,7 +89,7 @@ static bool take_role(Campaign *campaign, GError **error)
 {
     if (team_take_lead(campaign->team))
         return campaign_become_leader(campaign, error);
-    return campaign_open_triage(campaign, error);
+    return campaign_open_backlog(campaign, error);
 }
 
 static bool open_folder(Campaign *campaign, GError **error)
@@ -107,7 +107,7 @@ static bool open_folder(Campaign *campaign, GError **error)
 
     campaign_gather_artifacts(campaign);
     if (is_first)
-        triage_adopt_pending(campaign->triage);
+        backlog_adopt_pending(campaign->backlog);
 
     return campaign_note_binaries(campaign, error);
 }
@@ -129,7 +129,7 @@ static bool begin(Campaign *campaign, GError **error)
     }
 
     campaign->clock.last_s = campaign->now_s;
-    campaign->earlier_artifacts = campaign->triage->own_inputs;
+    campaign->earlier_artifacts = campaign->backlog->own_inputs;
     campaign_enter_phase(campaign, PHASE_FUZZING);
     return campaign->engine->kind->start(campaign->engine, campaign->instance, is_resumed, error);
 }

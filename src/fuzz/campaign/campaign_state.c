@@ -67,14 +67,14 @@ bool campaign_note_binaries(Campaign *campaign, GError **error)
     return build_note(campaign->options->folder, paths, error);
 }
 
-bool campaign_open_triage(Campaign *campaign, GError **error)
+bool campaign_open_backlog(Campaign *campaign, GError **error)
 {
-    Triage *triage = triage_open(campaign->options->folder, campaign->instance, error);
-    if (!triage)
+    Backlog *backlog = backlog_open(campaign->options->folder, campaign->instance, error);
+    if (!backlog)
         return false;
 
-    triage_free(campaign->triage);
-    campaign->triage = triage;
+    backlog_free(campaign->backlog);
+    campaign->backlog = backlog;
     return true;
 }
 
@@ -91,7 +91,7 @@ static double time_of_new_artifacts_s(const Campaign *campaign)
 
 void campaign_gather_artifacts(Campaign *campaign)
 {
-    triage_gather(campaign->triage, time_of_new_artifacts_s(campaign));
+    backlog_gather(campaign->backlog, time_of_new_artifacts_s(campaign));
 }
 
 static bool awaits_fuzzer(const Artifact *artifact, void *data)
@@ -114,12 +114,12 @@ bool campaign_work_on_backlog(Campaign *campaign, bool *has_more, GError **error
         return true;
 
     if (campaign->phase != PHASE_FUZZING || campaign->fuzzers_seen != engine->fuzzers_seen)
-        triage_resume(campaign->triage);
+        backlog_resume(campaign->backlog);
     campaign->fuzzers_seen = engine->fuzzers_seen;
 
     campaign_gather_artifacts(campaign);
     const Artifact *next;
-    if (!triage_next(campaign->triage, awaits_fuzzer, engine, &next, error))
+    if (!backlog_next(campaign->backlog, awaits_fuzzer, engine, &next, error))
         return false;
     if (!next)
         return true;

@@ -2,7 +2,7 @@
  * leads or follows. */
 #pragma once
 
-#include "fuzz/bugs/triage.h"
+#include "fuzz/bugs/backlog.h"
 #include "fuzz/campaign/sampler.h"
 #include "fuzz/campaign/team.h"
 #include "fuzz/engine/engine.h"
@@ -30,7 +30,7 @@ typedef struct Campaign {
     GPtrArray *killed_runs; /* the .run files of the instances to recover */
     GHashTable *known;      /* the ids of the bugs that are not new */
     Counts *counts;
-    Triage *triage;
+    Backlog *backlog;
     Sampler *sampler; /* only the leader has one */
 
     Phase phase;
@@ -67,7 +67,7 @@ bool campaign_counts_are_in(Campaign *campaign);
 bool campaign_check_functions(Campaign *campaign, GError **error);
 bool campaign_note_binaries(Campaign *campaign, GError **error);
 /* Reads the tables of artifacts anew. */
-bool campaign_open_triage(Campaign *campaign, GError **error);
+bool campaign_open_backlog(Campaign *campaign, GError **error);
 void campaign_gather_artifacts(Campaign *campaign);
 /* Starts the next rerun if none is under way. Sets `has_more` while a rerun runs or waits. */
 bool campaign_work_on_backlog(Campaign *campaign, bool *has_more, GError **error);

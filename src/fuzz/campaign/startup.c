@@ -2,9 +2,9 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "fuzz/bugs/backlog.h"
 #include "fuzz/bugs/earlier_ids.h"
 #include "fuzz/bugs/known.h"
-#include "fuzz/bugs/triage.h"
 #include "fuzz/bugs/upgrade.h"
 #include "fuzz/campaign/build.h"
 #include "fuzz/campaign/folder.h"
@@ -32,16 +32,16 @@ static bool archive_if_rebuilt(const RunOptions *options, const char *target, GE
     if (!changed && !options->is_rebuilt)
         return true;
 
-    g_autoptr(Triage) triage = triage_open(options->folder, NULL, error);
-    if (!triage)
+    g_autoptr(Backlog) backlog = backlog_open(options->folder, NULL, error);
+    if (!backlog)
         return false;
-    g_autoptr(Record) record = record_load(options->folder, PLAIN_RECORD, triage->ledger, error);
+    g_autoptr(Record) record = record_load(options->folder, PLAIN_RECORD, backlog->ledger, error);
     if (!record)
         return false;
 
     /* The old tables must first get what only the journals hold. */
-    triage_gather(triage, record_length_s(record));
-    if (!ledger_save(triage->ledger, error))
+    backlog_gather(backlog, record_length_s(record));
+    if (!ledger_save(backlog->ledger, error))
         return false;
 
     g_autofree char *archive = folder_archive(options->folder, error);
@@ -65,7 +65,7 @@ static bool take_up_earlier_bugs(const char *folder, GHashTable *known, GError *
     g_autoptr(GPtrArray) archives = folder_glob(folder, BUILDS_FOLDER "/*/" SETTINGS_FILE);
     for (guint i = 0; i < archives->len; i++) {
         g_autofree char *archive = g_path_get_dirname(archives->pdata[i]);
-        g_autoptr(Ledger) archived = triage_read_all(archive, error);
+        g_autoptr(Ledger) archived = ledger_read_all(archive, error);
         if (!archived)
             return false;
 

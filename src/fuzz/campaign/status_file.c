@@ -2,8 +2,8 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "fuzz/bugs/backlog.h"
 #include "fuzz/bugs/listing_fields.h"
-#include "fuzz/bugs/triage.h"
 #include "fuzz/bugs/upgrade.h"
 #include "fuzz/campaign/team.h"
 
@@ -131,7 +131,7 @@ Status *status_read(const char *path, GError **error)
 static void update_listing(Listing *listing, const char *folder, GPtrArray *warnings)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Ledger) ledger = triage_read_all(folder, &error);
+    g_autoptr(Ledger) ledger = ledger_read_all(folder, &error);
     if (!ledger) {
         warning_add(warnings, "%s; the crashes are shown as they were last recorded",
                     error->message);

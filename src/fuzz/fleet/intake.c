@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "fuzz/bugs/artifact_files.h"
-#include "fuzz/bugs/triage.h"
+#include "fuzz/bugs/backlog.h"
 #include "fuzz/campaign/folder.h"
 #include "fuzz/fleet/corpus.h"
 #include "stopping/timeline/settings.h"
@@ -88,7 +88,7 @@ bool intake_campaign(FleetState *state, const Fleet *fleet, const char *name, GE
 
     /* A damaged campaign fails its own target, and must not keep the others from a report. */
     g_autofree char *folder = fleet_target_folder(fleet, name);
-    g_autoptr(Ledger) ledger = triage_read_all(folder, is_past ? NULL : error);
+    g_autoptr(Ledger) ledger = ledger_read_all(folder, is_past ? NULL : error);
     if (!ledger)
         return is_past;
 
@@ -144,7 +144,7 @@ bool intake_archives(FleetState *state, const Fleet *fleet, const char *name, GE
 
     for (size_t number = target->archives + 1; number <= last; number++) {
         g_autofree char *archive = folder_archive_path(folder, number);
-        g_autoptr(Ledger) ledger = triage_read_all(archive, error);
+        g_autoptr(Ledger) ledger = ledger_read_all(archive, error);
         if (!ledger)
             return false;
 

@@ -1,7 +1,7 @@
 #include "fuzz/fleet/summing.h"
 
 #include "base/text.h"
-#include "fuzz/bugs/triage.h"
+#include "fuzz/bugs/backlog.h"
 #include "fuzz/fleet/call.h"
 #include "fuzz/fleet/health.h"
 #include "fuzz/fleet/risks.h"
@@ -70,7 +70,7 @@ static void count_bugs(TargetResult *target, const GPtrArray *bugs)
 static size_t add_artifacts(FleetResult *result, TargetResult *target, const Fleet *fleet)
 {
     g_autofree char *folder = fleet_target_folder(fleet, target->name);
-    g_autoptr(Ledger) ledger = triage_read_all(folder, NULL);
+    g_autoptr(Ledger) ledger = ledger_read_all(folder, NULL);
     if (!ledger)
         return 0;
 
