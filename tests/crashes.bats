@@ -108,13 +108,13 @@ command_repeats() {
     done
 }
 
-@test "bugs that crash at one place are said to" {
+@test "crashes at one statement are variants of one bug" {
     write toy.c '#include <stdio.h>' '#include <stdlib.h>' "$BOOM" 'void one(void) { boom(); }' 'void two(void) { boom(); }' \
         'int main(void) { int c = getchar(); if (c == 88) one(); if (c == 89) two(); if (c == 90) abort(); return 0; }'
     afl-clang-fast -g -O0 -fsanitize=address toy.c -o toy
     for seed in a X Y Z; do write seeds/$seed $seed; done
     AFL_CRASHING_SEEDS_AS_NEW_CRASH=1 run -3 vpfuzz run -o c --max-time 1s --fail-on new -- afl-fuzz -i seeds -o out -- ./toy
-    said "These 3 bugs crash at 2 places"
+    same "$(field 'bug_list[] | "\(.function) \(.variants)"')" "boom 2" "main 1"
 }
 
 @test "a target that reads one fixed file is replayed once the fuzzer has stopped" {
@@ -175,9 +175,9 @@ command_repeats() {
 @test "--fail-on new fails for a bug that no earlier run and no --known campaign had" {
     libfuzzer '' "$ON_X"
     run -3 vpfuzz run -o nights/1 --fail-on new -- ./toy
-    said "Bug 1 (new): heap-buffer-overflow in boom at $PWD/toy.c:4"
+    said "(new): heap-buffer-overflow (write of 1) in boom at $PWD/toy.c:4"
     run -0 vpfuzz run -o nights/2 --fail-on new --known nights/1 -- ./toy
-    said "Bug 1 (known)"
+    said "(known)"
     run -0 vpfuzz run -o nights/1 --fail-on new -- ./toy
     run -3 vpfuzz run -o nights/3 --fail-on "new, CRASH" --known nights -- ./toy
     same "$(field 'new_bugs, .bug_list[0].new' nights/3)" 0 false

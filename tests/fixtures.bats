@@ -176,11 +176,19 @@ build_stored() {
     local crashes='if (IS("OPEN-BUG")) open_bug(); if (IS("DIFF-BUG")) diff_bug();'
     cp -r "$STORED/fleet-1" fleet
     same "$(field 'bug_list[].id' fleet | sort)" $open $of_diff
-    same "$(field 'bug_list[].id' fleet/targets/a/builds/1 | sort)" $mended $open
+    same "$(field 'bug_list[] | .id, .other_ids[]' fleet/targets/a/builds/1 | grep -e $mended -e $open | sort)" $mended $open
     diff -r "$STORED/fleet-1" fleet
 
-    # Only a call with --diff has seen that bug, so it is new to the first night.
+    # They crash at one statement, so they merge, and each old id finds the one that is left.
     build_stored "$crashes"
+    cp -r fleet merged
+    gate 0 -o merged
+    same "$(jq .bugs merged/result.json)" 1
+    for id in $open $mended $of_diff; do run -3 vpfuzz repeat merged "$id"; done
+
+    # Only a call with --diff has seen that bug, so it is new to the first night.
+    echo 'skip-frame boom' >.greenfuzz-triage
+
     gate 3
     same "$(bugs id new | sort)" "$open false" "$of_diff true"
     same "$(jq .version fleet/targets/a/{,builds/*/}campaign.json | sort -u)" 3

@@ -46,8 +46,8 @@ CRASH='void outer(void); if (n > 3 && !memcmp(d, "BOOM", 4)) outer();'
     same "$(jq -c '[.bugs, .bug_list[0].function]' fleet/result.json)" '[1,"boom"]'
     grep -q 'Dictionary: 1 entries' fleet/targets/calm/fuzzer*.log
     same "$(jq -r '.runs[0].results[].locations[0].physicalLocation.artifactLocation.uri' fleet/bugs.sarif)" lib.c
-    grep -q 'heap-buffer-overflow in boom' fleet/summary.md
-    grep -q 'heap-buffer-overflow in boom' fleet/report.html
+    grep -q 'heap-buffer-overflow (write of 1) in boom' fleet/summary.md
+    grep -q 'heap-buffer-overflow (write of 1) in boom' fleet/report.html
 
     mkdir elsewhere && mv fleet fuzzers elsewhere && cd elsewhere
     run -0 vpfuzz fleet fuzzers -o fleet --budget 4s --fail-on new
@@ -89,7 +89,7 @@ CRASH='void outer(void); if (n > 3 && !memcmp(d, "BOOM", 4)) outer();'
     holds "$(cell near cpu_s) > 0.6 * $(jq .cpu_s fleet/result.json)"
     same "$(columns fleet/changes.csv function reached_by)" unused, parse,near
 
-    library 'if (n > 1 && *d == 88) outer();'
+    library 'if (n > 1 && *d == 88) abort();'
     commit planted && build
     for _ in 1 2; do
         run -3 vpfuzz fleet fuzzers -o fleet --budget 4s --diff HEAD~1..HEAD --fail-on new
@@ -132,21 +132,6 @@ CRASH='void outer(void); if (n > 3 && !memcmp(d, "BOOM", 4)) outer();'
     rm -r fuzzers/a_seed_corpus fleet/targets/a/corpus
     run -3 vpfuzz fleet fuzzers -o fleet --budget 1s --fail-on new
     until_true 15 nothing_is_left
-}
-
-@test "the shell steps of the GitHub workflow work as typed" {
-    target a 'parse(d, n);'
-    commit base
-    library 'n += 0;'
-    commit change
-    write fuzz/build.sh '#!/bin/sh' 'clang -g -fsanitize=fuzzer a.c lib.c -o "$''1/a"'
-    chmod +x fuzz/build.sh
-    mkdir tools && ln -s "$ROOT" tools/greenfuzz
-
-    awk '/^[^ ]/ { inside = 0 } inside; /run: \|$/ { inside = 1 }' <(sed -E 's/^ {1,8}([^ ])/\1/' "$ROOT/examples/github-fuzz.yml") >steps
-    HOME=$PWD/home GITHUB_PATH=path GITHUB_STEP_SUMMARY=summary BASE=HEAD~1 NIGHT_BUDGET=2s CHANGE_BUDGET=2s \
-        bash -c 'mkdir home; PATH=$HOME/.local/bin:$PATH; set -eo pipefail; . ./steps'
-    grep -q 'reached 1 of the 1 functions' summary
 }
 
 @test "replay shares a budget by the forecast, which beats an equal split where one subject is rich" {

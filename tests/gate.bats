@@ -93,7 +93,7 @@ load fleet
     local every_other="if (unlink(\"$PWD/mark\")) { fclose(fopen(\"$PWD/mark\", \"w\")); abort(); }"
     build a '' "if (IS(\"a-long-magic-word\")) $every_other"
     gate 3
-    same "$(bugs function state | head -1)" "LLVMFuzzerTestOneInput unsure"
+    same "$(bugs function state | tail -1)" "LLVMFuzzerTestOneInput unsure"
     build a '' ''
     gate 0
     same "$(bugs function state)" "LLVMFuzzerTestOneInput unsure"

@@ -3,7 +3,7 @@ load helpers
 load fuzzing
 
 # In an order in which each makes the next one's input.
-COMMANDS=("vpfeat features" "vpfeat extract" "vpfeat findings" "vpfuzz cc" "vpfuzz targets" "vpfuzz run" "vpfuzz fleet" "vpfuzz status" "vpfuzz import"
+COMMANDS=("vpfeat features" "vpfeat extract" "vpfeat findings" "vpfuzz cc" "vpfuzz targets" "vpfuzz run" "vpfuzz fleet" "vpfuzz repeat" "vpfuzz status" "vpfuzz import"
     "vpfeat label" "stopsim dedup" "stopsim replay" "stopsim forecast" "stopsim fit" "stopsim fleet" "stopsim tune" "stopsim compare" "stopsim export" vptrain vppredict)
 
 @test "each help ends with an example, which works" {
@@ -20,6 +20,8 @@ COMMANDS=("vpfeat features" "vpfeat extract" "vpfeat findings" "vpfuzz cc" "vpfu
     for command in "${COMMANDS[@]}"; do
         read -ra example < <($command --help | grep . | tail -1)
         [[ ${example[*]} == "$command"* ]]
+        # No example can know a bug's id; bugs.bats runs this command.
+        [[ $command != "vpfuzz repeat" ]] || continue
         [[ $command != vptrain ]] || example+=(--set "trees=10,splits=1")
         [[ $command != "vpfuzz fleet" ]] || cp target fuzzers
         [[ $command != "vpfuzz run" && $command != "vpfuzz fleet" ]] || example=(timeout --preserve-status -s INT 5 "${example[@]}")

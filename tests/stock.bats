@@ -193,7 +193,7 @@ rule_stop() {
 
     write predictions.csv file,function,prob_vuln,flagged a.c,f,0.9,1 a.c,g,0.4,1
     stopsim tune c --cutoff 0.5 --frames 5 --by-kind
-    same "$(jq -c '[.version, .coverage_unit, .cutoff, .frames, .by_kind]' rule.json)" '[2,"edges",0.5,5,true]'
+    same "$(jq -c '[.version, .coverage_unit, .cutoff, .frames, .by_kind]' rule.json)" '[3,"edges",0.5,5,true]'
     jq '.subjects = {} | .default = {measure: "vulnerable", window_s: 2}' rule.json >edited.json
     mv edited.json rule.json
     same "$(rule_stop)" 3

@@ -20,7 +20,7 @@ stop_of() {
 
 @test "the stb campaign gives every expected stop" {
     needs_shared
-    stopsim replay "$CAMPAIGN" --window 30s,60s,120s
+    stopsim replay "$CAMPAIGN" --window 30s,60s,120s --frames 3
     run -1 grep -vxFf <(columns stops.csv measure window_s epsilon stop_s bugs_at_stop bugs_at_end) <(tail -n +2 "$DATA/stb-campaign.expected.csv" | tr -d '\r')
 }
 
@@ -121,9 +121,11 @@ stop_of() {
     said "uses knowledge of the bugs"
 }
 
-@test "the stb campaign has 10 bugs by 3 frames, and 12 by kind and 5" {
+@test "the stb campaign has 16 bugs by fault, 10 by 3 frames, and 12 by kind and 5" {
     run -0 stopsim dedup "$CAMPAIGN"
     said "No report in $CAMPAIGN/stb/aflpp/run_01/crashes/058.txt"
+    same "$(columns bugs.csv bug | sort -u | wc -l)" 16
+    stopsim dedup "$CAMPAIGN" --frames 3
     same "$(columns bugs.csv bug | sort -u | wc -l)" 10
     stopsim dedup "$CAMPAIGN" --frames 5 --by-kind
     same "$(columns bugs.csv bug | sort -u | wc -l)" 12
@@ -133,7 +135,7 @@ stop_of() {
     needs_shared
     cp "$DATA"/cases/17-*/crash-* .
     stopsim dedup crash-*
-    diff <(tr '\t' , <"$DATA"/cases/17-*/expected.tsv | tail -n +2) <(tail -n +2 bugs.csv)
+    diff <(tr '\t' , <"$DATA"/cases/17-*/expected.tsv | tail -n +2) <(columns bugs.csv report bug kind frame{1,2,3})
 }
 
 @test "all the paper's 115,200 stop times and bug counts" {
@@ -188,7 +190,7 @@ stop_of() {
 }
 
 @test "a rule of a newer version, or one that never stops, is refused" {
-    write rule.json '{"format": "greenfuzz rule", "version": 3}'
+    write rule.json '{"format": "greenfuzz rule", "version": 4}'
     fails_with 1 version stopsim replay "$CAMPAIGN" --rule rule.json
     write rule.json '{"format": "greenfuzz rule", "version": 1, "default": {"measure": "coverage"}}'
     fails_with 1 "never stop" stopsim replay "$CAMPAIGN" --rule rule.json

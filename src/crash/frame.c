@@ -190,7 +190,7 @@ bool frame_parse(const char *line, FrameStyle style, unsigned *number, Frame *fr
     if (!has_address && !module)
         return false;
 
-    *frame = (Frame){0};
+    *frame = (Frame){.number = *number};
     if (has_address)
         text = skip_address(text);
     /* Only ThreadSanitizer gives both a file and a module. */
@@ -199,10 +199,10 @@ bool frame_parse(const char *line, FrameStyle style, unsigned *number, Frame *fr
 
     if (!frame->is_named)
         frame->function = g_strdup(module ? path_name(module) : "<unknown module>");
-    if (module)
-        frame->module = g_strndup(module, g_strrstr(module, "+0x") - module);
-    else
-        frame->module = g_strdup("");
+
+    const char *offset = module ? g_strrstr(module, "+0x") : NULL;
+    frame->module = offset ? g_strndup(module, offset - module) : g_strdup("");
+    frame->offset = offset ? g_ascii_strtoull(offset + 1, NULL, 16) : 0;
     return true;
 }
 

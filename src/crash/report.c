@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define MAX_FRAMES 256
+#define MAX_FRAMES_ABOVE_REPORTING 6
 
 /* A `main` that calls one of these is the fuzzer's, and not the project's. */
 static const char fuzzer_drivers[] =
@@ -20,10 +21,11 @@ static const char fuzzer_drivers[] =
 typedef struct {
     Crash *crash;
     FrameStyle style;
-    char *place;         /* that UBSan names */
-    bool stack_is_over;  /* later stacks tell where memory was allocated or freed */
-    bool is_in_fuzzer;   /* the stack has left the harness for the fuzzer's own code */
-    bool is_fatal;       /* known to have ended the process */
+    char *place;        /* that UBSan names */
+    bool stack_is_over; /* later stacks tell where memory was allocated or freed */
+    bool is_in_fuzzer;  /* the stack has left the harness for the fuzzer's own code */
+    bool is_fatal;      /* known to have ended the process */
+    bool origin_is_over;
     bool is_consequence; /* the abort by which a sanitizer ends after the report before */
 } Report;
 
@@ -33,9 +35,11 @@ static Crash *crash_new(char *kind, const char *sanitizer, size_t first_line)
     *crash = (Crash){.kind = kind,
                      .sanitizer = sanitizer,
                      .frames = g_array_new(false, false, sizeof(Frame)),
+                     .origin = g_array_new(false, false, sizeof(Frame)),
                      .first_line = first_line};
 
     g_array_set_clear_func(crash->frames, frame_clear);
+    g_array_set_clear_func(crash->origin, frame_clear);
     return crash;
 }
 
@@ -50,8 +54,13 @@ static Report report_open(char *kind, const char *line, size_t line_number)
 {
     const char *place_end = strstr(line, UNDEFINED_BEHAVIOUR_MARK);
 
+    Crash *crash = crash_new(kind, kind_sanitizer(line), line_number);
+    crash->access = access_of_line(line, &crash->size);
+
+    crash->is_at_null = access_is_at_null(line);
+
     return (Report){
-        .crash = crash_new(kind, kind_sanitizer(line), line_number),
+        .crash = crash,
         .style = strstr(line, "ThreadSanitizer") ? FRAME_WITHOUT_ADDRESS : FRAME_WITH_ADDRESS,
         .place = place_end ? g_strndup(line, place_end - line) : NULL,
     };
@@ -65,10 +74,18 @@ static void add_frame(Report *report, Frame frame)
     if (!frames->len && frame_is_sanitizer_exit(&frame) &&
         text_is_one_of(report->crash->kind, "deadly-signal ABRT"))
         report->is_consequence = true;
+    if (frame_tells_of_corruption(&frame))
+        report->crash->is_corruption = true;
     if (text_is_one_of(frame.function, fuzzer_drivers))
         report->is_in_fuzzer = true;
 
-    if (is_fuzzers_main || frame_is_runtime(&frame))
+    /* What a library for logging calls, such as a handler that aborts, only reports the failure. */
+    bool is_reporting = frame_is_reporting(&frame) && report->crash->access == ACCESS_UNKNOWN &&
+                        frames->len < MAX_FRAMES_ABOVE_REPORTING;
+    if (is_reporting)
+        g_array_set_size(frames, 0);
+
+    if (is_fuzzers_main || is_reporting || frame_is_runtime(&frame))
         frame_clear(&frame);
     else
         g_array_append_val(frames, frame);
@@ -80,18 +97,62 @@ static bool ends_first_stack(const char *line)
     return strstr(line, "SUMMARY: ") || (strstr(line, " by thread T") && strstr(line, " here:"));
 }
 
+static void read_first_lines(GArray *frames, const char *list)
+{
+    g_auto(GStrv) lines = g_strsplit(list, " ", -1);
+    guint count = g_strv_length(lines);
+
+    for (guint i = 0; i < frames->len; i++) {
+        Frame *frame = &g_array_index(frames, Frame, i);
+        if (frame->number < count)
+            frame->first_line = (unsigned)g_ascii_strtoull(lines[frame->number], NULL, 10);
+    }
+}
+
+static void read_detail(Crash *crash, const char *line)
+{
+    const char *first_lines = strstr(line, FIRST_LINES_MARK " ");
+    if (first_lines)
+        read_first_lines(crash->frames, first_lines + strlen(FIRST_LINES_MARK " "));
+
+    if (strstr(line, "dereference of a high value address"))
+        crash->is_access_a_guess = true;
+    if (!crash->has_stack && !crash->access)
+        crash->access = access_of_line(line, &crash->size);
+}
+
+static void read_origin(Report *report, const char *line)
+{
+    GArray *origin = report->crash->origin;
+    unsigned number;
+    Frame frame;
+
+    if (!frame_parse(line, report->style, &number, &frame))
+        report->origin_is_over = origin->len > 0 || strstr(line, "SUMMARY: ");
+    else if (frame_is_runtime(&frame) || g_str_equal(frame.function, "main") ||
+             origin->len == MAX_FRAMES)
+        frame_clear(&frame);
+    else
+        g_array_append_val(origin, frame);
+}
+
 static void report_read_line(Report *report, const char *line)
 {
     Crash *crash = report->crash;
 
     if (strstr(line, "==ABORTING") || (crash->has_stack && strstr(line, "SUMMARY: libFuzzer: ")))
         report->is_fatal = true;
+    if (strstr(line, "Direct leak of "))
+        crash->direct_leaks++;
+    if (report->stack_is_over && crash->access && !crash->frames->len && !report->origin_is_over)
+        read_origin(report, line);
     if (report->stack_is_over)
         return;
 
     unsigned number;
     Frame frame;
     if (!frame_parse(line, report->style, &number, &frame)) {
+        read_detail(crash, line);
         report->stack_is_over = ends_first_stack(line);
         return;
     }
@@ -190,6 +251,7 @@ void crash_free(Crash *crash)
 
     g_free(crash->kind);
     g_array_unref(crash->frames);
+    g_array_unref(crash->origin);
     g_free(crash);
 }
 

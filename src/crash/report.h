@@ -2,14 +2,24 @@
  * LSan or libFuzzer. */
 #pragma once
 
+#include "crash/access.h"
 #include "crash/frame.h"
 
 typedef struct {
     char *kind;            /* NULL when the log holds no report */
     const char *sanitizer; /* that reported: "asan", "ubsan", "leak" and so on; or "" */
-    GArray *frames;        /* its first stack, innermost first, without the runtime's frames */
-    bool has_stack;        /* else its one frame, if any, is the place that UBSan names */
-    size_t first_line;     /* of the report, among the log's lines */
+    Access access;
+    size_t size;            /* of the access; 0 when unknown */
+    bool is_access_a_guess; /* an address that no memory can have is always called read */
+    bool is_at_null;        /* the address is one that a null pointer explains */
+    bool is_corruption;     /* that glibc has noticed */
+    size_t direct_leaks;    /* how many stacks of those it lists */
+
+    /* Its first stack, innermost first, without runtimes and what reports a failure. */
+    GArray *frames;
+    GArray *origin;    /* where that leaves none: the stack that freed or allocated the memory */
+    bool has_stack;    /* else its one frame, if any, is the place that UBSan names */
+    size_t first_line; /* of the report, among the log's lines */
 } Crash;
 
 Crash *crash_parse(const GPtrArray *lines);

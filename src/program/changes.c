@@ -182,6 +182,18 @@ static void add_lines(GArray *changed, const FileChange *file)
     }
 }
 
+char *changes_base_commit(const char *folder, const char *range)
+{
+    g_autofree char *base = NULL;
+    g_autofree char *head = NULL;
+    return resolve_range(folder, range, &base, &head, NULL) ? g_steal_pointer(&base) : NULL;
+}
+
+char *changes_head_commit(const char *folder)
+{
+    return resolve_commit(folder, "HEAD", "HEAD", NULL);
+}
+
 GArray *changed_lines(const char *folder, const char *range, GError **error)
 {
     g_autofree char *base = NULL;

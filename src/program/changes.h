@@ -29,3 +29,7 @@ GArray *changes_between(const char *folder, const char *revision, const char *ot
                         GError **error);
 /* The same for the functions of HEAD in a range, as changed_lines takes it. */
 GArray *changes_of_range(const char *folder, const char *range, GError **error);
+
+/* The base of such a range, and the commit that is checked out. NULL when there is none. */
+char *changes_base_commit(const char *folder, const char *range);
+char *changes_head_commit(const char *folder);

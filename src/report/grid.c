@@ -109,3 +109,8 @@ char *grid_text(const Grid *grid)
     }
     return g_string_free(out, false);
 }
+
+bool grid_has_rows(const Grid *grid)
+{
+    return grid->cells->len > strlen(grid->alignments);
+}

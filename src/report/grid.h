@@ -22,3 +22,5 @@ void grid_add_percent(Grid *grid, double share);
 /* Aligned columns; one that has no text below its header is left out. */
 char *grid_text(const Grid *grid);
 bool grid_column_is_used(const Grid *grid, size_t column);
+
+bool grid_has_rows(const Grid *grid);

@@ -81,8 +81,12 @@ void sarif_add(GString *out, const SarifRule *rule, const SarifResult *result)
     g_autoptr(json_t) entry = json_pack("{ss ss}", "ruleId", rule->id, "level", rule->level);
     if (!isnan(result->rank))
         json_object_set_new(entry, "rank", json_real(result->rank));
-    json_object_set_new(entry, "message",
-                        json_pack("{so}", "text", json_from_text(result->message)));
+
+    /* A single brace would open a placeholder. */
+    g_autoptr(GString) message = g_string_new(result->message);
+    g_string_replace(message, "{", "{{", 0);
+    g_string_replace(message, "}", "}}", 0);
+    json_object_set_new(entry, "message", json_pack("{so}", "text", json_from_text(message->str)));
     json_object_set_new(entry, "locations", json_pack("[o]", location_of(result)));
     json_object_set_new(entry, "partialFingerprints", fingerprints_of(result));
 

@@ -117,9 +117,10 @@ void parse_fleets(const Case *c)
         plan_and_report(state, c->folder);
 }
 
-/* The input serves as a target's options, and as its archive of seeds. */
+/* The input serves as a target's options, as its archive of seeds, and as a triage file. */
 void parse_harnesses(const Case *c)
 {
+    triage_free(triage_load(c->path, c->warnings, NULL));
 
     save_as(c, "input_seed_corpus.zip");
     g_autofree char *folder = g_build_filename(c->folder, "target", NULL);

@@ -178,6 +178,8 @@ static Crash *crash_with(const char *header, const char *stack)
     return crash_of_text(log->str);
 }
 
+#define PAPER_RULE ((BugRule){.frames = PAPER_BUG_FRAMES})
+
 static void assert_key(const char *header, const char *stack, BugRule rule, const char *expected)
 {
     g_autoptr(Crash) crash = crash_with(header, stack);
@@ -187,30 +189,30 @@ static void assert_key(const char *header, const char *stack, BugRule rule, cons
 
 static void a_bug_is_its_top_frames_and_perhaps_its_kind(void)
 {
-    assert_key(ASAN, "abcdef", DEFAULT_BUG_RULE, " a b c");
-    assert_key(ASAN, "ab", DEFAULT_BUG_RULE, " a b");
+    assert_key(ASAN, "abcdef", PAPER_RULE, " a b c");
+    assert_key(ASAN, "ab", PAPER_RULE, " a b");
     assert_key(ASAN, "abcdef", (BugRule){.frames = 5, .by_kind = true},
                "heap-buffer-overflow a b c d e");
-    assert_key(ASAN, "", DEFAULT_BUG_RULE, "heap-buffer-overflow");
+    assert_key(ASAN, "", PAPER_RULE, "heap-buffer-overflow");
 
     g_autoptr(Crash) none = crash_of_text("all is well\n");
-    g_assert_null(crash_bug_key(none, DEFAULT_BUG_RULE));
+    g_assert_null(crash_bug_key(none, PAPER_RULE));
 }
 
 static void a_recursion_is_one_bug_wherever_the_stack_ran_out(void)
 {
     const char *stacks[] = {"acbacbacb", "cbacbacba", "bacbacbac", "xybacbacbacb"};
     for (size_t i = 0; i < G_N_ELEMENTS(stacks); i++)
-        assert_key(STACK_OVERFLOW, stacks[i], DEFAULT_BUG_RULE, " a c b");
+        assert_key(STACK_OVERFLOW, stacks[i], PAPER_RULE, " a c b");
 
     /* A short run inside a longer cycle is not the recursion. */
-    assert_key(STACK_OVERFLOW, "bbbabbbabbbabbbabbbabbba", DEFAULT_BUG_RULE, " a b b");
+    assert_key(STACK_OVERFLOW, "bbbabbbabbbabbbabbbabbba", PAPER_RULE, " a b b");
 }
 
 static void only_an_overflow_in_three_rounds_of_a_cycle_is_a_recursion(void)
 {
-    assert_key(STACK_OVERFLOW, "xbaba", DEFAULT_BUG_RULE, " x b a");
-    assert_key(ASAN, "xbabababa", DEFAULT_BUG_RULE, " x b a");
+    assert_key(STACK_OVERFLOW, "xbaba", PAPER_RULE, " x b a");
+    assert_key(ASAN, "xbabababa", PAPER_RULE, " x b a");
 }
 
 static void a_crash_is_identified_when_its_top_frames_have_names(void)

@@ -51,6 +51,7 @@ static void turns_give_a_state(const void *data)
     g_autoptr(FleetState) state = fleet_state_new();
     CallTarget *target = add_target(state);
     health_note_prepared(target, 0, 2);
+    health_note_shard(target, 0);
 
     for (size_t i = 0; i < c->turns; i++) {
         target->charged_s += 1;

@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     GRand *random;
     BugStore *store;
-    GHashTable *known;
+
     Target targets[TARGETS];
     bool was_reported, has_diff, is_killed;
 
@@ -212,7 +212,7 @@ static void make_call(World *world)
 
     Found found = {0};
     for (guint i = 0; i < world->store->bugs->len; i++)
-        found.new_bugs += life_is_new(world->store->bugs->pdata[i], world->known);
+        found.new_bugs += life_is_new(world->store->bugs->pdata[i], false);
 
     if (verdict_status(found, verdict_lack(evidence), FAIL_ON_NEW) == 0) {
         check_nothing_is_unnamed(world);
@@ -246,8 +246,8 @@ static void no_call_passes_an_unnamed_bug(void)
     for (guint32 seed = 0; seed < HISTORIES; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autoptr(BugStore) store = bug_store_new();
-        g_autoptr(GHashTable) known = string_map_new(NULL);
-        World world = {.random = random, .store = store, .known = known};
+
+        World world = {.random = random, .store = store};
 
         live_history(&world);
         passes += world.passes;
@@ -264,7 +264,7 @@ static void no_call_passes_an_unnamed_bug(void)
 /* One bug of one target, found on build 1. */
 typedef struct {
     BugStore *store;
-    GHashTable *known;
+    bool is_known;
     Bug *bug;
     Testcase *crash;
     Build build;
@@ -274,7 +274,7 @@ static void set_up(Story *story, const void *is_of_diff)
 {
     *story =
         (Story){.store = bug_store_new(),
-                .known = string_map_new(NULL),
+
                 .crash = crash_of(0, 0),
                 .build = {.number = 1, .setup = "", .options = "", .traits = "libfuzzer asan"}};
     life_note_crash(story->store, story->crash, &story->build, is_of_diff != NULL);
@@ -284,7 +284,7 @@ static void set_up(Story *story, const void *is_of_diff)
 static void tear_down(Story *story, const void *unused G_GNUC_UNUSED)
 {
     bug_store_free(story->store);
-    g_hash_table_unref(story->known);
+
     testcase_free(story->crash);
 }
 
@@ -303,14 +303,14 @@ static void a_bug_of_a_change_is_new_until_a_night_reports_it(Story *story,
 {
     for (size_t call = 0; call < 3; call++) {
         life_begin_call(story->store, true, true);
-        g_assert_false(life_is_new(story->bug, story->known));
+        g_assert_false(life_is_new(story->bug, story->is_known));
         note_runs(story, 1, 0, call < 2);
-        g_assert_true(life_is_new(story->bug, story->known));
+        g_assert_true(life_is_new(story->bug, story->is_known));
     }
 
     life_begin_call(story->store, true, false);
     note_runs(story, 1, 0, true);
-    g_assert_false(life_is_new(story->bug, story->known));
+    g_assert_false(life_is_new(story->bug, story->is_known));
 }
 
 static void only_a_clean_run_on_a_like_build_fixes(Story *story, const void *unused G_GNUC_UNUSED)
@@ -332,15 +332,15 @@ static void only_a_clean_run_on_a_like_build_fixes(Story *story, const void *unu
 
 static void a_bug_that_returns_is_new_though_known(Story *story, const void *unused G_GNUC_UNUSED)
 {
-    g_hash_table_add(story->known, g_strdup(story->bug->id));
-    g_assert_false(life_is_new(story->bug, story->known));
+    story->is_known = true;
+    g_assert_false(life_is_new(story->bug, story->is_known));
 
     story->build.number = 2;
     note_runs(story, 0, 8, false);
     life_begin_call(story->store, true, false);
     story->build.number = 3;
     note_runs(story, 1, 0, false);
-    g_assert_true(life_is_new(story->bug, story->known));
+    g_assert_true(life_is_new(story->bug, story->is_known));
 }
 
 static void a_fix_that_stops_one_input_is_none(Story *story, const void *unused G_GNUC_UNUSED)
@@ -352,7 +352,7 @@ static void a_fix_that_stops_one_input_is_none(Story *story, const void *unused 
     life_note_crash(story->store, story->crash, &story->build, false);
 
     g_assert_cmpint(life_state(story->bug), ==, BUG_OPEN);
-    g_assert_false(life_is_new(story->bug, story->known));
+    g_assert_false(life_is_new(story->bug, story->is_known));
     g_assert_cmpuint(story->bug->testcases->len, ==, 2);
 }
 

@@ -71,6 +71,7 @@ static void every_target_is_prepared_and_checked_before_any_turn(Fixture *fixtur
     g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_WAIT);
 
     health_note_prepared(target(fixture, "b"), 0, WORKERS);
+    health_note_shard(target(fixture, "b"), 0);
     for (size_t worker = 0; worker < WORKERS; worker++) {
         Job check = next_job(fixture, worker);
         g_assert_cmpint(check.kind, ==, JOB_CHECK);

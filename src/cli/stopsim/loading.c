@@ -9,6 +9,8 @@ bool loading_bug_rule(const LoadingOptions *loading, BugRule *bug_rule, GError *
     *bug_rule = loading->rule ? loading->rule->bug_rule : DEFAULT_BUG_RULE;
     if (loading->by_kind)
         bug_rule->by_kind = true;
+    if (loading->by_kind && !bug_rule->frames)
+        bug_rule->frames = PAPER_BUG_FRAMES;
 
     return cli_count("--frames", loading->frames, 1, MAX_BUG_FRAMES, &bug_rule->frames, error);
 }

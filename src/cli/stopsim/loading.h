@@ -14,9 +14,9 @@ typedef struct {
 
 #define BUG_RULE_OPTIONS(loading)                                                                  \
     OPTION_TEXT("frames", &(loading)->frames, "N",                                                 \
-                "Crashes are one bug when their top N frames agree (default: 3)"),                 \
+                "Crashes are one bug when their top N frames agree (default: by their fault)"),    \
         OPTION_FLAG("by-kind", &(loading)->by_kind,                                                \
-                    "Their kind, such as heap-buffer-overflow, must agree too")
+                    "Their kind, such as heap-buffer-overflow, must agree too (default N: 3)")
 #define LOADING_OPTIONS(loading)                                                                   \
     OPTION_TEXT("predictions", &(loading)->predictions, "FILE",                                    \
                 "Which functions are flagged, or none (default: predictions.csv if present)"),     \

@@ -5,43 +5,68 @@
 #define BUGS_SHOWN 3
 #define INPUTS_SHOWN 1
 
+char *bug_description(const ListedBug *bug, bool is_short)
+{
+    g_autofree char *title = testcase_title(&bug->example, is_short);
+    GString *text = g_string_new(title);
+
+    if (bug->example.is_in_harness)
+        g_string_append(text, ", in the harness's file");
+    if (bug->example.repeat == REPEAT_NO)
+        g_string_append(text, ", does not repeat");
+    if (bug->example.repeat == REPEAT_SOMETIMES)
+        g_string_append(text, ", repeats only sometimes");
+    if (bug->is_stale)
+        g_string_append(text, ", as seen on an older build");
+    if (bug->on_base == ON_BASE_PARTLY)
+        g_string_append(text, ", with a variant or a leak that the base lacks");
+    if (bug->on_base == ON_BASE_YES)
+        g_string_append(text, ", on the base too");
+    if (*bug->reason)
+        g_string_append_printf(text, " (%s)", bug->reason);
+    return g_string_free(text, false);
+}
+
+static const char *command_opening(const Testcase *testcase)
+{
+
+    if (testcase->repeat == REPEAT_SOMETIMES)
+        return "It repeats only sometimes with";
+    return testcase->repeat == REPEAT_NO ? "It did not repeat with" : "Repeat it";
+}
+
+const char *bug_command_opening(const ListedBug *bug)
+{
+    if (bug->state == BUG_FIXED)
+        return "It no longer repeats with";
+    return bug->is_stale ? "It last repeated on an older build, with"
+                         : command_opening(&bug->example);
+}
+
 static void show_input(Cli *cli, const Testcase *testcase, const char *folder)
 {
     if (!*testcase->input)
         cli_say(cli, "    No input was kept for it.");
     else if (!*testcase->command)
         cli_say(cli, "    Input: %s/%s", folder, testcase->input);
-    else if (testcase->repeat == REPEAT_NO)
-        cli_say(cli, "    It did not repeat with: %s", testcase->command);
     else
-        cli_say(cli, "    Repeat it: %s", testcase->command);
+        cli_say(cli, "    %s: %s", command_opening(testcase), testcase->command);
 }
 
-/* Prints the new bugs or the known ones, while `room` lasts. */
-static void show_bugs_if(Cli *cli, const GPtrArray *bugs, bool is_new, const char *folder,
-                         size_t *room)
+static void show_bugs(Cli *cli, const GPtrArray *bugs, const char *folder)
 {
-    for (guint i = 0; i<bugs->len && * room> 0; i++) {
-        const ListedBug *bug = bugs->pdata[i];
-        if (bug->is_new != is_new)
-            continue;
+    g_autoptr(GPtrArray) shown =
+        listed_bugs_pick(bugs, cli_list_length(cli, bugs->len, BUGS_SHOWN));
 
-        g_autofree char *title = testcase_title(&bug->example, false);
-        cli_say(cli, "Bug %u (%s): %s", i + 1, is_new ? "new" : "known", title);
+    for (guint i = 0; i < shown->len; i++) {
+        const ListedBug *bug = shown->pdata[i];
+        g_autofree char *description = bug_description(bug, false);
+
+        cli_say(cli, "Bug %.8s (%s): %s", bug->id, bug->is_new ? "new" : "known", description);
         cli_say(cli, "    Report: %s/%s", folder, bug->example.report);
         show_input(cli, &bug->example, folder);
-        (*room)--;
     }
-}
-
-char *sentence_on_places(const GPtrArray *bugs)
-{
-    size_t places = listed_bugs_places(bugs);
-    if (places == bugs->len)
-        return NULL;
-
-    return g_strdup_printf("These %u bugs crash at %s; those at one place often have one cause.",
-                           bugs->len, count_text(places, "place").text);
+    cli_end_list(cli, bugs->len, shown->len);
 }
 
 /* `inputs` may be NULL. */
@@ -61,16 +86,7 @@ static void show_kept(Cli *cli, const char *what, size_t count, const GPtrArray 
 void listing_show(Cli *cli, const Status *status, const char *folder)
 {
     const Listing *listing = &status->listing;
-    size_t shown = cli_list_length(cli, listing->bug_list->len, BUGS_SHOWN);
-    size_t room = shown;
-    show_bugs_if(cli, listing->bug_list, true, folder, &room);
-    show_bugs_if(cli, listing->bug_list, false, folder, &room);
-    cli_end_list(cli, listing->bug_list->len, shown);
-
-    g_autofree char *places = sentence_on_places(listing->bug_list);
-    if (places)
-        cli_say(cli, "%s", places);
-
+    show_bugs(cli, listing->bug_list, folder);
     show_kept(cli, "Crashes that gave no report", listing->unexplained, listing->unexplained_list,
               folder, class_files[ARTIFACT_CRASH].inputs);
     show_kept(cli, "Inputs that timed out", listing->found.timeouts, listing->timeout_list, folder,

@@ -6,5 +6,8 @@
 
 /* The bugs, and the other inputs that were kept. */
 void listing_show(Cli *cli, const Status *status, const char *folder);
-/* A sentence on how many places the bugs crash at, or NULL when each has its own. */
-char *sentence_on_places(const GPtrArray *bugs);
+
+/* Its title, and what else decides how urgent it is. */
+char *bug_description(const ListedBug *bug, bool is_short);
+/* The words before its command, which say so if that may not repeat it. */
+const char *bug_command_opening(const ListedBug *bug);

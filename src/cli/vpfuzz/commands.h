@@ -5,6 +5,7 @@
 
 bool run_cc(Cli *cli, GError **error);
 bool run_fleet(Cli *cli, GError **error);
+bool run_repeat(Cli *cli, GError **error);
 bool run_run(Cli *cli, GError **error);
 bool run_import(Cli *cli, GError **error);
 bool run_targets(Cli *cli, GError **error);

@@ -18,7 +18,8 @@
 /* The options as they were typed; NULL for those that were not. */
 typedef struct {
     char *budget, *policy, *worth, *forecast, *project, *predictions, *diff, *fail_on, *html, *call;
-    GStrv known;
+    char *triage;
+    GStrv known, base;
     CpuCost cpu_cost;
 } Arguments;
 
@@ -43,6 +44,11 @@ static bool parse_arguments(Cli *cli, Arguments *args, GError **error)
         OPTION_LIST(
             "known", &args->known, "PATH",
             "The bugs of the campaigns or the fleet in this folder are not new; may be repeated"),
+        OPTION_LIST(
+            "base", &args->base, "PATH",
+            "Bugs that these builds from before the change have too fail nothing; may be repeated"),
+        OPTION_TEXT("triage", &args->triage, "FILE",
+                    "Your decisions on bugs (default: " TRIAGE_FILE " in the project)"),
         OPTION_TEXT("call", &args->call, "NAME",
                     "Tasks with one name share one budget, whenever they start (default: Slurm's "
                     "job array)"),
@@ -71,6 +77,11 @@ static const char *call_name(const Arguments *args)
     return name && *name ? name : NULL;
 }
 
+static const char *project_root(const Arguments *args)
+{
+    return args->project ? args->project : ".";
+}
+
 static bool read_options(Cli *cli, Arguments *args, Fleet *fleet, GError **error)
 {
     size_t policy = POLICY_FORECAST;
@@ -84,16 +95,13 @@ static bool read_options(Cli *cli, Arguments *args, Fleet *fleet, GError **error
     fleet->sharing.policy = (Policy)policy;
     fleet->jobs = cli->jobs;
     fleet->diff = args->diff;
+    fleet->root = args->project || args->diff ? project_root(args) : NULL;
     fleet->call = call_name(args);
     if (!cli->quiet && isatty(STDERR_FILENO))
         fleet->on_progress = progress_show;
 
-    return cpu_cost_parse(&args->cpu_cost, error);
-}
-
-static const char *project_root(const Arguments *args)
-{
-    return args->project ? args->project : ".";
+    return fail_on_parse(args->fail_on, &fleet->fail_on, error) &&
+           cpu_cost_parse(&args->cpu_cost, error);
 }
 
 /* A failure costs only the ranking. */
@@ -109,12 +117,13 @@ static Predictions *rank_project(Cli *cli, const char *root, const char *folder)
 
 /* What a call has read before it begins. */
 typedef struct {
-    unsigned fail_on;
     Forecaster forecaster;
     GHashTable *known;
     Predictions *predictions;
     GArray *changes;
-    GPtrArray *targets;
+    GPtrArray *targets, *base;
+    Triage *triage;
+    char *commit, *base_commit;
 } Inputs;
 
 static void inputs_clear(Inputs *inputs)
@@ -123,14 +132,21 @@ static void inputs_clear(Inputs *inputs)
     g_clear_pointer(&inputs->predictions, predictions_free);
     g_clear_pointer(&inputs->changes, g_array_unref);
     g_clear_pointer(&inputs->targets, g_ptr_array_unref);
+    g_clear_pointer(&inputs->base, g_ptr_array_unref);
+    triage_free(inputs->triage);
+    g_free(inputs->commit);
+    g_free(inputs->base_commit);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)
 
 static bool load_changes(Cli *cli, const Arguments *args, Inputs *inputs, GError **error)
 {
+    inputs->commit = changes_head_commit(project_root(args));
     if (!args->diff)
         return true;
+
+    inputs->base_commit = changes_base_commit(project_root(args), args->diff);
 
     inputs->changes = changes_of_range(project_root(args), args->diff, error);
     if (inputs->changes && !inputs->changes->len)
@@ -140,7 +156,18 @@ static bool load_changes(Cli *cli, const Arguments *args, Inputs *inputs, GError
     return inputs->changes != NULL;
 }
 
-static bool find_targets(Cli *cli, Inputs *inputs, GError **error)
+static bool load_triage(Cli *cli, const Arguments *args, Inputs *inputs, GError **error)
+{
+    g_autofree char *usual = g_build_filename(project_root(args), TRIAGE_FILE, NULL);
+    const char *path = args->triage;
+    if (!path && g_file_test(usual, G_FILE_TEST_EXISTS))
+        path = usual;
+
+    inputs->triage = triage_load(path, cli->warnings, error);
+    return inputs->triage != NULL;
+}
+
+static bool find_targets(Cli *cli, const Arguments *args, Inputs *inputs, GError **error)
 {
     g_autoptr(FleetState) state = state_file_read(cli->output, error);
     if (!state)
@@ -154,13 +181,16 @@ static bool find_targets(Cli *cli, Inputs *inputs, GError **error)
     }
 
     inputs->targets = targets_find(cli->operands, earlier, cli->warnings, error);
-    return inputs->targets != NULL;
+    if (!inputs->targets || !args->base)
+        return inputs->targets != NULL;
+
+    inputs->base = targets_find_base(args->base, inputs->targets, cli->warnings, error);
+    return inputs->base != NULL;
 }
 
 static bool load_inputs(Cli *cli, const Arguments *args, Inputs *inputs, GError **error)
 {
-    if (!fail_on_parse(args->fail_on, &inputs->fail_on, error))
-        return false;
+
     if (!forecaster_load(args->forecast, &inputs->forecaster, error))
         return false;
     if (args->project && !g_file_test(args->project, G_FILE_TEST_IS_DIR))
@@ -176,7 +206,8 @@ static bool load_inputs(Cli *cli, const Arguments *args, Inputs *inputs, GError 
         if (!inputs->predictions)
             return false;
     }
-    return load_changes(cli, args, inputs, error) && find_targets(cli, inputs, error);
+    return load_changes(cli, args, inputs, error) && load_triage(cli, args, inputs, error) &&
+           find_targets(cli, args, inputs, error);
 }
 
 static void show_saving(Cli *cli, const Fleet *fleet, const FleetResult *result,
@@ -190,16 +221,12 @@ static void show_saving(Cli *cli, const Fleet *fleet, const FleetResult *result,
     cli_say(cli, "The rest of the budget was not worth spending. That saves %s.", saving);
 }
 
-static bool write_reports(Cli *cli, const Arguments *args, Task *task, const FleetResult *result,
-                          GError **error)
+static bool write_reports(Cli *cli, const Arguments *args, const Fleet *fleet,
+                          const FleetResult *result, GError **error)
 {
-    if (!fleet_files_write(result, task->fleet->folder, project_root(args), error))
+    if (!fleet_files_write(result, fleet->folder, fleet->root, error))
         return false;
-    if (args->html && !cli_write(cli, args->html, fleet_page(result), error))
-        return false;
-
-    cli_note(cli, "Wrote %s: see its report.html", cli->output);
-    return task_note_reported(task, error);
+    return !args->html || cli_write(cli, args->html, fleet_page(result), error);
 }
 
 static bool report(Cli *cli, const Arguments *args, Inputs *inputs, Task *task, GError **error)
@@ -215,14 +242,18 @@ static bool report(Cli *cli, const Arguments *args, Inputs *inputs, Task *task, 
         warning_add(cli->warnings, "%s: names none of the functions that the targets reach",
                     inputs->predictions->path);
 
+    /* The summary points to the tickets, and is shown even if they could not be written. */
+    bool is_written = !is_last || write_reports(cli, args, fleet, result, error);
     cli->status_folder = cli->output;
     fleet_show(cli, result, cli->output);
     show_saving(cli, fleet, result, &args->cpu_cost);
-    fail_on_apply(cli, result->found, inputs->fail_on);
-    cli->status = verdict_status(result->found, result->lack, inputs->fail_on);
+    fail_on_apply(cli, result->failing, fleet->fail_on);
+    cli->status = verdict_status(result->failing, result->lack, fleet->fail_on);
 
-    if (is_last && !write_reports(cli, args, task, result, error))
+    if (!is_written || (is_last && !task_note_reported(task, error)))
         return false;
+    if (is_last)
+        cli_note(cli, "Wrote %s: see its report.html", cli->output);
     return result->lack == LACK_NONE || fail(error, "%s", result->failure);
 }
 
@@ -236,6 +267,11 @@ static bool make_call(Cli *cli, Arguments *args, GError **error)
 
     fleet.targets = inputs.targets;
     fleet.changes = inputs.changes;
+    fleet.base = inputs.base;
+    fleet.commit = inputs.commit;
+    fleet.base_commit = inputs.base_commit;
+    fleet.triage = inputs.triage;
+    fleet.bug_rule.skipped = (const char *const *)inputs.triage->skipped_frames;
     g_autoptr(Task) task = task_join(&fleet, error);
     if (!task)
         return false;

@@ -1,9 +1,11 @@
 #include "cli/vpfuzz/fleet_files.h"
 
 #include "base/files.h"
+#include "cli/vpfuzz/fleet_junit.h"
 #include "cli/vpfuzz/fleet_markdown.h"
 #include "cli/vpfuzz/fleet_page.h"
 #include "cli/vpfuzz/fleet_sarif.h"
+#include "cli/vpfuzz/ticket.h"
 #include "fuzz/fleet/fleet.h"
 #include "fuzz/fleet/result_file.h"
 #include "fuzz/fleet/tables.h"
@@ -13,13 +15,14 @@
 #define SUMMARY_FILE "summary.md"
 #define PAGE_FILE "report.html"
 #define SARIF_FILE "bugs.sarif"
+#define JUNIT_FILE "junit.xml"
 #define TARGETS_TABLE "fleet.csv"
 #define CHANGES_TABLE "changes.csv"
 
 static GPtrArray *list_reports(const char *folder)
 {
     return folder_glob(folder, "{" RESULT_FILE "," SUMMARY_FILE "," PAGE_FILE "," SARIF_FILE
-                               "," TARGETS_TABLE "," CHANGES_TABLE "}");
+                               "," JUNIT_FILE "," TARGETS_TABLE "," CHANGES_TABLE "}");
 }
 
 bool fleet_files_check(const char *folder, GError **error)
@@ -52,6 +55,19 @@ static bool write_file(const char *folder, const char *name, GString *content, G
     return file_write_below(folder, name, owned, error);
 }
 
+static bool write_tickets(const GPtrArray *bugs, const char *folder, const char *root,
+                          GError **error)
+{
+    for (guint i = 0; i < bugs->len; i++) {
+        const ListedBug *bug = bugs->pdata[i];
+        g_autofree char *name =
+            g_build_filename(FLEET_BUGS_FOLDER, bug->id, FLEET_TICKET_FILE, NULL);
+        if (!write_file(folder, name, ticket_markdown(bug, folder, root), error))
+            return false;
+    }
+    return true;
+}
+
 /* result.json comes last, so that it stands for a whole set. */
 bool fleet_files_write(const FleetResult *result, const char *folder, const char *root,
                        GError **error)
@@ -59,10 +75,14 @@ bool fleet_files_write(const FleetResult *result, const char *folder, const char
     if (*result->diff && !write_file(folder, CHANGES_TABLE, fleet_changes_table(result), error))
         return false;
 
-    return write_file(folder, TARGETS_TABLE, fleet_table(result), error) &&
+    return write_tickets(result->bug_list, folder, root, error) &&
+           write_tickets(result->fixed_list, folder, root, error) &&
+           write_tickets(result->unchecked_list, folder, root, error) &&
+           write_file(folder, JUNIT_FILE, fleet_junit(result), error) &&
+           write_file(folder, TARGETS_TABLE, fleet_table(result), error) &&
            write_file(folder, PAGE_FILE, fleet_page(result), error) &&
            write_file(folder, SUMMARY_FILE, fleet_markdown(result), error) &&
-           write_file(folder, SARIF_FILE, fleet_sarif(result, folder, root), error) &&
+           write_file(folder, SARIF_FILE, fleet_sarif(result, folder, root ? root : "."), error) &&
            write_file(folder, RESULT_FILE, fleet_result_to_text(result), error);
 }
 

@@ -1,5 +1,6 @@
 #include "cli/vpfuzz/fleet_page.h"
 
+#include "cli/vpfuzz/bug_summary.h"
 #include "cli/vpfuzz/fleet_words.h"
 #include "fuzz/fleet/history.h"
 #include "report/chart.h"
@@ -34,7 +35,8 @@ static void add_commands(GString *page, const GPtrArray *bugs)
     for (guint i = 0; i < bugs->len; i++) {
         const ListedBug *bug = bugs->pdata[i];
         g_autofree char *title = testcase_title(&bug->example, true);
-        page_markup(page, "<p>%s<br><code>%s</code></p>", title, bug->example.command);
+        page_markup(page, "<p>%s. %s:<br><code>%s</code></p>", title, bug_command_opening(bug),
+                    bug->example.command);
     }
     page_markup(page, "</details>");
 }
@@ -137,10 +139,9 @@ static void add_time(GString *page, const FleetResult *result)
 
 static void add_bugs(GString *page, const FleetResult *result)
 {
-    add_section(
-        page, "Bugs",
-        "Crashes with the same top three frames are one bug. Each input has its report beside it.",
-        fleet_bug_grid(result->bug_list));
+    add_section(page, "Bugs",
+                "The worst comes first. Crashes of one kind at one statement are one bug.",
+                fleet_bug_grid(result->bug_list));
     add_commands(page, result->bug_list);
 
     add_section(page, "Fixed", "The saved inputs of these no longer crash.",

@@ -1,6 +1,9 @@
 #include "cli/vpfuzz/fleet_summary.h"
 
+#include "base/files.h"
+#include "cli/vpfuzz/bug_summary.h"
 #include "cli/vpfuzz/fleet_words.h"
+#include "fuzz/fleet/fleet.h"
 
 #define BUGS_SHOWN 5
 #define OTHERS_SHOWN 2
@@ -17,19 +20,21 @@ static void show_sentences(Cli *cli, GPtrArray *sentences)
 
 static void show_bugs(Cli *cli, const GPtrArray *bugs, size_t most, const char *folder)
 {
-    size_t shown = cli_list_length(cli, bugs->len, most);
+    g_autoptr(GPtrArray) shown = listed_bugs_pick(bugs, cli_list_length(cli, bugs->len, most));
 
-    for (size_t i = 0; i < shown; i++) {
-        const ListedBug *bug = bugs->pdata[i];
-        g_autofree char *title = testcase_title(&bug->example, true);
+    for (guint i = 0; i < shown->len; i++) {
+        const ListedBug *bug = shown->pdata[i];
+        g_autofree char *description = bug_description(bug, true);
         g_autofree char *finders = bug_finders(bug);
+        g_autofree char *ticket =
+            g_build_filename(FLEET_BUGS_FOLDER, bug->id, FLEET_TICKET_FILE, NULL);
 
-        cli_say(cli, "  %s: %s, by %s; %s/%s", bug_status(bug), title, finders, folder,
-                bug->example.report);
+        cli_say(cli, "  %s: %s, by %s; %s/%s", bug_status(bug), description, finders, folder,
+                file_exists_below(folder, ticket) ? ticket : bug->example.report);
         if (*bug->example.command && cli_wants_details(cli))
-            cli_say(cli, "    Repeat it: %s", bug->example.command);
+            cli_say(cli, "    %s: %s", bug_command_opening(bug), bug->example.command);
     }
-    cli_end_list(cli, bugs->len, shown);
+    cli_end_list(cli, bugs->len, shown->len);
 }
 
 static void show_inputs(Cli *cli, const char *what, const GPtrArray *inputs, const char *folder)

@@ -10,14 +10,22 @@
 #define NAMES_IN_SENTENCE 10
 #define FINDERS_SHOWN 3
 
-bool grid_has_rows(const Grid *grid)
+static size_t count_ignored(const GPtrArray *bugs)
 {
-    return grid->cells->len > strlen(grid->alignments);
+    size_t count = 0;
+
+    for (guint i = 0; i < bugs->len; i++) {
+        const ListedBug *bug = bugs->pdata[i];
+        if (bug->state == BUG_IGNORED)
+            count++;
+    }
+    return count;
 }
 
 static char *headline(const FleetResult *result)
 {
     size_t new_bugs = result->found.new_bugs;
+    size_t ignored = count_ignored(result->bug_list);
     GString *text = g_string_new(NULL);
 
     if (new_bugs > 0)
@@ -25,10 +33,13 @@ static char *headline(const FleetResult *result)
     else
         g_string_append(text, *result->failure ? "No verdict after" : "No new bug in");
 
-    g_string_append_printf(
-        text, " %s on %s. Older bugs: %zu open, %u fixed", cpu_time_text(result->cpu_s).text,
-        count_text(result->targets->len, "target").text,
-        result->bug_list->len - MIN(new_bugs, result->bug_list->len), result->fixed_list->len);
+    g_string_append_printf(text, " %s on %s. Older bugs: %zu open, %u fixed",
+                           cpu_time_text(result->cpu_s).text,
+                           count_text(result->targets->len, "target").text,
+                           result->bug_list->len - MIN(new_bugs + ignored, result->bug_list->len),
+                           result->fixed_list->len);
+    if (ignored)
+        g_string_append_printf(text, ", %zu ignored", ignored);
     if (result->unchecked_list->len)
         g_string_append_printf(text, ", %u unchecked", result->unchecked_list->len);
     return g_string_free(g_string_append_c(text, '.'), false);
@@ -87,9 +98,6 @@ static void add_count(GPtrArray *sentences, const char *what, size_t count)
 GPtrArray *fleet_remarks(const FleetResult *result)
 {
     GPtrArray *sentences = strings_new();
-    char *places = sentence_on_places(result->bug_list);
-    if (places)
-        g_ptr_array_add(sentences, places);
 
     if (result->is_interrupted)
         strings_add(sentences, "The call was interrupted.");
@@ -128,17 +136,19 @@ const char *bug_status(const ListedBug *bug)
 
 Grid *fleet_bug_grid(const GPtrArray *bugs)
 {
-    Grid *grid = grid_new("<status|<bug|<found by|<input");
+    Grid *grid = grid_new("<status|<severity|<bug|<found by|<id|<input");
 
     for (guint i = 0; i < bugs->len; i++) {
         const ListedBug *bug = bugs->pdata[i];
-        g_autofree char *title = testcase_title(&bug->example, true);
+        g_autofree char *title = bug_description(bug, true);
         g_autofree char *finders = bug_finders(bug);
 
         grid_add(grid, "%s", bug_status(bug));
+        grid_add(grid, "%s", severity_names[bug->example.severity]);
         grid_add(grid, "%s", title);
         grid_add(grid, "%s", finders);
-        grid_add(grid, "%s", bug->example.input);
+        grid_add(grid, "%.8s", bug->id);
+        grid_add(grid, "%s", *bug->minimized ? bug->minimized : bug->example.input);
     }
     return grid;
 }

@@ -23,4 +23,3 @@ Grid *fleet_input_grid(const FleetResult *result, size_t most);
 Grid *fleet_target_grid(const FleetResult *result, size_t most);
 /* Only functions that no target reached are shown. */
 Grid *fleet_function_grid(const GPtrArray *functions, size_t most);
-bool grid_has_rows(const Grid *grid);

@@ -38,6 +38,12 @@ static const Command commands[] = {
      .summary = "Show how a campaign stands, or a fleet, or a folder of campaigns.",
      .example = "vpfuzz status campaign --json",
      .run = run_status},
+    {.name = "repeat",
+     .operands = "FLEET_OR_CAMPAIGN BUG_ID",
+     .summary = "Run a bug on any build: status 3 if it crashes, 0 if not, and 125 if that cannot "
+                "be told.",
+     .example = "vpfuzz repeat fleet 4da716b2 --target build/fuzz_png",
+     .run = run_repeat},
     {.name = "import",
      .operands = "FOLDER -o CAMPAIGN_DIR -- TARGET_COMMAND...",
      .summary = "Turn AFL++'s output, or any corpus folder, into a campaign folder.",

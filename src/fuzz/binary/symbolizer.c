@@ -37,7 +37,7 @@ static void source_frame_clear(void *data)
     g_free(frame->place);
 }
 
-/* Adds the inlined calls below `parent` that hold the address, outermost first. */
+/* Adds the function and the inlined calls below `parent` that hold the address, outermost first. */
 static bool find_inlined(Dwarf_Die *parent, Dwarf_Addr address, size_t depth, GArray *calls)
 {
     Dwarf_Die child;
@@ -46,7 +46,8 @@ static bool find_inlined(Dwarf_Die *parent, Dwarf_Addr address, size_t depth, GA
 
     do {
         if (dwarf_haspc(&child, address) > 0) {
-            if (dwarf_tag(&child) == DW_TAG_inlined_subroutine)
+            if (dwarf_tag(&child) == DW_TAG_inlined_subroutine ||
+                dwarf_tag(&child) == DW_TAG_subprogram)
                 g_array_append_val(calls, child);
             find_inlined(&child, address, depth + 1, calls);
             return true;
@@ -94,30 +95,49 @@ static Dwarf_Die *find_unit(GArray *units, Dwarf_Addr address)
     return NULL;
 }
 
-/* Adds the inlined frames, and returns the place in the function that holds them. */
-static char *add_inlined_frames(DebugInfo *info, Dwarf_Addr address, GArray *frames)
+static unsigned declared_line(Dwarf_Die *function)
+{
+    int line = 0;
+    dwarf_decl_line(function, &line);
+    return (unsigned)line;
+}
+
+/* Adds the inlined frames, and completes that of the function which holds them. With line tables
+ * alone, only its `start` tells where that begins. */
+static void add_inlined_frames(DebugInfo *info, Dwarf_Addr address, Dwarf_Addr start,
+                               GArray *frames, SourceFrame *outermost)
 {
     Dwarf_Addr bias = 0;
     g_autoptr(GArray) units = debug_info_units(info, &bias);
     Dwarf_Die *unit = find_unit(units, address - bias);
     if (!unit)
-        return NULL;
+        return;
 
     g_autoptr(GArray) calls = g_array_new(false, false, sizeof(Dwarf_Die));
     find_inlined(unit, address - bias, 0, calls);
 
-    char *place = place_of_address(unit, address - bias);
+    outermost->place = place_of_address(unit, address - bias);
     for (guint i = calls->len; i > 0; i--) {
         Dwarf_Die *call = &g_array_index(calls, Dwarf_Die, i - 1);
-        SourceFrame frame = {.function = debug_die_name(call), .place = place};
+        if (dwarf_tag(call) == DW_TAG_subprogram) {
+            outermost->first_line = declared_line(call);
+            break;
+        }
+
+        SourceFrame frame = {.function = debug_die_name(call),
+                             .place = outermost->place,
+                             .first_line = declared_line(call)};
         g_array_append_val(frames, frame);
-        place = place_text(debug_die_file(call, DW_AT_call_file),
-                           debug_die_number(call, DW_AT_call_line));
+        outermost->place = place_text(debug_die_file(call, DW_AT_call_file),
+                                      debug_die_number(call, DW_AT_call_line));
     }
-    return place;
+
+    int line = 0;
+    if (!outermost->first_line && dwarf_lineno(dwarf_getsrc_die(unit, start - bias), &line) == 0)
+        outermost->first_line = (unsigned)line;
 }
 
-static char *symbol_at(DebugInfo *info, Dwarf_Addr address)
+static char *symbol_at(DebugInfo *info, Dwarf_Addr address, Dwarf_Addr *start)
 {
     GElf_Off offset;
     GElf_Sym symbol;
@@ -125,6 +145,8 @@ static char *symbol_at(DebugInfo *info, Dwarf_Addr address)
         dwfl_module_addrinfo(info->module, address, &offset, &symbol, NULL, NULL, NULL);
     if (!name || offset >= symbol.st_size)
         return NULL;
+
+    *start = address - offset;
     return symbol_demangle(name);
 }
 
@@ -150,10 +172,11 @@ const GArray *symbolizer_frames(Symbolizer *symbolizer, const char *module, guin
 
     DebugInfo *info = module_info(symbolizer, module);
     SourceFrame outermost = {0};
+    Dwarf_Addr start = 0;
     if (info)
-        outermost.function = symbol_at(info, address);
+        outermost.function = symbol_at(info, address, &start);
     if (info && with_lines)
-        outermost.place = add_inlined_frames(info, address, frames);
+        add_inlined_frames(info, address, start, frames, &outermost);
     g_array_append_val(frames, outermost);
 
     g_hash_table_insert(symbolizer->known_frames, g_steal_pointer(&key), frames);

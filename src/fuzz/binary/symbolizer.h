@@ -6,8 +6,9 @@
 typedef struct Symbolizer Symbolizer;
 
 typedef struct {
-    char *function; /* NULL when unknown */
-    char *place;    /* "file:line", or NULL */
+    char *function;      /* NULL when unknown */
+    char *place;         /* "file:line", or NULL */
+    unsigned first_line; /* of the function, or 0 */
 } SourceFrame;
 
 Symbolizer *symbolizer_new(void);

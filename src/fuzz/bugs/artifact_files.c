@@ -83,7 +83,7 @@ static char *stack_index_name(const Artifact *artifact, const char *report)
         return NULL;
 
     g_autoptr(Crash) crash = crash_of_text(report);
-    g_autofree char *key = crash_bug_key(crash, (BugRule){.frames = G_MAXINT, .by_kind = true});
+    g_autofree char *key = crash_report_key(crash);
     if (!key)
         return NULL;
 

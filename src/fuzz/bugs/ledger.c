@@ -177,7 +177,7 @@ static bool write_table(const Ledger *ledger, ArtifactClass class, GError **erro
 /* A crash keeps the id that its bug had when it was first saved. */
 static void give_bug_ids(Ledger *ledger)
 {
-    g_autoptr(BugStore) store = ledger_bugs(ledger);
+    g_autoptr(BugStore) store = ledger_bugs(ledger, DEFAULT_BUG_RULE);
 
     for (guint i = 0; i < ledger->artifacts->len; i++) {
         Artifact *artifact = ledger->artifacts->pdata[i];
@@ -302,7 +302,7 @@ Testcase *ledger_testcase(const Ledger *ledger, const Artifact *artifact)
     return testcase;
 }
 
-BugStore *ledger_bugs(const Ledger *ledger)
+BugStore *ledger_bugs(const Ledger *ledger, BugRule rule)
 {
     BugStore *store = bug_store_new();
 
@@ -312,7 +312,7 @@ BugStore *ledger_bugs(const Ledger *ledger)
         if (!crash)
             continue;
 
-        g_autoptr(Testcase) testcase = testcase_of_crash(crash, DEFAULT_BUG_RULE);
+        g_autoptr(Testcase) testcase = testcase_of_crash(crash, rule);
         describe_artifact(artifact, testcase);
         const char *earlier = g_hash_table_lookup(ledger->earlier_ids, testcase->key);
         bug_store_add(store, testcase, earlier && !*artifact->bug_id ? earlier : artifact->bug_id);

@@ -31,7 +31,7 @@ const Crash *ledger_crash(const Ledger *ledger, const Artifact *artifact);
 /* Its files and its command. The input is "" when none is kept. */
 Testcase *ledger_testcase(const Ledger *ledger, const Artifact *artifact);
 /* Its crashes, grouped into bugs. */
-BugStore *ledger_bugs(const Ledger *ledger);
+BugStore *ledger_bugs(const Ledger *ledger, BugRule rule);
 
 /* The claimed artifacts, and the bugs, that were known by that age. */
 size_t ledger_count(const Ledger *ledger, ArtifactClass class, double time_s);

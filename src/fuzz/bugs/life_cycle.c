@@ -1,11 +1,16 @@
 #include "fuzz/bugs/life_cycle.h"
 
+#include "base/files.h"
 #include "base/text.h"
+
+#include <string.h>
 
 /* A testcase is reliable after so many crashes in a row, and clean after so many clean runs. One
  * that crashes every other time passes both tests once in 4,000 builds. */
 #define RELIABLE_CRASHES 4
 #define CONVINCING_CLEAN_RUNS 8
+/* A shorter shape of a statement, such as "a=a;", is part of many others. */
+#define TELLING_SHAPE_LENGTH 8
 
 void build_clear(Build *build)
 {
@@ -31,12 +36,12 @@ void life_begin_call(BugStore *store, bool was_reported, bool had_diff)
 
         bug->is_seen = false;
         bug->was_fixed = bug->is_fixed;
+        bug->on_base = ON_BASE_UNKNOWN;
+        bug->has_borrowed_id = false;
+        bug->is_shrinking_tried = false;
+        for (guint j = 0; j < bug->testcases->len; j++)
+            ((Testcase *)bug->testcases->pdata[j])->is_tried_on_base = false;
     }
-}
-
-static bool is_reliable(const Testcase *testcase)
-{
-    return testcase->repeat == REPEAT_YES && !testcase->is_flaky;
 }
 
 static bool all_are_clean(const Bug *bug)
@@ -52,7 +57,7 @@ static bool all_are_clean(const Bug *bug)
 static bool any_is_reliable(const Bug *bug)
 {
     for (guint i = 0; i < bug->testcases->len; i++)
-        if (is_reliable(bug->testcases->pdata[i]))
+        if (testcase_is_reliable(bug->testcases->pdata[i]))
             return true;
     return false;
 }
@@ -93,7 +98,7 @@ static void note_build(Testcase *testcase, const Testcase *crash, const Build *b
     testcase->is_clean = false;
 }
 
-/* The one that stands for this very input, or else the target's that still crashes; or NULL. */
+/* The one that stands for this very input, or else one of its variant that still crashes. */
 static Testcase *find_testcase(const Bug *bug, const Testcase *crash)
 {
     Testcase *found = NULL;
@@ -105,7 +110,8 @@ static Testcase *find_testcase(const Bug *bug, const Testcase *crash)
 
         if (g_str_equal(testcase->digest, crash->digest))
             return testcase;
-        if (!testcase->is_clean)
+        if (!testcase->is_clean && !testcase->is_minimized &&
+            g_str_equal(testcase->variant, crash->variant))
             found = testcase;
     }
     return found;
@@ -114,7 +120,7 @@ static Testcase *find_testcase(const Bug *bug, const Testcase *crash)
 static Testcase *add_testcase(BugStore *store, const Testcase *crash, const Build *build,
                               bool is_of_diff)
 {
-    Bug *bug = bug_store_open(store, crash->key, "");
+    Bug *bug = bug_store_open(store, crash, "");
     if (!bug->testcases->len)
         mark_as_new(bug, is_of_diff);
 
@@ -128,7 +134,8 @@ static Testcase *add_testcase(BugStore *store, const Testcase *crash, const Buil
 static bool update_testcase(Testcase *testcase, const Testcase *crash, const Build *build)
 {
     bool is_same_input = g_str_equal(testcase->digest, crash->digest);
-    bool is_better = !is_same_input && is_reliable(crash) && !is_reliable(testcase);
+    bool is_better =
+        !is_same_input && testcase_is_reliable(crash) && !testcase_is_reliable(testcase);
 
     if (is_better)
         testcase_assign(testcase, crash);
@@ -142,10 +149,89 @@ static bool update_testcase(Testcase *testcase, const Testcase *crash, const Bui
     return is_better;
 }
 
+/* With one letter for each name in it. */
+static char *shape_of(const char *statement)
+{
+    g_autoptr(GRegex) name = g_regex_new("\\b[A-Za-z_]\\w*", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(name, statement, -1, 0, "a", 0, NULL);
+}
+
+/* Could one have become the other by new names, a new layout or a small edit? Unknown ones could.
+ */
+static bool statements_are_alike(const char *one, const char *other)
+{
+    if (strstr(one, other) || strstr(other, one))
+        return true;
+
+    size_t length = strlen(one);
+    size_t other_length = strlen(other);
+    size_t head = 0;
+    size_t tail = 0;
+    while (one[head] == other[head])
+        head++;
+    while (head + tail < MIN(length, other_length) &&
+           one[length - tail - 1] == other[other_length - tail - 1])
+        tail++;
+
+    g_autofree char *shape = shape_of(one);
+    g_autofree char *other_shape = shape_of(other);
+    if (3 * (head + tail) >= 2 * MAX(length, other_length) || g_str_equal(shape, other_shape))
+        return true;
+    return MIN(strlen(shape), strlen(other_shape)) >= TELLING_SHAPE_LENGTH &&
+           (strstr(shape, other_shape) || strstr(other_shape, shape));
+}
+
+/* So that it takes in no crash of another statement, which now has its line. */
+static void retire_key(Testcase *testcase)
+{
+    g_autofree char *key = testcase->key;
+    testcase->key = text_digest(key, strlen(key));
+}
+
+static void retire_keys_of_others(BugStore *store, const Testcase *crash, const Build *build)
+{
+    const Bug *bug = bug_store_find_key(store, crash->key);
+    bool has_changed = false;
+
+    for (guint i = 0; bug && i < bug->testcases->len; i++) {
+        Testcase *testcase = bug->testcases->pdata[i];
+        bool is_present =
+            g_str_equal(testcase->target, crash->target) && testcase->build == build->number;
+        if (!is_present && g_str_equal(testcase->key, crash->key) &&
+            !statements_are_alike(testcase->statement, crash->statement)) {
+            retire_key(testcase);
+            has_changed = true;
+        }
+    }
+    if (has_changed)
+        bug_store_index(store);
+}
+
+/* A testcase that has not crashed since its function moved still has the key of its old line. */
+static const Bug *find_bug(BugStore *store, const Testcase *crash)
+{
+    Bug *bug = bug_store_find_key(store, crash->key);
+    Bug *namesake = bug ? NULL : bug_store_find_id(store, crash->name);
+
+    for (guint i = 0; namesake && i < namesake->testcases->len; i++) {
+        Testcase *testcase = namesake->testcases->pdata[i];
+        if (g_str_equal(testcase->name, crash->name) &&
+            g_str_equal(testcase->statement, crash->statement)) {
+            text_set(&testcase->key, crash->key);
+            bug = namesake;
+        }
+    }
+
+    if (bug && bug == namesake)
+        bug_store_index(store);
+    return bug;
+}
+
 Testcase *life_note_crash(BugStore *store, const Testcase *crash, const Build *build,
                           bool is_of_diff)
 {
-    const Bug *bug = bug_store_find_key(store, crash->key);
+    retire_keys_of_others(store, crash, build);
+    const Bug *bug = find_bug(store, crash);
     Testcase *testcase = bug ? find_testcase(bug, crash) : NULL;
 
     if (!testcase)
@@ -161,20 +247,102 @@ Testcase *life_note_past_crash(BugStore *store, const Testcase *crash, const Bui
                                bool is_of_diff)
 {
     const Bug *bug = bug_store_find_key(store, crash->key);
-    if (bug && (bug->is_fixed || find_testcase(bug, crash)))
+    if (bug ? bug->is_fixed || find_testcase(bug, crash)
+            : bug_store_find_id(store, crash->name) != NULL)
         return NULL;
     return add_testcase(store, crash, build, is_of_diff);
 }
 
-bool life_is_same_bug(const BugStore *store, const Bug *bug, const Testcase *testcase,
-                      const Testcase *crash)
+Testcase *life_note_minimized(Bug *bug, const Testcase *crash, const Build *build)
 {
-    const Bug *owner = bug_store_find_key(store, crash->key);
-    if (owner == bug || g_str_equal(crash->key, testcase->key))
-        return true;
+    Testcase *testcase = bug_minimized(bug);
+    if (!testcase) {
+        testcase = testcase_new();
+        g_ptr_array_add(bug->testcases, testcase);
+    }
 
-    return !owner && g_str_equal(crash->kind, testcase->kind) &&
-           g_str_equal(crash->function, testcase->function);
+    testcase_assign(testcase, crash);
+    testcase->is_minimized = true;
+    testcase->repeat = REPEAT_YES;
+    testcase->crashes = 0;
+    note_build(testcase, crash, build);
+    return testcase;
+}
+
+const Testcase *life_shrinking_start(const Bug *bug, bool (*can_run)(const char *, const void *),
+                                     const void *data)
+{
+    const Testcase *smallest = NULL;
+
+    for (guint i = 0;
+         bug->is_seen && !bug->is_shrinking_tried && !bug->is_ignored && i < bug->testcases->len;
+         i++) {
+        const Testcase *testcase = bug->testcases->pdata[i];
+        if (testcase->is_clean || !testcase_is_reliable(testcase))
+            continue;
+
+        if (testcase->is_minimized && bug->is_shrunk)
+            return NULL;
+        if (testcase->is_minimized && testcase->build < bug_example(bug)->build)
+            continue;
+        if (can_run(testcase->target, data) && (!smallest || testcase->bytes < smallest->bytes))
+            smallest = testcase;
+    }
+    return smallest;
+}
+
+/* Of bugs that merge, one that has been reported is enough for all. */
+void life_inherit(Bug *bug, const Bug *old, Testcase *testcase)
+{
+    bool is_first = !bug->testcases->len;
+    if (is_first || (bug->is_fixed && !old->is_fixed) ||
+        (!old->is_fixed && !old->is_unreported && !old->is_of_diff)) {
+        bug->is_unreported = old->is_unreported;
+        bug->is_of_diff = old->is_of_diff;
+        bug->has_returned = old->has_returned;
+    }
+    if (is_first || !old->is_fixed) {
+        bug->is_fixed = old->is_fixed;
+        bug->was_fixed = old->was_fixed;
+        bug->is_fix_reported = old->is_fix_reported;
+    }
+    if (is_first) {
+        text_set(&bug->first_seen, old->first_seen);
+        text_set(&bug->commit, old->commit);
+        text_set(&bug->earned_by, old->earned_by);
+        bug->earned_s = old->earned_s;
+    }
+
+    if (is_first || bug_minimized(bug))
+        testcase->is_minimized = false;
+    g_ptr_array_add(bug->testcases, testcase);
+}
+
+bool life_is_same_bug(const Testcase *earlier, const Testcase *later, bool survives)
+{
+    bool has_its_kind = g_str_equal(earlier->kind, later->kind);
+    bool has_its_family =
+        *earlier->family ? g_str_equal(earlier->family, later->family) : has_its_kind;
+
+    /* Whether a wild pointer comes near null differs from build to build. */
+    if (!has_its_family &&
+        !(has_its_kind && earlier->access == later->access && g_str_equal(later->kind, "SEGV")))
+        return false;
+
+    bool has_its_text = *earlier->statement && g_str_equal(earlier->statement, later->statement);
+    if (g_str_equal(earlier->function, later->function))
+        return has_its_text ||
+               (!survives && statements_are_alike(earlier->statement, later->statement));
+    if (survives || earlier->size != later->size)
+        return false;
+
+    /* Without lines, as in a stripped binary, a function is an address that each build moves. */
+    if (!earlier->line || !later->line)
+        return has_its_kind && earlier->line == later->line;
+    if (*earlier->statement && *later->statement)
+        return has_its_text;
+    return earlier->line == later->line &&
+           g_str_equal(path_name(earlier->file), path_name(later->file));
 }
 
 /* Is it another build than that of the last crash, and one that could show the crash? */
@@ -210,7 +378,7 @@ static void note_retest_crash(BugStore *store, Bug *bug, Testcase *testcase, con
     if (retest->clean)
         testcase->is_flaky = true;
 
-    bug_store_add_id(store, bug, testcase->key);
+    bug_store_add_name(store, bug, testcase);
 }
 
 void life_note_retest(BugStore *store, Bug *bug, Testcase *testcase, const Build *build,
@@ -229,13 +397,27 @@ void life_note_retest(BugStore *store, Bug *bug, Testcase *testcase, const Build
         bug->is_fixed = all_are_clean(bug) && any_is_reliable(bug);
     }
 
+    if (!retest->crashed && retest->has_left_its_line)
+        retire_key(testcase);
+    if (!retest->crashed && testcase->is_minimized)
+        bug->is_shrunk = false;
+
     testcase->is_measured = true;
     bug_store_index(store);
 }
 
-bool life_is_new(const Bug *bug, GHashTable *known)
+bool life_is_excused(const Bug *bug)
 {
-    if (bug->is_fixed || (!bug->has_returned && bug_is_among(bug, known)))
+    return bug->is_ignored || bug->on_base == ON_BASE_YES;
+}
+
+bool life_is_new(const Bug *bug, bool is_known)
+{
+    if (bug->is_fixed || life_is_excused(bug))
+        return false;
+    if (bug->on_base == ON_BASE_PARTLY)
+        return true;
+    if (is_known && !bug->has_returned)
         return false;
     return bug->is_unreported || (bug->is_of_diff && bug->is_seen);
 }
@@ -244,5 +426,7 @@ BugState life_state(const Bug *bug)
 {
     if (bug->is_fixed)
         return BUG_FIXED;
+    if (bug->is_ignored)
+        return BUG_IGNORED;
     return any_is_reliable(bug) ? BUG_OPEN : BUG_UNSURE;
 }

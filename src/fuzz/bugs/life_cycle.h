@@ -16,10 +16,11 @@ void build_clear(Build *build);
 
 /* What the runs of one testcase on one build have shown. */
 typedef struct {
-    size_t crashed;        /* with its own bug */
-    size_t clean;          /* known to have started, and to have ended normally */
-    size_t inconclusive;   /* any other end, such as a hang or another bug's crash */
-    const Testcase *crash; /* the first of those that `crashed` counts */
+    size_t crashed;         /* with its own bug */
+    size_t clean;           /* known to have started, and to have ended normally */
+    size_t inconclusive;    /* any other end, such as a hang or another bug's crash */
+    const Testcase *crash;  /* the first of those that `crashed` counts */
+    bool has_left_its_line; /* its statement is elsewhere now, so another may crash there */
 } Retest;
 
 typedef enum {
@@ -29,6 +30,7 @@ typedef enum {
     BUG_FIXED,
     BUG_UNSURE,    /* it does not repeat reliably, so nothing can show that it is fixed */
     BUG_UNCHECKED, /* the call does not have the targets on which it crashes */
+    BUG_IGNORED,
     N_BUG_STATES
 } BugState;
 
@@ -43,15 +45,26 @@ Testcase *life_note_crash(BugStore *store, const Testcase *crash, const Build *b
 Testcase *life_note_past_crash(BugStore *store, const Testcase *crash, const Build *build,
                                bool is_of_diff);
 
-/* Is this crash of the testcase's input the testcase's bug, perhaps after its code has moved? */
-bool life_is_same_bug(const BugStore *store, const Bug *bug, const Testcase *testcase,
-                      const Testcase *crash);
+/* Makes `crash` the bug's one minimized testcase, and returns that. */
+Testcase *life_note_minimized(Bug *bug, const Testcase *crash, const Build *build);
+/* The testcase from which to go on shrinking the bug in this call, or NULL. `can_run` tells whether
+ * a target can. */
+const Testcase *life_shrinking_start(const Bug *bug, bool (*can_run)(const char *, const void *),
+                                     const void *data);
+/* Gives `bug` a testcase that was `old`'s, with what has been reported of that. Takes it over. */
+void life_inherit(Bug *bug, const Bug *old, Testcase *testcase);
+
+/* Are these crashes of one input on two builds one bug, whose code may have moved or been renamed?
+ * `survives` says that the later build has the earlier statement besides. */
+bool life_is_same_bug(const Testcase *earlier, const Testcase *later, bool survives);
 /* Would one more run add to what these have shown? */
 bool life_wants_run(const Testcase *testcase, const Build *build, const Retest *retest);
 void life_note_retest(BugStore *store, Bug *bug, Testcase *testcase, const Build *build,
                       const Retest *retest, bool is_of_diff);
 
-/* `known` has the ids of other folders' bugs. */
-bool life_is_new(const Bug *bug, GHashTable *known);
-/* BUG_OPEN, BUG_FIXED or BUG_UNSURE. */
+/* Is it ignored, or on the base too? Then it fails no call. */
+bool life_is_excused(const Bug *bug);
+/* `is_known` says that another folder has it. */
+bool life_is_new(const Bug *bug, bool is_known);
+/* BUG_OPEN, BUG_FIXED, BUG_UNSURE or BUG_IGNORED. */
 BugState life_state(const Bug *bug);

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "fuzz/bugs/known.h"
 
 #include <math.h>
 
@@ -10,8 +11,18 @@
 ListedBug *listed_bug_new(void)
 {
     ListedBug *bug = g_new(ListedBug, 1);
-    *bug = (ListedBug){.id = g_strdup(""), .targets = strings_new()};
+    *bug = (ListedBug){.id = g_strdup(""),
+                       .targets = strings_new(),
+                       .other_ids = strings_new(),
+                       .variants = 1,
+                       .first_seen = g_strdup(""),
+                       .commit = g_strdup(""),
+                       .reason = g_strdup(""),
+                       .minimized = g_strdup(""),
+                       .testcases = testcases_new(),
+                       .portable_command = g_strdup("")};
     testcase_init(&bug->example);
+    testcase_init(&bug->smallest);
     return bug;
 }
 
@@ -20,6 +31,14 @@ static void listed_bug_free(ListedBug *bug)
     g_free(bug->id);
     testcase_clear(&bug->example);
     g_ptr_array_unref(bug->targets);
+    g_ptr_array_unref(bug->other_ids);
+    g_free(bug->first_seen);
+    g_free(bug->commit);
+    g_free(bug->reason);
+    g_free(bug->minimized);
+    g_ptr_array_unref(bug->testcases);
+    testcase_clear(&bug->smallest);
+    g_free(bug->portable_command);
     g_free(bug);
 }
 
@@ -37,20 +56,46 @@ static void put_input_into_command(Testcase *testcase, const char *folder)
     text_set(&testcase->command, is_complete ? command : "");
 }
 
+static void add_testcases(ListedBug *listed, const Bug *bug)
+{
+    g_autoptr(GHashTable) variants = string_map_new(NULL);
+
+    for (guint i = 0; i < bug->testcases->len; i++) {
+        const Testcase *testcase = bug->testcases->pdata[i];
+        if (!testcase->is_minimized) {
+            g_ptr_array_add(listed->testcases, testcase_copy(testcase));
+            g_hash_table_add(variants, g_strdup(testcase->variant));
+        } else if (testcase_is_reliable(testcase) && testcase->is_clean == bug->is_fixed) {
+            testcase_assign(&listed->smallest, testcase);
+            text_set(&listed->minimized, testcase->input);
+        }
+
+        if (*testcase->target && strings_find(listed->targets, testcase->target) < 0)
+            strings_add(listed->targets, testcase->target);
+    }
+    listed->variants = g_hash_table_size(variants);
+}
+
 ListedBug *listed_bug_of(const Bug *bug, const Testcase *example, const char *folder)
 {
     ListedBug *listed = listed_bug_new();
     text_set(&listed->id, bug->id);
+    text_set(&listed->first_seen, bug->first_seen);
+    text_set(&listed->commit, bug->commit);
+    text_set(&listed->reason, bug->reason);
+    listed->on_base = bug->on_base;
+    for (guint i = 0; i < bug->other_ids->len; i++)
+        strings_add(listed->other_ids, bug->other_ids->pdata[i]);
+
     testcase_assign(&listed->example, example);
     listed->example.crashes = bug_crashes(bug);
+    if (example->is_flaky && example->repeat == REPEAT_YES)
+        listed->example.repeat = REPEAT_SOMETIMES;
     if (folder)
         put_input_into_command(&listed->example, folder);
 
-    for (guint i = 0; i < bug->testcases->len; i++) {
-        const Testcase *testcase = bug->testcases->pdata[i];
-        if (*testcase->target && strings_find(listed->targets, testcase->target) < 0)
-            strings_add(listed->targets, testcase->target);
-    }
+    testcase_assign(&listed->smallest, &listed->example);
+    add_testcases(listed, bug);
     return listed;
 }
 
@@ -66,18 +111,37 @@ size_t listed_bugs_count_new(const GPtrArray *bugs)
     return count;
 }
 
-size_t listed_bugs_places(const GPtrArray *bugs)
+static int rank_of(const ListedBug *bug)
 {
-    g_autoptr(GHashTable) places = string_map_new(NULL);
+    int rank = bug->state == BUG_IGNORED ? N_SEVERITIES : 0;
+    rank += (int)bug->example.severity;
+    return 4 * rank + 2 * !bug->is_new + bug->example.is_in_harness;
+}
 
-    for (guint i = 0; i < bugs->len; i++) {
-        const ListedBug *bug = bugs->pdata[i];
-        const Testcase *crash = &bug->example;
-        const char *name = *crash->function ? crash->function : crash->kind;
-        g_hash_table_add(places,
-                         g_strdup_printf("%s\n%s:%zu", name, path_name(crash->file), crash->line));
+static int by_rank(const void *left, const void *right)
+{
+    return rank_of(*(ListedBug *const *)left) - rank_of(*(ListedBug *const *)right);
+}
+
+void listed_bugs_sort(GPtrArray *bugs)
+{
+    g_ptr_array_sort(bugs, by_rank);
+}
+
+GPtrArray *listed_bugs_pick(const GPtrArray *bugs, size_t most)
+{
+    GPtrArray *picked = g_ptr_array_new();
+    size_t room_for_older = most - MIN(listed_bugs_count_new(bugs), most);
+
+    for (guint i = 0; i < bugs->len && picked->len < most; i++) {
+        ListedBug *bug = bugs->pdata[i];
+        if (!bug->is_new && !room_for_older)
+            continue;
+
+        room_for_older -= !bug->is_new;
+        g_ptr_array_add(picked, bug);
     }
-    return g_hash_table_size(places);
+    return picked;
 }
 
 void listing_init(Listing *listing)
@@ -99,14 +163,15 @@ void listing_clear(Listing *listing)
 
 static void list_bugs(Listing *listing, const Ledger *ledger, GHashTable *known)
 {
-    g_autoptr(BugStore) store = ledger_bugs(ledger);
+    g_autoptr(BugStore) store = ledger_bugs(ledger, DEFAULT_BUG_RULE);
 
     for (guint i = 0; i < store->bugs->len; i++) {
         const Bug *bug = store->bugs->pdata[i];
-        ListedBug *listed = listed_bug_of(bug, bug->testcases->pdata[0], ledger->campaign);
-        listed->is_new = !bug_is_among(bug, known);
+        ListedBug *listed = listed_bug_of(bug, bug_example(bug), ledger->campaign);
+        listed->is_new = !known_has(known, bug);
         g_ptr_array_add(listing->bug_list, listed);
     }
+    listed_bugs_sort(listing->bug_list);
 }
 
 static void list_input(GPtrArray *list, const Ledger *ledger, const Artifact *artifact)

@@ -11,6 +11,20 @@ typedef struct {
     bool is_new;
     BugState state;
     GPtrArray *targets; /* the names of those that found it */
+    GPtrArray *other_ids;
+    size_t variants;
+
+    /* Only a fleet knows these. A text that is not known is "". */
+    char *first_seen, *commit, *reason;
+    char *minimized; /* a path */
+    OnBase on_base;
+    bool is_stale; /* its example last gave it on an older build */
+
+    /* These are for a call's own reports, and are not stored. */
+    bool fails;           /* the call, under its --fail-on */
+    GPtrArray *testcases; /* but for the minimized one */
+    Testcase smallest;
+    char *portable_command; /* of that one's target */
 } ListedBug;
 
 ListedBug *listed_bug_new(void);
@@ -19,9 +33,10 @@ GPtrArray *listed_bugs_new(void);
  * is for its input already. */
 ListedBug *listed_bug_of(const Bug *bug, const Testcase *example, const char *folder);
 size_t listed_bugs_count_new(const GPtrArray *bugs);
-/* How many lines they crash at. One fault that is reached along many paths, as in an interpreter,
- * is many bugs at one place. */
-size_t listed_bugs_places(const GPtrArray *bugs);
+/* The worst comes first. */
+void listed_bugs_sort(GPtrArray *bugs);
+/* At most so many of them in their order, borrowed. New ones are the last to be left out. */
+GPtrArray *listed_bugs_pick(const GPtrArray *bugs, size_t most);
 
 /* What a campaign has found. */
 typedef struct {

@@ -1,9 +1,21 @@
 #include "fuzz/bugs/listing_fields.h"
 
 const char *const bug_state_names[N_BUG_STATES + 1] = {
-    [BUG_UNFOLLOWED] = "",  [BUG_KNOWN] = "known",   [BUG_OPEN] = "open",
-    [BUG_FIXED] = "mended", [BUG_UNSURE] = "unsure", [BUG_UNCHECKED] = "unchecked",
+    [BUG_UNFOLLOWED] = "",     [BUG_KNOWN] = "known",   [BUG_OPEN] = "open",
+    [BUG_FIXED] = "mended",    [BUG_UNSURE] = "unsure", [BUG_UNCHECKED] = "unchecked",
+    [BUG_IGNORED] = "ignored",
 };
+
+static json_t *on_base_write(const void *member)
+{
+    OnBase on_base = *(const OnBase *)member;
+    return on_base == ON_BASE_UNKNOWN ? json_null() : json_boolean(on_base == ON_BASE_YES);
+}
+
+static void on_base_read(const json_t *value, void *member)
+{
+    *(OnBase *)member = json_is_true(value) ? ON_BASE_YES : ON_BASE_NO;
+}
 
 const Field listed_bug_fields[] = {
     FIELD(ListedBug, id),
@@ -20,6 +32,20 @@ const Field listed_bug_fields[] = {
     FIELD(ListedBug, state, .words = bug_state_names, .empty = EMPTY_LEFT_OUT),
     FIELD_AS("target", ListedBug, example.target, .empty = EMPTY_LEFT_OUT),
     FIELD(ListedBug, targets, .empty = EMPTY_LEFT_OUT),
+    FIELD_AS("severity", ListedBug, example.severity, .words = severity_names),
+    FIELD_AS("access", ListedBug, example.access, .words = access_names, .empty = EMPTY_NULL),
+    FIELD_AS("size", ListedBug, example.size),
+    FIELD_AS("family", ListedBug, example.family),
+    FIELD_AS("helper", ListedBug, example.helper, .empty = EMPTY_LEFT_OUT),
+    FIELD_AS("in_harness", ListedBug, example.is_in_harness),
+    FIELD_AS("stale", ListedBug, is_stale),
+    FIELD(ListedBug, variants),
+    FIELD(ListedBug, other_ids, .empty = EMPTY_LEFT_OUT),
+    FIELD(ListedBug, first_seen, .empty = EMPTY_NULL),
+    FIELD(ListedBug, commit, .empty = EMPTY_NULL),
+    FIELD(ListedBug, minimized, .empty = EMPTY_NULL),
+    FIELD_BY("on_base", ListedBug, on_base, on_base_write, on_base_read),
+    FIELD(ListedBug, reason, .empty = EMPTY_LEFT_OUT),
     FIELDS_END,
 };
 

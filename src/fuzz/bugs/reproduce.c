@@ -7,14 +7,16 @@
 #include "fuzz/bugs/journal.h"
 #include "fuzz/exec/rerun.h"
 #include "fuzz/exec/symbolize.h"
+#include "fuzz/fuzzers/sanitizers.h"
 
 /* An attempt to reproduce one artifact. */
 typedef struct {
     const ReproduceOptions *options;
     Artifact *artifact;
-    GString *input;      /* NULL when none is kept */
-    char *fuzzer_report; /* or NULL */
-    char *rerun_report;  /* or NULL */
+    GString *input;       /* NULL when none is kept */
+    char *fuzzer_report;  /* or NULL */
+    char *rerun_report;   /* or NULL */
+    bool has_rough_stack; /* in the fuzzer's report */
 } Attempt;
 
 static GString *read_saved_report(const char *campaign, const Artifact *artifact)
@@ -123,13 +125,13 @@ static Repeat rerun(Attempt *attempt, const GPtrArray *fuzzers)
     return outcome;
 }
 
-/* The fuzzer's own report tells what really happened, if it has a stack. */
+/* The fuzzer's own report tells what really happened, if it has an exact stack. */
 static const char *best_report(const Attempt *attempt)
 {
     const char *fuzzer_report = attempt->fuzzer_report;
     g_autoptr(Crash) original = crash_of_text(fuzzer_report ? fuzzer_report : "");
 
-    if (original->has_stack || !attempt->rerun_report)
+    if ((original->has_stack && !attempt->has_rough_stack) || !attempt->rerun_report)
         return fuzzer_report;
     return attempt->rerun_report;
 }
@@ -184,7 +186,7 @@ static bool only_needs_names(const Attempt *attempt)
         return false;
 
     g_autoptr(Crash) crash = crash_of_text(attempt->fuzzer_report);
-    return crash->has_stack;
+    return crash->has_stack && !attempt->has_rough_stack;
 }
 
 bool reproduce_artifact(const ReproduceOptions *options, Artifact *artifact,
@@ -196,6 +198,10 @@ bool reproduce_artifact(const ReproduceOptions *options, Artifact *artifact,
     g_autofree char *fuzzer_report = read_fuzzer_report(options, artifact, fuzzers);
     Attempt attempt = {
         .options = options, .artifact = artifact, .input = input, .fuzzer_report = fuzzer_report};
+
+    for (guint i = 0; i < fuzzers->len; i++)
+        if (sanitizers_unwind_fast(((Fuzzer *)fuzzers->pdata[i])->environment))
+            attempt.has_rough_stack = true;
 
     /* Once its report is stored it comes back, unless another input has repeated that report. */
     if (!only_needs_names(&attempt))

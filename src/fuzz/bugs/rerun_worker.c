@@ -5,14 +5,12 @@
 #include "base/text.h"
 #include "fuzz/bugs/journal.h"
 #include "fuzz/bugs/reproduce.h"
+#include "fuzz/exec/rerun.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
 
-/* What OSS-Fuzz allows one input, and a target to start. */
-#define RERUN_LIMIT_S 25
-#define RERUN_START_S 30
 #define MAX_ANSWER_BYTES 4096
 #define ANSWER_DONE "done"
 
@@ -81,8 +79,8 @@ static void serve(int channel, void *data)
     ReproduceOptions options = {.campaign = worker->campaign,
                                 .instance = worker->instance,
                                 .scratch = worker->scratch,
-                                .limit_s = RERUN_LIMIT_S,
-                                .start_s = RERUN_START_S,
+                                .limit_s = RERUN_USUAL_LIMIT_S,
+                                .start_s = RERUN_USUAL_START_S,
                                 .symbolizer = symbolizer_new()};
 
     char request;

@@ -69,7 +69,7 @@ static bool take_up_earlier_bugs(const char *folder, GHashTable *known, GError *
         if (!archived)
             return false;
 
-        g_autoptr(BugStore) bugs = ledger_bugs(archived);
+        g_autoptr(BugStore) bugs = ledger_bugs(archived, DEFAULT_BUG_RULE);
         known_add_ledger(known, archived);
         earlier_ids_add(ledger->earlier_ids, bugs);
     }

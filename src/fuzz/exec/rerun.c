@@ -230,6 +230,7 @@ static Rerun judge(const Process *process)
 {
     Rerun rerun = {.last = MAX(process->begun, 1) - 1,
                    .has_started = has_started(process),
+                   .has_read = process->begun > 0,
                    .was_killed = process_exit_status(process->status) == 128 + SIGKILL};
 
     if (process->was_interrupted) {

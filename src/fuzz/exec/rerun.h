@@ -3,6 +3,10 @@
 
 #include "fuzz/fuzzers/invocation.h"
 
+/* What OSS-Fuzz allows one input, and a target to start. */
+#define RERUN_USUAL_LIMIT_S 25
+#define RERUN_USUAL_START_S 30
+
 /* Only a run that is known to have ended normally is clean. The last four are inconclusive. */
 typedef enum {
     RERUN_CLEAN,
@@ -25,6 +29,7 @@ typedef struct {
     RerunEnd end;
     size_t last; /* the input that `end` speaks of; those before it ran clean */
     bool has_started;
+    bool has_read; /* it was seen to open or read an input */
     bool was_killed;
     /* Not symbolized. Without a sanitizer's report it has the stack at the fatal signal. For a run
      * that did not start or was cut short, it says why. May be NULL. */

@@ -4,6 +4,9 @@
 #include "base/text.h"
 #include "fuzz/fleet/history.h"
 
+/* Stored ages are rounded. */
+#define ROUNDING_S 1e-3
+
 /* Tasks share a budget only if they agree on all of this, the targets' builds and seeds included.
  */
 static char *identity_of(const Fleet *fleet)
@@ -19,6 +22,12 @@ static char *identity_of(const Fleet *fleet)
             g_string_append_printf(text, " %s %s %s", target->build.code, target->build.setup,
                                    target->seeds);
     }
+    for (guint i = 0; fleet->base && i < fleet->base->len; i++) {
+        const Target *base = fleet->base->pdata[i];
+        g_string_append_printf(text, "/base %s", base->build.code ? base->build.code : "");
+    }
+    for (const char *const *frame = fleet->bug_rule.skipped; frame && *frame; frame++)
+        g_string_append_printf(text, "/without %s", *frame);
     return text_digest(text->str, text->len);
 }
 
@@ -48,7 +57,7 @@ static bool has_open_bug(const FleetState *state, const char *name)
 
         for (guint j = 0; j < bug->testcases->len; j++) {
             const Testcase *testcase = bug->testcases->pdata[j];
-            if (!testcase->is_clean && g_str_equal(testcase->target, name))
+            if (!testcase->is_clean && !bug->is_ignored && g_str_equal(testcase->target, name))
                 return true;
         }
     }
@@ -87,6 +96,8 @@ static void begin_call(FleetState *state, const Fleet *fleet, const char *identi
     text_set(&call->name, fleet->call ? fleet->call : "");
     text_set(&call->diff, fleet->diff ? fleet->diff : "");
     text_set(&call->policy, policy_names[fleet->sharing.policy]);
+    text_set(&call->commit, fleet->commit ? fleet->commit : "");
+    text_set(&call->last_commit, last.commit);
     call->budget_s = fleet->budget_s;
     call->follows_diff = *last.diff != '\0';
     for (guint i = 0; i < fleet->targets->len; i++)
@@ -148,17 +159,42 @@ static bool is_young(const CallTarget *target)
     return target->figures.reach == CHANGE_REACHED;
 }
 
-void call_add_sample(FleetState *state, const char *name, double cpu_s, double new_bugs,
+void call_add_sample(FleetState *state, const char *name, double cpu_s, size_t new_bugs,
                      double edges)
 {
     Trial *history = kept_target(state, name)->history;
     Tick last = history_last(history);
-    Tick tick = history_tick(last.time_s + cpu_s, last.bugs + new_bugs, edges);
+    Tick tick = history_tick(last.time_s + cpu_s, last.bugs + (double)new_bugs, edges);
     history_add(history, tick, !is_young(call_target(state, name)));
+
+    const GPtrArray *bugs = state->store->bugs;
+    for (size_t i = bugs->len - MIN(new_bugs, bugs->len); i < bugs->len; i++) {
+        Bug *bug = bugs->pdata[i];
+        text_set(&bug->earned_by, name);
+        bug->earned_s = tick.time_s;
+    }
 }
 
-static Past past_of(const Trial *history, const CallTarget *target)
+/* A bug that the user ignores, or calls the same as an older one, earns its target no time. */
+static void take_back_bugs(Trial *seen, const BugStore *store, const char *name, double start_s)
 {
+    for (guint i = 0; i < store->bugs->len; i++) {
+        const Bug *bug = store->bugs->pdata[i];
+        if ((!bug->is_ignored && !*bug->same_as) || !g_str_equal(bug->earned_by, name) ||
+            bug->earned_s <= start_s)
+            continue;
+
+        for (guint j = 0; j < seen->samples->len; j++) {
+            Tick *tick = &g_array_index(seen->samples, Tick, j);
+            if (start_s + tick->time_s >= bug->earned_s - ROUNDING_S)
+                tick->bugs = MAX(tick->bugs - 1, 0);
+        }
+    }
+}
+
+static Past past_of(const FleetState *state, const CallTarget *target)
+{
+    const Trial *history = kept_target(state, target->name)->history;
     Trial *seen = trial_new("", "", "");
 
     for (guint i = 0; i < history->samples->len; i++) {
@@ -171,6 +207,7 @@ static Past past_of(const Trial *history, const CallTarget *target)
             g_array_append_val(seen->samples, tick);
     }
 
+    take_back_bugs(seen, state->store, target->name, is_young(target) ? target->age_before_s : 0);
     Past past = past_at(seen, G_MAXDOUBLE);
     trial_free(seen);
     return past;
@@ -186,7 +223,7 @@ SharingTarget call_sharing_target(const FleetState *state, const char *name)
     };
     const CallTarget *target = call_target(state, name);
 
-    return (SharingTarget){.past = past_of(kept_target(state, name)->history, target),
+    return (SharingTarget){.past = past_of(state, target),
                            .spent_s = target->charged_s,
                            .relevance = relevances[target->figures.reach],
                            .is_available = target->state == TARGET_READY};

@@ -12,8 +12,8 @@ double call_spent_s(const Call *call);
 /* Has any target been fuzzed, or shown to be blocked by a bug? */
 bool call_has_fuzzed(const Call *call);
 
-/* `cpu_s` and `new_bugs` are since the target's last sample. */
-void call_add_sample(FleetState *state, const char *name, double cpu_s, double new_bugs,
+/* `cpu_s` and `new_bugs` are since the target's last sample. Those bugs are the store's last. */
+void call_add_sample(FleetState *state, const char *name, double cpu_s, size_t new_bugs,
                      double edges);
 /* A target as the sharing policy sees it, without its turns under way. */
 SharingTarget call_sharing_target(const FleetState *state, const char *name);

@@ -9,27 +9,11 @@
 #include "fuzz/fuzzers/sanitizers.h"
 #include "stopping/timeline/settings.h"
 
-/* What OSS-Fuzz lets AFL++ wait for a target to start. */
-#define START_S 30
-
-/* Stored inputs are cut as the fuzzer would cut them, but a bug's input never is. */
-static void take_over_max_len(Checker *checker)
-{
-    const char *max_len = g_hash_table_lookup(checker->target->flags, "max_len");
-    if (!max_len)
-        return;
-
-    g_autofree char *flag = g_strconcat("-max_len=", max_len, NULL);
-    int position = strings_find(checker->invocation->words, flag);
-    if (position >= 0)
-        g_ptr_array_remove_index(checker->invocation->words, position);
-    checker->max_len = g_ascii_strtoull(max_len, NULL, 10);
-}
-
 Checker *checker_new(const Fleet *fleet, const Target *target, size_t seat, GError **error)
 {
     g_autoptr(Checker) checker = g_new(Checker, 1);
-    *checker = (Checker){.target = target,
+    *checker = (Checker){.fleet = fleet,
+                         .target = target,
                          .folder = fleet_target_folder(fleet, target->name),
                          .symbolizer = symbolizer_new()};
     checker->instance = g_strdup_printf("%s/" INSTANCES_FOLDER "/check%zu", checker->folder, seat);
@@ -40,15 +24,20 @@ Checker *checker_new(const Fleet *fleet, const Target *target, size_t seat, GErr
 
     const Fuzzer *fuzzer = checker->launch->fuzzer;
     checker->invocation = fuzzer->kind->invocation(fuzzer, 0);
-    take_over_max_len(checker);
+    invocation_take_whole_inputs(checker->invocation);
+    checker->portable_command = invocation_portable_command(checker->invocation);
     checker->command = invocation_shell_command(checker->invocation);
     invocation_ask_for_reports(checker->invocation);
+
+    /* Stored inputs are cut as the fuzzer would cut them, but a bug's input never is. */
+    const char *max_len = g_hash_table_lookup(target->flags, "max_len");
+    checker->max_len = max_len ? g_ascii_strtoull(max_len, NULL, 10) : 0;
 
     char *inputs = g_build_filename(checker->launch->scratch->path, "inputs", NULL);
     g_mkdir_with_parents(inputs, 0700);
     checker->options = (RerunOptions){.scratch = inputs,
                                       .limit_s = checker->launch->timeout_s,
-                                      .start_s = START_S,
+                                      .start_s = RERUN_USUAL_START_S,
                                       .is_known_to_start = true,
                                       .ends_at_interrupt = true};
     return g_steal_pointer(&checker);
@@ -62,6 +51,7 @@ void checker_free(Checker *checker)
     symbolizer_free(checker->symbolizer);
     g_free((char *)checker->options.scratch);
     g_free(checker->command);
+    g_free(checker->portable_command);
     invocation_free(checker->invocation);
     target_launch_free(checker->launch);
     g_free(checker->instance);

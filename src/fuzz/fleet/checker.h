@@ -9,12 +9,13 @@
 #include "fuzz/fleet/launch.h"
 
 typedef struct {
+    const Fleet *fleet;
     const Target *target;
     char *folder;   /* of its campaign */
     char *instance; /* a path without a suffix, which no other process writes to */
     TargetLaunch *launch;
     Invocation *invocation;
-    char *command; /* the same, for a person */
+    char *command, *portable_command; /* the same, for a person */
     RerunOptions options;
     size_t max_len; /* 0 for none */
     Symbolizer *symbolizer;

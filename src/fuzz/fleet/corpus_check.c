@@ -104,22 +104,22 @@ static GPtrArray *read_batch(const Shard *shard, GError **error)
     return g_steal_pointer(&inputs);
 }
 
-static char *key_of(const Rerun *rerun)
+static char *key_of(const Shard *shard, const Rerun *rerun)
 {
     g_autoptr(Crash) crash = crash_of_text(rerun->end == RERUN_CRASHED ? rerun->report : "");
-    return crash_bug_key(crash, DEFAULT_BUG_RULE);
+    return crash_bug_key(crash, shard->checker->fleet->bug_rule);
 }
 
 /* The inputs before it in the same process may have had a part in the crash. */
 static Repeat try_crash_alone(Shard *shard, const GString *input, const Rerun *rerun)
 {
-    g_autofree char *key = key_of(rerun);
+    g_autofree char *key = key_of(shard, rerun);
     if (rerun->last > 0) {
         if (g_hash_table_contains(shard->repeated, key))
             return REPEAT_UNTRIED;
 
         g_auto(Rerun) alone = checker_run(shard->checker, &input, 1);
-        g_autofree char *key_alone = key_of(&alone);
+        g_autofree char *key_alone = key_of(shard, &alone);
         if (g_strcmp0(key, key_alone) != 0)
             return REPEAT_NO;
     }
@@ -198,8 +198,8 @@ bool corpus_check_shard(Checker *checker, size_t shard, size_t shards, GError **
 {
     g_autofree char *path = g_build_filename(checker->folder, UNCHECKED_FILE, NULL);
     g_autoptr(GPtrArray) all = read_lines(path);
-    if (!all->len)
-        return fail(error, "%s: is missing or empty", path);
+    if (file_written_ns(path) < 0)
+        return fail(error, "%s: is missing", path);
 
     /* What has run is left out, since a worker may have been killed in the middle of this shard. */
     g_autoptr(GHashTable) checked = read_checked_names(checker->folder);

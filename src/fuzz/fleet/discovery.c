@@ -77,6 +77,16 @@ static bool add_path(Search *search, const char *path, GError **error)
     return add_target(search, path, target_kind_of(path), error);
 }
 
+const Target *targets_named(const GPtrArray *targets, const char *name)
+{
+    for (guint i = 0; i < targets->len; i++) {
+        const Target *target = targets->pdata[i];
+        if (g_str_equal(target->name, name))
+            return target;
+    }
+    return NULL;
+}
+
 static int by_name(const void *left, const void *right)
 {
     const Target *one = *(Target *const *)left;
@@ -96,4 +106,52 @@ GPtrArray *targets_find(const GPtrArray *paths, GHashTable *earlier, GPtrArray *
 
     g_ptr_array_sort(targets, by_name);
     return g_steal_pointer(&targets);
+}
+
+/* A target that is its own base would excuse every bug. */
+static bool check_base(const GPtrArray *base, const GPtrArray *targets, GPtrArray *warnings,
+                       GError **error)
+{
+    g_autoptr(GPtrArray) lacking = strings_new();
+
+    for (guint i = 0; i < targets->len; i++) {
+        const Target *target = targets->pdata[i];
+        const Target *older = targets_named(base, target->name);
+        g_autofree char *path = path_resolve(target->path, NULL);
+        g_autofree char *older_path = older ? path_resolve(older->path, NULL) : NULL;
+
+        if (!older)
+            strings_add(lacking, target->name);
+        else if (path && g_strcmp0(path, older_path) == 0)
+            return fail(error,
+                        "--base %s: is the target itself; name its build from before the change",
+                        older->path);
+    }
+
+    g_autofree char *names = strings_summary(lacking, NAMES_IN_WARNING);
+    if (lacking->len)
+        warning_add(warnings, "--base: lacks these targets, so it excuses none of their bugs: %s",
+                    names);
+    return true;
+}
+
+GPtrArray *targets_find_base(GStrv paths, const GPtrArray *targets, GPtrArray *warnings,
+                             GError **error)
+{
+    g_autoptr(GPtrArray) named = strings_new();
+    for (char **path = paths; *path; path++)
+        strings_add(named, *path);
+
+    /* What the targets are warned of need not be said of their base again. */
+    g_autoptr(GPtrArray) repeated = strings_new();
+    g_autoptr(GHashTable) none = string_map_new(NULL);
+    g_autoptr(GPtrArray) base = targets_find(named, none, repeated, error);
+    if (!base) {
+        g_prefix_error(error, "--base ");
+        return NULL;
+    }
+
+    if (base->len == 1 && targets->len == 1 && !g_file_test(*paths, G_FILE_TEST_IS_DIR))
+        text_set(&((Target *)base->pdata[0])->name, ((Target *)targets->pdata[0])->name);
+    return check_base(base, targets, warnings, error) ? g_steal_pointer(&base) : NULL;
 }

@@ -7,3 +7,11 @@
  * whose name is in the set `earlier` was a target once, and so is one now, however broken. */
 GPtrArray *targets_find(const GPtrArray *paths, GHashTable *earlier, GPtrArray *warnings,
                         GError **error);
+
+/* The same for the paths of --base, which hold older builds of `targets`. A lone binary stands for
+ * a lone target, whatever its name. */
+GPtrArray *targets_find_base(GStrv paths, const GPtrArray *targets, GPtrArray *warnings,
+                             GError **error);
+
+/* NULL when there is none. */
+const Target *targets_named(const GPtrArray *targets, const char *name);

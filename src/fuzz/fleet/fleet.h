@@ -2,6 +2,7 @@
  * task is one `vpfuzz fleet` with its workers; all tasks that share the budget make up the call. */
 #pragma once
 
+#include "fuzz/bugs/triage.h"
 #include "fuzz/fleet/target.h"
 #include "program/changes.h"
 #include "stopping/forecast/sharing.h"
@@ -9,6 +10,7 @@
 #define FLEET_STATE_FILE "fleet.json"
 #define FLEET_TARGETS_FOLDER "targets"
 #define FLEET_BUGS_FOLDER "bugs"
+#define FLEET_TICKET_FILE "ticket.md"
 
 /* What a task is asked to do. */
 typedef struct {
@@ -20,6 +22,12 @@ typedef struct {
     const GArray *changes; /* ChangedFunction; NULL unless a change is fuzzed */
     const char *diff;      /* as typed; or NULL */
     const char *call;      /* tasks that give the same name share one budget; may be NULL */
+    const GPtrArray *base; /* the same targets from before the change; or NULL */
+    const char *root;      /* of the project; NULL when none is named */
+    const char *commit, *base_commit; /* NULL when unknown */
+    const Triage *triage;
+    BugRule bug_rule;
+    unsigned fail_on;                      /* FailOn bits */
     void (*on_progress)(const char *text); /* may be NULL */
 } Fleet;
 

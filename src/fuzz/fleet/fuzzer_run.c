@@ -6,6 +6,7 @@
 #include "fuzz/engine/last_words.h"
 #include "fuzz/fleet/corpus.h"
 #include "fuzz/fleet/launch.h"
+#include "fuzz/fuzzers/sanitizers.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -94,13 +95,21 @@ static FuzzerRun *run_new(const Fleet *fleet, const Target *target, size_t slot,
 
 static bool begin_campaign(FuzzerRun *run, GPtrArray *warnings, GError **error)
 {
-    const Fuzzer *fuzzer = run->launch->fuzzer;
+    /* After a jump to a wild address, the exact unwinder dies before libFuzzer saves the input. */
+    Fuzzer *fuzzer = run->launch->fuzzer;
+    if (fuzzer->kind == &libfuzzer_kind)
+        fuzzer->environment =
+            sanitizer_add_options(fuzzer->environment, "ASAN_OPTIONS", FAST_UNWINDER);
+
     FuzzCommand command = {.words = (const char **)fuzzer->words,
                            .environment = fuzzer->environment,
                            .folder = fuzzer->folder,
                            .prepare_restart =
                                fuzzer->kind->ends_at_artifact ? prepare_restart : NULL,
                            .data = run};
+
+    if (access(fuzzer->words[0], X_OK) != 0)
+        return fail(error, "it needs %s, which is not installed", path_name(fuzzer->words[0]));
 
     Engine *engine = engine_of_command(&command, run->folder, error);
     if (!engine)

@@ -34,12 +34,12 @@ static void finish_check_if_done(CallTarget *target)
         target->state = TARGET_READY;
 }
 
+/* There is always a shard, since its job also takes in what preparing has found. */
 void health_note_prepared(CallTarget *target, size_t unchecked, size_t workers)
 {
     g_free(target->shards);
-    target->shards = g_strnfill(MIN(unchecked, workers), SHARD_LEFT);
+    target->shards = g_strnfill(CLAMP(unchecked, 1, workers), SHARD_LEFT);
     target->state = TARGET_CHECKING;
-    finish_check_if_done(target);
 }
 
 void health_note_shard(CallTarget *target, size_t shard)

@@ -5,7 +5,9 @@
 #include "fuzz/bugs/artifact_files.h"
 #include "fuzz/bugs/backlog.h"
 #include "fuzz/campaign/folder.h"
+#include "fuzz/fleet/bug_files.h"
 #include "fuzz/fleet/corpus.h"
+#include "fuzz/fleet/statement.h"
 #include "stopping/timeline/settings.h"
 
 typedef struct {
@@ -24,26 +26,29 @@ static GString *read_from_campaign(const Ledger *ledger, const char *relative)
     return content ? content : g_string_new(NULL);
 }
 
-/* `path` is that of the campaign's file, and becomes that of the copy. */
-static bool keep_file(const Intake *intake, char **path, const char *copy, GError **error)
+static void note_first_seen(Bug *bug, const char *commit)
 {
-    g_autoptr(GString) content = read_from_campaign(intake->ledger, *path);
-    text_set(path, copy);
-    return file_write_below(intake->fleet->folder, copy, content, error);
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autofree char *time = g_date_time_format(now, "%Y-%m-%dT%H:%M:%SZ");
+
+    text_set(&bug->first_seen, time);
+    text_set(&bug->commit, commit);
 }
 
-static bool keep_files(const Intake *intake, Testcase *testcase, GError **error)
+/* The source is read only for a crash that is new to the store, and only if it is of this build. */
+static void read_statement(const Intake *intake, const Build *build, Testcase *crash)
 {
-    const Bug *bug = bug_store_find_key(intake->state->store, testcase->key);
-    guint position = 0;
-    g_ptr_array_find(bug->testcases, testcase, &position);
+    const Bug *bug = bug_store_find_key(intake->state->store, crash->key);
 
-    g_autofree char *number = position ? g_strdup_printf(".%u", position + 1) : g_strdup("");
-    g_autofree char *input = g_strdup_printf(FLEET_BUGS_FOLDER "/%s/input%s", bug->id, number);
-    g_autofree char *report =
-        g_strdup_printf(FLEET_BUGS_FOLDER "/%s/report%s.txt", bug->id, number);
-    return keep_file(intake, &testcase->input, input, error) &&
-           keep_file(intake, &testcase->report, report, error);
+    for (guint i = 0; bug && i < bug->testcases->len; i++) {
+        const Testcase *testcase = bug->testcases->pdata[i];
+        if (g_str_equal(testcase->digest, crash->digest) && testcase->build == build->number &&
+            !testcase->is_clean)
+            return;
+    }
+
+    g_auto(GStrv) lines = intake->is_past ? NULL : source_read(intake->fleet->root, crash->file);
+    statement_note(crash, lines);
 }
 
 static bool take_crash(const Intake *intake, Testcase *crash, GError **error)
@@ -51,19 +56,27 @@ static bool take_crash(const Intake *intake, Testcase *crash, GError **error)
     BugStore *store = intake->state->store;
     const Call *call = &intake->state->call;
     const Build *build = &kept_target(intake->state, intake->name)->build;
+    size_t bugs_before = store->bugs->len;
     text_set(&crash->target, intake->name);
+    read_statement(intake, build, crash);
 
     Testcase *kept = NULL;
     if (intake->is_past)
         kept = life_note_past_crash(store, crash, build, call->follows_diff);
     else
         kept = life_note_crash(store, crash, build, *call->diff != '\0');
-    return !kept || keep_files(intake, kept, error);
+    if (!kept)
+        return true;
+
+    Bug *bug = bug_store_find_key(store, kept->key);
+    if (store->bugs->len > bugs_before)
+        note_first_seen(bug, intake->is_past ? call->last_commit : call->commit);
+    return bug_files_copy(intake->fleet->folder, bug, kept, intake->ledger->campaign, error);
 }
 
 static bool take_ledger(const Intake *intake, GError **error)
 {
-    g_autoptr(BugStore) found = ledger_bugs(intake->ledger);
+    g_autoptr(BugStore) found = ledger_bugs(intake->ledger, intake->fleet->bug_rule);
 
     for (guint i = 0; i < found->bugs->len; i++) {
         const Bug *bug = found->bugs->pdata[i];
@@ -71,6 +84,8 @@ static bool take_ledger(const Intake *intake, GError **error)
             if (!take_crash(intake, bug->testcases->pdata[j], error))
                 return false;
     }
+
+    triage_apply(intake->fleet->triage, intake->state->store);
     return true;
 }
 

@@ -13,11 +13,7 @@ static bool add_fleet(GHashTable *known, const char *folder, GError **error)
     if (!state)
         return false;
 
-    for (guint i = 0; i < state->store->bugs->len; i++) {
-        const Bug *bug = state->store->bugs->pdata[i];
-        if (!bug->is_fixed)
-            known_add_bug(known, bug);
-    }
+    known_add_store(known, state->store);
     return true;
 }
 

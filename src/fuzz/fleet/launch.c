@@ -55,15 +55,17 @@ static char *find_program(const char *word, const char *targets_folder)
 {
     g_autofree char *beside = g_canonicalize_filename(word, targets_folder);
     char *program = g_find_program_in_path(beside);
-    return program ? program : g_find_program_in_path(word);
+    if (!program)
+        program = g_find_program_in_path(word);
+
+    /* Inputs can be run without the fuzzer, so only its start fails for the lack of it. */
+    return program ? program : g_steal_pointer(&beside);
 }
 
 static Fuzzer *make_fuzzer(const Target *target, Launch *launch, GError **error)
 {
     g_auto(GStrv) words = target->kind->launch(launch);
     g_autofree char *program = find_program(words[0], launch->targets_folder);
-    if (!program)
-        return fail_null(error, "%s: needs %s, which is not installed", target->path, words[0]);
 
     g_autofree char *absolute = g_canonicalize_filename(program, NULL);
     text_set(&words[0], absolute);

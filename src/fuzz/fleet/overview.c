@@ -89,10 +89,11 @@ static void sum_up(FleetResult *result)
     for (guint i = 0; i < store->bugs->len; i++) {
         const Bug *bug = store->bugs->pdata[i];
         ListedBug *listed = listed_bug_of(bug, bug->testcases->pdata[0], NULL);
-        listed->is_new = !bug_is_among(bug, known);
+        listed->is_new = !g_hash_table_contains(known, bug->id);
         listed->state = BUG_KNOWN;
         g_ptr_array_add(result->bug_list, listed);
     }
+    listed_bugs_sort(result->bug_list);
     result->found.new_bugs = listed_bugs_count_new(result->bug_list);
 }
 

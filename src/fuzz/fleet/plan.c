@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "fuzz/fleet/call.h"
+#include "fuzz/fleet/discovery.h"
 
 #include <math.h>
 
@@ -19,7 +20,14 @@
 /* A rest of the budget below this share is too little for a turn. */
 #define LEFT_OVER_SHARE 0.01
 
+/* Shrinking gets this share of the budget, but no less than this, and so much for each bug. */
+#define SHRINKING_SHARE 0.1
+#define LEAST_SHRINKING_S 2.0
+#define SHORTEST_SHRINKING_S 0.5
+#define LONGEST_SHRINKING_S 20.0
+
 #define NO_SEAT 0
+#define NO_SLOT G_MAXINT
 #define ANY_SLOT G_MAXSIZE
 
 /* What a plan is made from. The worker's own job is over, and so is not counted. */
@@ -54,8 +62,13 @@ void plan_assign(FleetState *state, size_t seat, const Job *job)
     text_set(&held->target, job->target->name);
     held->seat = seat;
     held->slot = job->slot;
-    held->turn_s = job->turn_s;
+    held->turn_s = job->kind == JOB_TURN ? job->turn_s : 0;
     g_ptr_array_add(state->call.jobs, held);
+
+    if (job->kind == JOB_SHRINK) {
+        ((Bug *)state->store->bugs->pdata[job->bug])->is_shrinking_tried = true;
+        state->call.shrinking_s += job->turn_s;
+    }
 }
 
 void plan_note_stopping(FleetState *state, size_t seat)
@@ -84,10 +97,30 @@ static Load load_of(const Planner *planner, const Target *target, size_t slot)
     return load;
 }
 
-/* What is neither spent nor reserved for a turn under way. */
+static bool can_run(const char *name, const void *state)
+{
+    const CallTarget *target = call_target(state, name);
+    return target && (target->state == TARGET_READY || target->state == TARGET_BLOCKED);
+}
+
+static size_t count_to_shrink(const FleetState *state)
+{
+    size_t count = 0;
+
+    for (guint i = 0; i < state->store->bugs->len; i++)
+        if (life_shrinking_start(state->store->bugs->pdata[i], can_run, state))
+            count++;
+    return count;
+}
+
+/* What is neither spent nor reserved, for shrinking or for a turn under way. */
 static double free_budget_s(const Planner *planner)
 {
-    return planner->fleet->budget_s - call_spent_s(&planner->state->call) -
+    const Call *call = &planner->state->call;
+    double for_shrinking_s = MIN(SHRINKING_SHARE * planner->fleet->budget_s - call->shrinking_s,
+                                 LONGEST_SHRINKING_S * (double)count_to_shrink(planner->state));
+
+    return planner->fleet->budget_s - call_spent_s(call) - MAX(for_shrinking_s, 0) -
            load_of(planner, NULL, ANY_SLOT).reserved_s;
 }
 
@@ -232,6 +265,42 @@ static Job next_turn(const Planner *planner)
                  .longest_s = MIN(longest_s, left_s)};
 }
 
+/* New bugs come first, and among them the worst. */
+static int urgency(const Bug *bug, const Testcase *start)
+{
+    return (life_is_new(bug, false) ? N_SEVERITIES : 0) - (int)start->severity;
+}
+
+static Job next_shrinking(const Planner *planner)
+{
+    const FleetState *state = planner->state;
+    const Testcase *chosen = NULL;
+    Job job = {.kind = JOB_SHRINK, .slot = NO_SLOT};
+
+    for (guint i = 0; i < state->store->bugs->len; i++) {
+        const Bug *bug = state->store->bugs->pdata[i];
+        const Testcase *start = life_shrinking_start(bug, can_run, state);
+        if (start && (!chosen ||
+                      urgency(bug, start) > urgency(state->store->bugs->pdata[job.bug], chosen))) {
+            guint position = 0;
+            g_ptr_array_find(bug->testcases, start, &position);
+            chosen = start;
+            job.bug = i;
+            job.testcase = position;
+        }
+    }
+
+    double left_s = MAX(SHRINKING_SHARE * planner->fleet->budget_s, LEAST_SHRINKING_S) -
+                    state->call.shrinking_s;
+    if (!chosen || left_s < SHORTEST_SHRINKING_S)
+        return (Job){.kind = JOB_NONE};
+
+    job.turn_s =
+        CLAMP(left_s / (double)count_to_shrink(state), SHORTEST_SHRINKING_S, LONGEST_SHRINKING_S);
+    job.target = targets_named(planner->fleet->targets, chosen->target);
+    return job;
+}
+
 Job plan_next_job(const FleetState *state, const Fleet *fleet, size_t seat)
 {
     Planner planner = {.state = state, .fleet = fleet, .seat = seat};
@@ -239,7 +308,10 @@ Job plan_next_job(const FleetState *state, const Fleet *fleet, size_t seat)
     Job job = next_preparation(&planner);
     if (job.kind == JOB_NONE)
         job = next_check(&planner);
-    if (job.kind == JOB_NONE)
-        job = next_turn(&planner);
-    return job;
+    if (job.kind != JOB_NONE)
+        return job;
+
+    job = next_turn(&planner);
+    Job shrinking = job.kind == JOB_TURN ? job : next_shrinking(&planner);
+    return shrinking.kind == JOB_NONE ? job : shrinking;
 }

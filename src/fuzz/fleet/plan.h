@@ -1,5 +1,5 @@
 /* Gives a worker its next job. All targets are prepared, then their stored inputs run, and only
- * then is any fuzzed. A worker is known by its seat. */
+ * then is any fuzzed. Last, the inputs of bugs are shrunk. A worker is known by its seat. */
 #pragma once
 
 #include "fuzz/fleet/fleet.h"
@@ -9,6 +9,7 @@ typedef struct {
     JobKind kind;
     const Target *target; /* NULL for JOB_NONE and JOB_WAIT */
     size_t slot;          /* of a turn's fuzzer, or the number of a shard */
+    size_t bug, testcase; /* the positions of what is to be shrunk */
     TurnReason reason;
     double turn_s;
     double longest_s; /* to which a turn may grow while the fuzzer loads its corpus */

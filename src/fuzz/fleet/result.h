@@ -26,10 +26,12 @@ typedef struct {
     char *failure; /* why the call lacks the evidence to pass, or "" */
     Lack lack;
 
-    /* ListedBug. New ones come first, and a fix is listed by one call only. */
+    /* ListedBug. The worst come first, and a fix is listed by one call only. */
     GPtrArray *bug_list, *fixed_list, *unchecked_list;
     GPtrArray *timeout_list, *oom_list, *unexplained_list; /* Testcase */
     Found found;
+    Found failing;     /* the same without what is ignored, or on the base too */
+    unsigned failures; /* the FailOn bits that fail the call */
     size_t unexplained;
     double cpu_s, fuzzer_cpu_s, check_cpu_s, inputs, expected_bugs;
 

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "base/waiting.h"
+#include "fuzz/fleet/statement.h"
 
 /* The runs of one testcase, which are made without the lock on the state. */
 typedef struct {
@@ -39,18 +40,32 @@ bool retest_is_wanted(const FleetState *state, const char *name)
     return false;
 }
 
-static void count_run(Runs *runs, const Rerun *rerun, const BugStore *store, const Bug *bug)
+/* Without the source to tell, a crash at another bug's line is that bug's. */
+static bool is_its_crash(const Fleet *fleet, const BugStore *store, const Bug *bug,
+                         const Testcase *testcase, const Testcase *crash)
+{
+    const Bug *owner = bug_store_find_key(store, crash->key);
+    bool has_its_text = *crash->statement && g_str_equal(crash->statement, testcase->statement);
+    if (owner && owner != bug && !has_its_text && !g_str_equal(crash->name, testcase->name))
+        return false;
+    return life_is_same_bug(testcase, crash, statement_survives(testcase, crash, fleet->root));
+}
+
+static void count_run(Runs *runs, const Rerun *rerun, const Fleet *fleet, const BugStore *store,
+                      const Bug *bug)
 {
     g_autoptr(Testcase) crash = NULL;
     if (rerun->end == RERUN_CRASHED) {
         g_autoptr(Crash) parsed = crash_of_text(rerun->report);
-        crash = testcase_of_crash(parsed, DEFAULT_BUG_RULE);
+        crash = testcase_of_crash(parsed, fleet->bug_rule);
+        g_auto(GStrv) lines = source_read(fleet->root, crash->file);
+        statement_note(crash, lines);
     }
 
     if (rerun->end == RERUN_CLEAN) {
         runs->retest.clean++;
     } else if (!crash ||
-               !life_is_same_bug(store, bug, bug->testcases->pdata[runs->position], crash)) {
+               !is_its_crash(fleet, store, bug, bug->testcases->pdata[runs->position], crash)) {
         runs->retest.inconclusive++;
     } else if (runs->retest.crashed++ == 0) {
         runs->crash = g_steal_pointer(&crash);
@@ -80,7 +95,7 @@ static bool run_testcase(Checker *checker, const FleetState *state, const Bug *b
             return fail(error, "it cannot always start: %s", rerun.report);
 
         bool is_first_failure = !runs->retest.crashed;
-        count_run(runs, &rerun, state->store, bug);
+        count_run(runs, &rerun, checker->fleet, state->store, bug);
         if (is_first_failure && !checker_save(checker, input, &rerun, REPEAT_YES, error))
             return false;
     }
@@ -90,6 +105,8 @@ static bool run_testcase(Checker *checker, const FleetState *state, const Bug *b
     if (runs->retest.clean > 1 && has_other_options &&
         !checker_is_clean_with(checker, input, testcase->options))
         runs->retest = (Retest){.inconclusive = 1};
+
+    runs->retest.has_left_its_line = statement_survives(testcase, testcase, checker->fleet->root);
     return true;
 }
 
@@ -108,6 +125,7 @@ static bool note_runs(FleetState *state, const Checker *checker, const Runs *run
     const Build *build = &kept_target(state, testcase->target)->build;
     life_note_retest(state->store, bug, testcase, build, &runs->retest, *state->call.diff != '\0');
     text_set(&testcase->command, checker->command);
+    text_set(&kept_target(state, testcase->target)->portable_command, checker->portable_command);
     if (!runs->report)
         return true;
 
@@ -128,6 +146,8 @@ static bool note_all(StateFile *state_file, const Checker *checker, const GPtrAr
             return false;
         }
     }
+
+    triage_apply(checker->fleet->triage, state->store);
     return state_file_commit(state_file, state, error);
 }
 

@@ -22,6 +22,7 @@ KeptTarget *kept_target_new(void)
     KeptTarget *target = g_new(KeptTarget, 1);
     *target = (KeptTarget){.name = g_strdup(""),
                            .path = g_strdup(""),
+                           .portable_command = g_strdup(""),
                            .build = {.code = g_strdup(""),
                                      .setup = g_strdup(""),
                                      .options = g_strdup(""),
@@ -34,6 +35,7 @@ static void kept_target_free(KeptTarget *target)
 {
     g_free(target->name);
     g_free(target->path);
+    g_free(target->portable_command);
     build_clear(&target->build);
     trial_free(target->history);
     g_free(target);
@@ -75,6 +77,8 @@ void call_init(Call *call)
                    .name = g_strdup(""),
                    .diff = g_strdup(""),
                    .policy = g_strdup(""),
+                   .commit = g_strdup(""),
+                   .last_commit = g_strdup(""),
                    .targets = g_ptr_array_new_with_free_func((GDestroyNotify)call_target_free),
                    .jobs = g_ptr_array_new_with_free_func((GDestroyNotify)held_job_free),
                    .warnings = strings_new()};
@@ -86,6 +90,8 @@ void call_clear(Call *call)
     g_free(call->name);
     g_free(call->diff);
     g_free(call->policy);
+    g_free(call->commit);
+    g_free(call->last_commit);
     g_ptr_array_unref(call->targets);
     g_ptr_array_unref(call->jobs);
     g_ptr_array_unref(call->warnings);
@@ -96,7 +102,8 @@ FleetState *fleet_state_new(void)
     FleetState *state = g_new(FleetState, 1);
     *state =
         (FleetState){.targets = g_ptr_array_new_with_free_func((GDestroyNotify)kept_target_free),
-                     .store = bug_store_new()};
+                     .store = bug_store_new(),
+                     .grouping = g_strdup("")};
     call_init(&state->call);
     return state;
 }
@@ -108,6 +115,7 @@ void fleet_state_free(FleetState *state)
 
     g_ptr_array_unref(state->targets);
     bug_store_free(state->store);
+    g_free(state->grouping);
     call_clear(&state->call);
     g_free(state);
 }

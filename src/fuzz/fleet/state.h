@@ -35,6 +35,7 @@ extern const char *const change_reach_names[N_CHANGE_REACHES + 1];
 /* What lasts of a target. */
 typedef struct {
     char *name, *path;
+    char *portable_command; /* that runs an input beside it on any machine */
     Build build;
     bool is_checked; /* all its stored inputs have run on that build */
     size_t archives; /* its campaign's builds/N up to this one are taken in */
@@ -81,7 +82,8 @@ typedef enum {
     JOB_WAIT,    /* for the jobs of other workers */
     JOB_PREPARE, /* a target */
     JOB_CHECK,   /* a shard of its stored inputs */
-    JOB_TURN     /* of fuzzing */
+    JOB_TURN,    /* of fuzzing */
+    JOB_SHRINK   /* the input of one of its bugs */
 } JobKind;
 
 /* A job under way. */
@@ -98,15 +100,18 @@ typedef struct {
     bool follows_diff;
     bool is_reported;
     double budget_s;
+    double shrinking_s; /* spent on that, or reserved for it */
     char *policy;
-    GPtrArray *targets;  /* CallTarget */
-    GPtrArray *jobs;     /* HeldJob */
-    GPtrArray *warnings; /* strings */
+    char *commit, *last_commit; /* of the project, in this call and in the one before */
+    GPtrArray *targets;         /* CallTarget */
+    GPtrArray *jobs;            /* HeldJob */
+    GPtrArray *warnings;        /* strings */
 } Call;
 
 typedef struct {
     GPtrArray *targets; /* KeptTarget */
     BugStore *store;
+    char *grouping; /* names the rule by which the store's keys were made */
     Call call;
 } FleetState;
 

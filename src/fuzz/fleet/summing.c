@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "fuzz/bugs/backlog.h"
+#include "fuzz/fleet/bug_list.h"
 #include "fuzz/fleet/call.h"
 #include "fuzz/fleet/health.h"
 #include "fuzz/fleet/risks.h"
@@ -9,49 +10,6 @@
 #include <math.h>
 
 #define FAILURES_NAMED 5
-
-/* One that still crashes on a target of this call is best, and among those one that repeats. */
-static int usefulness(const FleetState *state, const Testcase *testcase)
-{
-    int points = 0;
-
-    if (!testcase->is_clean)
-        points += 4;
-    if (call_target(state, testcase->target))
-        points += 2;
-    if (testcase->repeat == REPEAT_YES && !testcase->is_flaky)
-        points += 1;
-    return points;
-}
-
-static const Testcase *best_example(const FleetState *state, const Bug *bug)
-{
-    const Testcase *best = bug->testcases->pdata[0];
-
-    for (guint i = 1; i < bug->testcases->len; i++)
-        if (usefulness(state, bug->testcases->pdata[i]) > usefulness(state, best))
-            best = bug->testcases->pdata[i];
-    return best;
-}
-
-static void list_bug(FleetResult *result, const Fleet *fleet, const FleetState *state,
-                     const Bug *bug, GHashTable *known)
-{
-    ListedBug *listed = listed_bug_of(bug, best_example(state, bug), fleet->folder);
-    listed->is_new = life_is_new(bug, known);
-    listed->state = life_state(bug);
-
-    if (bug->is_fixed) {
-        g_ptr_array_add(result->fixed_list, listed);
-    } else if (listed->is_new) {
-        g_ptr_array_insert(result->bug_list, (gint)result->found.new_bugs++, listed);
-    } else if (call_target(state, listed->example.target)) {
-        g_ptr_array_add(result->bug_list, listed);
-    } else {
-        listed->state = BUG_UNCHECKED;
-        g_ptr_array_add(result->unchecked_list, listed);
-    }
-}
 
 static void count_bugs(TargetResult *target, const GPtrArray *bugs)
 {
@@ -82,6 +40,7 @@ static size_t add_artifacts(FleetResult *result, TargetResult *target, const Fle
     target->found = listing.found;
     target->found.new_bugs = 0;
     target->unexplained = listing.unexplained;
+    result->failing.crashes += listing.unexplained + MIN(listing.pending, listing.found.crashes);
 
     g_autofree char *relative = g_build_filename(FLEET_TARGETS_FOLDER, target->name, NULL);
     testcases_add_of_target(result->timeout_list, listing.timeout_list, target->name, relative);
@@ -210,13 +169,13 @@ FleetResult *fleet_sum_up(const Fleet *fleet, const FleetState *state, const Tas
     result->is_interrupted = end->is_interrupted;
     result->others_go_on = end->others_go_on;
 
-    for (guint i = 0; i < state->store->bugs->len; i++) {
-        const Bug *bug = state->store->bugs->pdata[i];
-        if (!bug->is_fix_reported)
-            list_bug(result, fleet, state, bug, known);
-    }
-
+    bug_list_fill(result, fleet, state, known);
     add_targets(result, fleet, state, end);
+
+    result->failing.new_bugs = result->found.new_bugs;
+    result->failing.timeouts = result->found.timeouts;
+    result->failing.ooms = result->found.ooms;
+    result->failures = verdict_failures(result->failing, fleet->fail_on);
     risks_add(result, fleet, predictions);
     return result;
 }

@@ -5,7 +5,7 @@
 #include "fuzz/fleet/task.h"
 #include "program/predictions.h"
 
-/* Of `fleet`, only the folder, the sharing and the changes are used. `known` is a set of ids that
- * are not new. `predictions` may be NULL. */
+/* Of `fleet`, only the folder, the sharing, the changes and `fail_on` are used. `known` has the
+ * bugs that are not new. `predictions` may be NULL. */
 FleetResult *fleet_sum_up(const Fleet *fleet, const FleetState *state, const TaskEnd *end,
                           GHashTable *known, const Predictions *predictions);

@@ -6,6 +6,7 @@
 #include "fuzz/campaign/startup.h"
 #include "fuzz/fleet/call.h"
 #include "fuzz/fleet/intake.h"
+#include "fuzz/fleet/regroup.h"
 #include "fuzz/fleet/worker.h"
 #include "stopping/timeline/settings.h"
 
@@ -34,6 +35,12 @@ static bool join_call(Task *task, GError **error)
             return false;
 
         if (call_join(state, task->fleet, roster_has_others(file->roster))) {
+            if (!regroup_if_due(state, task->fleet, error)) {
+                state_file_unlock(file);
+                return false;
+            }
+
+            triage_apply(task->fleet->triage, state->store);
             roster_join(file->roster);
             return state_file_commit(file, state, error);
         }
@@ -187,6 +194,9 @@ bool task_work(Task *task, GPtrArray *warnings, GError **error)
         if (!call_target(task->state, target->name))
             upgrade_absent(task->fleet, target->name, warnings);
     }
+
+    triage_apply(task->fleet->triage, task->state->store);
+    triage_check_use(task->fleet->triage, task->state->store, task->fleet->folder, warnings);
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include "base/process_tree.h"
 #include "base/text.h"
 #include "base/waiting.h"
+#include "fuzz/fleet/base.h"
 #include "fuzz/fleet/call.h"
 #include "fuzz/fleet/corpus_check.h"
 #include "fuzz/fleet/fuzzer_run.h"
@@ -10,6 +11,7 @@
 #include "fuzz/fleet/prepare.h"
 #include "fuzz/fleet/reach.h"
 #include "fuzz/fleet/retest.h"
+#include "fuzz/fleet/shrink.h"
 
 #include <math.h>
 #include <string.h>
@@ -61,12 +63,14 @@ static void charge_job(Worker *worker, FleetState *state)
         target->charged_s += charged_s;
         target->figures.cpu_s += cpu_s;
         target->figures.by_reason.s[worker->job.reason] += cpu_s;
-    } else if (target->has_known_build) {
+    } else if (target->has_known_build || worker->job.kind == JOB_SHRINK) {
         target->upkeep_s += cpu_s;
         target->figures.cpu_s += cpu_s;
     } else {
         target->figures.check_cpu_s += cpu_s;
     }
+    if (worker->job.kind == JOB_SHRINK)
+        state->call.shrinking_s += charged_s - worker->job.turn_s;
     if (target->state == TARGET_READY || target->state == TARGET_BLOCKED)
         kept_target(state, target->name)->is_checked = true;
 
@@ -134,6 +138,36 @@ static void note_failure(Worker *worker, FleetState *state, const GError *cause)
         call_target_set_aside(job_target(worker, state), TARGET_FAILED, cause->message);
 }
 
+/* Ends a job that may have found bugs. Their inputs are first run a few times more, since only
+ * this build can show how reliably they repeat, and then on the base. `checker` may be NULL. */
+static bool retest_and_end_job(Worker *worker, FleetState *state, Checker *checker, GError **error)
+{
+    const Target *target = worker->job.target;
+    if (worker->is_interrupted || job_target(worker, state)->state == TARGET_FAILED ||
+        (!retest_is_wanted(state, target->name) &&
+         !base_is_wanted(state, worker->fleet, target->name)))
+        return end_job(worker, state, error);
+
+    if (!state_file_commit(worker->state_file, state, error))
+        return false;
+
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(Checker) own =
+        checker ? NULL : checker_new(worker->fleet, target, worker->seat, &cause);
+    if (!cause)
+        retest_bugs(checker ? checker : own, worker->state_file, false, &cause);
+    if (!cause)
+        base_compare(worker->fleet, worker->state_file, worker->seat, target->name,
+                     worker->warnings, &cause);
+
+    g_autoptr(FleetState) later = lock_state(worker, error);
+    if (!later)
+        return false;
+
+    note_failure(worker, later, cause);
+    return end_job(worker, later, error);
+}
+
 static bool prepare(Worker *worker, GError **error)
 {
     g_autoptr(GError) cause = NULL;
@@ -155,32 +189,6 @@ static bool prepare(Worker *worker, GError **error)
     return end_job(worker, state, error);
 }
 
-/* Ends a job that may have found bugs. Their inputs are first run a few times more, since only
- * this build can show how reliably they repeat. `checker` may be NULL. */
-static bool retest_and_end_job(Worker *worker, FleetState *state, Checker *checker, GError **error)
-{
-    const Target *target = worker->job.target;
-    if (worker->is_interrupted || job_target(worker, state)->state == TARGET_FAILED ||
-        !retest_is_wanted(state, target->name))
-        return end_job(worker, state, error);
-
-    if (!state_file_commit(worker->state_file, state, error))
-        return false;
-
-    g_autoptr(GError) cause = NULL;
-    g_autoptr(Checker) own =
-        checker ? NULL : checker_new(worker->fleet, target, worker->seat, &cause);
-    if (!cause)
-        retest_bugs(checker ? checker : own, worker->state_file, false, &cause);
-
-    g_autoptr(FleetState) later = lock_state(worker, error);
-    if (!later)
-        return false;
-
-    note_failure(worker, later, cause);
-    return end_job(worker, later, error);
-}
-
 static bool check_shard(Worker *worker, GError **error)
 {
     const Job *job = &worker->job;
@@ -200,6 +208,34 @@ static bool check_shard(Worker *worker, GError **error)
     note_failure(worker, state, cause);
     if (!cause)
         health_note_shard(job_target(worker, state), job->slot);
+    return retest_and_end_job(worker, state, checker, error);
+}
+
+static bool shrink_bug(Worker *worker, GError **error)
+{
+    const Job *job = &worker->job;
+    g_autoptr(FleetState) before = state_file_read(worker->fleet->folder, error);
+    if (!before)
+        return false;
+
+    const Bug *bug = before->store->bugs->pdata[job->bug];
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(Checker) checker = checker_new(worker->fleet, job->target, worker->seat, &cause);
+    g_auto(Shrunk) shrunk = {0};
+    if (checker)
+        shrunk = shrink_testcase(checker, worker->fleet, bug->testcases->pdata[job->testcase],
+                                 job->turn_s);
+
+    g_autoptr(FleetState) state = lock_state(worker, error);
+    if (!state)
+        return false;
+    if (shrunk.input && !shrink_keep(state, worker->fleet, state->store->bugs->pdata[job->bug],
+                                     checker, &shrunk, error))
+        return false;
+    if (!intake_campaign(state, worker->fleet, job->target->name, error))
+        return false;
+
+    note_failure(worker, state, cause);
     return retest_and_end_job(worker, state, checker, error);
 }
 
@@ -228,7 +264,7 @@ static FleetState *lock_and_record_turn(Worker *worker, GError **error)
         target->figures.reach = reach;
 
     if (report.fuzzer_cpu_s > 0 || new_bugs > 0)
-        call_add_sample(state, name, report.fuzzer_cpu_s, (double)new_bugs, target->figures.edges);
+        call_add_sample(state, name, report.fuzzer_cpu_s, new_bugs, target->figures.edges);
     return g_steal_pointer(&state);
 }
 
@@ -325,6 +361,8 @@ static bool do_job(Worker *worker, GError **error)
         return prepare(worker, error);
     case JOB_CHECK:
         return check_shard(worker, error);
+    case JOB_SHRINK:
+        return shrink_bug(worker, error);
     case JOB_TURN:
         return take_turn(worker, error);
     default:

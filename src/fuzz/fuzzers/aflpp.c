@@ -207,6 +207,18 @@ static GStrv launch(Launch *launch)
     return g_strv_builder_end(words);
 }
 
+static GStrv minimizer(const Fuzzer *fuzzer, const char *from, const char *to)
+{
+    g_auto(Options) options = read_options(fuzzer->words);
+    g_autofree char *folder = g_path_get_dirname(fuzzer->words[0]);
+    g_autofree char *program = g_build_filename(folder, "afl-tmin", NULL);
+
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, program, "-i", from, "-o", to, "--", NULL);
+    g_strv_builder_addv(words, (const char **)options.target);
+    return g_strv_builder_end(words);
+}
+
 /* With a queue, it resumes and never looks at its seeds. */
 static void discard_queue(const Fuzzer *fuzzer)
 {
@@ -464,6 +476,7 @@ const FuzzerKind aflpp_kind = {
     .name = "aflpp",
     .is_target = is_target,
     .launch = launch,
+    .minimizer = minimizer,
     .discard_queue = discard_queue,
     .recognise = recognise,
     .complete_command = complete_command,

@@ -72,6 +72,9 @@ typedef struct {
     GStrv (*launch)(Launch *launch);
     /* Makes that command start from the corpus folder again, if it would not; may be NULL. */
     void (*discard_queue)(const Fuzzer *fuzzer);
+    /* A command that writes a smaller input to `to` if it finds one that crashes too; may be NULL.
+     */
+    GStrv (*minimizer)(const Fuzzer *fuzzer, const char *from, const char *to);
     bool starts_with_empty_input;
     bool ends_at_artifact; /* and so must be started again */
     bool finds_leaks;

@@ -1,5 +1,6 @@
 #include "fuzz/fuzzers/invocation.h"
 
+#include "base/files.h"
 #include "base/text.h"
 #include "fuzz/fuzzers/sanitizers.h"
 #include "fuzz/runtime/layout.h"
@@ -86,6 +87,14 @@ GStrv invocation_argv_for_many(const Invocation *invocation, const GPtrArray *pa
 void invocation_add_options(Invocation *invocation, const char *variable, const char *options)
 {
     invocation->environment = sanitizer_add_options(invocation->environment, variable, options);
+}
+
+void invocation_take_whole_inputs(Invocation *invocation)
+{
+    for (guint i = invocation->words->len; i-- > 1;)
+        if (invocation->driver == DRIVER_LIBFUZZER &&
+            g_str_has_prefix(invocation->words->pdata[i], "-max_len="))
+            g_ptr_array_remove_index(invocation->words, i);
 }
 
 void invocation_ask_for_reports(Invocation *invocation)
@@ -197,9 +206,39 @@ char *invocation_shell_command(const Invocation *invocation)
     return g_string_free(line, false);
 }
 
+char *invocation_portable_command(const Invocation *invocation)
+{
+    g_autoptr(GPtrArray) words = strings_new();
+    g_ptr_array_add(words, g_strconcat("./", path_name(invocation->words->pdata[0]), NULL));
+    for (guint i = 1; i < invocation->words->len; i++)
+        strings_add(words, invocation->words->pdata[i]);
+
+    /* Only the sanitizers' variables are kept, since the loader's have paths of this machine. */
+    g_autofree char *options = sanitizers_options(invocation->environment);
+    g_auto(GStrv) settings = g_strsplit(g_strchomp(options), "\n", -1);
+
+    g_auto(GStrv) ours = g_get_environ();
+    g_autofree char *withheld = environment_withheld(invocation->environment, ours);
+    g_autofree char *needs = invocation_needs_text(withheld);
+    GString *line = g_string_new(needs);
+    append_settings(line, settings);
+    append_words(line, words, INPUT_VARIABLE);
+    if (invocation_reads_stdin(invocation))
+        g_string_append(line, " <" INPUT_VARIABLE);
+    return g_strchug(g_string_free(line, false));
+}
+
 char *invocation_command_for(const char *shell_command, const char *path)
 {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     g_autofree char *input = shell_word(absolute);
     return g_strdup_printf("(input=%s; %s)", input, shell_command);
+}
+
+GStrv invocation_needed_variables(const char *command)
+{
+    static const char opening[] = ": needs ";
+    const char *rest = g_str_has_prefix(command, opening) ? command + strlen(opening) : "";
+    g_autofree char *names = g_strndup(rest, strcspn(rest, ";"));
+    return g_strsplit(names, " ", -1);
 }

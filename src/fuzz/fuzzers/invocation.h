@@ -35,6 +35,8 @@ bool invocation_reads_stdin(const Invocation *invocation);
 GStrv invocation_argv(const Invocation *invocation, const char *path);
 /* There is only one path unless it has a driver. */
 GStrv invocation_argv_for_many(const Invocation *invocation, const GPtrArray *paths);
+/* Drops libFuzzer's limit, at which it would cut an input off. */
+void invocation_take_whole_inputs(Invocation *invocation);
 /* Makes every sanitizer print each stack to standard error, and leave symbolizing to us. */
 void invocation_ask_for_reports(Invocation *invocation);
 /* Adds options after those that a variable such as ASAN_OPTIONS has. */
@@ -47,8 +49,13 @@ void invocation_prepare_child(const Invocation *invocation, const char *input_pa
 #define INPUT_VARIABLE "\"$input\""
 /* A line for a shell that does the same, for a person to run. */
 char *invocation_shell_command(const Invocation *invocation);
+/* The same for another machine, where it is run in the folder that holds the target. */
+char *invocation_portable_command(const Invocation *invocation);
 /* Such a line for the input at `path`. */
 char *invocation_command_for(const char *shell_command, const char *path);
 /* What such a line starts with if the target had variables whose values are not stored. `names` are
  * joined by blanks. A shell does nothing for it, so the user's own values apply. */
 char *invocation_needs_text(const char *names);
+
+/* The variables that such a command names without their values. */
+GStrv invocation_needed_variables(const char *command);

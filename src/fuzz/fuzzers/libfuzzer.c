@@ -24,6 +24,8 @@
 #define MERGE_SLACK_S 60
 /* What OSS-Fuzz allows a target. */
 #define USUAL_MEMORY_MB "2560"
+/* After so many tries without a smaller crash, it gives up. */
+#define MINIMIZING_RUNS "30000"
 
 /* These say how to fuzz, not how to run one input. */
 #define FUZZING_FLAGS                                                                              \
@@ -288,6 +290,19 @@ static Invocation *invocation(const Fuzzer *fuzzer, size_t number)
     return run;
 }
 
+/* One step of -minimize_crash, which itself would hand its paths to a shell. */
+static GStrv minimizer(const Fuzzer *fuzzer, const char *from, const char *to)
+{
+    g_autoptr(Invocation) run = invocation(fuzzer, 0);
+    invocation_take_whole_inputs(run);
+
+    int place = strings_find(run->words, INPUT_MARK);
+    g_ptr_array_insert(run->words, place, g_strconcat("-exact_artifact_path=", to, NULL));
+    g_ptr_array_insert(run->words, place, g_strdup("-minimize_crash_internal_step=1"));
+    g_ptr_array_insert(run->words, place, g_strdup("-runs=" MINIMIZING_RUNS));
+    return invocation_argv(run, from);
+}
+
 /* Fork mode deletes the inputs that it has not merged yet. An input is named by its hash, which
  * tells a whole one from one that was being written. */
 static void save_unmerged_inputs(const Fuzzer *fuzzer)
@@ -457,6 +472,7 @@ const FuzzerKind libfuzzer_kind = {
     .name = "libfuzzer",
     .is_target = is_target,
     .launch = launch,
+    .minimizer = minimizer,
     .starts_with_empty_input = true,
     .ends_at_artifact = true,
     .finds_leaks = true,

@@ -94,6 +94,12 @@ GStrv sanitizers_add_defaults(GStrv environment, const char *program, bool finds
                                  symbolize_option(environment, program));
 }
 
+bool sanitizers_unwind_fast(GStrv environment)
+{
+    const char *options = g_environ_getenv(environment, "ASAN_OPTIONS");
+    return options && strstr(options, FAST_UNWINDER);
+}
+
 GStrv sanitizers_ask_for_reports(GStrv environment, const char *program)
 {
     const char *symbolize = symbolize_option(environment, program);
@@ -102,6 +108,9 @@ GStrv sanitizers_ask_for_reports(GStrv environment, const char *program)
         environment = sanitizer_add_options(environment, sanitizers[i].variable, symbolize);
         environment = sanitizer_add_options(environment, sanitizers[i].variable, REPORT_OPTIONS);
     }
+
+    if (sanitizers_unwind_fast(environment))
+        environment = sanitizer_add_options(environment, "ASAN_OPTIONS", "fast_unwind_on_fatal=0");
     return sanitizer_add_options(environment, "UBSAN_OPTIONS", "print_stacktrace=1");
 }
 
@@ -158,4 +167,12 @@ GStrv sanitizers_restore_options(GStrv environment, const char *options)
             g_environ_setenv(environment, sanitizers[i].variable, value ? value : "", true);
     }
     return environment;
+}
+
+bool sanitizer_is_known(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(sanitizers); i++)
+        if (g_str_equal(sanitizers[i].name, name))
+            return true;
+    return false;
 }

@@ -19,7 +19,12 @@ GStrv sanitizers_ask_for_reports(GStrv environment, const char *program);
 
 /* Those that would end it with a report, as Crash names them, each after a blank. */
 char *sanitizers_at_work(const char *program, GStrv environment);
+bool sanitizer_is_known(const char *name);
 /* All their variables, as a NAME=VALUE on each line. */
 char *sanitizers_options(GStrv environment);
 /* Makes them what that text has. */
 GStrv sanitizers_restore_options(GStrv environment, const char *options);
+
+/* It survives a jump to a wild address, but stops at a function without a frame pointer. */
+#define FAST_UNWINDER "fast_unwind_on_fatal=1"
+bool sanitizers_unwind_fast(GStrv environment);

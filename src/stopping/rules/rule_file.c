@@ -9,7 +9,7 @@
 #include <math.h>
 
 #define FORMAT "greenfuzz rule"
-#define VERSION 2
+#define VERSION 3
 
 /* One of a criterion's numbers. */
 typedef struct {
@@ -89,7 +89,9 @@ GString *rule_to_json(const Rule *rule)
     json_object_set_new(document, "keep", json_real(rule->keep));
     json_object_set_new(document, "coverage_unit", json_string(unit_names[rule->unit]));
     json_object_set_new(document, "cutoff", json_from_number(rule->cutoff));
-    json_object_set_new(document, "frames", json_integer((int)rule->bug_rule.frames));
+    json_object_set_new(document, "frames",
+                        rule->bug_rule.frames ? json_integer((int)rule->bug_rule.frames)
+                                              : json_null());
     json_object_set_new(document, "by_kind", json_boolean(rule->bug_rule.by_kind));
     json_object_set_new(document, "default", criterion_to_json(&rule->fallback));
     json_object_set_new(document, "subjects", subjects);
@@ -161,7 +163,8 @@ static bool read_bug_rule(const json_t *document, const char *path, BugRule *bug
                           GError **error)
 {
     const json_t *value = json_at(document, "frames");
-    if (value) {
+    bug_rule->frames = rule_upgrade_frames(document);
+    if (value && !json_is_null(value)) {
         double frames = json_number_value(value);
         if (!(frames >= 1 && frames <= MAX_BUG_FRAMES))
             return fail(error, "%s: \"frames\" must be a number from 1 to %d", path,

@@ -8,3 +8,6 @@
 /* For a document that names no unit: sets what its "coverage" means. False if its version must
  * name one. */
 bool rule_upgrade_coverage(const json_t *document, CoverageByFunctions *by_functions);
+
+/* The frames of its BugRule, where the file names none. */
+size_t rule_upgrade_frames(const json_t *document);

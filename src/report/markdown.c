@@ -1,0 +1,84 @@
+#include "report/markdown.h"
+
+#include <string.h>
+
+void markdown_text(GString *out, const char *text)
+{
+    g_autofree char *printable = text_printable(text);
+
+    for (const char *at = printable; *at; at++) {
+        /* An underscore inside a word is no markup, and names are easier to search without escapes.
+         */
+        bool is_inside_word =
+            *at == '_' && at > printable && g_ascii_isalnum(at[-1]) && g_ascii_isalnum(at[1]);
+
+        if (strchr("<>&@", *at))
+            g_string_append_printf(out, "&#%d;", *at);
+        else if (strchr("\\`*_[]|~$#!", *at) && !is_inside_word)
+            g_string_append_printf(out, "\\%c", *at);
+        else
+            g_string_append_c(out, *at);
+
+        /* GitHub makes a mention or a link even of an escaped sign. */
+        if (strchr("@#", *at))
+            g_string_append(out, "<!-- -->");
+    }
+}
+
+void markdown_paragraph(GString *out, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+
+    g_string_append_c(out, '\n');
+    markdown_text(out, text);
+    g_string_append_c(out, '\n');
+}
+
+void markdown_code(GString *out, const char *language, const char *text)
+{
+    g_autoptr(GString) fence = g_string_new("```");
+    while (strstr(text, fence->str))
+        g_string_append_c(fence, '`');
+
+    g_string_append_printf(out, "\n%s%s\n", fence->str, language);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line && (**line || line[1]); line++) {
+        g_autoptr(GString) spaced = g_string_new(g_strchomp(*line));
+        g_string_replace(spaced, "\t", "    ", 0);
+        g_autofree char *printable = text_printable(spaced->str);
+        g_string_append_printf(out, "%s\n", printable);
+    }
+    g_string_append_printf(out, "%s\n", fence->str);
+}
+
+static void append_row(GString *out, const Grid *grid, size_t row)
+{
+    size_t columns = strlen(grid->alignments);
+
+    for (size_t column = 0; column < columns; column++) {
+        g_string_append(out, "| ");
+        markdown_text(out, grid->cells->pdata[row * columns + column]);
+        g_string_append_c(out, ' ');
+    }
+    g_string_append(out, "|\n");
+}
+
+void markdown_table(GString *out, const char *heading, Grid *grid)
+{
+    g_autoptr(Grid) owned = grid;
+    if (!grid_has_rows(owned))
+        return;
+
+    size_t columns = strlen(owned->alignments);
+    g_string_append_printf(out, "\n### %s\n\n", heading);
+    append_row(out, owned, 0);
+    for (size_t column = 0; column < columns; column++)
+        g_string_append(out, "|---");
+    g_string_append(out, "|\n");
+
+    for (size_t row = 1; row < owned->cells->len / columns; row++)
+        append_row(out, owned, row);
+}
