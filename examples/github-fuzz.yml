@@ -1,82 +1,105 @@
-# Copy this to .github/workflows/. It expects greenfuzz in tools/greenfuzz, such as a submodule, and
-# a script fuzz/build.sh that puts your fuzz targets into the folder that it is given.
+# Copy this to .github/workflows/, and follow docs/ci.md. It expects greenfuzz as a submodule in
+# third_party/greenfuzz, a script fuzz/build.sh, and the secret FUZZ_KEY.
 name: Fuzz
 on:
   schedule:
-    - cron: "0 1 * * *"
+    - cron: "17 1 * * *"
+  # Never pull_request_target, which would run a fork's code with the key.
   pull_request:
+  workflow_dispatch:
+    inputs:
+      afresh:
+        description: Start with no corpora and no bugs, as on the first night
+        type: boolean
 
 permissions:
   contents: read
+  # These two are for upload-sarif.
+  actions: read
   security-events: write
+
+# Two nights at once would each save a fleet without the other's bugs.
+concurrency:
+  group: fuzz-${{ github.ref }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
 
 jobs:
   fuzz:
     runs-on: ubuntu-latest
     container: debian:12
+    timeout-minutes: 360
     defaults:
       run:
         shell: bash
     env:
-      NIGHT_BUDGET: 16h
-      CHANGE_BUDGET: 10m
+      # Make this true only if all who can read the repository may see its open bugs.
+      FUZZ_SHOW_BUGS: false
     steps:
-      - name: Install git
+      - name: Install tools
         run: |
-          command -v git make || { apt-get update && apt-get install -y git make ca-certificates; }
+          apt-get update
+          apt-get install -y ca-certificates git gpg jq make zstd
 
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 0
-          submodules: true
+          submodules: recursive
+          persist-credentials: false
 
-      - name: Build
+      - name: Install greenfuzz
         run: |
-          git config --global --add safe.directory "$PWD"
-          tools/greenfuzz/scripts/packages install build fuzzers
-          make -C tools/greenfuzz -j"$(nproc)" install PREFIX="$HOME/.local"
-          echo "$HOME/.local/bin" >>"$GITHUB_PATH"
-          fuzz/build.sh fuzzers
+          git config --global --add safe.directory '*'
+          third_party/greenfuzz/scripts/packages install build fuzzers
+          make -C third_party/greenfuzz -j"$(nproc)" install
 
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
-          path: fleet
-          key: fleet-${{ github.run_id }}
-          restore-keys: fleet-
+          path: fuzz-cache
+          key: fuzz-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: fuzz-
 
+      # The budget is CPU time, so two cores spend it in four hours.
       - name: Fuzz the night
-        if: github.event_name == 'schedule'
+        if: github.event_name != 'pull_request'
+        env:
+          FUZZ_KEY: ${{ secrets.FUZZ_KEY }}
+          FUZZ_AFRESH: ${{ inputs.afresh }}
+          FUZZ_BUDGET: 8h
+          FUZZ_LIMIT: 5h
         run: |
-          vpfuzz fleet fuzzers/ -o fleet --budget "$NIGHT_BUDGET" --project . --fail-on new
+          third_party/greenfuzz/examples/ci-fuzz.sh night
 
+      # HEAD is a merge into the base branch. For a fork the key is empty.
       - name: Fuzz the change
         if: github.event_name == 'pull_request'
         env:
-          BASE: ${{ github.event.pull_request.base.sha }}
+          FUZZ_KEY: ${{ secrets.FUZZ_KEY }}
+          FUZZ_BUDGET: 10m
+          FUZZ_LIMIT: 45m
         run: |
-          vpfuzz fleet fuzzers/ -o fleet --budget "$CHANGE_BUDGET" --project . --diff "$BASE..HEAD" --fail-on new
+          third_party/greenfuzz/examples/ci-fuzz.sh change HEAD^1
+
+      # A red night is saved too, unless it ended before it had packed its fleet.
+      - uses: actions/cache/save@v5
+        if: always() && github.event_name != 'pull_request' && hashFiles('fuzz-reports/fleet.gpg') != ''
+        with:
+          path: fuzz-cache
+          key: fuzz-${{ github.run_id }}-${{ github.run_attempt }}
 
       - name: Summarize
-        if: always()
+        if: always() && hashFiles('fuzz-reports/summary.md') != ''
         run: |
-          cat fleet/summary.md >>"$GITHUB_STEP_SUMMARY"
+          cat fuzz-reports/summary.md >>"$GITHUB_STEP_SUMMARY"
 
-      # A pull request's cache is seen only by its own later runs.
-      - uses: actions/cache/save@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
-          path: fleet
-          key: fleet-${{ github.run_id }}-${{ github.run_attempt }}
+          name: fuzz-reports-${{ github.run_attempt }}
+          path: fuzz-reports
+          retention-days: 14
 
-      - uses: actions/upload-artifact@v4
-        if: always()
+      # Alerts name the lines of open bugs, so they need the repository variable FUZZ_SARIF.
+      - uses: github/codeql-action/upload-sarif@v4
+        if: always() && vars.FUZZ_SARIF == 'true' && github.event_name != 'pull_request' && hashFiles('fuzz-bugs.sarif') != ''
         with:
-          name: fuzzing
-          path: |
-            fleet/report.html
-            fleet/bugs/
-
-      - uses: github/codeql-action/upload-sarif@v3
-        if: always() && github.event_name == 'schedule'
-        with:
-          sarif_file: fleet/bugs.sarif
+          sarif_file: fuzz-bugs.sarif
