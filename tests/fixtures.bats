@@ -28,6 +28,11 @@ BOOM_ID=2bf5a8d2381c302e
     same "$(columns stops.csv subject measure stop_s bugs_at_stop | grep ,rule,)" stb,rule,260,9 toy,rule,8,1
 }
 
+@test "a stored rule of version 3 stops where it did, and counts by fault" {
+    stopsim replay "$CAMPAIGN" --rule "$STORED/rule-3.json"
+    same "$(columns stops.csv measure stop_s bugs_at_stop | grep ^rule,)" rule,270,16
+}
+
 @test "a stored campaign resumes, with stored targets and predictions" {
     cp -r "$STORED/campaign" c
     toy_source

@@ -1,6 +1,6 @@
 /* Which crashes are one bug, within a build and from one build to the next. */
 #include "base/text.h"
-#include "fuzz/bugs/life_cycle.h"
+#include "crash/likeness.h"
 
 #define ERROR(kind) "==1==ERROR: AddressSanitizer: " kind " on address 0x5020\n"
 #define READ(kind) ERROR(kind) "READ of size 4 at 0x5020 thread T0\n"
@@ -112,7 +112,7 @@ static void test_two_builds(void)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Testcase) later = testcase_of(cases[i].later);
         text_set(&later->statement, cases[i].statement);
-        if (life_is_same_bug(earlier, later, cases[i].survives) != cases[i].is_same)
+        if (crashes_are_one_bug(earlier, later, cases[i].survives) != cases[i].is_same)
             g_test_fail_printf("case %zu", i + 1);
     }
 }

@@ -54,9 +54,6 @@ const Testcase *life_shrinking_start(const Bug *bug, bool (*can_run)(const char 
 /* Gives `bug` a testcase that was `old`'s, with what has been reported of that. Takes it over. */
 void life_inherit(Bug *bug, const Bug *old, Testcase *testcase);
 
-/* Are these crashes of one input on two builds one bug, whose code may have moved or been renamed?
- * `survives` says that the later build has the earlier statement besides. */
-bool life_is_same_bug(const Testcase *earlier, const Testcase *later, bool survives);
 /* Would one more run add to what these have shown? */
 bool life_wants_run(const Testcase *testcase, const Build *build, const Retest *retest);
 void life_note_retest(BugStore *store, Bug *bug, Testcase *testcase, const Build *build,

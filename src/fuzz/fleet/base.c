@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "base/waiting.h"
+#include "crash/likeness.h"
 #include "fuzz/fleet/checker.h"
 #include "fuzz/fleet/discovery.h"
 #include "fuzz/fleet/statement.h"
@@ -69,7 +70,7 @@ static Testcase *same_crash(const Fleet *fleet, const char *report, const Testca
     g_auto(GStrv) lines = read_base_source(fleet, earlier, testcase);
 
     statement_note(earlier, lines);
-    if (!life_is_same_bug(earlier, testcase, statement_survives(earlier, testcase, fleet->root)))
+    if (!crashes_are_one_bug(earlier, testcase, statement_survives(earlier, testcase, fleet->root)))
         return NULL;
     return g_steal_pointer(&earlier);
 }

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "crash/likeness.h"
 #include "fuzz/exec/rerun.h"
 #include "fuzz/exec/symbolize.h"
 #include "fuzz/fleet/launch.h"
@@ -145,7 +146,7 @@ static void note_crash(Repetition *repetition, const Runner *runner, const Rerun
     g_autoptr(Crash) crash = crash_of_text(repetition->report);
     repetition->crash = testcase_of_crash(crash, DEFAULT_BUG_RULE);
     repetition->input = g_strdup(path);
-    repetition->is_same_bug = life_is_same_bug(testcase, repetition->crash, false);
+    repetition->is_same_bug = crashes_are_one_bug(testcase, repetition->crash, false);
 }
 
 static bool run_testcase(Runner *runner, const StoredBug *bug, const Testcase *testcase,

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "base/waiting.h"
+#include "crash/likeness.h"
 #include "fuzz/fleet/statement.h"
 
 /* The runs of one testcase, which are made without the lock on the state. */
@@ -48,7 +49,7 @@ static bool is_its_crash(const Fleet *fleet, const BugStore *store, const Bug *b
     bool has_its_text = *crash->statement && g_str_equal(crash->statement, testcase->statement);
     if (owner && owner != bug && !has_its_text && !g_str_equal(crash->name, testcase->name))
         return false;
-    return life_is_same_bug(testcase, crash, statement_survives(testcase, crash, fleet->root));
+    return crashes_are_one_bug(testcase, crash, statement_survives(testcase, crash, fleet->root));
 }
 
 static void count_run(Runs *runs, const Rerun *rerun, const Fleet *fleet, const BugStore *store,
