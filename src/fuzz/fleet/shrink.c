@@ -163,7 +163,7 @@ Shrunk shrink_testcase(Checker *checker, const Fleet *fleet, const Testcase *sta
 
     g_autofree char *path = g_build_filename(fleet->folder, start->input, NULL);
     g_autoptr(GString) input = file_read(path, NULL);
-    if (!input || !gives_the_bug_alone(&shrinker, input))
+    if (!input || !gives_the_bug_alone(&shrinker, input) || !shrinker.best.input)
         return shrinker.best;
 
     double usual_limit_s = checker->options.limit_s;
