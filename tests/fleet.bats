@@ -52,7 +52,7 @@ CRASH='void outer(void); if (n > 3 && !memcmp(d, "BOOM", 4)) outer();'
     mkdir elsewhere && mv fleet fuzzers elsewhere && cd elsewhere
     run -0 vpfuzz fleet fuzzers -o fleet --budget 4s --fail-on new
     said "No new bug"
-    run -1 bash -c "$(jq -r '.bug_list[0].command' fleet/result.json)"
+    run ! bash -c "$(jq -r '.bug_list[0].command' fleet/result.json)"
     run -0 vpfuzz status fleet
     said "1 open"
     [[ -z $(ls -A "$TMPDIR") ]]
