@@ -16,7 +16,7 @@
     "|operator(\\[\\]|\\*|->)$"
 #define ALLOCATOR "(alloc|free|dup)(_?(impl|array|zero|mem|wrapper|\\d+))?$"
 
-#define CONSTRUCTOR "new|create|acquire|alloc(ate)?|clone"
+#define CONSTRUCTOR "create|acquire|alloc(ate)?|clone"
 #define REPORTER "x?(assert(ion)?|abort|fatal|panic|die|fail(ed|ure)?|unreachable|error)"
 #define WORD(choices) "(^|[^a-z])(" choices ")([^a-z]|$)"
 
