@@ -34,8 +34,8 @@ def programs_in(folder: str) -> list[Path]:
     return programs
 
 
-def one_to_a_core(jobs: Sequence[Callable[[], None]]) -> None:
-    with ThreadPoolExecutor(CORES) as pool:
+def one_to_a_core(jobs: Sequence[Callable[[], None]], cores: int = CORES) -> None:
+    with ThreadPoolExecutor(cores) as pool:
         for future in [pool.submit(job) for job in jobs]:
             future.result()
 
