@@ -114,7 +114,8 @@ reason() {
     start -- "${AFL[@]}"
     until_true 20 test -e out/default/fuzzer_stats
     local fuzzer
-    until_true 20 pgrep -x toy
+    has_target() { [[ -n $(processes toy) ]]; }
+    until_true 20 has_target
     fuzzer=$(processes afl-fuzz | head -1)
     kill -9 "$fuzzer"
     wait "$supervisor" || true

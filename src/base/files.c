@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <gio/gio.h>
 #include <glob.h>
 #include <stdio.h>
@@ -12,6 +13,7 @@
 #include <unistd.h>
 
 #define GZIP_LEVEL 9
+#define MAX_OPEN_FOLDERS 16
 #define NS_PER_S 1000000000
 
 static GBytes *gzip(const GString *content)
@@ -296,4 +298,23 @@ char *bundled_path(const char *relative)
     g_autofree char *command = path_resolve("/proc/self/exe", NULL);
     g_autofree char *path = g_build_filename(command, "../../share/greenfuzz", relative, NULL);
     return g_canonicalize_filename(path, NULL);
+}
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int type G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED)
+{
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *folder)
+{
+    nftw(folder, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+GString *file_read_or_empty(const char *folder, const char *relative)
+{
+    g_autofree char *path = g_build_filename(folder, relative, NULL);
+    GString *content = *relative ? file_read(path, NULL) : NULL;
+    return content ? content : g_string_new(NULL);
 }

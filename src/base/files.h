@@ -30,6 +30,11 @@ bool file_drop_cut_line(const char *path);
 /* The bytes as they are, without decompressing. */
 GString *file_read(const char *path, GError **error);
 
+/* The same for a file below a folder. One that cannot be read, or is named "", counts as empty. */
+GString *file_read_or_empty(const char *folder, const char *relative);
+
+/* Removes it with all that it holds, and follows no link. */
+void folder_remove(const char *folder);
 /* The paths in `folder` that match, sorted; `pattern` may have {a,b}. */
 GPtrArray *folder_glob(const char *folder, const char *pattern);
 /* The paths that are `prefix`, taken as it is, and then a match of `pattern`. */

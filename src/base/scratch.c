@@ -4,20 +4,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
-#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#define MAX_OPEN_FOLDERS 16
-
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-                        int type G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED)
-{
-    remove(path);
-    return 0;
-}
 
 /* The pipe closes when the parent ends, however it ends. */
 G_GNUC_NORETURN static void run_janitor(const char *path, int pipe_end)
@@ -31,7 +20,7 @@ G_GNUC_NORETURN static void run_janitor(const char *path, int pipe_end)
     while (read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR)
         continue;
 
-    nftw(path, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    folder_remove(path);
     _exit(0);
 }
 

@@ -109,3 +109,13 @@ GPtrArray *tally_ranking(GHashTable *tally)
     g_ptr_array_sort_with_data(keys, highest_count_first, tally);
     return keys;
 }
+
+static void content_free(GString *content)
+{
+    g_string_free(content, true);
+}
+
+GPtrArray *contents_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)content_free);
+}

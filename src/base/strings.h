@@ -12,6 +12,9 @@ int strings_find(const GPtrArray *strings, const char *text);
 /* "a, b, c and 4 more" */
 char *strings_summary(const GPtrArray *strings, size_t shown);
 
+/* A GPtrArray that owns GStrings. */
+GPtrArray *contents_new(void);
+
 /* A hash table that owns its string keys. */
 GHashTable *string_map_new(GDestroyNotify free_value);
 /* The value of that key, or else of one that differs only in letter case; or NULL. */

@@ -1,14 +1,20 @@
 /* How a fleet hands out jobs. No fuzzer runs: the test charges each turn itself. */
 #include "fuzz/fleet/plan.h"
+#include "fuzz/bugs/verdict.h"
 #include "fuzz/fleet/call.h"
 #include "fuzz/fleet/health.h"
 #include "near.h"
 
+#include <math.h>
+
 #define WORKERS 2
+#define TARGET(text)                                                                               \
+    {                                                                                              \
+        .name = (text), .harness = (text), .path = "", .kind = &libfuzzer_kind, .timeout_s = 25    \
+    }
 
 static const Forecaster flat = {.size = 1};
-static Target targets[] = {
-    {.name = "a", .path = ""}, {.name = "b", .path = ""}, {.name = "c", .path = ""}};
+static Target targets[] = {TARGET("a"), TARGET("b"), TARGET("c")};
 
 typedef struct {
     FleetState *state;
@@ -41,8 +47,11 @@ static CallTarget *target(const Fixture *fixture, const char *name)
 
 static void make_all_ready(Fixture *fixture)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(targets); i++) {
         target(fixture, targets[i].name)->state = TARGET_READY;
+        target(fixture, targets[i].name)->upkeep =
+            (Upkeep){.is_tidied = true, .adopted_at_s = INFINITY};
+    }
 }
 
 static Job next_job(Fixture *fixture, size_t worker)
@@ -81,7 +90,7 @@ static void every_target_is_prepared_and_checked_before_any_turn(Fixture *fixtur
     health_note_shard(target(fixture, "a"), 0);
     g_assert_cmpint(next_job(fixture, 0).kind, ==, JOB_WAIT);
     health_note_shard(target(fixture, "a"), 1);
-    g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_TURN);
+    g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_TIDY);
 }
 
 static void a_spent_budget_ends_nothing_until_something_is_fuzzed(Fixture *fixture,
@@ -197,6 +206,108 @@ static void turns_that_grow_stay_within_a_share_and_the_budget(Fixture *fixture,
     assert_near(second.turn_s, 150 - 80 - 50);
 }
 
+static void
+a_corpus_is_tidied_by_one_worker_and_nobody_fuzzes_it_meanwhile(Fixture *fixture,
+                                                                const void *unused G_GNUC_UNUSED)
+{
+    make_all_ready(fixture);
+    target(fixture, "a")->upkeep.is_tidied = false;
+    target(fixture, "b")->figures.reach = CHANGE_MISSED;
+    target(fixture, "c")->state = TARGET_FAILED;
+    charge(fixture, "b", 10);
+
+    g_assert_cmpint(next_job(fixture, 0).kind, ==, JOB_TIDY);
+    g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_WAIT);
+
+    target(fixture, "b")->figures.reach = CHANGE_REACHED;
+    g_assert_cmpstr(next_job(fixture, 1).target->name, ==, "b");
+}
+
+static void pruning_comes_when_it_pays_and_fits(Fixture *fixture, const void *unused G_GNUC_UNUSED)
+{
+    make_all_ready(fixture);
+    charge(fixture, "a", 150);
+    CorpusFacts *facts = &kept_target(fixture->state, "a")->corpus;
+    Upkeep *upkeep = &target(fixture, "a")->upkeep;
+    *facts = (CorpusFacts){.pruned_inputs = 100, .unpruned_s = 150};
+    upkeep->load_s = 2;
+
+    upkeep->inputs = 119;
+    g_assert_cmpint(next_job(fixture, 0).kind, ==, JOB_NONE);
+    upkeep->inputs = 121;
+    g_assert_true(next_job(fixture, 0).prunes);
+    g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_NONE);
+
+    facts->unpruned_s = 10;
+    target(fixture, "a")->age_before_s = 1000;
+    g_assert_cmpint(next_job(fixture, 0).kind, ==, JOB_NONE);
+    upkeep->inputs = 140;
+    g_assert_true(next_job(fixture, 0).prunes);
+    upkeep->load_s = 20;
+    g_assert_cmpint(next_job(fixture, 0).kind, ==, JOB_NONE);
+}
+
+static void a_slow_corpus_gets_longer_turns_and_then_a_part(Fixture *fixture,
+                                                            const void *unused G_GNUC_UNUSED)
+{
+    make_all_ready(fixture);
+    target(fixture, "a")->upkeep.load_s = 0.8;
+    assert_near(next_job(fixture, 0).turn_s, 20);
+
+    target(fixture, "a")->upkeep.load_s = 4.8;
+    g_assert_cmpint(next_job(fixture, 0).kind, ==, JOB_TRACE);
+    kept_target(fixture->state, "a")->corpus.is_traced = true;
+    assert_near(next_job(fixture, 0).turn_s, 25);
+    assert_near(next_job(fixture, 0).part_share, 0);
+
+    target(fixture, "a")->upkeep.load_s = 74.8;
+    assert_near(next_job(fixture, 0).part_share, 0.15 * 25 / 75);
+}
+
+static void
+every_other_turn_of_a_stalled_target_starts_from_a_part(Fixture *fixture,
+                                                        const void *unused G_GNUC_UNUSED)
+{
+    fixture->fleet.budget_s = 1000;
+    make_all_ready(fixture);
+    target(fixture, "b")->state = TARGET_FAILED;
+    target(fixture, "c")->state = TARGET_FAILED;
+
+    charge(fixture, "a", 50);
+    charge(fixture, "a", 50);
+    g_assert_false(next_job(fixture, 0).is_varied);
+    charge(fixture, "a", 50);
+    assert_near(next_job(fixture, 0).part_share, 0.25);
+
+    target(fixture, "a")->upkeep.was_partial = true;
+    g_assert_false(next_job(fixture, 0).is_varied);
+    target(fixture, "a")->upkeep.was_partial = false;
+    call_add_sample(fixture->state, "a", 50, 0, 101);
+    g_assert_false(next_job(fixture, 0).is_varied);
+}
+
+static void inputs_are_cut_short_unless_a_timeout_fails_the_call(Fixture *fixture,
+                                                                 const void *unused G_GNUC_UNUSED)
+{
+    make_all_ready(fixture);
+    kept_target(fixture->state, "a")->corpus.limit_s = 1;
+    assert_near(next_job(fixture, 0).limit_s, 1);
+    fixture->fleet.fail_on = FAIL_ON_TIMEOUT;
+    assert_near(next_job(fixture, 0).limit_s, 0);
+
+    charge(fixture, "a", 140);
+    target(fixture, "b")->state = TARGET_FAILED;
+    target(fixture, "c")->state = TARGET_FAILED;
+    target(fixture, "a")->upkeep.cut_inputs = 2;
+    g_assert_cmpint(next_job(fixture, 0).kind, ==, JOB_FINISH);
+    target(fixture, "a")->upkeep.finishing_s = 25;
+    g_assert_cmpint(next_job(fixture, 0).kind, ==, JOB_TURN);
+
+    target(fixture, "a")->upkeep.finishing_s = 0;
+    charge(fixture, "a", 10);
+    g_assert_cmpint(next_job(fixture, 0).kind, ==, JOB_NONE);
+}
+
 static void add_case(const char *name, void (*test)(Fixture *, const void *))
 {
     g_test_add(name, Fixture, NULL, set_up, test, tear_down);
@@ -212,5 +323,10 @@ int main(int argc, char **argv)
     add_case("/plan/unknown-reach", a_target_of_unknown_reach_gets_a_short_turn);
     add_case("/plan/growing", turns_that_grow_stay_within_a_share_and_the_budget);
     add_case("/plan/slots", workers_on_one_target_have_slots_and_share_its_rest);
+    add_case("/plan/tidying", a_corpus_is_tidied_by_one_worker_and_nobody_fuzzes_it_meanwhile);
+    add_case("/plan/pruning", pruning_comes_when_it_pays_and_fits);
+    add_case("/plan/slow-corpus", a_slow_corpus_gets_longer_turns_and_then_a_part);
+    add_case("/plan/stalled", every_other_turn_of_a_stalled_target_starts_from_a_part);
+    add_case("/plan/cutting", inputs_are_cut_short_unless_a_timeout_fails_the_call);
     return g_test_run();
 }

@@ -1,5 +1,6 @@
 /* vpfuzz fleet: shares one CPU budget among many fuzz targets, and writes the reports. */
 #include "base/files.h"
+#include "base/process_tree.h"
 #include "base/progress.h"
 #include "cli/vpfuzz/commands.h"
 #include "cli/vpfuzz/fleet_files.h"
@@ -19,7 +20,7 @@
 typedef struct {
     char *budget, *policy, *worth, *forecast, *project, *predictions, *diff, *fail_on, *html, *call;
     char *triage;
-    GStrv known, base;
+    GStrv known, base, seeds;
     CpuCost cpu_cost;
 } Arguments;
 
@@ -35,7 +36,10 @@ static bool parse_arguments(Cli *cli, Arguments *args, GError **error)
                     "Leave a target once its next bug is expected to cost more CPU time than this"),
         FORECAST_OPTION(&args->forecast),
         OPTION_TEXT("project", &args->project, "DIR",
-                    "The source, for --diff and to rank what is not reached"),
+                    "The source: for seeds, for --diff and to rank what is not reached"),
+        OPTION_LIST(
+            "seeds", &args->seeds, "PATH",
+            "Give this file, folder or zip file to each target that gains by it; may be repeated"),
         OPTION_TEXT("predictions", &args->predictions, "FILE",
                     "Take that ranking from vppredict instead"),
         OPTION_TEXT("diff", &args->diff, "BASE..HEAD", "Fuzz this change of the project"),
@@ -122,6 +126,7 @@ typedef struct {
     Predictions *predictions;
     GArray *changes;
     GPtrArray *targets, *base;
+    Offers *offers;
     Triage *triage;
     char *commit, *base_commit;
 } Inputs;
@@ -133,6 +138,7 @@ static void inputs_clear(Inputs *inputs)
     g_clear_pointer(&inputs->changes, g_array_unref);
     g_clear_pointer(&inputs->targets, g_ptr_array_unref);
     g_clear_pointer(&inputs->base, g_ptr_array_unref);
+    offers_free(inputs->offers);
     triage_free(inputs->triage);
     g_free(inputs->commit);
     g_free(inputs->base_commit);
@@ -173,11 +179,12 @@ static bool find_targets(Cli *cli, const Arguments *args, Inputs *inputs, GError
     if (!state)
         return false;
 
-    g_autoptr(GHashTable) earlier = string_map_new(NULL);
+    g_autoptr(GHashTable) earlier = string_map_new(g_free);
     for (guint i = 0; i < state->targets->len; i++) {
         const KeptTarget *target = state->targets->pdata[i];
         if (target->history->samples->len || *target->build.code)
-            g_hash_table_add(earlier, g_strdup(target->name));
+            g_hash_table_insert(earlier, g_strdup(target->name),
+                                g_strdup(*target->path ? target->path : target->name));
     }
 
     inputs->targets = targets_find(cli->operands, earlier, cli->warnings, error);
@@ -206,8 +213,10 @@ static bool load_inputs(Cli *cli, const Arguments *args, Inputs *inputs, GError 
         if (!inputs->predictions)
             return false;
     }
-    return load_changes(cli, args, inputs, error) && load_triage(cli, args, inputs, error) &&
-           find_targets(cli, args, inputs, error);
+
+    inputs->offers = offers_gather(args->project, args->seeds, cli->warnings, error);
+    return inputs->offers && load_changes(cli, args, inputs, error) &&
+           load_triage(cli, args, inputs, error) && find_targets(cli, args, inputs, error);
 }
 
 static void show_saving(Cli *cli, const Fleet *fleet, const FleetResult *result,
@@ -233,11 +242,15 @@ static bool report(Cli *cli, const Arguments *args, Inputs *inputs, Task *task, 
 {
     const Fleet *fleet = task->fleet;
     bool is_last = !task->end.others_go_on;
+    double cpu_before_s = process_tree_cpu_s(getpid(), true);
     if (is_last && !inputs->predictions && (args->project || args->diff))
         inputs->predictions = rank_project(cli, project_root(args), fleet->folder);
 
+    double rank_cpu_s = process_tree_cpu_s(getpid(), true) - cpu_before_s;
+
     g_autoptr(FleetResult) result =
         fleet_sum_up(fleet, task->state, &task->end, inputs->known, inputs->predictions);
+    result->rank_cpu_s = rank_cpu_s;
     if (inputs->predictions && !result->matches_predictions && !*result->failure)
         warning_add(cli->warnings, "%s: names none of the functions that the targets reach",
                     inputs->predictions->path);
@@ -268,6 +281,7 @@ static bool make_call(Cli *cli, Arguments *args, GError **error)
     fleet.targets = inputs.targets;
     fleet.changes = inputs.changes;
     fleet.base = inputs.base;
+    fleet.offers = inputs.offers->list;
     fleet.commit = inputs.commit;
     fleet.base_commit = inputs.base_commit;
     fleet.triage = inputs.triage;

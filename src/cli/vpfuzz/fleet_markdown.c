@@ -1,5 +1,6 @@
 #include "cli/vpfuzz/fleet_markdown.h"
 
+#include "cli/vpfuzz/corpus_words.h"
 #include "cli/vpfuzz/fleet_words.h"
 #include "report/markdown.h"
 
@@ -21,6 +22,8 @@ GString *fleet_markdown(const FleetResult *result)
     markdown_table(out, "Changed, and not reached",
                    fleet_function_grid(result->changes, ROWS_SHOWN));
     markdown_table(out, "Targets", fleet_target_grid(result, ROWS_SHOWN));
+    markdown_table(out, "New seeds", corpus_gain_grid(result, ROWS_SHOWN));
+    markdown_table(out, "Inputs that are set aside", corpus_set_aside_grid(result, ROWS_SHOWN));
     return out;
 }
 

@@ -1,6 +1,7 @@
 #include "cli/vpfuzz/fleet_page.h"
 
 #include "cli/vpfuzz/bug_summary.h"
+#include "cli/vpfuzz/corpus_words.h"
 #include "cli/vpfuzz/fleet_words.h"
 #include "fuzz/fleet/history.h"
 #include "report/chart.h"
@@ -168,6 +169,11 @@ GString *fleet_page(const FleetResult *result)
                 "No target ran these, so fuzzing says nothing of them.",
                 fleet_function_grid(result->changes, FUNCTIONS_SHOWN));
     add_time(page, result);
+    add_section(page, "New seeds", "Each target's origins.csv names the files.",
+                corpus_gain_grid(result, G_MAXSIZE));
+    add_section(page, "Inputs that are set aside",
+                "No fuzzer loads these. Each new build tries them again.",
+                corpus_set_aside_grid(result, FUNCTIONS_SHOWN));
     add_section(page, "The riskiest code that no target reaches",
                 "Each needs a seed or a new harness. Risk only orders functions: most hold no bug.",
                 fleet_function_grid(result->unreached, FUNCTIONS_SHOWN));

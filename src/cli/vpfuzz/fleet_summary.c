@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "cli/vpfuzz/bug_summary.h"
+#include "cli/vpfuzz/corpus_words.h"
 #include "cli/vpfuzz/fleet_words.h"
 #include "fuzz/fleet/fleet.h"
 
@@ -93,4 +94,11 @@ void fleet_show(Cli *cli, const FleetResult *result, const char *folder)
 
     g_autoptr(Grid) targets = fleet_target_grid(result, G_MAXSIZE);
     cli_show(cli, targets);
+
+    Grid *grids[] = {corpus_gain_grid(result, G_MAXSIZE), corpus_set_aside_grid(result, G_MAXSIZE)};
+    for (size_t i = 0; i < G_N_ELEMENTS(grids); i++) {
+        if (grid_has_rows(grids[i]))
+            cli_show(cli, grids[i]);
+        grid_free(grids[i]);
+    }
 }

@@ -1,6 +1,7 @@
 #include "cli/vpfuzz/fleet_words.h"
 
 #include "cli/vpfuzz/bug_summary.h"
+#include "cli/vpfuzz/corpus_words.h"
 #include "cli/worth.h"
 #include "fuzz/bugs/listing_fields.h"
 
@@ -55,6 +56,28 @@ static void add_targets_in_state(GPtrArray *sentences, const FleetResult *result
         g_ptr_array_add(sentences, g_strdup_printf("%s: %s.", opening, list));
 }
 
+static void add_slow_targets(GPtrArray *sentences, const FleetResult *result)
+{
+    g_autoptr(GPtrArray) partial = strings_new();
+
+    for (guint i = 0; i < result->targets->len; i++) {
+        const TargetResult *target = result->targets->pdata[i];
+        if (target->state == TARGET_LOADING && !target->campaign)
+            warning_add(sentences,
+                        "%s was not fuzzed, since its turns ended while it loaded its corpus: %s.",
+                        target->name, target->note);
+        else if (target->figures.has_partial_turn)
+            strings_add(partial, target->name);
+    }
+
+    g_autofree char *list = strings_summary(partial, NAMES_IN_SENTENCE);
+    if (partial->len)
+        warning_add(
+            sentences,
+            "Started from a part of the corpus, which takes too long to load as a whole: %s.",
+            list);
+}
+
 GPtrArray *fleet_opening(const FleetResult *result)
 {
     GPtrArray *sentences = strings_new();
@@ -68,9 +91,7 @@ GPtrArray *fleet_opening(const FleetResult *result)
 
     add_targets_in_state(sentences, result, TARGET_BLOCKED,
                          "Blocked by a shallow bug, which must be fixed first", NAMES_IN_SENTENCE);
-    add_targets_in_state(sentences, result, TARGET_LOADING,
-                         "Not fuzzed, since their turns ended while they loaded their corpus",
-                         NAMES_IN_SENTENCE);
+    add_slow_targets(sentences, result);
     add_targets_in_state(sentences, result, TARGET_SKIPPED,
                          "Got no turn, so only their stored inputs ran", G_MAXSIZE);
     return sentences;
@@ -108,12 +129,16 @@ GPtrArray *fleet_remarks(const FleetResult *result)
     add_count(sentences, "Inputs that timed out", result->found.timeouts);
     add_count(sentences, "Inputs that ran out of memory", result->found.ooms);
     add_count(sentences, "Crashes that gave no report", result->unexplained);
+    corpus_add_remarks(sentences, result);
     if (*result->diff)
         g_ptr_array_add(sentences, change_sentence(result));
 
     if (result->check_cpu_s >= 1)
         g_ptr_array_add(sentences, g_strdup_printf("Running the stored inputs took %s besides.",
                                                    cpu_time_text(result->check_cpu_s).text));
+    if (result->rank_cpu_s >= 1)
+        g_ptr_array_add(sentences, g_strdup_printf("Ranking the project took %s besides.",
+                                                   cpu_time_text(result->rank_cpu_s).text));
     if (!isnan(result->budget_s) && !*result->failure)
         g_ptr_array_add(sentences,
                         g_strdup_printf("Another %s, split equally: %.1f new bugs expected.",

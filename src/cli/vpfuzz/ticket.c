@@ -15,13 +15,6 @@
 /* Up to this size the ticket holds the input itself. */
 #define EMBEDDED_BYTES 2048
 
-static GString *read_kept(const char *folder, const char *relative)
-{
-    g_autofree char *path = g_build_filename(folder, relative, NULL);
-    GString *content = file_read(path, NULL);
-    return content ? content : g_string_new(NULL);
-}
-
 static void add_fact(GString *out, const char *name, const char *text)
 {
     if (!*text)
@@ -86,7 +79,7 @@ static void add_place(GString *out, const ListedBug *bug, const char *root)
 static void add_repeating(GString *out, const ListedBug *bug, const char *folder)
 {
     const Testcase *smallest = &bug->smallest;
-    g_autoptr(GString) input = read_kept(folder, smallest->input);
+    g_autoptr(GString) input = file_read_or_empty(folder, smallest->input);
 
     g_string_append(out, "\n### Repeat it\n");
     markdown_paragraph(out, "%s is %s, of %s.",
@@ -139,7 +132,7 @@ static void add_repeating(GString *out, const ListedBug *bug, const char *folder
 /* The dump of memory after the summary is left to the report. */
 static void add_stacks(GString *out, const Testcase *crash, const char *folder)
 {
-    g_autoptr(GString) report = read_kept(folder, crash->report);
+    g_autoptr(GString) report = file_read_or_empty(folder, crash->report);
     g_autoptr(Crash) parsed = crash_of_text(report->str);
     g_auto(GStrv) lines = g_strsplit(report->str, "\n", -1);
     g_autoptr(GString) stacks = g_string_new(NULL);

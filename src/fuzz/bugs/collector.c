@@ -289,9 +289,19 @@ static GString *read_announced(const Collector *collector, const FuzzerKind *kin
     return input;
 }
 
+/* The fleet runs such an input to its end later, and only that shows whether it times out. */
+static bool is_cut_short(const Collector *collector, ArtifactClass class)
+{
+    const Fuzzer *fuzzer = collector->fuzzers->len ? collector->fuzzers->pdata[0] : NULL;
+    return class == ARTIFACT_TIMEOUT && fuzzer && fuzzer->cuts_inputs_short;
+}
+
 bool collector_add_announced(Collector *collector, const FuzzerKind *kind,
                              const Announcement *announcement, GError **error)
 {
+    if (is_cut_short(collector, announcement->class))
+        return true;
+
     g_autoptr(GPtrArray) finders = g_ptr_array_new();
     g_autoptr(GString) from_file = read_announced(collector, kind, announcement, finders);
     const GString *input = announcement->input ? announcement->input : from_file;
@@ -358,6 +368,9 @@ static bool save_new_files(Collector *collector, size_t *room, GError **error)
             continue;
 
         for (ArtifactClass class = 0; class < N_ARTIFACT_CLASSES; class ++) {
+            if (is_cut_short(collector, class))
+                continue;
+
             g_autoptr(GPtrArray) paths = fuzzer->kind->list_artifacts(fuzzer, class);
             for (guint j = 0; j < paths->len && *room; j++) {
                 if (!is_ready_to_save(collector, paths->pdata[j], is_last_look))

@@ -1,5 +1,7 @@
 #include "fuzz/bugs/minimize.h"
 
+#include "base/strings.h"
+
 #define MAX_CANDIDATES 128
 #define MAX_CANDIDATE_BYTES ((size_t)16 << 20)
 /* A field or a record can have any size, so the shortest are all tried. */
@@ -11,14 +13,9 @@ typedef struct {
     void *data;
 } Search;
 
-static void string_free(GString *string)
-{
-    g_string_free(string, true);
-}
-
 static GPtrArray *candidates_new(void)
 {
-    return g_ptr_array_new_with_free_func((GDestroyNotify)string_free);
+    return contents_new();
 }
 
 static bool has_room(const Search *search, const GPtrArray *candidates)

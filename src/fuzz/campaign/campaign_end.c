@@ -50,6 +50,8 @@ bool campaign_step_counting(Campaign *campaign, GError **error)
 
     if (needs_counts && !campaign_counts_are_in(campaign)) {
         double limit_s = campaign->is_interrupted ? LAST_RERUNS_S : LAST_COUNTS_S;
+        if (campaign->options->last_counts_s > 0)
+            limit_s = MIN(limit_s, campaign->options->last_counts_s);
         if (campaign_phase_is_younger_than(campaign, limit_s))
             return true;
 

@@ -21,9 +21,10 @@ typedef struct {
     DirectorOptions directing;
 
     /* For a fleet, which opens a campaign once without fuzzing, and then for each turn. */
-    bool fuzzes_nothing; /* it only clears up after killed runs, and after a rebuild */
-    bool is_rebuilt;     /* a new record begins, even if the binary is the same */
-    bool is_prepared;    /* an earlier opening has checked the folder and the build */
+    bool fuzzes_nothing;  /* it only clears up after killed runs, and after a rebuild */
+    bool is_rebuilt;      /* a new record begins, even if the binary is the same */
+    bool is_prepared;     /* an earlier opening has checked the folder and the build */
+    double last_counts_s; /* how long it may go on counting functions at its end; 0 for the usual */
 
     void (*on_message)(const char *text, void *data); /* may be NULL, as may the next */
     void (*on_status)(const Status *status);

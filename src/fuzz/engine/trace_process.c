@@ -49,16 +49,25 @@ typedef struct {
     gint64 next_write;
 } TraceProcess;
 
+static GPtrArray *results_of_all_runs(const TraceProcess *process)
+{
+    return folder_glob(process->options->campaign, INSTANCES_FOLDER "/*" TRACE_RESULTS_SUFFIX);
+}
+
 /* An input's line in the results has two fields: its digest, and the name of its target. */
 static void recall_inputs(const TraceProcess *process, Target *target)
 {
-    g_autoptr(Follower) lines = follower_new(process->options->results, 0);
+    g_autoptr(GPtrArray) paths = results_of_all_runs(process);
 
-    const char *line;
-    while ((line = follower_line(lines))) {
-        bool is_input = strlen(line) > DIGEST_DIGITS && line[DIGEST_DIGITS] == '\t';
-        if (is_input && g_str_equal(line + DIGEST_DIGITS + 1, target->name))
-            g_hash_table_add(target->digests, g_strndup(line, DIGEST_DIGITS));
+    for (guint i = 0; i < paths->len; i++) {
+        g_autoptr(Follower) lines = follower_new(paths->pdata[i], 0);
+        const char *line;
+
+        while ((line = follower_line(lines))) {
+            bool is_input = strlen(line) > DIGEST_DIGITS && line[DIGEST_DIGITS] == '\t';
+            if (is_input && g_str_equal(line + DIGEST_DIGITS + 1, target->name))
+                g_hash_table_add(target->digests, g_strndup(line, DIGEST_DIGITS));
+        }
     }
 }
 
@@ -261,19 +270,29 @@ static bool catch_up(TraceProcess *process, GError **error)
     return write_results(process, error);
 }
 
-/* What earlier runs on this build found need not be found again. */
-static void recall_functions(TraceProcess *process)
+static void read_functions(TraceProcess *process, const char *results)
 {
-    g_autoptr(Follower) lines = follower_new(process->options->results, 0);
+    g_autoptr(Follower) lines = follower_new(results, 0);
     const char *line;
     while ((line = follower_line(lines)))
         trace_parse_result(process->functions, line);
+}
 
+/* What any run on this build has found need not be found again. Only this instance's own results
+ * count as written. */
+static void recall_functions(TraceProcess *process)
+{
+    read_functions(process, process->options->results);
     for (guint i = 0; i < process->functions->probes->len; i++) {
         const Probe *function = process->functions->probes->pdata[i];
         guint8 is_reached = function->inputs;
         g_byte_array_append(process->written, &is_reached, 1);
     }
+
+    g_autoptr(GPtrArray) paths = results_of_all_runs(process);
+    for (guint i = 0; i < paths->len; i++)
+        if (!g_str_equal(path_name(paths->pdata[i]), path_name(process->options->results)))
+            read_functions(process, paths->pdata[i]);
 }
 
 void trace_process_serve(int channel, void *options)

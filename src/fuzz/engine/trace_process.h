@@ -3,6 +3,7 @@
 
 #include "program/coverage_map.h"
 
+#define TRACE_RESULTS_SUFFIX ".surveyed"
 #define TRACE_DONE "done"
 
 typedef struct {

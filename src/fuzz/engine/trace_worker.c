@@ -29,12 +29,13 @@ TraceWorker *trace_worker_new(const char *campaign, const char *instance, const 
                               const MemoryFile *fuzzer_list)
 {
     TraceWorker *worker = g_new(TraceWorker, 1);
-    *worker = (TraceWorker){.options = {.campaign = campaign,
-                                        .scratch = scratch,
-                                        .fuzzer_list = fuzzer_list->path,
-                                        .results = g_strconcat(instance, ".surveyed", NULL),
-                                        .start_ns = g_get_real_time() * NS_PER_US},
-                            .helper = {.shared = fuzzer_list}};
+    *worker =
+        (TraceWorker){.options = {.campaign = campaign,
+                                  .scratch = scratch,
+                                  .fuzzer_list = fuzzer_list->path,
+                                  .results = g_strconcat(instance, TRACE_RESULTS_SUFFIX, NULL),
+                                  .start_ns = g_get_real_time() * NS_PER_US},
+                      .helper = {.shared = fuzzer_list}};
 
     file_drop_cut_line(worker->options.results);
     worker->results = follower_new(worker->options.results, 0);

@@ -204,7 +204,9 @@ static void ask_fuzzers_to_stop(WatchdogProcess *watchdog)
 static void stop_everything(WatchdogProcess *watchdog)
 {
     ask_fuzzers_to_stop(watchdog);
-    wait_while(watchdog, any_fuzzer_runs, FUZZER_GRACE_S, 0);
+    double grace_s = watchdog->options->command.grace_s;
+    wait_while(watchdog, any_fuzzer_runs,
+               grace_s > 0 ? MIN(grace_s, FUZZER_GRACE_S) : FUZZER_GRACE_S, 0);
 
     signal_members(watchdog, SIGTERM);
     wait_while(watchdog, command_runs, WRAPPER_GRACE_S, 0);

@@ -29,6 +29,7 @@ typedef struct {
     GPtrArray *paths;
     GString *output;
     size_t begun;
+    double *seconds; /* for each path; may be NULL */
     bool has_timed_out, was_interrupted;
     int status; /* as wait gives it */
 } Process;
@@ -72,18 +73,25 @@ static void wait_for_end(Process *process, Child *child, InputWatch *watch)
     const RerunOptions *options = process->options;
     gint64 deadline = deadline_after(options->start_s + options->limit_s);
 
+    double looked_s = steady_time_s();
+
     for (;;) {
         bool has_ended = child_read_tail(child, process->output, KEPT_OUTPUT_BYTES,
                                          deadline_after(LOOK_EVERY_S));
         size_t begun = input_watch_begun(watch);
         if (begun > process->begun)
             deadline = deadline_after(options->limit_s);
+        if (process->seconds && process->begun)
+            process->seconds[process->begun - 1] += steady_time_s() - looked_s;
+        looked_s = steady_time_s();
         process->begun = begun;
 
         if (has_ended)
             return;
 
-        process->was_interrupted = options->ends_at_interrupt && interrupts_pending();
+        process->was_interrupted =
+            (options->ends_at_interrupt && interrupts_pending()) ||
+            (options->deadline && g_get_monotonic_time() > options->deadline);
         process->has_timed_out = g_get_monotonic_time() > deadline;
         if (process->was_interrupted || process->has_timed_out)
             return;
@@ -258,6 +266,7 @@ Rerun rerun_inputs(const Invocation *invocation, const GString *const *inputs, s
 {
     g_auto(Process) process = {.invocation = invocation,
                                .options = options,
+                               .seconds = options->seconds,
                                .paths = strings_new(),
                                .output = g_string_new(NULL)};
 

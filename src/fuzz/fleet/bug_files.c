@@ -46,17 +46,10 @@ bool bug_files_write(const char *folder, const Bug *bug, Testcase *testcase, con
            file_write_below(folder, testcase->report, report, error);
 }
 
-static GString *read_or_empty(const char *folder, const char *relative)
-{
-    g_autofree char *path = g_build_filename(folder, relative, NULL);
-    GString *content = *relative ? file_read(path, NULL) : NULL;
-    return content ? content : g_string_new(NULL);
-}
-
 bool bug_files_copy(const char *folder, const Bug *bug, Testcase *testcase, const char *from,
                     GError **error)
 {
-    g_autoptr(GString) input = read_or_empty(from, testcase->input);
-    g_autoptr(GString) report = read_or_empty(from, testcase->report);
+    g_autoptr(GString) input = file_read_or_empty(from, testcase->input);
+    g_autoptr(GString) report = file_read_or_empty(from, testcase->report);
     return bug_files_write(folder, bug, testcase, input, report, error);
 }

@@ -26,6 +26,8 @@ static char *identity_of(const Fleet *fleet)
         const Target *base = fleet->base->pdata[i];
         g_string_append_printf(text, "/base %s", base->build.code ? base->build.code : "");
     }
+    for (guint i = 0; fleet->offers && i < fleet->offers->len; i++)
+        g_string_append_printf(text, "/offer %s", ((Offer *)fleet->offers->pdata[i])->origin);
     for (const char *const *frame = fleet->bug_rule.skipped; frame && *frame; frame++)
         g_string_append_printf(text, "/without %s", *frame);
     return text_digest(text->str, text->len);

@@ -18,7 +18,7 @@ Checker *checker_new(const Fleet *fleet, const Target *target, size_t seat, GErr
                          .symbolizer = symbolizer_new()};
     checker->instance = g_strdup_printf("%s/" INSTANCES_FOLDER "/check%zu", checker->folder, seat);
 
-    checker->launch = target_launch_new(target, checker->folder, 0, error);
+    checker->launch = target_launch_new(target, checker->folder, (LaunchStyle){0}, error);
     if (!checker->launch)
         return NULL;
 
@@ -36,7 +36,7 @@ Checker *checker_new(const Fleet *fleet, const Target *target, size_t seat, GErr
     char *inputs = g_build_filename(checker->launch->scratch->path, "inputs", NULL);
     g_mkdir_with_parents(inputs, 0700);
     checker->options = (RerunOptions){.scratch = inputs,
-                                      .limit_s = checker->launch->timeout_s,
+                                      .limit_s = target->timeout_s,
                                       .start_s = RERUN_USUAL_START_S,
                                       .is_known_to_start = true,
                                       .ends_at_interrupt = true};
@@ -148,12 +148,17 @@ static bool starts_on_stored_input(Checker *checker)
     return rerun.has_started;
 }
 
-bool checker_try_start(Checker *checker, bool *crashes_at_once, GError **error)
+bool checker_try_start(Checker *checker, bool *crashes_at_once, double *first_input_s,
+                       GError **error)
 {
     bool is_empty = checker->target->kind->starts_with_empty_input;
     g_autoptr(GString) input = g_string_new(is_empty ? "" : "\n");
+    checker->options.seconds = first_input_s;
     g_auto(Rerun) rerun = run_unproven(checker, input);
+    checker->options.seconds = NULL;
 
+    if (rerun.end != RERUN_CLEAN)
+        *first_input_s = 0;
     if (rerun.end == RERUN_CRASHED) {
         if (!checker_save(checker, input, &rerun, REPEAT_YES, error))
             return false;

@@ -37,5 +37,6 @@ bool checker_save(Checker *checker, const GString *input, const Rerun *rerun, Re
                   GError **error);
 
 /* Fails with the cause unless the target comes as far as its input. `crashes_at_once` is set if it
- * crashes on the input with which its fuzzer begins. */
-bool checker_try_start(Checker *checker, bool *crashes_at_once, GError **error);
+ * crashes on the input with which its fuzzer begins, and else `first_input_s` is what that took. */
+bool checker_try_start(Checker *checker, bool *crashes_at_once, double *first_input_s,
+                       GError **error);

@@ -2,52 +2,89 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "fuzz/bugs/artifact.h"
 #include "stopping/timeline/settings.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
-static char *name_of(const GString *input)
+#define SHA1_DIGITS 40
+
+const char *const shelf_names[N_SHELVES + 1] = {
+    [SHELF_CRASH] = "crash",        [SHELF_TIMEOUT] = "timeout", [SHELF_OOM] = "oom",
+    [SHELF_SLOW] = "slow",          [SHELF_CUT] = "cut",         [SHELF_SPARE] = "spare",
+    [SHELF_CORPUS] = CORPUS_FOLDER,
+};
+
+char *corpus_name_of(const GString *input)
 {
     return g_compute_checksum_for_data(G_CHECKSUM_SHA1, (guchar *)input->str, input->len);
 }
 
-static char *in_quarantine(ArtifactClass class, const char *name)
+bool corpus_is_own_name(const char *name)
 {
-    return g_build_filename(QUARANTINE_FOLDER, class_files[class].name, name, NULL);
+    /* honggfuzz names its finds by two checksums and the size. */
+    return (strlen(name) == SHA1_DIGITS && strspn(name, "0123456789abcdef") == SHA1_DIGITS) ||
+           g_str_has_suffix(name, ".honggfuzz.cov");
 }
 
-/* A file of another size was cut off as it was written. */
-static bool is_stored(const char *folder, const char *name, const GString *input)
+char *corpus_stored_path(Shelf shelf, const char *name)
 {
-    for (ArtifactClass class = 0; class < N_ARTIFACT_CLASSES; class ++) {
-        g_autofree char *stored = in_quarantine(class, name);
-        if (file_exists_below(folder, stored))
-            return true;
-    }
+    return g_build_filename(shelf == SHELF_CORPUS ? "" : QUARANTINE_FOLDER, shelf_names[shelf],
+                            name, NULL);
+}
 
-    g_autofree char *path = g_build_filename(folder, CORPUS_FOLDER, name, NULL);
-    return file_size(path) == (gint64)input->len;
+const char *corpus_stored_name(const char *stored)
+{
+    const char *name = strchr(stored, '/') + 1;
+    return g_str_has_prefix(stored, QUARANTINE_FOLDER) ? strchr(name, '/') + 1 : name;
+}
+
+Shelf corpus_shelf(const char *stored)
+{
+    for (Shelf shelf = 0; shelf < SHELF_CORPUS; shelf++) {
+        g_autofree char *start = corpus_stored_path(shelf, "/");
+        if (g_str_has_prefix(stored, start))
+            return shelf;
+    }
+    return SHELF_CORPUS;
+}
+
+/* A cut input does not count, since it is only there to be run once. */
+static Shelf shelf_of(const char *folder, const char *name)
+{
+    for (Shelf shelf = 0; shelf < N_SHELVES; shelf++) {
+        g_autofree char *stored = corpus_stored_path(shelf, name);
+        if (shelf != SHELF_CUT && file_exists_below(folder, stored))
+            return shelf;
+    }
+    return N_SHELVES;
+}
+
+bool corpus_has(const char *folder, const char *name)
+{
+    return shelf_of(folder, name) != N_SHELVES;
 }
 
 bool corpus_add(const char *folder, const GString *input, bool *has_added, GError **error)
 {
-    g_autofree char *name = name_of(input);
-    if (is_stored(folder, name, input))
+    g_autofree char *name = corpus_name_of(input);
+    g_autofree char *path = g_build_filename(folder, CORPUS_FOLDER, name, NULL);
+    Shelf shelf = shelf_of(folder, name);
+
+    /* A file of another size was cut off as it was written. */
+    if (shelf < SHELF_CORPUS || (shelf == SHELF_CORPUS && file_size(path) == (gint64)input->len))
         return true;
 
-    g_autofree char *path = g_build_filename(folder, CORPUS_FOLDER, name, NULL);
     *has_added = true;
     return file_overwrite(path, input->str, input->len, error);
 }
 
 bool corpus_add_suspect(const char *folder, const GString *input, GError **error)
 {
-    g_autofree char *name = name_of(input);
-    g_autofree char *stored = in_quarantine(ARTIFACT_CRASH, name);
-    return is_stored(folder, name, input) || file_write_below(folder, stored, input, error);
+    g_autofree char *name = corpus_name_of(input);
+    g_autofree char *stored = corpus_stored_path(SHELF_CRASH, name);
+    return corpus_has(folder, name) || file_write_below(folder, stored, input, error);
 }
 
 bool corpus_collect(const Fuzzer *fuzzer, const char *folder, GError **error)
@@ -71,7 +108,7 @@ bool corpus_collect(const Fuzzer *fuzzer, const char *folder, GError **error)
 bool corpus_fill_if_empty(const char *folder, GError **error)
 {
     static const char *const fillers[] = {"\n", "0", "a line of text\n"};
-    bool has_any = corpus_size(folder) > 0;
+    bool has_any = corpus_count(folder, SHELF_CORPUS) > 0;
 
     for (size_t i = 0; i < G_N_ELEMENTS(fillers) && !has_any; i++) {
         g_autoptr(GString) input = g_string_new(fillers[i]);
@@ -81,47 +118,31 @@ bool corpus_fill_if_empty(const char *folder, GError **error)
     return true;
 }
 
-size_t corpus_size(const char *folder)
+GPtrArray *corpus_list(const char *folder, Shelf shelf)
 {
-    g_autoptr(GPtrArray) paths = folder_glob(folder, CORPUS_FOLDER "/*");
-    return paths->len;
-}
-
-static void list_below(GPtrArray *stored, const char *folder, const char *part)
-{
+    g_autofree char *part = corpus_stored_path(shelf, NULL);
     g_autofree char *path = g_build_filename(folder, part, NULL);
     g_autoptr(GPtrArray) names = folder_files(path, NULL);
+    GPtrArray *stored = strings_new();
 
     for (guint i = 0; names && i < names->len; i++)
         g_ptr_array_add(stored, g_build_filename(part, names->pdata[i], NULL));
-}
-
-GPtrArray *corpus_list_stored(const char *folder, bool with_hangs)
-{
-    GPtrArray *stored = strings_new();
-    list_below(stored, folder, CORPUS_FOLDER);
-
-    for (ArtifactClass class = 0; class < N_ARTIFACT_CLASSES; class ++) {
-        g_autofree char *part = in_quarantine(class, NULL);
-        if (with_hangs || class != ARTIFACT_TIMEOUT)
-            list_below(stored, folder, part);
-    }
     return stored;
 }
 
-const char *corpus_stored_name(const char *stored)
+size_t corpus_count(const char *folder, Shelf shelf)
 {
-    const char *name = strchr(stored, '/') + 1;
-    return g_str_has_prefix(stored, QUARANTINE_FOLDER) ? strchr(name, '/') + 1 : name;
+    g_autoptr(GPtrArray) stored = corpus_list(folder, shelf);
+    return stored->len;
 }
 
-/* An input that is gone was moved by another worker. */
-static bool move(const char *folder, const char *from, const char *to, GError **error)
+bool corpus_move(const char *folder, const char *stored, Shelf shelf, GError **error)
 {
-    if (g_str_equal(from, to))
+    g_autofree char *to = corpus_stored_path(shelf, corpus_stored_name(stored));
+    if (g_str_equal(stored, to) || !file_exists_below(folder, stored))
         return true;
 
-    g_autofree char *old_path = g_build_filename(folder, from, NULL);
+    g_autofree char *old_path = g_build_filename(folder, stored, NULL);
     g_autofree char *new_path = g_build_filename(folder, to, NULL);
     g_autofree char *parent = g_path_get_dirname(new_path);
     g_mkdir_with_parents(parent, 0777);
@@ -131,22 +152,9 @@ static bool move(const char *folder, const char *from, const char *to, GError **
     return true;
 }
 
-bool corpus_quarantine(const char *folder, const char *stored, ArtifactClass class, GError **error)
+bool corpus_move_copy(const char *folder, const GString *input, Shelf shelf, GError **error)
 {
-    g_autofree char *to = in_quarantine(class, corpus_stored_name(stored));
-    return move(folder, stored, to, error);
-}
-
-bool corpus_release(const char *folder, const char *stored, GError **error)
-{
-    g_autofree char *to = g_build_filename(CORPUS_FOLDER, corpus_stored_name(stored), NULL);
-    return move(folder, stored, to, error);
-}
-
-bool corpus_quarantine_copy(const char *folder, const GString *input, ArtifactClass class,
-                            GError **error)
-{
-    g_autofree char *name = name_of(input);
-    g_autofree char *stored = g_build_filename(CORPUS_FOLDER, name, NULL);
-    return !file_exists_below(folder, stored) || corpus_quarantine(folder, stored, class, error);
+    g_autofree char *name = corpus_name_of(input);
+    g_autofree char *stored = corpus_stored_path(SHELF_CORPUS, name);
+    return corpus_move(folder, stored, shelf, error);
 }

@@ -1,17 +1,21 @@
 #include "fuzz/fleet/corpus_check.h"
 
 #include "base/files.h"
-#include "base/follow.h"
 #include "base/text.h"
 #include "base/waiting.h"
 #include "fuzz/fleet/corpus.h"
+#include "fuzz/fleet/origins.h"
+#include "fuzz/fleet/text_list.h"
+#include "fuzz/fleet/timings.h"
+#include "stats/summary.h"
 #include "stopping/timeline/settings.h"
 
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
-/* These lists have an escaped text on each line: a path in the first, and a name in the others. */
+/* These text lists have paths in the first, and names in the others. */
 #define UNCHECKED_FILE INSTANCES_FOLDER "/stored.unchecked"
 #define CHECKED_SUFFIX ".checked"
 
@@ -25,40 +29,25 @@ typedef struct {
     GPtrArray *stored; /* the paths of its inputs */
     size_t done;
     size_t batch_inputs;
+    gint64 deadline;
+    double load_s;        /* of those that have run */
+    Origins *origins;     /* NULL until they are needed */
     GHashTable *repeated; /* the keys of the crashes that an input has repeated alone */
 } Shard;
 
-static void append_line(GString *list, const char *text)
+static GPtrArray *list_stored(const char *folder, bool with_slow, bool with_hangs)
 {
-    g_autofree char *escaped = g_strescape(text, NULL);
-    g_string_append_printf(list, "%s\n", escaped);
+    GPtrArray *stored = strings_new();
+
+    for (Shelf shelf = 0; shelf < N_SHELVES; shelf++)
+        if (shelf != SHELF_CUT && (with_slow || shelf != SHELF_SLOW) &&
+            (with_hangs || shelf != SHELF_TIMEOUT))
+            g_ptr_array_extend_and_steal(stored, corpus_list(folder, shelf));
+    return stored;
 }
 
-static GPtrArray *read_lines(const char *path)
-{
-    GPtrArray *texts = strings_new();
-    g_autoptr(Follower) lines = follower_new(path, 0);
-    const char *line;
-
-    while ((line = follower_line(lines)))
-        g_ptr_array_add(texts, g_strcompress(line));
-    return texts;
-}
-
-static GHashTable *read_checked_names(const char *folder)
-{
-    GHashTable *checked = string_map_new(NULL);
-    g_autoptr(GPtrArray) lists = folder_glob(folder, INSTANCES_FOLDER "/*" CHECKED_SUFFIX);
-
-    for (guint i = 0; i < lists->len; i++) {
-        g_autoptr(GPtrArray) names = read_lines(lists->pdata[i]);
-        for (guint j = 0; j < names->len; j++)
-            g_hash_table_add(checked, g_strdup(names->pdata[j]));
-    }
-    return checked;
-}
-
-bool corpus_check_plan(const char *folder, bool with_hangs, size_t *count, GError **error)
+bool corpus_check_plan(const char *folder, bool with_slow, bool with_hangs, size_t *count,
+                       GError **error)
 {
     g_autoptr(GPtrArray) earlier = folder_glob(folder, INSTANCES_FOLDER "/*" CHECKED_SUFFIX);
     for (guint i = 0; i < earlier->len; i++)
@@ -66,24 +55,42 @@ bool corpus_check_plan(const char *folder, bool with_hangs, size_t *count, GErro
             return fail(error, "%s: cannot be removed: %s", (char *)earlier->pdata[i],
                         g_strerror(errno));
 
-    g_autoptr(GPtrArray) stored = corpus_list_stored(folder, with_hangs);
+    g_autoptr(GPtrArray) stored = list_stored(folder, with_slow, with_hangs);
+    g_autofree double *written_ns = g_new(double, stored->len + 1);
+    for (guint i = 0; i < stored->len; i++) {
+        g_autofree char *path = g_build_filename(folder, stored->pdata[i], NULL);
+        written_ns[i] = (double)file_written_ns(path);
+    }
+
+    g_autofree guint32 *order = doubles_ranking(written_ns, stored->len);
     g_autoptr(GString) list = g_string_new(NULL);
     for (guint i = 0; i < stored->len; i++)
-        append_line(list, stored->pdata[i]);
+        text_list_append(list, stored->pdata[order[i]]);
 
     *count = stored->len;
     return file_write_below(folder, UNCHECKED_FILE, list, error);
 }
 
-static void string_free(GString *string)
+GHashTable *corpus_check_planned_names(const char *folder)
 {
-    g_string_free(string, true);
+    g_autofree char *path = g_build_filename(folder, UNCHECKED_FILE, NULL);
+    g_autoptr(GPtrArray) stored = text_list_read(path);
+    GHashTable *names = string_map_new(NULL);
+
+    for (guint i = 0; i < stored->len; i++)
+        g_hash_table_add(names, g_strdup(corpus_stored_name(stored->pdata[i])));
+    return names;
+}
+
+static bool is_out_of_time(const Shard *shard)
+{
+    return shard->deadline && g_get_monotonic_time() > shard->deadline;
 }
 
 /* A list of GString: the next inputs, and at least one. */
 static GPtrArray *read_batch(const Shard *shard, GError **error)
 {
-    g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)string_free);
+    g_autoptr(GPtrArray) inputs = contents_new();
     size_t most = shard->checker->invocation->driver == DRIVER_NONE ? 1 : shard->batch_inputs;
     size_t bytes = 0;
 
@@ -140,9 +147,35 @@ static void try_again_alone(Shard *shard, const GString *input, Rerun *rerun)
         rerun->end = RERUN_OUT_OF_MEMORY;
 }
 
+/* An input that has failed before goes back to the corpus, and stays there for good as a test of
+ * its fix. One that the fuzzer will load has its time noted. */
+static bool settle_clean(Shard *shard, const char *stored, double seconds, GError **error)
+{
+    const char *folder = shard->checker->folder;
+    const char *name = corpus_stored_name(stored);
+    Shelf shelf = corpus_shelf(stored);
+    if (shelf == SHELF_SPARE)
+        return true;
+
+    if (shelf <= SHELF_OOM) {
+        if (!shard->origins)
+            shard->origins = origins_load(folder, error);
+        if (!shard->origins)
+            return false;
+
+        origins_note(shard->origins, name, SOURCE_BUG, "", NAN);
+        if (!origins_save(shard->origins, error))
+            return false;
+    }
+
+    shard->load_s += seconds;
+    return (seconds < LEAST_TIMED_S || timings_note(folder, name, seconds, error)) &&
+           corpus_move(folder, stored, SHELF_CORPUS, error);
+}
+
 /* Deals with the input at which a process ended. */
 static bool settle_last(Shard *shard, const char *stored, const GString *input, Rerun *rerun,
-                        GError **error)
+                        double seconds, GError **error)
 {
     Checker *checker = shard->checker;
     if (rerun->end == RERUN_CUT_SHORT || (rerun->end == RERUN_OUT_OF_MEMORY && rerun->last > 0))
@@ -155,7 +188,7 @@ static bool settle_last(Shard *shard, const char *stored, const GString *input, 
     if (interrupts_pending())
         return fail(error, "it was interrupted");
     if (rerun->end == RERUN_CLEAN)
-        return corpus_release(checker->folder, stored, error);
+        return settle_clean(shard, stored, seconds, error);
     if (checker_class_of(rerun) == N_ARTIFACT_CLASSES)
         return fail(error, "%s, with %s/%s", rerun->report, checker->folder, stored);
 
@@ -164,58 +197,85 @@ static bool settle_last(Shard *shard, const char *stored, const GString *input, 
     if (!rerun->has_started)
         return fail(error, "it cannot always start: it failed before it read an input");
     return repeat == REPEAT_NO ||
-           corpus_quarantine(checker->folder, stored, checker_class_of(rerun), error);
+           corpus_move(checker->folder, stored, (Shelf)checker_class_of(rerun), error);
 }
 
 static bool run_batch(Shard *shard, GError **error)
 {
+    Checker *checker = shard->checker;
     g_autoptr(GPtrArray) inputs = read_batch(shard, error);
     if (!inputs)
         return false;
 
-    g_auto(Rerun) rerun = checker_run(shard->checker, (const GString **)inputs->pdata, inputs->len);
+    g_autofree double *seconds = g_new0(double, inputs->len);
+    checker->options.seconds = seconds;
+    checker->options.deadline = shard->deadline;
+    g_auto(Rerun) rerun = checker_run(checker, (const GString **)inputs->pdata, inputs->len);
+    checker->options.seconds = NULL;
+    checker->options.deadline = 0;
+
     char **stored = (char **)shard->stored->pdata + shard->done;
     size_t last = rerun.last;
-    if (!settle_last(shard, stored[last], inputs->pdata[last], &rerun, error))
+    if (rerun.end == RERUN_CUT_SHORT && is_out_of_time(shard))
+        shard->load_s += seconds[last];
+    else if (!settle_last(shard, stored[last], inputs->pdata[last], &rerun, seconds[last], error))
         return false;
 
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i <= last; i++) {
-        if (i < last && !corpus_release(shard->checker->folder, stored[i], error))
+        if (i < last && !settle_clean(shard, stored[i], seconds[i], error))
             return false;
-        append_line(names, corpus_stored_name(stored[i]));
+        text_list_append(names, corpus_stored_name(stored[i]));
     }
 
     shard->done += last + 1;
     shard->batch_inputs = CLAMP(2 * (last + 1), MIN_BATCH_INPUTS, MAX_BATCH_INPUTS);
 
-    g_autofree char *list = g_strconcat(shard->checker->instance, CHECKED_SUFFIX, NULL);
-    file_drop_cut_line(list);
-    return file_append(list, names->str, error);
+    g_autofree char *list = g_strconcat(checker->instance, CHECKED_SUFFIX, NULL);
+    return text_list_save(list, names, error);
 }
 
-bool corpus_check_shard(Checker *checker, size_t shard, size_t shards, GError **error)
+static bool run_inputs(Checker *checker, GPtrArray *stored, gint64 deadline, double *load_s,
+                       GError **error)
+{
+    g_autoptr(GHashTable) repeated = string_map_new(NULL);
+    Shard shard = {.checker = checker,
+                   .stored = stored,
+                   .batch_inputs = MAX_BATCH_INPUTS,
+                   .deadline = deadline,
+                   .repeated = repeated};
+
+    bool is_fine = true;
+    while (is_fine && shard.done < stored->len && !(shard.done && is_out_of_time(&shard)))
+        is_fine = run_batch(&shard, error);
+
+    origins_free(shard.origins);
+    *load_s = shard.load_s * stored->len / (double)MAX(shard.done, 1);
+    return is_fine;
+}
+
+bool corpus_check_inputs(Checker *checker, GPtrArray *stored, GError **error)
+{
+    double load_s;
+    return run_inputs(checker, stored, 0, &load_s, error);
+}
+
+bool corpus_check_shard(Checker *checker, size_t shard, size_t shards, gint64 deadline,
+                        double *load_s, GError **error)
 {
     g_autofree char *path = g_build_filename(checker->folder, UNCHECKED_FILE, NULL);
-    g_autoptr(GPtrArray) all = read_lines(path);
+    g_autoptr(GPtrArray) all = text_list_read(path);
     if (file_written_ns(path) < 0)
         return fail(error, "%s: is missing", path);
 
     /* What has run is left out, since a worker may have been killed in the middle of this shard. */
-    g_autoptr(GHashTable) checked = read_checked_names(checker->folder);
+    g_autoptr(GHashTable) checked =
+        text_list_read_all(checker->folder, INSTANCES_FOLDER "/*" CHECKED_SUFFIX);
     g_autoptr(GPtrArray) stored = g_ptr_array_new();
     for (size_t i = shard; i < all->len; i += shards)
         if (file_exists_below(checker->folder, all->pdata[i]) &&
             !g_hash_table_contains(checked, corpus_stored_name(all->pdata[i])))
             g_ptr_array_add(stored, all->pdata[i]);
 
-    g_autoptr(GHashTable) repeated = string_map_new(NULL);
-    Shard work = {.checker = checker,
-                  .stored = stored,
-                  .batch_inputs = MAX_BATCH_INPUTS,
-                  .repeated = repeated};
-    while (work.done < stored->len)
-        if (!run_batch(&work, error))
-            return false;
-    return true;
+    return run_inputs(checker, stored, deadline, load_s, error);
 }

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "fuzz/fleet/fuzztest.h"
+#include "fuzz/fleet/target_names.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -11,27 +12,19 @@
 
 typedef struct {
     GPtrArray *targets;
-    GHashTable *earlier;
+    GHashTable *found;   /* the set of their paths */
+    GHashTable *earlier; /* the set of the names of the files that were targets once */
     GPtrArray *warnings;
 } Search;
 
-static bool add_target(Search *search, const char *path, const FuzzerKind *kind, GError **error)
+static void add_target(Search *search, const char *path, const FuzzerKind *kind)
 {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    g_autofree char *name = g_utf8_make_valid(path_name(absolute), -1);
+    g_autofree char *folder = g_path_get_dirname(absolute);
+    g_autofree char *real_folder = path_resolve(folder, NULL);
 
-    for (guint i = 0; i < search->targets->len; i++) {
-        const Target *other = search->targets->pdata[i];
-        if (!g_str_equal(other->name, name))
-            continue;
-        if (g_str_equal(other->path, absolute))
-            return true;
-        return fail(error, "%s and %s: two targets have one name; rename one", other->path,
-                    absolute);
-    }
-
-    g_ptr_array_add(search->targets, target_load(absolute, kind, search->warnings));
-    return true;
+    if (g_hash_table_add(search->found, g_build_filename(real_folder, path_name(absolute), NULL)))
+        g_ptr_array_add(search->targets, target_load(absolute, kind, search->warnings));
 }
 
 static bool add_folder(Search *search, const char *folder, GError **error)
@@ -50,8 +43,7 @@ static bool add_folder(Search *search, const char *folder, GError **error)
             continue;
 
         if (kind || g_hash_table_contains(search->earlier, path_name(path))) {
-            if (!add_target(search, path, kind, error))
-                return false;
+            add_target(search, path, kind);
             has_target = true;
         } else if (access(path, X_OK) == 0 || !g_file_test(path, G_FILE_TEST_EXISTS)) {
             strings_add(other_programs, path_name(path));
@@ -74,7 +66,9 @@ static bool add_path(Search *search, const char *path, GError **error)
         return fail(error, "%s: No such file or directory", path);
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
         return add_folder(search, path, error);
-    return add_target(search, path, target_kind_of(path), error);
+
+    add_target(search, path, target_kind_of(path));
+    return true;
 }
 
 const Target *targets_named(const GPtrArray *targets, const char *name)
@@ -98,13 +92,29 @@ GPtrArray *targets_find(const GPtrArray *paths, GHashTable *earlier, GPtrArray *
                         GError **error)
 {
     g_autoptr(GPtrArray) targets = g_ptr_array_new_with_free_func((GDestroyNotify)target_free);
-    Search search = {.targets = targets, .earlier = earlier, .warnings = warnings};
+    g_autoptr(GHashTable) found = string_map_new(NULL);
+    g_autoptr(GHashTable) files = string_map_new(NULL);
+    Search search = {.targets = targets, .found = found, .earlier = files, .warnings = warnings};
+
+    GHashTableIter all;
+    const char *earlier_path;
+    g_hash_table_iter_init(&all, earlier);
+    while (g_hash_table_iter_next(&all, NULL, (void **)&earlier_path))
+        g_hash_table_add(files, g_strdup(path_name(earlier_path)));
 
     for (guint i = 0; i < paths->len; i++)
         if (!add_path(&search, paths->pdata[i], error))
             return NULL;
 
+    target_names_assign(targets, earlier);
     g_ptr_array_sort(targets, by_name);
+    for (guint i = 1; i < targets->len; i++) {
+        const Target *one = targets->pdata[i - 1];
+        const Target *other = targets->pdata[i];
+        if (g_str_equal(one->name, other->name))
+            return fail_null(error, "%s and %s: would both be called %s; rename one", one->path,
+                             other->path, one->name);
+    }
     return g_steal_pointer(&targets);
 }
 
@@ -135,6 +145,51 @@ static bool check_base(const GPtrArray *base, const GPtrArray *targets, GPtrArra
     return true;
 }
 
+/* Where a harness has several builds, each needs one for the same fuzzer and sanitizers, and among
+ * those takes the one that it would be named like. NULL when there is none. */
+static Target *match_base(const Target *target, const GPtrArray *targets, const GPtrArray *base)
+{
+    bool has_choice = false;
+    Target *lone = NULL;
+    Target *alike = NULL;
+
+    for (guint i = 0; i < targets->len; i++)
+        if (targets_are_twins(target, targets->pdata[i]))
+            has_choice = true;
+
+    for (guint i = 0; i < base->len; i++) {
+        Target *older = base->pdata[i];
+        if (!g_str_equal(older->harness, target->harness))
+            continue;
+
+        has_choice = has_choice || lone;
+        lone = older;
+        if (g_strcmp0(older->build.traits, target->build.traits) == 0 &&
+            (!alike || g_str_equal(older->name, target->name)))
+            alike = older;
+    }
+    return has_choice ? alike : lone;
+}
+
+/* Takes over `found`. Returns those that stand for a target, each under that one's name. */
+static GPtrArray *name_base(GPtrArray *found, const GPtrArray *targets)
+{
+    GPtrArray *base = g_ptr_array_new_with_free_func((GDestroyNotify)target_free);
+
+    for (guint i = 0; i < targets->len; i++) {
+        const Target *target = targets->pdata[i];
+        guint position = 0;
+        if (!g_ptr_array_find(found, match_base(target, targets, found), &position))
+            continue;
+
+        Target *older = g_ptr_array_steal_index(found, position);
+        text_set(&older->name, target->name);
+        g_ptr_array_add(base, older);
+    }
+    g_ptr_array_unref(found);
+    return base;
+}
+
 GPtrArray *targets_find_base(GStrv paths, const GPtrArray *targets, GPtrArray *warnings,
                              GError **error)
 {
@@ -152,6 +207,7 @@ GPtrArray *targets_find_base(GStrv paths, const GPtrArray *targets, GPtrArray *w
     }
 
     if (base->len == 1 && targets->len == 1 && !g_file_test(*paths, G_FILE_TEST_IS_DIR))
-        text_set(&((Target *)base->pdata[0])->name, ((Target *)targets->pdata[0])->name);
+        text_set(&((Target *)base->pdata[0])->harness, ((Target *)targets->pdata[0])->harness);
+    base = name_base(base, targets);
     return check_base(base, targets, warnings, error) ? g_steal_pointer(&base) : NULL;
 }

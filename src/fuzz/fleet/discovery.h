@@ -3,8 +3,9 @@
 
 #include "fuzz/fleet/target.h"
 
-/* A list of Target, sorted by name: these binaries, and the fuzz targets in these folders. A file
- * whose name is in the set `earlier` was a target once, and so is one now, however broken. */
+/* A list of Target, sorted by name: these binaries, and the fuzz targets in these folders.
+ * `earlier` has the paths of the fleet's targets by their names. A file that was a target once is
+ * one now, however broken. */
 GPtrArray *targets_find(const GPtrArray *paths, GHashTable *earlier, GPtrArray *warnings,
                         GError **error);
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "fuzz/bugs/triage.h"
+#include "fuzz/fleet/offers.h"
 #include "fuzz/fleet/target.h"
 #include "program/changes.h"
 #include "stopping/forecast/sharing.h"
@@ -25,6 +26,7 @@ typedef struct {
     const GPtrArray *base; /* the same targets from before the change; or NULL */
     const char *root;      /* of the project; NULL when none is named */
     const char *commit, *base_commit; /* NULL when unknown */
+    const GPtrArray *offers;          /* Offer; may be NULL */
     const Triage *triage;
     BugRule bug_rule;
     unsigned fail_on;                      /* FailOn bits */

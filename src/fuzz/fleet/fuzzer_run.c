@@ -6,7 +6,8 @@
 #include "fuzz/engine/last_words.h"
 #include "fuzz/fleet/corpus.h"
 #include "fuzz/fleet/launch.h"
-#include "fuzz/fuzzers/sanitizers.h"
+#include "fuzz/fleet/slow.h"
+#include "fuzz/fleet/workplaces.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -20,35 +21,65 @@
 /* AFL++ runs each input of its corpus about eight times before it fuzzes. */
 #define RUNS_TO_LOAD_AN_INPUT 10
 #define CHECK_EVERY_S 0.1
+/* libFuzzer can take twice its limit to end an input. */
+#define LIMITS_TO_END 3
+/* No input in a part of the corpus takes more than this share of the turn. */
+#define SLOWEST_IN_PART_SHARE 0.02
+
+/* In memory that is shared with the watchdog. */
+typedef struct {
+    atomic_size_t all, after_failure;
+} Restarts;
 
 struct FuzzerRun {
     char *folder;
     TargetLaunch *launch;
     RunOptions options;
     Campaign *campaign;
-    size_t corpus_size;      /* as it started */
-    atomic_size_t *restarts; /* in memory that is shared with the watchdog */
+    size_t corpus_size; /* as it started */
+    LaunchStyle style;
+    bool is_varied;
+    bool was_stopped_loading; /* libFuzzer loads on, and then ends without fuzzing */
+
+    Restarts *restarts;
 
     /* The totals at the last report. The crashes include those of earlier runs, so they are NaN
      * until the campaign has been seen fuzzing. */
     double reported_cpu_s, reported_inputs, reported_crashes;
-    size_t reported_restarts;
+    size_t reported_restarts, reported_failures;
 };
 
-/* Its campaign has a copy of each. An artifact that is in the corpus too, as a leak's input is,
- * would end the fuzzer whenever it starts. Returns how many there were. */
-static size_t clear_artifacts(const FuzzerRun *run)
+/* An artifact that is in the corpus too, as a leak's input is, would end the fuzzer whenever it
+ * starts. */
+static void set_aside(const FuzzerRun *run, const GString *input, ArtifactClass class, bool is_cut)
+{
+    if (is_cut)
+        slow_keep_cut(run->folder, input, NULL);
+    else
+        corpus_move_copy(run->folder, input, (Shelf) class, NULL);
+
+    if (run->style.is_partial) {
+        g_autofree char *work = launch_work_folder(run->folder, run->style);
+        corpus_move_copy(work, input, (Shelf) class, NULL);
+    }
+}
+
+/* Its campaign has a copy of each that is a failure. Returns how many there were of any kind. */
+static size_t clear_artifacts(const FuzzerRun *run, bool *has_failure)
 {
     const Fuzzer *fuzzer = run->launch->fuzzer;
     size_t count = 0;
 
     for (ArtifactClass class = 0; class < N_ARTIFACT_CLASSES; class ++) {
         g_autoptr(GPtrArray) paths = fuzzer->kind->list_artifacts(fuzzer, class);
+        bool is_cut = class == ARTIFACT_TIMEOUT && fuzzer->cuts_inputs_short;
 
         for (guint i = 0; i < paths->len; i++) {
             g_autoptr(GString) input = file_read(paths->pdata[i], NULL);
             if (input)
-                corpus_quarantine_copy(run->folder, input, class, NULL);
+                set_aside(run, input, class, is_cut);
+            if (!is_cut)
+                *has_failure = true;
             unlink(paths->pdata[i]);
             count++;
         }
@@ -60,19 +91,24 @@ static size_t clear_artifacts(const FuzzerRun *run)
 static bool prepare_restart(void *data)
 {
     const FuzzerRun *run = data;
-    if (!clear_artifacts(run))
+    bool has_failure = false;
+    if (!clear_artifacts(run, &has_failure))
         return false;
 
-    (*run->restarts)++;
+    run->restarts->all++;
+    run->restarts->after_failure += has_failure;
     return true;
 }
 
-static FuzzerRun *run_new(const Fleet *fleet, const Target *target, size_t slot, GError **error)
+static FuzzerRun *run_new(const Fleet *fleet, const Target *target, LaunchStyle style,
+                          GError **error)
 {
     g_autoptr(FuzzerRun) run = g_new0(FuzzerRun, 1);
     run->folder = fleet_target_folder(fleet, target->name);
     run->reported_crashes = NAN;
-    run->launch = target_launch_new(target, run->folder, slot, error);
+    run->style = style;
+    run->style.is_for_fuzzing = true;
+    run->launch = target_launch_new(target, run->folder, run->style, error);
     if (!run->launch)
         return NULL;
 
@@ -88,25 +124,22 @@ static FuzzerRun *run_new(const Fleet *fleet, const Target *target, size_t slot,
                                 .sample_s = LONGEST_SAMPLE_S,
                                 .max_time_s = LONGEST_TRIAL_S,
                                 .min_time_s = NAN,
-                                .stall_s = STALL_S + 2 * run->launch->timeout_s,
+                                .stall_s = STALL_S + 2 * target->timeout_s,
                                 .needs_all_reruns = true};
     return g_steal_pointer(&run);
 }
 
 static bool begin_campaign(FuzzerRun *run, GPtrArray *warnings, GError **error)
 {
-    /* After a jump to a wild address, the exact unwinder dies before libFuzzer saves the input. */
-    Fuzzer *fuzzer = run->launch->fuzzer;
-    if (fuzzer->kind == &libfuzzer_kind)
-        fuzzer->environment =
-            sanitizer_add_options(fuzzer->environment, "ASAN_OPTIONS", FAST_UNWINDER);
+    const Fuzzer *fuzzer = run->launch->fuzzer;
 
-    FuzzCommand command = {.words = (const char **)fuzzer->words,
-                           .environment = fuzzer->environment,
-                           .folder = fuzzer->folder,
-                           .prepare_restart =
-                               fuzzer->kind->ends_at_artifact ? prepare_restart : NULL,
-                           .data = run};
+    FuzzCommand command = {
+        .words = (const char **)fuzzer->words,
+        .environment = fuzzer->environment,
+        .folder = fuzzer->folder,
+        .prepare_restart = fuzzer->kind->ends_at_artifact ? prepare_restart : NULL,
+        .data = run,
+        .grace_s = fuzzer->cuts_inputs_short ? LIMITS_TO_END * run->style.limit_s : 0};
 
     if (access(fuzzer->words[0], X_OK) != 0)
         return fail(error, "it needs %s, which is not installed", path_name(fuzzer->words[0]));
@@ -122,7 +155,7 @@ static bool begin_campaign(FuzzerRun *run, GPtrArray *warnings, GError **error)
 bool fuzzer_run_open(const Fleet *fleet, const Target *target, bool is_rebuilt, GPtrArray *warnings,
                      GError **error)
 {
-    g_autoptr(FuzzerRun) run = run_new(fleet, target, 0, error);
+    g_autoptr(FuzzerRun) run = run_new(fleet, target, (LaunchStyle){0}, error);
     if (!run)
         return false;
 
@@ -146,11 +179,22 @@ bool fuzzer_run_open(const Fleet *fleet, const Target *target, bool is_rebuilt, 
 
 FuzzerRun *fuzzer_run_start(const Fleet *fleet, const Job *job, GPtrArray *warnings, GError **error)
 {
-    g_autoptr(FuzzerRun) run = run_new(fleet, job->target, job->slot, error);
-    if (!run || !corpus_fill_if_empty(run->folder, error))
+    g_autofree char *folder = fleet_target_folder(fleet, job->target->name);
+    size_t part_size = 0;
+    if (!corpus_fill_if_empty(folder, error))
+        return NULL;
+    if (job->part_share > 0 &&
+        !workplaces_draw_part(folder, job->slot, job->part_share,
+                              SLOWEST_IN_PART_SHARE * job->turn_s, &part_size, error))
         return NULL;
 
-    run->corpus_size = corpus_size(run->folder);
+    LaunchStyle style = {.slot = job->slot, .limit_s = job->limit_s, .is_partial = part_size > 0};
+    g_autoptr(FuzzerRun) run = run_new(fleet, job->target, style, error);
+    if (!run)
+        return NULL;
+
+    run->corpus_size = part_size ? part_size : corpus_count(folder, SHELF_CORPUS);
+    run->is_varied = job->is_varied;
     run->options.is_prepared = true;
     run->options.sample_s = CLAMP(ceil(job->turn_s / 2), SHORTEST_SAMPLE_S, LONGEST_SAMPLE_S);
     return begin_campaign(run, warnings, error) ? g_steal_pointer(&run) : NULL;
@@ -196,14 +240,16 @@ static double count_crashes(const FuzzerRun *run)
 static bool has_loaded(const FuzzerRun *run)
 {
     RunFigures figures = campaign_run_figures(run->campaign);
-    double loads = 1 + (double)*run->restarts;
+    double loads = 1 + (double)run->restarts->all;
+    if (run->was_stopped_loading)
+        return false;
     return figures.has_loaded ||
            figures.inputs > loads * RUNS_TO_LOAD_AN_INPUT * (double)(run->corpus_size + 1);
 }
 
 static bool has_begun(const FuzzerRun *run)
 {
-    return *run->restarts > 0 || campaign_run_figures(run->campaign).inputs > 0;
+    return run->restarts->all > 0 || campaign_run_figures(run->campaign).inputs > 0;
 }
 
 void fuzzer_run_turn(FuzzerRun *run, const Job *job, double (*spent_s)(void *data), void *data,
@@ -235,11 +281,19 @@ bool fuzzer_run_is_fuzzing(const FuzzerRun *run)
 
 bool fuzzer_run_is_loading(const FuzzerRun *run)
 {
-    return fuzzer_run_is_fuzzing(run) && !has_loaded(run) && *run->restarts < HEALTH_STUCK_CRASHES;
+    return fuzzer_run_is_fuzzing(run) && !has_loaded(run) &&
+           run->restarts->after_failure < HEALTH_STUCK_CRASHES;
 }
 
-void fuzzer_run_stop(FuzzerRun *run, bool *is_interrupted)
+bool fuzzer_run_suits(const FuzzerRun *run, const Job *job)
 {
+    return !run->is_varied && !job->is_varied;
+}
+
+void fuzzer_run_stop(FuzzerRun *run, double last_counts_s, bool *is_interrupted)
+{
+    run->options.last_counts_s = last_counts_s;
+    run->was_stopped_loading = fuzzer_run_is_fuzzing(run) && !has_loaded(run);
     campaign_stop(run->campaign);
     while (!campaign_has_ended(run->campaign))
         step(run, INFINITY, is_interrupted);
@@ -247,8 +301,10 @@ void fuzzer_run_stop(FuzzerRun *run, bool *is_interrupted)
     /* Only a campaign that ended without an error has its own copy of each artifact. */
     if (campaign_error(run->campaign))
         return;
-    corpus_collect(run->launch->fuzzer, run->folder, NULL);
-    clear_artifacts(run);
+    bool is_collected = corpus_collect(run->launch->fuzzer, run->folder, NULL);
+    clear_artifacts(run, &(bool){false});
+    if (run->style.is_partial && is_collected)
+        workplaces_remove_part(run->folder, run->style.slot);
 
     g_autoptr(GPtrArray) logs =
         folder_glob(run->launch->fuzzer->output, "{HF.*,HONGGFUZZ.*,slow-unit-*}");
@@ -278,15 +334,21 @@ TurnReport fuzzer_run_report(FuzzerRun *run)
 {
     RunFigures figures = campaign_run_figures(run->campaign);
     double crashes = count_crashes(run);
-    size_t all_restarts = *run->restarts;
+    size_t all_restarts = run->restarts->all;
+    size_t all_failures = run->restarts->after_failure;
     double restarts = (double)(all_restarts - run->reported_restarts);
 
     /* fmax passes over the NaN of `reported_crashes`. */
     TurnReport report = {.fuzzer_cpu_s = figures.cpu_s - run->reported_cpu_s,
                          .inputs = figures.inputs - run->reported_inputs,
                          .reloaded_inputs = restarts * (double)run->corpus_size,
-                         .crashes = fmax(crashes - run->reported_crashes, restarts),
+                         .crashes = fmax(crashes - run->reported_crashes,
+                                         (double)(all_failures - run->reported_failures)),
                          .edges = figures.edges,
+                         .corpus_inputs = corpus_count(run->folder, SHELF_CORPUS),
+                         .cut_inputs = corpus_count(run->folder, SHELF_CUT),
+                         .is_partial = run->style.is_partial,
+                         .is_varied = run->is_varied,
                          .has_loaded = has_loaded(run),
                          .has_artifacts = figures.has_artifacts,
                          .has_crashed = crashes > 0,
@@ -296,5 +358,6 @@ TurnReport fuzzer_run_report(FuzzerRun *run)
     run->reported_inputs = figures.inputs;
     run->reported_crashes = crashes;
     run->reported_restarts = all_restarts;
+    run->reported_failures = all_failures;
     return report;
 }

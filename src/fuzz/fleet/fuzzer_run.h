@@ -4,7 +4,7 @@
 
 #include "fuzz/bugs/ledger.h"
 #include "fuzz/fleet/health.h"
-#include "fuzz/fleet/plan.h"
+#include "fuzz/fleet/job.h"
 
 typedef struct FuzzerRun FuzzerRun;
 
@@ -25,8 +25,11 @@ void fuzzer_run_turn(FuzzerRun *run, const Job *job, double (*spent_s)(void *dat
 bool fuzzer_run_is_fuzzing(const FuzzerRun *run);
 /* Is it still running the inputs of its corpus? */
 bool fuzzer_run_is_loading(const FuzzerRun *run);
-/* Stops the fuzzer, and reruns its last crashes. */
-void fuzzer_run_stop(FuzzerRun *run, bool *is_interrupted);
+/* Can it go on with this turn on its target? */
+bool fuzzer_run_suits(const FuzzerRun *run, const Job *job);
+/* Stops the fuzzer, and reruns its last crashes. Counting the functions of its last inputs may take
+ * `last_counts_s`. */
+void fuzzer_run_stop(FuzzerRun *run, double last_counts_s, bool *is_interrupted);
 
 /* What it has done since its last report. */
 TurnReport fuzzer_run_report(FuzzerRun *run);

@@ -15,6 +15,7 @@
 #define BLOCKING_INPUTS_A_CRASH 15
 /* It has failed once its fuzzer has ended by itself this often. */
 #define MAX_ENDINGS 3
+#define SLOWER_THAN_MUTANTS 1.5
 
 #define BLOCKED_NOTE "it crashes within a few inputs; fix that bug first"
 
@@ -66,6 +67,22 @@ static bool is_blocked(const CallTarget *target, const TurnReport *report, size_
            target->stuck_turns >= BLOCKING_TURNS;
 }
 
+/* A corpus's inputs are slower than the fuzzer's, most of which end early. */
+static void note_corpus(CallTarget *target, const TurnReport *report)
+{
+    Upkeep *upkeep = &target->upkeep;
+    double input_s =
+        SLOWER_THAN_MUTANTS * target->figures.fuzzer_cpu_s / fmax(target->figures.inputs, 1);
+
+    if (report->corpus_inputs > upkeep->inputs)
+        upkeep->load_s += input_s * (double)(report->corpus_inputs - upkeep->inputs);
+    upkeep->inputs = report->corpus_inputs;
+    upkeep->cut_inputs = report->cut_inputs;
+    upkeep->was_partial = report->is_partial;
+    if (report->is_partial && !report->is_varied)
+        target->figures.has_partial_turn = true;
+}
+
 void health_note_turn(CallTarget *target, const TurnReport *report, size_t new_bugs)
 {
     TargetFigures *figures = &target->figures;
@@ -77,6 +94,7 @@ void health_note_turn(CallTarget *target, const TurnReport *report, size_t new_b
     if (report->has_loaded && figures->inputs > 0)
         target->has_fuzzed = true;
 
+    note_corpus(target, report);
     if (only_crashes(report, new_bugs, STUCK_INPUTS_A_CRASH) && !has_grown)
         target->stuck_turns++;
     else if (report->fuzzer_cpu_s >= TELLING_TURN_S)

@@ -18,14 +18,6 @@ typedef struct {
     bool is_past;
 } Intake;
 
-/* Empty when the campaign does not have it, as for a crash in a harness's set-up. */
-static GString *read_from_campaign(const Ledger *ledger, const char *relative)
-{
-    g_autofree char *path = g_build_filename(ledger->campaign, relative, NULL);
-    GString *content = *relative ? file_read(path, NULL) : NULL;
-    return content ? content : g_string_new(NULL);
-}
-
 static void note_first_seen(Bug *bug, const char *commit)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
@@ -144,7 +136,7 @@ static bool store_suspects(const Intake *intake, GError **error)
             continue;
 
         g_autofree char *name = store_input_name(artifact);
-        g_autoptr(GString) input = read_from_campaign(ledger, name);
+        g_autoptr(GString) input = file_read_or_empty(ledger->campaign, name);
         if (!corpus_add_suspect(folder, input, error))
             return false;
     }

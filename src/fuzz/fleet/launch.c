@@ -75,7 +75,15 @@ static Fuzzer *make_fuzzer(const Target *target, Launch *launch, GError **error)
     return fuzzer;
 }
 
-TargetLaunch *target_launch_new(const Target *target, const char *folder, size_t slot,
+/* A partial start has a folder apart, or AFL++ would sync the whole corpus into it. */
+char *launch_work_folder(const char *folder, LaunchStyle style)
+{
+    if (style.is_partial)
+        return g_strdup_printf("%s/" WORK_FOLDER "/" PART_PREFIX "%zu", folder, style.slot);
+    return g_build_filename(folder, WORK_FOLDER, NULL);
+}
+
+TargetLaunch *target_launch_new(const Target *target, const char *folder, LaunchStyle style,
                                 GError **error)
 {
     if (target->problem)
@@ -88,8 +96,9 @@ TargetLaunch *target_launch_new(const Target *target, const char *folder, size_t
     if (!self->scratch)
         return NULL;
 
-    g_autofree char *corpus = g_build_filename(folder, CORPUS_FOLDER, NULL);
-    g_autofree char *work = g_build_filename(folder, "work", NULL);
+    g_autofree char *work = launch_work_folder(folder, style);
+    g_autofree char *corpus =
+        g_build_filename(style.is_partial ? work : folder, CORPUS_FOLDER, NULL);
     g_autofree char *run_folder = g_build_filename(self->scratch->path, "run", NULL);
     g_autofree char *targets_folder = g_path_get_dirname(target->path);
     g_mkdir_with_parents(corpus, 0777);
@@ -103,13 +112,18 @@ TargetLaunch *target_launch_new(const Target *target, const char *folder, size_t
                      .corpus = corpus,
                      .folder = run_folder,
                      .work = work,
-                     .slot = slot,
+                     .style = style,
                      .options = target->flags,
                      .environment = g_strdupv(target->environment)};
     launch.environment = g_environ_setenv(launch.environment, "PWD", run_folder, true);
     launch.environment = g_environ_setenv(launch.environment, "TMPDIR", self->scratch->path, true);
 
-    self->timeout_s = launch_timeout_s(&launch);
+    g_autofree char *timeout = g_strdup_printf("%.0f", target->timeout_s);
+    if (launch_limit_s(&launch) < target->timeout_s)
+        launch.environment = g_environ_setenv(launch.environment, ENV_TIMEOUT, timeout, true);
+    else
+        launch.environment = g_environ_unsetenv(launch.environment, ENV_TIMEOUT);
+
     self->fuzzer = make_fuzzer(target, &launch, error);
     g_strfreev(launch.environment);
     return self->fuzzer ? g_steal_pointer(&self) : NULL;

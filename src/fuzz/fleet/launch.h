@@ -4,14 +4,19 @@
 #include "base/scratch.h"
 #include "fuzz/fleet/target.h"
 
+#define WORK_FOLDER "work"
+#define PART_PREFIX "part"
+
 typedef struct {
     Scratch *scratch;
-    Fuzzer *fuzzer;   /* not started; its folder shows the files that lie beside the target */
-    double timeout_s; /* for one input */
+    Fuzzer *fuzzer; /* not started; its folder shows the files that lie beside the target */
+
 } TargetLaunch;
 
-/* `folder` is the target's own in the fleet. `slot` tells this instance from others on it. */
-TargetLaunch *target_launch_new(const Target *target, const char *folder, size_t slot,
+/* Where its fuzzer keeps its own files. `folder` is the target's own in the fleet. */
+char *launch_work_folder(const char *folder, LaunchStyle style);
+
+TargetLaunch *target_launch_new(const Target *target, const char *folder, LaunchStyle style,
                                 GError **error);
 void target_launch_free(TargetLaunch *launch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TargetLaunch, target_launch_free)

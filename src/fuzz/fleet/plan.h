@@ -2,18 +2,7 @@
  * then is any fuzzed. Last, the inputs of bugs are shrunk. A worker is known by its seat. */
 #pragma once
 
-#include "fuzz/fleet/fleet.h"
-#include "fuzz/fleet/state.h"
-
-typedef struct {
-    JobKind kind;
-    const Target *target; /* NULL for JOB_NONE and JOB_WAIT */
-    size_t slot;          /* of a turn's fuzzer, or the number of a shard */
-    size_t bug, testcase; /* the positions of what is to be shrunk */
-    TurnReason reason;
-    double turn_s;
-    double longest_s; /* to which a turn may grow while the fuzzer loads its corpus */
-} Job;
+#include "fuzz/fleet/job.h"
 
 /* The job that would replace this worker's. */
 Job plan_next_job(const FleetState *state, const Fleet *fleet, size_t seat);
@@ -21,7 +10,11 @@ Job plan_next_job(const FleetState *state, const Fleet *fleet, size_t seat);
 void plan_assign(FleetState *state, size_t seat, const Job *job);
 
 /* Makes the worker's turn a little longer. False when it may grow no more, or the budget has no
- * time left that other turns have not reserved. It always grows while nothing has been fuzzed. */
+ * time left that other turns have not reserved. While nothing has been fuzzed, it may exceed both a
+ * little. */
 bool plan_extend_turn(FleetState *state, const Fleet *fleet, size_t seat, Job *job);
 /* While it stops its fuzzer, the worker keeps its slot, but no time is reserved for it. */
 void plan_note_stopping(FleetState *state, size_t seat);
+
+/* How long a worker may run on after its turn. */
+double plan_overrun_s(const FleetState *state, const Fleet *fleet, size_t seat);

@@ -10,6 +10,7 @@
 #include "fuzz/fleet/reach.h"
 #include "fuzz/fleet/retest.h"
 #include "fuzz/fleet/seeds.h"
+#include "fuzz/fleet/workplaces.h"
 
 /* An earlier text that is not known tells of no change. */
 static bool differs(const char *earlier, const char *present)
@@ -32,6 +33,8 @@ static bool note_build(FleetState *state, const Fleet *fleet, const Target *targ
     entry->is_opened = true;
     entry->has_known_build = kept->is_checked && !*is_new_record;
     kept->is_checked = entry->has_known_build;
+    if (!entry->has_known_build)
+        kept->corpus.is_traced = false;
 
     if (differs(build->code, target->build.code) ||
         (*is_new_record && !differs(build->setup, target->build.setup)))
@@ -45,8 +48,7 @@ static bool note_build(FleetState *state, const Fleet *fleet, const Target *targ
 }
 
 static bool open_campaign(const Fleet *fleet, StateFile *state_file, const Target *target,
-                          bool *is_new_record, bool *skips_hangs, GPtrArray *warnings,
-                          GError **error)
+                          bool *is_new_record, bool *is_known, GPtrArray *warnings, GError **error)
 {
     g_autoptr(FleetState) before = state_file_read(fleet->folder, error);
     if (!before)
@@ -67,45 +69,19 @@ static bool open_campaign(const Fleet *fleet, StateFile *state_file, const Targe
         return false;
     }
 
-    /* A hang that this very build has shown is in its campaign already. */
-    g_autofree char *folder = fleet_target_folder(fleet, target->name);
-    *skips_hangs = fleet->diff || (call_target(state, target->name)->has_known_build &&
-                                   file_exists_below(folder, class_files[ARTIFACT_TIMEOUT].table));
+    *is_known = call_target(state, target->name)->has_known_build;
     return state_file_commit(state_file, state, error);
 }
 
-/* Returns the fuzzers of the slots that have a queue of their own. */
-static GPtrArray *fuzzers_with_queue(const Checker *checker)
+static bool prepare_corpus(const Checker *checker, bool is_new_record, bool *has_new_seeds,
+                           GPtrArray *warnings, GError **error)
 {
-    GPtrArray *launches = g_ptr_array_new_with_free_func((GDestroyNotify)target_launch_free);
-
-    while (checker->target->kind->discard_queue) {
-        g_autoptr(TargetLaunch) launch =
-            target_launch_new(checker->target, checker->folder, launches->len, NULL);
-        if (!launch || !g_file_test(launch->fuzzer->output, G_FILE_TEST_IS_DIR))
-            break;
-        g_ptr_array_add(launches, g_steal_pointer(&launch));
-    }
-    return launches;
-}
-
-/* A fuzzer that resumes from its queue would never see new seeds, nor miss what is set aside. */
-static bool prepare_corpus(const Checker *checker, bool is_new_record, GPtrArray *warnings,
-                           GError **error)
-{
-    bool has_changed = is_new_record;
-    if (!seeds_add(checker->target->path, checker->folder, &has_changed, warnings, error))
+    const Target *target = checker->target;
+    if (!seeds_add(target->path, checker->folder, has_new_seeds, warnings, error) ||
+        !workplaces_gather(target, checker->folder, error))
         return false;
-
-    g_autoptr(GPtrArray) launches = fuzzers_with_queue(checker);
-    for (guint i = 0; i < launches->len; i++) {
-        const TargetLaunch *launch = launches->pdata[i];
-        if (!corpus_collect(launch->fuzzer, checker->folder, error))
-            return false;
-        if (has_changed)
-            launch->fuzzer->kind->discard_queue(launch->fuzzer);
-    }
-    return true;
+    return !(is_new_record || *has_new_seeds) ||
+           workplaces_discard_queues(target, checker->folder, error);
 }
 
 bool prepare_target(const Fleet *fleet, StateFile *state_file, size_t seat, const Target *target,
@@ -115,18 +91,26 @@ bool prepare_target(const Fleet *fleet, StateFile *state_file, size_t seat, cons
         return fail(error, "%s", target->problem);
 
     bool is_new_record = false;
-    bool skips_hangs = false;
-    if (!open_campaign(fleet, state_file, target, &is_new_record, &skips_hangs, warnings, error))
+    bool is_known = false;
+    if (!open_campaign(fleet, state_file, target, &is_new_record, &is_known, warnings, error))
         return false;
 
     g_autoptr(Checker) checker = checker_new(fleet, target, seat, error);
-    if (!checker || !prepare_corpus(checker, is_new_record, warnings, error))
+    if (!checker ||
+        !prepare_corpus(checker, is_new_record, &preparation->has_new_seeds, warnings, error))
         return false;
-    if (!checker_try_start(checker, &preparation->crashes_at_once, error))
+    if (!checker_try_start(checker, &preparation->crashes_at_once, &preparation->first_input_s,
+                           error))
         return false;
     if (!retest_bugs(checker, state_file, true, error))
         return false;
 
     preparation->reach = reach_of_changes(checker->folder, fleet->changes);
-    return corpus_check_plan(checker->folder, !skips_hangs, &preparation->unchecked, error);
+
+    /* A hang that this very build has shown is in its campaign already. */
+    bool skips_hangs =
+        fleet->diff ||
+        (is_known && file_exists_below(checker->folder, class_files[ARTIFACT_TIMEOUT].table));
+    return corpus_check_plan(checker->folder, !is_known, !skips_hangs, &preparation->unchecked,
+                             error);
 }

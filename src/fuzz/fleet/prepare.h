@@ -6,7 +6,8 @@
 
 typedef struct {
     ChangeReach reach;
-    bool crashes_at_once;
+    bool crashes_at_once, has_new_seeds;
+    double first_input_s;
     size_t unchecked; /* how many of its stored inputs are to be run */
 } Preparation;
 

@@ -70,12 +70,13 @@ static bool run_as_fleet(Runner *runner, const StoredBug *bug, const char *binar
     if (!borrow_options(runner->target, bug, warnings, error))
         return false;
 
-    runner->launch = target_launch_new(runner->target, runner->scratch->path, 0, error);
+    runner->launch =
+        target_launch_new(runner->target, runner->scratch->path, (LaunchStyle){0}, error);
     if (!runner->launch)
         return false;
 
     runner->invocation = kind->invocation(runner->launch->fuzzer, 0);
-    runner->options.limit_s = runner->launch->timeout_s;
+    runner->options.limit_s = launch_timeout_s(&(Launch){.options = runner->target->flags});
     invocation_take_whole_inputs(runner->invocation);
     return true;
 }

@@ -41,23 +41,43 @@ const char *target_result_state(const TargetResult *target)
     return target_state_names[target->state];
 }
 
+SetAside *set_aside_new(void)
+{
+    SetAside *input = g_new(SetAside, 1);
+    *input = (SetAside){.target = g_strdup(""),
+                        .input = g_strdup(""),
+                        .reason = g_strdup(""),
+                        .origin = g_strdup("")};
+    return input;
+}
+
+static void set_aside_free(SetAside *input)
+{
+    g_free(input->target);
+    g_free(input->input);
+    g_free(input->reason);
+    g_free(input->origin);
+    g_free(input);
+}
+
 FleetResult *fleet_result_new(void)
 {
     FleetResult *result = g_new(FleetResult, 1);
-    *result =
-        (FleetResult){.targets = g_ptr_array_new_with_free_func((GDestroyNotify)target_result_free),
-                      .budget_s = NAN,
-                      .policy = g_strdup(""),
-                      .diff = g_strdup(""),
-                      .failure = g_strdup(""),
-                      .bug_list = listed_bugs_new(),
-                      .fixed_list = listed_bugs_new(),
-                      .unchecked_list = listed_bugs_new(),
-                      .timeout_list = testcases_new(),
-                      .oom_list = testcases_new(),
-                      .unexplained_list = testcases_new(),
-                      .changes = listed_functions_new(),
-                      .unreached = listed_functions_new()};
+    *result = (FleetResult){
+        .targets = g_ptr_array_new_with_free_func((GDestroyNotify)target_result_free),
+        .budget_s = NAN,
+        .policy = g_strdup(""),
+        .diff = g_strdup(""),
+        .failure = g_strdup(""),
+        .bug_list = listed_bugs_new(),
+        .fixed_list = listed_bugs_new(),
+        .unchecked_list = listed_bugs_new(),
+        .timeout_list = testcases_new(),
+        .oom_list = testcases_new(),
+        .unexplained_list = testcases_new(),
+        .set_aside_list = g_ptr_array_new_with_free_func((GDestroyNotify)set_aside_free),
+        .changes = listed_functions_new(),
+        .unreached = listed_functions_new()};
     return result;
 }
 
@@ -68,7 +88,8 @@ void fleet_result_free(FleetResult *result)
 
     GPtrArray *lists[] = {result->targets,          result->bug_list,     result->fixed_list,
                           result->unchecked_list,   result->timeout_list, result->oom_list,
-                          result->unexplained_list, result->changes,      result->unreached};
+                          result->unexplained_list, result->changes,      result->unreached,
+                          result->set_aside_list};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_ptr_array_unref(lists[i]);
 

@@ -18,6 +18,13 @@ typedef struct {
     Status *campaign; /* only in a folder of campaigns */
 } TargetResult;
 
+/* An input in a target's quarantine. */
+typedef struct {
+    char *target, *input;
+    char *reason; /* the name of its shelf */
+    char *origin; /* the seed or the target that it came from, or "" */
+} SetAside;
+
 typedef struct {
     GPtrArray *targets;
     double budget_s; /* NaN for a folder of campaigns */
@@ -29,11 +36,12 @@ typedef struct {
     /* ListedBug. The worst come first, and a fix is listed by one call only. */
     GPtrArray *bug_list, *fixed_list, *unchecked_list;
     GPtrArray *timeout_list, *oom_list, *unexplained_list; /* Testcase */
+    GPtrArray *set_aside_list;
     Found found;
     Found failing;     /* the same without what is ignored, or on the base too */
     unsigned failures; /* the FailOn bits that fail the call */
     size_t unexplained;
-    double cpu_s, fuzzer_cpu_s, check_cpu_s, inputs, expected_bugs;
+    double cpu_s, fuzzer_cpu_s, check_cpu_s, rank_cpu_s, inputs, expected_bugs;
 
     /* ListedFunction */
     GPtrArray *changes;   /* those that no target reached come first, and each part by risk */
@@ -43,6 +51,8 @@ typedef struct {
 
 TargetResult *target_result_new(void);
 const char *target_result_state(const TargetResult *target);
+
+SetAside *set_aside_new(void);
 
 FleetResult *fleet_result_new(void);
 void fleet_result_free(FleetResult *result);

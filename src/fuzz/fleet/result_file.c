@@ -42,6 +42,14 @@ static const Field function_fields[] = {
     FIELDS_END,
 };
 
+static const Field set_aside_fields[] = {
+    FIELD(SetAside, target),
+    FIELD(SetAside, input),
+    FIELD(SetAside, reason),
+    FIELD(SetAside, origin, .empty = EMPTY_NULL),
+    FIELDS_END,
+};
+
 #define FUNCTIONS .fields = function_fields, .create = (void *(*)(void))listed_function_new
 
 static const Field result_fields[] = {
@@ -54,6 +62,7 @@ static const Field result_fields[] = {
     FIELD(FleetResult, cpu_s),
     FIELD(FleetResult, fuzzer_cpu_s),
     FIELD(FleetResult, check_cpu_s),
+    FIELD(FleetResult, rank_cpu_s),
     FIELD(FleetResult, inputs),
     FIELD_AS(NULL, FleetResult, found, .fields = found_fields),
     FIELD(FleetResult, unexplained),
@@ -64,6 +73,8 @@ static const Field result_fields[] = {
     FIELD(FleetResult, timeout_list, LISTED_INPUTS),
     FIELD(FleetResult, oom_list, LISTED_INPUTS),
     FIELD(FleetResult, unexplained_list, LISTED_INPUTS),
+    FIELD(FleetResult, set_aside_list, .fields = set_aside_fields,
+          .create = (void *(*)(void))set_aside_new),
     FIELD(FleetResult, targets, .fields = target_fields,
           .create = (void *(*)(void))target_result_new),
     FIELD(FleetResult, changes, FUNCTIONS),

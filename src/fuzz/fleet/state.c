@@ -17,6 +17,12 @@ const char *const change_reach_names[N_CHANGE_REACHES + 1] = {
     [CHANGE_REACHED] = "yes",
 };
 
+const char *const job_kind_names[N_JOB_KINDS + 1] = {
+    [JOB_NONE] = "",       [JOB_WAIT] = "wait",     [JOB_PREPARE] = "prepare",
+    [JOB_CHECK] = "check", [JOB_TIDY] = "tidy",     [JOB_TRACE] = "trace",
+    [JOB_TURN] = "turn",   [JOB_FINISH] = "finish", [JOB_SHRINK] = "shrink",
+};
+
 KeptTarget *kept_target_new(void)
 {
     KeptTarget *target = g_new(KeptTarget, 1);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fuzz/bugs/life_cycle.h"
+#include "fuzz/fleet/origins.h"
 #include "stopping/forecast/sharing.h"
 
 typedef enum {
@@ -32,6 +33,14 @@ typedef enum {
 extern const char *const target_state_names[N_TARGET_STATES + 1];
 extern const char *const change_reach_names[N_CHANGE_REACHES + 1];
 
+typedef struct {
+    double limit_s; /* after which its fuzzer ends an input */
+    /* As the last pruning left it, and the time for which it has been fuzzed since. */
+    size_t pruned_inputs;
+    double pruned_edges, unpruned_s;
+    bool is_traced; /* the functions that it reaches on the present build are known */
+} CorpusFacts;
+
 /* What lasts of a target. */
 typedef struct {
     char *name, *path;
@@ -39,12 +48,23 @@ typedef struct {
     Build build;
     bool is_checked; /* all its stored inputs have run on that build */
     size_t archives; /* its campaign's builds/N up to this one are taken in */
-    Trial *history;  /* its CPU time, bugs and edges after each turn */
+    CorpusFacts corpus;
+    Trial *history; /* its CPU time, bugs and edges after each turn */
 } KeptTarget;
 
 typedef struct {
     double s[N_TURN_REASONS];
 } TimeByReason;
+
+typedef struct {
+    size_t inputs, edges;
+} SourceGain;
+
+/* What a target has taken in of the inputs that it was offered. */
+typedef struct {
+    SourceGain of[N_TRIED_SOURCES];
+    size_t untried; /* of the project's files, and those of --seeds */
+} SourceGains;
 
 /* What a target has had of one call. */
 typedef struct {
@@ -53,7 +73,19 @@ typedef struct {
     double inputs, edges;
     TimeByReason by_reason;
     ChangeReach reach;
+    SourceGains gains;
+    bool has_partial_turn; /* its corpus takes too long to load as a whole */
 } TargetFigures;
+
+/* What tells when a target's corpus needs looking after. */
+typedef struct {
+    size_t inputs, cut_inputs;
+    double load_s;       /* to run each input once */
+    bool was_partial;    /* its last turn */
+    bool is_tidied;      /* in this call */
+    double adopted_at_s; /* its time of this call when others' inputs were last tried */
+    double finishing_s;  /* spent on running cut inputs to their end */
+} Upkeep;
 
 typedef struct {
     char *name, *fuzzer;
@@ -65,6 +97,7 @@ typedef struct {
     bool has_known_build; /* so its stored inputs run within the budget */
     char *shards;         /* a SHARD_ mark for each part of its stored inputs */
     bool crashes_at_once;
+    Upkeep upkeep;
 
     double age_before_s, bugs_before; /* its history as the call began */
     double charged_s;                 /* to the budget, for its turns */
@@ -82,13 +115,21 @@ typedef enum {
     JOB_WAIT,    /* for the jobs of other workers */
     JOB_PREPARE, /* a target */
     JOB_CHECK,   /* a shard of its stored inputs */
+    JOB_TIDY,    /* its corpus, which no other worker may use meanwhile */
+    JOB_TRACE,   /* the functions that its corpus reaches; the same */
     JOB_TURN,    /* of fuzzing */
-    JOB_SHRINK   /* the input of one of its bugs */
+    JOB_FINISH,  /* an input that its fuzzer has cut short */
+    JOB_SHRINK,  /* the input of one of its bugs */
+    N_JOB_KINDS
 } JobKind;
+
+/* Ends in NULL. */
+extern const char *const job_kind_names[N_JOB_KINDS + 1];
 
 /* A job under way. */
 typedef struct {
     size_t seat; /* of its worker */
+    JobKind kind;
     char *target;
     size_t slot;   /* tells it from other jobs on the same target */
     double turn_s; /* that is reserved for it */

@@ -101,6 +101,12 @@ static const Field build_fields[] = {
     FIELD(Build, options), FIELD(Build, traits), FIELDS_END,
 };
 
+static const Field corpus_fields[] = {
+    FIELD(CorpusFacts, limit_s),      FIELD(CorpusFacts, pruned_inputs),
+    FIELD(CorpusFacts, pruned_edges), FIELD(CorpusFacts, unpruned_s),
+    FIELD(CorpusFacts, is_traced),    FIELDS_END,
+};
+
 static const Field kept_target_fields[] = {
     FIELD(KeptTarget, name),
     FIELD(KeptTarget, path),
@@ -108,8 +114,16 @@ static const Field kept_target_fields[] = {
     FIELD(KeptTarget, build, .fields = build_fields),
     FIELD(KeptTarget, is_checked),
     FIELD(KeptTarget, archives),
+    FIELD(KeptTarget, corpus, .fields = corpus_fields),
     FIELD_BY("history", KeptTarget, history, history_write, history_read),
     FIELDS_END,
+};
+
+static const Field upkeep_fields[] = {
+    FIELD(Upkeep, inputs),      FIELD(Upkeep, cut_inputs),
+    FIELD(Upkeep, load_s),      FIELD(Upkeep, was_partial),
+    FIELD(Upkeep, is_tidied),   FIELD(Upkeep, adopted_at_s),
+    FIELD(Upkeep, finishing_s), FIELDS_END,
 };
 
 static const Field call_target_fields[] = {
@@ -122,6 +136,7 @@ static const Field call_target_fields[] = {
     FIELD(CallTarget, has_known_build),
     FIELD(CallTarget, shards),
     FIELD(CallTarget, crashes_at_once),
+    FIELD(CallTarget, upkeep, .fields = upkeep_fields),
     FIELD(CallTarget, age_before_s),
     FIELD(CallTarget, bugs_before),
     FIELD(CallTarget, charged_s),
@@ -134,8 +149,9 @@ static const Field call_target_fields[] = {
 };
 
 static const Field job_fields[] = {
-    FIELD(HeldJob, seat), FIELD(HeldJob, target), FIELD(HeldJob, slot), FIELD(HeldJob, turn_s),
-    FIELDS_END,
+    FIELD(HeldJob, seat),   FIELD(HeldJob, kind, .words = job_kind_names),
+    FIELD(HeldJob, target), FIELD(HeldJob, slot),
+    FIELD(HeldJob, turn_s), FIELDS_END,
 };
 
 static const Field call_fields[] = {

@@ -28,7 +28,9 @@ static int rank_of(const Testcase *testcase, const char *target)
 
     if (!testcase->is_clean)
         points += MOST_USEFULNESS + 1;
-    if (g_strcmp0(testcase->target, target) == 0)
+    g_autofree char *twin = target ? g_strconcat(target, "@", NULL) : NULL;
+    if (target &&
+        (g_str_equal(testcase->target, target) || g_str_has_prefix(testcase->target, twin)))
         points += 2 * (MOST_USEFULNESS + 1);
     return testcase->is_minimized ? -1 : points;
 }

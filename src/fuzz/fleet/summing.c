@@ -6,6 +6,7 @@
 #include "fuzz/fleet/call.h"
 #include "fuzz/fleet/health.h"
 #include "fuzz/fleet/risks.h"
+#include "fuzz/fleet/set_aside.h"
 
 #include <math.h>
 
@@ -149,6 +150,7 @@ static void add_targets(FleetResult *result, const Fleet *fleet, const FleetStat
         if (!end->others_go_on)
             evidence.pending_crashes += pending;
 
+        set_aside_list(result, target, fleet);
         count_bugs(target, result->bug_list);
         add_to_sums(result, target);
         add_to_evidence(&evidence, target->state);

@@ -139,6 +139,7 @@ static bool read_target(Target *target, GPtrArray *warnings, GError **error)
     if (!find_dictionary(target, folder, error))
         return false;
 
+    target->timeout_s = launch_timeout_s(&(Launch){.options = target->flags});
     complete_environment(target, folder);
     describe_build(target, folder);
     return true;
@@ -148,6 +149,7 @@ Target *target_load(const char *path, const FuzzerKind *kind, GPtrArray *warning
 {
     Target *target = g_new(Target, 1);
     *target = (Target){.name = g_utf8_make_valid(path_name(path), -1),
+                       .harness = g_utf8_make_valid(path_name(path), -1),
                        .path = g_strdup(path),
                        .kind = kind,
                        .environment = g_get_environ(),
@@ -165,6 +167,7 @@ void target_free(Target *target)
         return;
 
     g_free(target->name);
+    g_free(target->harness);
     g_free(target->path);
     g_free(target->problem);
     g_free(target->seeds);

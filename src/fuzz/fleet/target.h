@@ -6,12 +6,14 @@
 
 typedef struct {
     char *name, *path;
+    char *harness;          /* the name of its file, which its other builds have too */
     const FuzzerKind *kind; /* NULL when it is no fuzz target */
     char *problem;          /* why it cannot be run, or NULL; the rest may then be incomplete */
 
     GStrv words; /* its binary, and any arguments that a script gives that */
     GStrv environment;
     GHashTable *flags; /* libFuzzer's by name, as OSS-Fuzz gives them for every fuzzer */
+    double timeout_s;  /* for one input */
     Build build;       /* without its number */
     char *seeds;       /* a digest of them */
     gint64 written_ns; /* of its binary */
@@ -24,3 +26,9 @@ const FuzzerKind *target_kind_of(const char *path);
 Target *target_load(const char *path, const FuzzerKind *kind, GPtrArray *warnings);
 void target_free(Target *target);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, target_free)
+
+/* Are they two builds of one harness? */
+static inline bool targets_are_twins(const Target *one, const Target *other)
+{
+    return one != other && g_str_equal(one->harness, other->harness);
+}

@@ -10,6 +10,21 @@ static const Field reason_fields[] = {
     FIELDS_END,
 };
 
+static const Field gain_fields[] = {
+    FIELD(SourceGain, inputs),
+    FIELD(SourceGain, edges),
+    FIELDS_END,
+};
+
+static const Field gains_fields[] = {
+    FIELD_AS("project", SourceGains, of[SOURCE_PROJECT], .fields = gain_fields),
+    FIELD_AS("seeds", SourceGains, of[SOURCE_SEEDS], .fields = gain_fields),
+    FIELD_AS("other_build", SourceGains, of[SOURCE_OTHER_BUILD], .fields = gain_fields),
+    FIELD_AS("other_target", SourceGains, of[SOURCE_OTHER_TARGET], .fields = gain_fields),
+    FIELD(SourceGains, untried),
+    FIELDS_END,
+};
+
 const Field target_figures_fields[] = {
     FIELD(TargetFigures, cpu_s),
     FIELD(TargetFigures, fuzzer_cpu_s),
@@ -18,6 +33,8 @@ const Field target_figures_fields[] = {
     FIELD(TargetFigures, edges, .empty = EMPTY_LEFT_OUT),
     FIELD_AS("by_ground_s", TargetFigures, by_reason, .fields = reason_fields),
     FIELD(TargetFigures, reach, .words = change_reach_names, .empty = EMPTY_LEFT_OUT),
+    FIELD(TargetFigures, gains, .fields = gains_fields),
+    FIELD(TargetFigures, has_partial_turn),
     FIELDS_END,
 };
 

@@ -1,17 +1,23 @@
 #include "fuzz/fleet/worker.h"
 
+#include "base/process.h"
 #include "base/process_tree.h"
 #include "base/text.h"
 #include "base/waiting.h"
 #include "fuzz/fleet/base.h"
 #include "fuzz/fleet/call.h"
+#include "fuzz/fleet/corpus.h"
 #include "fuzz/fleet/corpus_check.h"
 #include "fuzz/fleet/fuzzer_run.h"
 #include "fuzz/fleet/intake.h"
+#include "fuzz/fleet/plan.h"
 #include "fuzz/fleet/prepare.h"
 #include "fuzz/fleet/reach.h"
 #include "fuzz/fleet/retest.h"
 #include "fuzz/fleet/shrink.h"
+#include "fuzz/fleet/slow.h"
+#include "fuzz/fleet/stored_reach.h"
+#include "fuzz/fleet/tidy.h"
 
 #include <math.h>
 #include <string.h>
@@ -31,7 +37,8 @@ typedef struct {
     bool is_interrupted;
 
     Job job;
-    FuzzerRun *run; /* NULL unless a fuzzer runs */
+    FuzzerRun *run;   /* NULL unless a fuzzer runs */
+    double overrun_s; /* that stopping it may take; 0 for the usual */
 
     double cpu_s;          /* of this process and all below it, when last measured */
     double recorded_cpu_s; /* how much of that is in the state */
@@ -52,6 +59,11 @@ static CallTarget *job_target(const Worker *worker, const FleetState *state)
     return call_target(state, worker->job.target->name);
 }
 
+static bool is_on_top_of_budget(const Job *job, const CallTarget *target)
+{
+    return job->kind == JOB_TRACE || (job->kind <= JOB_CHECK && !target->has_known_build);
+}
+
 /* Books the time since the last charge, and hands in the job's warnings. */
 static void charge_job(Worker *worker, FleetState *state)
 {
@@ -63,12 +75,15 @@ static void charge_job(Worker *worker, FleetState *state)
         target->charged_s += charged_s;
         target->figures.cpu_s += cpu_s;
         target->figures.by_reason.s[worker->job.reason] += cpu_s;
-    } else if (target->has_known_build || worker->job.kind == JOB_SHRINK) {
+        kept_target(state, target->name)->corpus.unpruned_s += charged_s;
+    } else if (is_on_top_of_budget(&worker->job, target)) {
+        target->figures.check_cpu_s += cpu_s;
+    } else {
         target->upkeep_s += cpu_s;
         target->figures.cpu_s += cpu_s;
-    } else {
-        target->figures.check_cpu_s += cpu_s;
     }
+    if (worker->job.kind == JOB_FINISH)
+        target->upkeep.finishing_s += charged_s;
     if (worker->job.kind == JOB_SHRINK)
         state->call.shrinking_s += charged_s - worker->job.turn_s;
     if (target->state == TARGET_READY || target->state == TARGET_BLOCKED)
@@ -185,6 +200,12 @@ static bool prepare(Worker *worker, GError **error)
         target->figures.reach = preparation.reach;
         target->crashes_at_once = preparation.crashes_at_once;
         health_note_prepared(target, preparation.unchecked, worker->fleet->jobs);
+
+        KeptTarget *kept = kept_target(state, target->name);
+        kept->corpus.limit_s =
+            fmax(kept->corpus.limit_s, slow_limit_for(preparation.first_input_s));
+        if (preparation.has_new_seeds)
+            kept->is_checked = target->has_known_build = false;
     }
     return end_job(worker, state, error);
 }
@@ -198,16 +219,64 @@ static bool check_shard(Worker *worker, GError **error)
 
     g_autoptr(GError) cause = NULL;
     g_autoptr(Checker) checker = checker_new(worker->fleet, job->target, worker->seat, &cause);
+    double load_s = 0;
     if (checker)
-        corpus_check_shard(checker, job->slot, strlen(job_target(worker, before)->shards), &cause);
+        corpus_check_shard(checker, job->slot, strlen(job_target(worker, before)->shards),
+                           job->turn_s > 0 ? deadline_after(job->turn_s) : 0, &load_s, &cause);
 
     g_autoptr(FleetState) state = lock_state(worker, error);
     if (!state || !intake_campaign(state, worker->fleet, job->target->name, error))
         return false;
 
     note_failure(worker, state, cause);
+    job_target(worker, state)->upkeep.load_s += load_s;
     if (!cause)
         health_note_shard(job_target(worker, state), job->slot);
+    return retest_and_end_job(worker, state, checker, error);
+}
+
+/* Changes the target's entries in `own`, which is a copy of the state. */
+static bool keep_up(Worker *worker, Checker *checker, FleetState *own, GError **error)
+{
+    const Job *job = &worker->job;
+    CorpusFacts *facts = &kept_target(own, job->target->name)->corpus;
+
+    if (job->kind == JOB_TIDY)
+        return tidy_corpus(checker, own, job, worker->warnings, error);
+    if (job->kind == JOB_TRACE) {
+        facts->is_traced = true;
+        return stored_reach_trace(checker, error);
+    }
+
+    return slow_finish_cut(checker, &facts->limit_s, error);
+}
+
+static bool look_after_corpus(Worker *worker, GError **error)
+{
+    const char *name = worker->job.target->name;
+    g_autoptr(FleetState) own = state_file_read(worker->fleet->folder, error);
+    if (!own)
+        return false;
+
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(Checker) checker =
+        checker_new(worker->fleet, worker->job.target, worker->seat, &cause);
+    if (checker)
+        keep_up(worker, checker, own, &cause);
+
+    g_autoptr(FleetState) state = lock_state(worker, error);
+    if (!state || !intake_campaign(state, worker->fleet, name, error))
+        return false;
+
+    note_failure(worker, state, cause);
+    if (!cause && worker->job.kind != JOB_FINISH)
+        tidy_copy_outcome(own, state, name);
+
+    /* Others may have fuzzed the target while a cut input ran. */
+    CorpusFacts *facts = &kept_target(state, name)->corpus;
+    g_autofree char *folder = fleet_target_folder(worker->fleet, name);
+    facts->limit_s = fmax(facts->limit_s, kept_target(own, name)->corpus.limit_s);
+    job_target(worker, state)->upkeep.cut_inputs = corpus_count(folder, SHELF_CUT);
     return retest_and_end_job(worker, state, checker, error);
 }
 
@@ -263,6 +332,7 @@ static FleetState *lock_and_record_turn(Worker *worker, GError **error)
     if (target->figures.reach != CHANGE_REACHED)
         target->figures.reach = reach;
 
+    kept_target(state, name)->corpus.is_traced = true;
     if (report.fuzzer_cpu_s > 0 || new_bugs > 0)
         call_add_sample(state, name, report.fuzzer_cpu_s, new_bugs, target->figures.edges);
     return g_steal_pointer(&state);
@@ -277,12 +347,14 @@ static bool try_to_go_on(Worker *worker, bool *goes_on, GError **error)
     charge_job(worker, state);
 
     Job next = next_job(worker, state);
-    *goes_on = next.kind == JOB_TURN && next.target == worker->job.target;
+    *goes_on = next.kind == JOB_TURN && next.target == worker->job.target &&
+               fuzzer_run_suits(worker->run, &next);
     if (*goes_on) {
         worker->job = next;
         plan_assign(state, worker->seat, &next);
     } else {
         plan_note_stopping(state, worker->seat);
+        worker->overrun_s = plan_overrun_s(state, worker->fleet, worker->seat);
     }
     return state_file_commit(worker->state_file, state, error);
 }
@@ -290,7 +362,7 @@ static bool try_to_go_on(Worker *worker, bool *goes_on, GError **error)
 /* The fuzzer is stopped before the next job is taken, so that its slot is free for another. */
 static bool stop_fuzzer(Worker *worker, GError **error)
 {
-    fuzzer_run_stop(worker->run, &worker->is_interrupted);
+    fuzzer_run_stop(worker->run, worker->overrun_s, &worker->is_interrupted);
     charge_s(worker);
 
     g_autoptr(FleetState) state = lock_and_record_turn(worker, error);
@@ -361,6 +433,10 @@ static bool do_job(Worker *worker, GError **error)
         return prepare(worker, error);
     case JOB_CHECK:
         return check_shard(worker, error);
+    case JOB_TIDY:
+    case JOB_TRACE:
+    case JOB_FINISH:
+        return look_after_corpus(worker, error);
     case JOB_SHRINK:
         return shrink_bug(worker, error);
     case JOB_TURN:

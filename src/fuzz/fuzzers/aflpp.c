@@ -3,7 +3,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "fuzz/binary/elf_file.h"
-#include "fuzz/fuzzers/fuzzer.h"
+#include "fuzz/fuzzers/merge.h"
 #include "fuzz/fuzzers/sanitizers.h"
 
 #include <math.h>
@@ -161,7 +161,7 @@ static void set_launch_environment(Launch *launch)
         environment = g_environ_setenv(environment, defaults[i][0], defaults[i][1], false);
 
     /* It calls an input a hang only after this time, whatever limit it fuzzes with. */
-    g_autofree char *hang_ms = g_strdup_printf("%.0f", 1e3 * launch_timeout_s(launch));
+    g_autofree char *hang_ms = g_strdup_printf("%.0f", 1e3 * launch_limit_s(launch));
     environment = g_environ_setenv(environment, "AFL_HANG_TMOUT", hang_ms, false);
 
     /* It sees only signals, and refuses to start unless the sanitizers are told so. */
@@ -189,7 +189,7 @@ static GStrv launch(Launch *launch)
     bool has_timeout = g_hash_table_contains(launch->options, "timeout");
     g_autofree char *timeout =
         g_strdup_printf("%.0f+", has_timeout ? 1e3 * launch_timeout_s(launch) : USUAL_TIMEOUT_MS);
-    g_autofree char *instance = g_strdup_printf("slot%zu", launch->slot);
+    g_autofree char *instance = g_strdup_printf(QUEUE_PREFIX "%zu", launch->style.slot);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, "afl-fuzz", "-i", launch->corpus, "-o", launch->work, "-S",
                             instance, "-t", timeout, NULL);
@@ -476,6 +476,8 @@ const FuzzerKind aflpp_kind = {
     .name = "aflpp",
     .is_target = is_target,
     .launch = launch,
+    .merge = aflpp_merge,
+    .runs_to_load = 4,
     .minimizer = minimizer,
     .discard_queue = discard_queue,
     .recognise = recognise,

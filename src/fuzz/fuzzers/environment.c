@@ -10,7 +10,7 @@
     "ASAN_SYMBOLIZER_PATH MSAN_SYMBOLIZER_PATH "                                                   \
     "LD_LIBRARY_PATH LD_PRELOAD LD_BIND_NOW GLIBC_TUNABLES"
 /* What decides how a fuzzer runs its target, and where it keeps what it finds. */
-#define FUZZER_VARIABLES "AFL_PRELOAD AFL_AUTORESUME " ENV_TARGETS_FOLDER
+#define FUZZER_VARIABLES "AFL_PRELOAD AFL_AUTORESUME " ENV_TARGETS_FOLDER " " ENV_TIMEOUT
 /* These differ from run to run, and a shell or we set them. */
 #define INCIDENTAL_VARIABLES "_ OLDPWD PWD SHLVL TMPDIR"
 

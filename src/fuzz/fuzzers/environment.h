@@ -6,6 +6,8 @@
 
 /* Set for a fleet's fuzzers, which run in a scratch folder: the folder that this one mirrors. */
 #define ENV_TARGETS_FOLDER "VPFUZZ_TARGETS_FOLDER"
+/* Set for a fleet's fuzzer that ends inputs early: the seconds that the user allows one. */
+#define ENV_TIMEOUT "VPFUZZ_TIMEOUT"
 /* Set in a stored environment that lacks some values: their names, joined by blanks. */
 #define ENV_WITHHELD "VPFUZZ_WITHHELD"
 

@@ -44,9 +44,15 @@ double launch_timeout_s(const Launch *launch)
     return timeout_s >= 1 ? timeout_s : USUAL_TIMEOUT_S;
 }
 
+double launch_limit_s(const Launch *launch)
+{
+    double timeout_s = launch_timeout_s(launch);
+    return launch->style.limit_s > 0 ? MIN(launch->style.limit_s, timeout_s) : timeout_s;
+}
+
 char *launch_artifacts_folder(const Launch *launch)
 {
-    char *folder = g_strdup_printf("%s/found%zu/", launch->work, launch->slot);
+    char *folder = g_strdup_printf("%s/found%zu/", launch->work, launch->style.slot);
     g_mkdir_with_parents(folder, 0777);
     return folder;
 }
@@ -82,6 +88,7 @@ Fuzzer *fuzzer_new(const char *const *words, const char *folder, GStrv environme
             continue;
 
         fuzzer->key = key_of(fuzzer);
+        fuzzer->cuts_inputs_short = g_environ_getenv(environment, ENV_TIMEOUT) != NULL;
 
         /* A fleet gives each fuzzer a folder of its own. */
         if (g_environ_getenv(environment, ENV_TARGETS_FOLDER))
@@ -117,6 +124,14 @@ void fuzzer_free(Fuzzer *fuzzer)
     g_free(fuzzer->target);
     g_free(fuzzer->output);
     g_free(fuzzer);
+}
+
+char **fuzzer_target_words(const Fuzzer *fuzzer)
+{
+    char **word = fuzzer->words;
+    while (*word && !g_str_equal(*word, "--"))
+        word++;
+    return *word ? word + 1 : word;
 }
 
 char *fuzzer_to_text(const Fuzzer *fuzzer, bool is_stored)

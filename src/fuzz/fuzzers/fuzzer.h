@@ -5,7 +5,12 @@
 
 #define SHA1_PATTERN "[0-9a-f][0-9a-f][0-9a-f][0-9a-f]????????????????????????????????????"
 
+/* Starts the name of the folder in which a fleet's fuzzer keeps a queue of its own. */
+#define QUEUE_PREFIX "slot"
+
 typedef struct Fuzzer Fuzzer;
+typedef struct CorpusMerge CorpusMerge;
+typedef struct Gain Gain;
 
 typedef enum {
     ARTIFACT_CRASH,
@@ -49,13 +54,22 @@ typedef struct {
     bool is_steered;
 } CommandNeeds;
 
+/* How one start of a fleet's fuzzer differs from another. All zeroes give a plain one. */
+typedef struct {
+    size_t slot;     /* tells it from others on the same target */
+    double limit_s;  /* after which it ends an input, if that is sooner than the user's timeout */
+    bool is_partial; /* it starts from a part of the corpus, in a folder of its own */
+
+    bool is_for_fuzzing; /* and not only to learn how it runs an input */
+} LaunchStyle;
+
 /* What a fleet knows of a target that it is to fuzz. */
 typedef struct {
     GStrv target; /* its binary, and its own arguments */
     const char *targets_folder, *corpus;
-    const char *folder;  /* in which it will run */
-    const char *work;    /* a folder for all its instances */
-    size_t slot;         /* the number of this one */
+    const char *folder; /* in which it will run */
+    const char *work;   /* a folder for all its instances */
+    LaunchStyle style;
     GHashTable *options; /* libFuzzer's flags by name, as OSS-Fuzz gives them for every fuzzer */
     GStrv environment;   /* may be changed */
 } Launch;
@@ -75,6 +89,9 @@ typedef struct {
     /* A command that writes a smaller input to `to` if it finds one that crashes too; may be NULL.
      */
     GStrv (*minimizer)(const Fuzzer *fuzzer, const char *from, const char *to);
+    /* Sets a gain for each path; see merge.h. */
+    void (*merge)(CorpusMerge *merge, const GPtrArray *paths, Gain *gains);
+    double runs_to_load; /* how often it runs each input of its corpus as it starts */
     bool starts_with_empty_input;
     bool ends_at_artifact; /* and so must be started again */
     bool finds_leaks;
@@ -119,9 +136,6 @@ typedef struct {
     /* A global pointer in the target, and where the inputs are counted in what it points at. */
     const char *counter_symbol;
     size_t counter_offset;
-    /* For each of these inputs, the edges that it and those before it reach; may be NULL. */
-    size_t *(*count_edges)(const Fuzzer *fuzzer, const GPtrArray *paths, const char *scratch,
-                           double limit_s);
 } FuzzerKind;
 
 extern const FuzzerKind aflpp_kind, libfuzzer_kind, honggfuzz_kind;
@@ -141,13 +155,15 @@ struct Fuzzer {
     char *output; /* what the paths of its artifacts start with */
     Ownership ownership;
     bool saves_no_corpus;
+    bool cuts_inputs_short; /* so what it calls a timeout may be none */
 };
 
 /* Adds `flag` and the value of the option `name`, unless that is absent or 0. */
 void launch_add_option(const Launch *launch, const char *name, const char *flag,
                        GStrvBuilder *words);
-/* The time that one input may take. */
+/* The time that the user allows one input, and the time after which the fuzzer is to end it. */
 double launch_timeout_s(const Launch *launch);
+double launch_limit_s(const Launch *launch);
 /* A folder for the instance's artifacts. */
 char *launch_artifacts_folder(const Launch *launch);
 
@@ -156,6 +172,9 @@ Fuzzer *fuzzer_new(const char *const *words, const char *folder, GStrv environme
 Fuzzer *fuzzer_of_process(GPid pid);
 void fuzzer_free(Fuzzer *fuzzer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fuzzer, fuzzer_free)
+
+/* The words after "--", borrowed. */
+char **fuzzer_target_words(const Fuzzer *fuzzer);
 
 /* Serializes it as one line. Unless it `is_stored`, the line has the whole environment, and must
  * not reach a file. */
@@ -176,6 +195,7 @@ typedef struct {
      * artifacts are saved. True starts the command again. */
     bool (*prepare_restart)(void *data);
     void *data;
+    double grace_s; /* for its fuzzers to end when asked, if less than usual will do; else 0 */
 } FuzzCommand;
 
 /* An empty list of Fuzzer. */

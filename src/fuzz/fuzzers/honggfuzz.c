@@ -6,7 +6,7 @@
 #include "base/process_tree.h"
 #include "base/text.h"
 #include "fuzz/binary/elf_file.h"
-#include "fuzz/fuzzers/fuzzer.h"
+#include "fuzz/fuzzers/merge.h"
 #include "fuzz/fuzzers/sanitizers.h"
 
 #include <signal.h>
@@ -73,17 +73,10 @@ static const char *option(const Fuzzer *fuzzer, const char *name, char letter)
     return values->len ? values->pdata[values->len - 1] : NULL;
 }
 
-static char **target_words(const Fuzzer *fuzzer)
-{
-    char **word = fuzzer->words;
-    while (*word && !g_str_equal(*word, "--"))
-        word++;
-    return *word ? word + 1 : word;
-}
-
 static bool recognise(Fuzzer *fuzzer)
 {
-    if (!g_str_has_prefix(path_name(fuzzer->words[0]), "honggfuzz") || !*target_words(fuzzer))
+    if (!g_str_has_prefix(path_name(fuzzer->words[0]), "honggfuzz") ||
+        !*fuzzer_target_words(fuzzer))
         return false;
 
     const char *crashes = option(fuzzer, "crashdir", 0);
@@ -93,7 +86,8 @@ static bool recognise(Fuzzer *fuzzer)
         crashes = ".";
 
     fuzzer->output = g_canonicalize_filename(crashes, fuzzer->folder);
-    fuzzer->target = program_path(*target_words(fuzzer), fuzzer->folder, fuzzer->environment);
+    fuzzer->target =
+        program_path(*fuzzer_target_words(fuzzer), fuzzer->folder, fuzzer->environment);
 
     /* With --quiet its output names no artifact. */
     fuzzer->ownership = OWNS_REPEATING;
@@ -111,7 +105,7 @@ static GStrv launch(Launch *launch)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_autofree char *folder = launch_artifacts_folder(launch);
-    g_autofree char *timeout = g_strdup_printf("%.0f", launch_timeout_s(launch));
+    g_autofree char *timeout = g_strdup_printf("%.0f", launch_limit_s(launch));
 
     g_strv_builder_add_many(words, "honggfuzz", "-n", "1", "-s", "-T", "-t", timeout, "-i",
                             launch->corpus, "-W", folder, NULL);
@@ -319,7 +313,7 @@ static Invocation *invocation(const Fuzzer *fuzzer, size_t number)
 
     Invocation *run = invocation_new(fuzzer->folder, fuzzer->environment);
     strings_add(run->words, fuzzer->target);
-    for (char **word = target_words(fuzzer) + 1; *word; word++) {
+    for (char **word = fuzzer_target_words(fuzzer) + 1; *word; word++) {
         GString *marked = g_string_new(*word);
         g_string_replace(marked, FILE_MARK, INPUT_MARK, 0);
         g_ptr_array_add(run->words, g_string_free(marked, false));
@@ -346,6 +340,8 @@ const FuzzerKind honggfuzz_kind = {
     .name = "honggfuzz",
     .is_target = is_target,
     .launch = launch,
+    .merge = honggfuzz_merge,
+    .runs_to_load = 4,
     .recognise = recognise,
     .complete_command = complete_command,
     .list_artifacts = list_artifacts,

@@ -1,14 +1,14 @@
 /* libFuzzer. It is part of the target, saves artifacts into a folder that others may share, and
  * prints a report and the file's name for each. */
 #include "base/files.h"
-#include "base/follow.h"
 #include "base/process.h"
 #include "base/process_tree.h"
 #include "base/text.h"
 #include "crash/excerpt.h"
 #include "crash/quotes.h"
 #include "fuzz/binary/elf_file.h"
-#include "fuzz/fuzzers/fuzzer.h"
+#include "fuzz/fuzzers/merge.h"
+#include "fuzz/fuzzers/sanitizers.h"
 
 #include <math.h>
 #include <signal.h>
@@ -20,8 +20,6 @@
 #define LAST_FLAG "-ignore_remaining_args=1"
 /* Where, in fork mode's temporary folder, each job keeps its new inputs. */
 #define UNMERGED_INPUTS "C*/*"
-/* What a merge may take beyond the time of its inputs. */
-#define MERGE_SLACK_S 60
 /* What OSS-Fuzz allows a target. */
 #define USUAL_MEMORY_MB "2560"
 /* After so many tries without a smaller crash, it gives up. */
@@ -33,7 +31,7 @@
     "set_cover_merge merge_control_file minimize_crash cleanse_crash artifact_prefix "             \
     "exact_artifact_path ignore_crashes ignore_timeouts ignore_ooms close_fd_mask print_coverage " \
     "print_final_stats print_pcs features_dir stop_file reload "                                   \
-    "print_funcs error_exitcode timeout_exitcode"
+    "print_funcs error_exitcode timeout_exitcode entropic_scale_per_exec_time len_control"
 
 /* The value of -name=, the last that is given; or NULL. */
 static const char *flag_value(const Fuzzer *fuzzer, const char *name)
@@ -87,13 +85,15 @@ static bool is_target(const char *path)
     return elf_file_has_text(path, message);
 }
 
-/* Of flags that come twice, the last counts. Printing each new function would start a symbolizer.
- */
+/* Of flags that come twice, the last counts, so the user's override ours. Printing each new
+ * function would start a symbolizer, and favouring fast inputs runs two or three times as many. */
 static GStrv launch(Launch *launch)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_addv(words, (const char **)launch->target);
-    g_strv_builder_add_many(words, "-print_funcs=0", "-print_final_stats=1", NULL);
+    g_strv_builder_add_many(words, "-print_funcs=0", "-print_final_stats=1",
+                            "-entropic_scale_per_exec_time=1", NULL);
+
     if (!g_hash_table_contains(launch->options, "rss_limit_mb"))
         g_strv_builder_add(words, "-rss_limit_mb=" USUAL_MEMORY_MB);
 
@@ -108,8 +108,13 @@ static GStrv launch(Launch *launch)
 
     g_autofree char *folder = launch_artifacts_folder(launch);
     g_autofree char *prefix = g_strconcat("-artifact_prefix=", folder, NULL);
-    g_autofree char *timeout = g_strdup_printf("-timeout=%.0f", launch_timeout_s(launch));
+    g_autofree char *timeout = g_strdup_printf("-timeout=%.0f", launch_limit_s(launch));
     g_strv_builder_add_many(words, timeout, prefix, launch->corpus, NULL);
+
+    /* After a jump to a wild address, the exact unwinder dies before the input is saved. */
+    if (launch->style.is_for_fuzzing)
+        launch->environment =
+            sanitizer_add_options(launch->environment, "ASAN_OPTIONS", FAST_UNWINDER);
     return g_strv_builder_end(words);
 }
 
@@ -279,10 +284,14 @@ static Invocation *invocation(const Fuzzer *fuzzer, size_t number)
     run->driver = DRIVER_LIBFUZZER;
     strings_add(run->words, words[0]);
 
+    const char *timeout = g_environ_getenv(fuzzer->environment, ENV_TIMEOUT);
     size_t i = 1;
-    for (; words[i] && !g_str_equal(words[i], LAST_FLAG); i++)
-        if (is_for_one_input(fuzzer, words[i], words[i - 1]))
+    for (; words[i] && !g_str_equal(words[i], LAST_FLAG); i++) {
+        if (timeout && g_str_has_prefix(words[i], "-timeout="))
+            g_ptr_array_add(run->words, g_strconcat("-timeout=", timeout, NULL));
+        else if (is_for_one_input(fuzzer, words[i], words[i - 1]))
             strings_add(run->words, words[i]);
+    }
 
     strings_add(run->words, INPUT_MARK);
     for (; words[i]; i++)
@@ -385,93 +394,12 @@ static void parse_progress(const char *line, FuzzerStats *stats)
         stats->edge_reports++;
 }
 
-/* The worker of a merge runs the inputs that its control file lists, and appends their coverage to
- * that file. Started again after a crash, it goes on with the next input. */
-static void run_merge_worker(const Fuzzer *fuzzer, const char *control, size_t inputs,
-                             double limit_s)
-{
-    g_autoptr(Invocation) run = invocation(fuzzer, 0);
-    int place = strings_find(run->words, INPUT_MARK);
-    g_ptr_array_remove_index(run->words, place);
-    g_ptr_array_insert(run->words, place, g_strdup("-merge_inner=1"));
-    g_ptr_array_insert(run->words, place, g_strconcat("-merge_control_file=", control, NULL));
-    g_ptr_array_insert(run->words, place, g_strconcat("-artifact_prefix=", control, NULL));
-    g_ptr_array_insert(run->words, place, g_strdup_printf("-timeout=%.0f", ceil(limit_s)));
-
-    invocation_ask_for_reports(run);
-    g_auto(GStrv) argv = invocation_argv(run, "");
-    double run_limit_s = MERGE_SLACK_S + (double)inputs * limit_s;
-
-    gint64 size_before = 0;
-    while (file_size(control) > size_before) {
-        size_before = file_size(control);
-
-        Child child = {0};
-        g_autoptr(GString) ignored = g_string_new(NULL);
-        if (child_start(&child, (const char **)argv, run->folder, run->environment, NULL))
-            child_read_tail(&child, ignored, 1, deadline_after(run_limit_s));
-        if (child_stop(&child) == 0)
-            return;
-    }
-}
-
-/* The number of inputs, how many of them are in the corpus already, and then a path on each line.
- * The control file's own path stands in for one that has a line end. */
-static GString *merge_control_text(const GPtrArray *paths, const char *control)
-{
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "%u\n0\n", paths->len);
-
-    for (guint i = 0; i < paths->len; i++) {
-        const char *path = paths->pdata[i];
-        g_string_append_printf(text, "%s\n", strchr(path, '\n') ? control : path);
-    }
-    return text;
-}
-
-/* Reads what the worker appended from `offset` on. "COV 3 17 20" has the new edges of input 3. */
-static size_t *read_merge_edges(const char *control, gint64 offset, guint inputs)
-{
-    /* The extra element takes numbers that are out of range. */
-    size_t *edges = g_new0(size_t, inputs + 1);
-    g_autoptr(GHashTable) seen = string_map_new(NULL);
-    g_autoptr(Follower) results = follower_new(control, offset);
-
-    const char *line;
-    while ((line = follower_line(results))) {
-        if (!g_str_has_prefix(line, "COV "))
-            continue;
-        g_auto(GStrv) words = g_strsplit(line + strlen("COV "), " ", -1);
-        if (!words[0])
-            continue;
-
-        for (size_t i = 1; words[i]; i++)
-            string_number(seen, words[i]);
-        guint64 input = g_ascii_strtoull(words[0], NULL, 10);
-        edges[MIN(input, inputs)] = g_hash_table_size(seen);
-    }
-
-    /* An input that crashed has no line. */
-    for (guint i = 1; i < inputs; i++)
-        edges[i] = MAX(edges[i], edges[i - 1]);
-    return edges;
-}
-
-static size_t *count_edges(const Fuzzer *fuzzer, const GPtrArray *paths, const char *scratch,
-                           double limit_s)
-{
-    g_autofree char *control = g_build_filename(scratch, "merge", NULL);
-    g_autoptr(GString) text = merge_control_text(paths, control);
-
-    if (file_write(control, text, NULL))
-        run_merge_worker(fuzzer, control, paths->len, limit_s);
-    return read_merge_edges(control, (gint64)text->len, paths->len);
-}
-
 const FuzzerKind libfuzzer_kind = {
     .name = "libfuzzer",
     .is_target = is_target,
     .launch = launch,
+    .merge = libfuzzer_merge,
+    .runs_to_load = 1,
     .minimizer = minimizer,
     .starts_with_empty_input = true,
     .ends_at_artifact = true,
@@ -489,5 +417,5 @@ const FuzzerKind libfuzzer_kind = {
     /* fuzzer::F->TotalNumberOfRuns, since its output is silent while it finds nothing. */
     .counter_symbol = "_ZN6fuzzerL1FE",
     .counter_offset = 40,
-    .count_edges = count_edges,
+
 };

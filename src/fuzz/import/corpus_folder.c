@@ -1,11 +1,15 @@
 #include "fuzz/import/corpus_folder.h"
 
 #include "base/files.h"
+#include "base/process.h"
 #include "base/text.h"
+#include "fuzz/fuzzers/merge.h"
 #include "stopping/timeline/trial.h"
 
 #include <math.h>
 
+/* What a merge may take beyond the time of its inputs. */
+#define MERGE_SLACK_S 60
 /* Files from before a longer pause are the seeds of what came after it. */
 #define LONGEST_PAUSE_S (7 * 86400.0)
 /* No fuzzer keeps up this many new inputs a second. */
@@ -112,7 +116,7 @@ History *corpus_folder_load(const char *folder, GPtrArray *warnings, GError **er
 void corpus_folder_count_edges(History *history, const Fuzzer *fuzzer, const char *scratch,
                                double limit_s)
 {
-    if (!fuzzer->kind->count_edges)
+    if (fuzzer->kind != &libfuzzer_kind)
         return;
 
     g_autoptr(GPtrArray) paths = strings_new();
@@ -126,7 +130,13 @@ void corpus_folder_count_edges(History *history, const Fuzzer *fuzzer, const cha
         g_array_append_val(history->edges, count);
     }
 
-    g_autofree size_t *edges = fuzzer->kind->count_edges(fuzzer, paths, scratch, limit_s);
-    for (guint i = 0; i < paths->len; i++)
-        g_array_index(history->edges, EdgeCount, i).edges = (double)edges[i];
+    g_autoptr(CorpusMerge) merge = corpus_merge_new(fuzzer, scratch, limit_s);
+    merge->deadline = deadline_after(MERGE_SLACK_S + paths->len * limit_s);
+    g_autofree Gain *gains = merge_inputs(merge, paths);
+
+    double edges = 0;
+    for (guint i = 0; i < paths->len; i++) {
+        edges += (double)gains[i].edges;
+        g_array_index(history->edges, EdgeCount, i).edges = edges;
+    }
 }

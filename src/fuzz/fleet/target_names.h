@@ -1,0 +1,8 @@
+/* A target is named after its binary. Builds of one harness in several folders are told apart as
+ * NAME@FOLDER, and each keeps the name that it had in earlier calls. */
+#pragma once
+
+#include "fuzz/fleet/target.h"
+
+/* `earlier` has the path of each of the fleet's targets by its name. */
+void target_names_assign(GPtrArray *targets, GHashTable *earlier);

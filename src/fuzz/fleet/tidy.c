@@ -1,0 +1,129 @@
+#include "fuzz/fleet/tidy.h"
+
+#include "base/process.h"
+#include "base/text.h"
+#include "base/waiting.h"
+#include "fuzz/fleet/corpus.h"
+#include "fuzz/fleet/pollination.h"
+#include "fuzz/fleet/prune.h"
+#include "fuzz/fleet/slow.h"
+#include "fuzz/fleet/workplaces.h"
+
+/* A build on which the corpus has less of its edges may be broken, and must not decide what is
+ * useless. One that stays so is trusted a little more each time. */
+#define TRUSTED_EDGE_SHARE 0.98
+#define GROWING_TRUST 0.95
+
+static bool prune(Checker *checker, const CorpusMerge *merge, Survey *survey, CorpusFacts *facts,
+                  GError **error)
+{
+    bool is_trusted = (double)survey->edges >= TRUSTED_EDGE_SHARE * facts->pruned_edges;
+    bool is_a_change = checker->fleet->diff || checker->fleet->base;
+    if (!prune_corpus(checker, merge, survey, is_a_change || !is_trusted, error))
+        return false;
+
+    if (!is_a_change)
+        facts->pruned_edges =
+            is_trusted ? (double)survey->edges : GROWING_TRUST * facts->pruned_edges;
+
+    return true;
+}
+
+static bool merge_corpus(Checker *checker, FleetState *state, const Job *job,
+                         Pollination *pollination, GPtrArray *warnings, GError **error)
+{
+    CallTarget *entry = call_target(state, job->target->name);
+    CorpusFacts *facts = &kept_target(state, job->target->name)->corpus;
+    g_autoptr(CorpusMerge) merge =
+        corpus_merge_new(checker->launch->fuzzer, checker->launch->scratch->path,
+                         MIN(facts->limit_s, checker->options.limit_s));
+    double start_s = steady_time_s();
+
+    merge->deadline = deadline_after(job->longest_s);
+    g_auto(Survey) survey = survey_corpus(merge, checker->folder);
+    double taken_s = steady_time_s() - start_s;
+    if (!survey.is_whole) {
+        if (taken_s < job->longest_s && !interrupts_pending())
+            warning_add(
+                warnings,
+                "%s: its fuzzer's merge failed, so its corpus is not pruned and takes in nothing",
+                job->target->name);
+        entry->upkeep.load_s = MAX(entry->upkeep.load_s, taken_s);
+        return true;
+    }
+
+    if (job->prunes && !prune(checker, merge, &survey, facts, error))
+        return false;
+    if (pollination &&
+        !pollination_run(pollination, merge, job->adopting_s, &entry->figures.gains, error))
+        return false;
+
+    entry->upkeep.load_s =
+        taken_s * (double)corpus_count(checker->folder, SHELF_CORPUS) / MAX(survey.stored->len, 1);
+    return true;
+}
+
+static bool prune_and_adopt(Checker *checker, FleetState *state, const Job *job,
+                            GPtrArray *warnings, GError **error)
+{
+    CallTarget *entry = call_target(state, job->target->name);
+    CorpusFacts *facts = &kept_target(state, job->target->name)->corpus;
+    g_autoptr(Pollination) pollination = pollination_new(checker, state, job->adopting_s > 0);
+    bool adopts = job->adopting_s > 0 && pollination_has_work(pollination);
+
+    if ((adopts || job->prunes) &&
+        !merge_corpus(checker, state, job, adopts ? pollination : NULL, warnings, error))
+        return false;
+
+    /* What could not be done now would fail again at once, so it waits as long as after a success.
+     */
+    if (job->adopting_s > 0)
+        entry->upkeep.adopted_at_s = entry->charged_s;
+    if (job->prunes) {
+        facts->pruned_inputs = corpus_count(checker->folder, SHELF_CORPUS);
+        facts->unpruned_s = 0;
+    }
+    entry->figures.gains.untried = pollination_count_untried(pollination);
+    return true;
+}
+
+static bool are_equal(const GPtrArray *one, const GPtrArray *other)
+{
+    for (guint i = 0; one->len == other->len && i < one->len; i++)
+        if (!g_str_equal(one->pdata[i], other->pdata[i]))
+            return false;
+    return one->len == other->len;
+}
+
+bool tidy_corpus(Checker *checker, FleetState *state, const Job *job, GPtrArray *warnings,
+                 GError **error)
+{
+    Upkeep *upkeep = &call_target(state, job->target->name)->upkeep;
+    CorpusFacts *facts = &kept_target(state, job->target->name)->corpus;
+    if (!workplaces_gather(checker->target, checker->folder, error))
+        return false;
+
+    g_autoptr(GPtrArray) before = corpus_list(checker->folder, SHELF_CORPUS);
+    if (!upkeep->is_tidied && !slow_set_aside(checker, &facts->limit_s, &upkeep->load_s, error))
+        return false;
+    if (!prune_and_adopt(checker, state, job, warnings, error))
+        return false;
+
+    g_autoptr(GPtrArray) after = corpus_list(checker->folder, SHELF_CORPUS);
+    if (!are_equal(before, after) &&
+        !workplaces_discard_queues(checker->target, checker->folder, error))
+        return false;
+
+    upkeep->is_tidied = true;
+    upkeep->inputs = after->len;
+
+    return !interrupts_pending() || fail(error, "it was interrupted");
+}
+
+void tidy_copy_outcome(const FleetState *from, FleetState *to, const char *name)
+{
+    const CallTarget *tidied = call_target(from, name);
+    call_target(to, name)->upkeep = tidied->upkeep;
+    call_target(to, name)->figures.gains = tidied->figures.gains;
+    kept_target(to, name)->corpus = kept_target(from, name)->corpus;
+}

@@ -1,0 +1,95 @@
+#include "fuzz/fleet/workplaces.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "fuzz/fleet/corpus.h"
+#include "fuzz/fleet/launch.h"
+#include "fuzz/fleet/timings.h"
+#include "stopping/timeline/settings.h"
+
+#include <math.h>
+#include <string.h>
+
+static size_t slot_of(const char *path)
+{
+    const char *name = path_name(path);
+    return g_ascii_strtoull(name + strcspn(name, "0123456789"), NULL, 10);
+}
+
+bool workplaces_gather(const Target *target, const char *folder, GError **error)
+{
+    g_autoptr(GPtrArray) paths =
+        folder_glob(folder, WORK_FOLDER "/{" QUEUE_PREFIX "," PART_PREFIX "}[0-9]*");
+
+    for (guint i = 0; i < paths->len; i++) {
+        LaunchStyle style = {.slot = slot_of(paths->pdata[i]),
+                             .is_partial =
+                                 g_str_has_prefix(path_name(paths->pdata[i]), PART_PREFIX)};
+        g_autoptr(TargetLaunch) launch = target_launch_new(target, folder, style, error);
+        if (!launch || !corpus_collect(launch->fuzzer, folder, error))
+            return false;
+
+        if (style.is_partial)
+            workplaces_remove_part(folder, style.slot);
+    }
+    return true;
+}
+
+bool workplaces_discard_queues(const Target *target, const char *folder, GError **error)
+{
+    g_autoptr(GPtrArray) paths = folder_glob(folder, WORK_FOLDER "/" QUEUE_PREFIX "[0-9]*");
+
+    for (guint i = 0; target->kind->discard_queue && i < paths->len; i++) {
+        LaunchStyle style = {.slot = slot_of(paths->pdata[i])};
+        g_autoptr(TargetLaunch) launch = target_launch_new(target, folder, style, error);
+        if (!launch)
+            return false;
+        target->kind->discard_queue(launch->fuzzer);
+    }
+    return true;
+}
+
+static GPtrArray *list_faster_than(const char *folder, double longest_s)
+{
+    g_autoptr(GArray) timings = timings_read(folder);
+    g_autoptr(GHashTable) slower = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < timings->len; i++)
+        if (g_array_index(timings, Timing, i).seconds >= longest_s)
+            g_hash_table_add(slower, g_array_index(timings, Timing, i).stored);
+
+    GPtrArray *stored = corpus_list(folder, SHELF_CORPUS);
+    for (guint i = stored->len; i-- > 0;)
+        if (g_hash_table_contains(slower, stored->pdata[i]))
+            g_ptr_array_remove_index_fast(stored, i);
+    return stored;
+}
+
+bool workplaces_draw_part(const char *folder, size_t slot, double share, double longest_s,
+                          size_t *count, GError **error)
+{
+    g_autofree char *work =
+        launch_work_folder(folder, (LaunchStyle){.slot = slot, .is_partial = true});
+    g_autofree char *part = g_build_filename(work, CORPUS_FOLDER, NULL);
+    g_autoptr(GPtrArray) stored = list_faster_than(folder, longest_s);
+
+    *count = MIN((size_t)ceil(share * stored->len), stored->len);
+    if (*count)
+        g_mkdir_with_parents(part, 0777);
+
+    for (size_t i = 0; i < *count; i++) {
+        g_autofree char *drawn = g_ptr_array_steal_index_fast(stored, g_random_int() % stored->len);
+        g_autoptr(GString) input = file_read_or_empty(folder, drawn);
+        g_autofree char *name = corpus_name_of(input);
+        g_autofree char *copy = g_build_filename(part, name, NULL);
+        if (!file_overwrite(copy, input->str, input->len, error))
+            return false;
+    }
+    return true;
+}
+
+void workplaces_remove_part(const char *folder, size_t slot)
+{
+    g_autofree char *work =
+        launch_work_folder(folder, (LaunchStyle){.slot = slot, .is_partial = true});
+    folder_remove(work);
+}

@@ -1,0 +1,17 @@
+/* Fuzzers keep inputs outside the corpus: AFL++ in its queue, and any that starts from a part of
+ * the corpus in that part. `folder` is always the target's own in the fleet. */
+#pragma once
+
+#include "fuzz/fleet/target.h"
+
+/* Adds those inputs to the corpus, while no fuzzer runs.  */
+bool workplaces_gather(const Target *target, const char *folder, GError **error);
+/* A fuzzer that resumes from its queue would never see new seeds, nor miss what is gone. This makes
+ * the next ones start from the corpus again, and must follow the gathering. */
+bool workplaces_discard_queues(const Target *target, const char *folder, GError **error);
+
+/* Gives a slot its part: about this share of the corpus, drawn at random from the inputs that take
+ * less than `longest_s`. `count` is set to their number, and may be 0. */
+bool workplaces_draw_part(const char *folder, size_t slot, double share, double longest_s,
+                          size_t *count, GError **error);
+void workplaces_remove_part(const char *folder, size_t slot);
