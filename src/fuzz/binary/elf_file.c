@@ -74,10 +74,11 @@ bool elf_file_has_text(const char *path, const char *text)
     return elf_file_has_bytes(path, ".rodata", text, strlen(text));
 }
 
-static bool find_in_table(Elf *elf, Elf_Scn *section, const char *name, GElf_Sym *symbol)
+static bool find_in_table(Elf *elf, Elf_Scn *section, GElf_Word type, const char *name,
+                          GElf_Sym *symbol)
 {
     GElf_Shdr header;
-    if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNSYM)
+    if (!gelf_getshdr(section, &header) || header.sh_type != type)
         return false;
 
     Elf_Data *table = elf_getdata(section, NULL);
@@ -87,7 +88,7 @@ static bool find_in_table(Elf *elf, Elf_Scn *section, const char *name, GElf_Sym
     return false;
 }
 
-static bool find_dynamic_symbol(const char *path, const char *name, GElf_Sym *symbol)
+static bool find_symbol(const char *path, GElf_Word table, const char *name, GElf_Sym *symbol)
 {
     elf_version(EV_CURRENT);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -98,7 +99,7 @@ static bool find_dynamic_symbol(const char *path, const char *name, GElf_Sym *sy
     Elf_Scn *section = NULL;
     bool is_found = false;
     while (!is_found && (section = elf_nextscn(elf, section)))
-        is_found = find_in_table(elf, section, name, symbol);
+        is_found = find_in_table(elf, section, table, name, symbol);
 
     elf_end(elf);
     close(descriptor);
@@ -108,14 +109,20 @@ static bool find_dynamic_symbol(const char *path, const char *name, GElf_Sym *sy
 bool elf_file_has_symbol(const char *path, const char *name)
 {
     GElf_Sym symbol;
-    return find_dynamic_symbol(path, name, &symbol);
+    return find_symbol(path, SHT_DYNSYM, name, &symbol);
 }
 
 bool elf_file_defines(const char *path, const char *name)
 {
     GElf_Sym symbol;
-    return find_dynamic_symbol(path, name, &symbol) && symbol.st_shndx != SHN_UNDEF &&
+    return find_symbol(path, SHT_DYNSYM, name, &symbol) && symbol.st_shndx != SHN_UNDEF &&
            GELF_ST_BIND(symbol.st_info) == STB_GLOBAL;
+}
+
+bool elf_file_has_function(const char *path, const char *name)
+{
+    GElf_Sym symbol;
+    return find_symbol(path, SHT_SYMTAB, name, &symbol) && symbol.st_shndx != SHN_UNDEF;
 }
 
 char *elf_file_digest(const char *path)

@@ -13,6 +13,8 @@ bool elf_file_has_bytes(const char *path, const char *section, const void *wante
 /* These look among its dynamic symbols, which strip keeps. A weak definition is none. */
 bool elf_file_has_symbol(const char *path, const char *name);
 bool elf_file_defines(const char *path, const char *name);
+/* The same for one that is not exported, which a stripped file does not tell. This is slower. */
+bool elf_file_has_function(const char *path, const char *name);
 /* A digest of its build id, or else of the whole file, so it changes when the code does.
  * NULL when the file cannot be read. */
 char *elf_file_digest(const char *path);

@@ -32,6 +32,9 @@
 #define LONG_ROUND_S 0.5
 /* After output, a fuzzer may have started a worker whose log must be opened before it is gone. */
 #define ALERT_S 0.1
+/* Output gathers in the pipe for this long, since waking for each write can cost a third of a core.
+ */
+#define GATHERING_MS 20
 
 /* Between looks for new artifacts. */
 #define LOOK_EVERY_S 0.25
@@ -329,8 +332,11 @@ static bool watch(WatchdogProcess *watchdog, int output, int stop_pipe)
 
         if (ready > 0 && pipes[STOP].revents)
             return true;
-        if (pipes[OUTPUT].revents)
+        if (pipes[OUTPUT].revents) {
             alert_until = deadline_after(ALERT_S);
+            pipes[OUTPUT].fd = -1;
+            poll(pipes, G_N_ELEMENTS(pipes), GATHERING_MS);
+        }
         reap(watchdog);
     }
     return false;

@@ -33,7 +33,7 @@
 #define LEFT_OVER_SHARE 0.01
 
 /* Shrinking gets this share of the budget, but no less than this, and so much for each bug. */
-#define SHRINKING_SHARE 0.1
+#define SHRINKING_SHARE 0.05
 #define LEAST_SHRINKING_S 2.0
 #define SHORTEST_SHRINKING_S 0.5
 #define LONGEST_SHRINKING_S 20.0

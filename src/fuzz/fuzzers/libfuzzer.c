@@ -94,6 +94,11 @@ static GStrv launch(Launch *launch)
     g_strv_builder_add_many(words, "-print_funcs=0", "-print_final_stats=1",
                             "-entropic_scale_per_exec_time=1", NULL);
 
+    /* Inputs grow by the count of runs, which is too slowly for most targets. With a mutator of its
+     * own, a target has no such limit. */
+    if (launch->style.is_for_fuzzing &&
+        !elf_file_has_function(launch->target[0], "LLVMFuzzerCustomMutator"))
+        g_strv_builder_add(words, "-len_control=10");
     if (!g_hash_table_contains(launch->options, "rss_limit_mb"))
         g_strv_builder_add(words, "-rss_limit_mb=" USUAL_MEMORY_MB);
 
