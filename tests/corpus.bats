@@ -203,3 +203,11 @@ seeds_come_from_a_project() {
     same "$(count_of fleet/targets/a rare)" 1
     [[ ! -e fleet/targets/a/work/part0 ]]
 }
+
+@test "seeds are moved along for a harness that takes its options from the first bytes" {
+    seed a plain a-long-magic-word
+    build a '' 'if (n < 6) return 0; d += 6; n -= 6; if (IS("a-long-magic-word")) { '"$(printf 'if (!sink) sink = 0; %.0s' {1..12})"' }'
+    gate 0
+    said "1 input from shifted seeds"
+    grep -q 'behind 6 zeroes' fleet/targets/a/origins.csv
+}

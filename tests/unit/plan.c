@@ -50,7 +50,7 @@ static void make_all_ready(Fixture *fixture)
     for (size_t i = 0; i < G_N_ELEMENTS(targets); i++) {
         target(fixture, targets[i].name)->state = TARGET_READY;
         target(fixture, targets[i].name)->upkeep =
-            (Upkeep){.is_tidied = true, .adopted_at_s = INFINITY};
+            (Upkeep){.is_tidied = true, .tried_at_s = INFINITY};
     }
 }
 

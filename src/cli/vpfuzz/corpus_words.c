@@ -5,9 +5,8 @@
 #include <math.h>
 
 static const char *const source_words[N_TRIED_SOURCES] = {
-    [SOURCE_PROJECT] = "the project",
-    [SOURCE_SEEDS] = "--seeds",
-    [SOURCE_OTHER_BUILD] = "other builds",
+    [SOURCE_PROJECT] = "the project",        [SOURCE_SEEDS] = "--seeds",
+    [SOURCE_SHIFTED] = "shifted seeds",      [SOURCE_OTHER_BUILD] = "other builds",
     [SOURCE_OTHER_TARGET] = "other targets",
 };
 

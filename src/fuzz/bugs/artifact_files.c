@@ -91,6 +91,12 @@ static char *stack_index_name(const Artifact *artifact, const char *report)
     return g_build_filename(STACKS_FOLDER, digest, NULL);
 }
 
+bool store_has_stack(const char *campaign, const Artifact *artifact, const char *report)
+{
+    g_autofree char *index = stack_index_name(artifact, report);
+    return index && file_exists_below(campaign, index);
+}
+
 bool store_report(const char *campaign, Artifact *artifact, const char *report, GError **error)
 {
     g_autofree char *index = stack_index_name(artifact, report);

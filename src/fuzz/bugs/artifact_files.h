@@ -17,6 +17,8 @@ void store_drop_unclaimed(const char *campaign, const Artifact *artifact);
 
 /* Sets the artifact's report. Crashes of one kind and stack share the first one's file. */
 bool store_report(const char *campaign, Artifact *artifact, const char *report, GError **error);
+/* Is there such a file for this report? */
+bool store_has_stack(const char *campaign, const Artifact *artifact, const char *report);
 
 /* A fuzzer's own report waits here until it is symbolized. */
 bool store_pending_report(const char *campaign, const Artifact *artifact, const char *report,

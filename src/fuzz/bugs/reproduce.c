@@ -186,7 +186,11 @@ static bool only_needs_names(const Attempt *attempt)
         return false;
 
     g_autoptr(Crash) crash = crash_of_text(attempt->fuzzer_report);
-    return crash->has_stack && !attempt->has_rough_stack;
+
+    /* A rough stack will do if an exact one has been the same. */
+    return crash->has_stack &&
+           (!attempt->has_rough_stack ||
+            store_has_stack(attempt->options->campaign, artifact, attempt->fuzzer_report));
 }
 
 bool reproduce_artifact(const ReproduceOptions *options, Artifact *artifact,

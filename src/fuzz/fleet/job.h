@@ -20,5 +20,5 @@ typedef struct {
 
     /* Tidying. */
     bool prunes;
-    double adopting_s; /* for trying other inputs */
+    double trying_s; /* for trying other inputs */
 } Job;

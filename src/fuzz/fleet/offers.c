@@ -46,19 +46,26 @@ Offer *offer_new(const char *path, const char *origin, const char *key, Source s
     return offer;
 }
 
+static bool is_blob(const GString *content, const char *id)
+{
+    g_autofree char *header = g_strdup_printf("blob %zu", content->len);
+    g_autoptr(GChecksum) digest =
+        g_checksum_new(strlen(id) == SHA1_DIGITS ? G_CHECKSUM_SHA1 : G_CHECKSUM_SHA256);
+
+    g_checksum_update(digest, (guchar *)header, (gssize)strlen(header) + 1);
+    g_checksum_update(digest, (guchar *)content->str, (gssize)content->len);
+    return g_str_equal(g_checksum_get_string(digest), id);
+}
+
 /* A tracked file can be private too: with a password filled in, or decrypted by a filter. */
 GString *offer_read(const Offer *offer)
 {
     g_autoptr(GString) content = file_read(offer->path, NULL);
-    if (!content || !offer->is_blob)
-        return g_steal_pointer(&content);
+    if (!content || (offer->is_blob && !is_blob(content, offer->key)))
+        return NULL;
 
-    g_autofree char *header = g_strdup_printf("blob %zu", content->len);
-    g_autoptr(GChecksum) id =
-        g_checksum_new(strlen(offer->key) == SHA1_DIGITS ? G_CHECKSUM_SHA1 : G_CHECKSUM_SHA256);
-    g_checksum_update(id, (guchar *)header, (gssize)strlen(header) + 1);
-    g_checksum_update(id, (guchar *)content->str, (gssize)content->len);
-    return g_str_equal(g_checksum_get_string(id), offer->key) ? g_steal_pointer(&content) : NULL;
+    g_autofree char *zeroes = g_malloc0(offer->shift + 1);
+    return g_string_prepend_len(g_steal_pointer(&content), zeroes, (gssize)offer->shift);
 }
 
 /* Takes over `offer`. */

@@ -10,6 +10,7 @@ typedef struct {
     char *key;    /* a word that changes with its content */
     Source source;
     gint64 bytes;
+    size_t shift; /* so many zeroes go before it */
     bool is_blob; /* the key is its id in git, which its content must still have */
 } Offer;
 

@@ -15,9 +15,13 @@ enum {
 };
 
 static const char *const source_names[N_SOURCES] = {
-    [SOURCE_PROJECT] = "project",         [SOURCE_SEEDS] = "seeds",
-    [SOURCE_OTHER_BUILD] = "other_build", [SOURCE_OTHER_TARGET] = "other_target",
-    [SOURCE_OWN_SEEDS] = "own_seeds",     [SOURCE_BUG] = "bug",
+    [SOURCE_PROJECT] = "project",
+    [SOURCE_SEEDS] = "seeds",
+    [SOURCE_SHIFTED] = "shifted",
+    [SOURCE_OTHER_BUILD] = "other_build",
+    [SOURCE_OTHER_TARGET] = "other_target",
+    [SOURCE_OWN_SEEDS] = "own_seeds",
+    [SOURCE_BUG] = "bug",
 };
 
 /* Returns whether that says anything new. */

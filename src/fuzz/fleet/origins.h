@@ -8,6 +8,7 @@
 typedef enum {
     SOURCE_PROJECT,
     SOURCE_SEEDS,       /* those of --seeds */
+    SOURCE_SHIFTED,     /* any seed, behind a few zeroes */
     SOURCE_OTHER_BUILD, /* of the same harness */
     SOURCE_OTHER_TARGET,
     /* Inputs of these last two are never deleted. */

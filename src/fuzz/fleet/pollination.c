@@ -8,13 +8,10 @@
 #include "fuzz/fleet/corpus_check.h"
 #include "fuzz/fleet/slow.h"
 #include "fuzz/fleet/text_list.h"
-#include "stopping/timeline/settings.h"
 
 #include <math.h>
 #include <unistd.h>
 
-/* A text list of the keys of the offers that this build has had. */
-#define TRIED_FILE INSTANCES_FOLDER "/offers.tried"
 #define MAX_BATCH_INPUTS 500
 #define MAX_BATCH_BYTES ((gint64)64 << 20)
 /* Most targets read other formats. So each is sampled, with twice as many inputs in each round, and
@@ -22,170 +19,29 @@
 #define FIRST_SAMPLE 16
 #define SAMPLING_SHARE 0.04
 #define LEAST_SAMPLING_S 0.2
+/* A sample of shifted seeds gets this share of the time. Any bytes in front bring an edge or two.
+ */
+#define SHIFTING_SHARE 0.06
+#define LEAST_SHIFTING_S 0.5
+#define LEAST_SHIFTED_EDGES 8
+/* A shift that has brought this share of all edges is the harness's. */
+#define CONVINCING_SHIFT_SHARE 0.2
 
-/* Offers from one place, of which the first `taken` have been tried. */
 typedef struct {
-    GPtrArray *offers;
-    guint taken;
-    size_t edges; /* that its latest sample has brought */
-} Supply;
-
-struct Pollination {
     Checker *checker;
-    GHashTable *tried;
-    GPtrArray *owned;    /* the offers that are not the fleet's */
-    GPtrArray *failures; /* the inputs on which other builds of the harness fail */
-    Supply twins;        /* the corpora of those builds */
-    Supply common;       /* the offers to all */
-    GArray *others;      /* a Supply for each other target */
-
+    Supplies *supplies;
     CorpusMerge *merge;
     Origins *origins;
     SourceGains *gains;
     GString *newly_tried;
     size_t copies;
-};
+} Pollination;
 
-static void supply_clear(void *supply)
+/* A shifted seed has the key of the seed itself, which may not have been tried yet. */
+static void note_tried(Pollination *pollination, const Offer *offer)
 {
-    g_ptr_array_unref(((Supply *)supply)->offers);
-}
-
-static void add_untried(Pollination *pollination, GPtrArray *list, Offer *offer)
-{
-    if (g_hash_table_add(pollination->tried, g_strdup(offer->key)))
-        g_ptr_array_add(list, offer);
-}
-
-static void add_shelf(Pollination *pollination, GPtrArray *list, const Target *other, Shelf shelf,
-                      Source source)
-{
-    g_autofree char *folder = fleet_target_folder(pollination->checker->fleet, other->name);
-    g_autoptr(GPtrArray) stored = corpus_list(folder, shelf);
-
-    for (guint i = 0; i < stored->len; i++) {
-        const char *name = corpus_stored_name(stored->pdata[i]);
-        g_autofree char *path = g_build_filename(folder, stored->pdata[i], NULL);
-        g_autofree char *key =
-            corpus_is_own_name(name) ? g_strdup(name) : g_strconcat(other->name, "/", name, NULL);
-        if (g_hash_table_contains(pollination->tried, key))
-            continue;
-
-        g_ptr_array_add(pollination->owned, offer_new(path, other->name, key, source));
-        add_untried(pollination, list, pollination->owned->pdata[pollination->owned->len - 1]);
-    }
-}
-
-static void add_bugs(Pollination *pollination, const BugStore *store, const Target *other)
-{
-    for (guint i = 0; i < store->bugs->len; i++) {
-        const Bug *bug = store->bugs->pdata[i];
-
-        for (guint j = 0; j < bug->testcases->len; j++) {
-            const Testcase *testcase = bug->testcases->pdata[j];
-            if (testcase->is_clean || !g_str_equal(testcase->target, other->name))
-                continue;
-
-            g_autofree char *path =
-                g_build_filename(pollination->checker->fleet->folder, testcase->input, NULL);
-            Offer *offer = offer_new(path, other->name, testcase->digest, SOURCE_OTHER_BUILD);
-            g_ptr_array_add(pollination->owned, offer);
-            add_untried(pollination, pollination->failures, offer);
-        }
-    }
-}
-
-static void add_other_builds(Pollination *pollination, const FleetState *state)
-{
-    const Fleet *fleet = pollination->checker->fleet;
-
-    for (guint i = 0; i < fleet->targets->len; i++) {
-        const Target *other = fleet_target(fleet, i);
-        if (!targets_are_twins(pollination->checker->target, other))
-            continue;
-
-        add_bugs(pollination, state->store, other);
-        add_shelf(pollination, pollination->twins.offers, other, SHELF_CORPUS, SOURCE_OTHER_BUILD);
-        add_shelf(pollination, pollination->twins.offers, other, SHELF_SPARE, SOURCE_OTHER_BUILD);
-        add_shelf(pollination, pollination->twins.offers, other, SHELF_CRASH, SOURCE_OTHER_BUILD);
-    }
-}
-
-static void add_other_targets(Pollination *pollination)
-{
-    const Fleet *fleet = pollination->checker->fleet;
-
-    /* They start at random, since the time may not last for all. */
-    guint first = g_random_int() % fleet->targets->len;
-    for (guint i = 0; i < fleet->targets->len; i++) {
-        const Target *other = fleet_target(fleet, (first + i) % fleet->targets->len);
-        if (g_str_equal(other->harness, pollination->checker->target->harness))
-            continue;
-
-        Supply supply = {.offers = g_ptr_array_new(), .edges = 1};
-        add_shelf(pollination, supply.offers, other, SHELF_CORPUS, SOURCE_OTHER_TARGET);
-        g_array_append_val(pollination->others, supply);
-    }
-}
-
-Pollination *pollination_new(Checker *checker, const FleetState *state, bool with_finds)
-{
-    Pollination *pollination = g_new(Pollination, 1);
-    *pollination = (Pollination){.checker = checker,
-                                 .tried = text_list_read_all(checker->folder, TRIED_FILE),
-                                 .owned = offer_list_new(),
-                                 .failures = g_ptr_array_new(),
-                                 .twins = {.offers = g_ptr_array_new()},
-                                 .common = {.offers = g_ptr_array_new()},
-                                 .others = g_array_new(false, false, sizeof(Supply)),
-                                 .newly_tried = g_string_new(NULL)};
-    g_array_set_clear_func(pollination->others, supply_clear);
-
-    const GPtrArray *offers = checker->fleet->offers;
-    for (guint i = 0; offers && i < offers->len; i++)
-        add_untried(pollination, pollination->common.offers, offers->pdata[i]);
-    if (!with_finds)
-        return pollination;
-
-    g_autoptr(GPtrArray) own = corpus_list(checker->folder, SHELF_CORPUS);
-    for (guint i = 0; i < own->len; i++)
-        g_hash_table_add(pollination->tried, g_strdup(corpus_stored_name(own->pdata[i])));
-    add_other_builds(pollination, state);
-    add_other_targets(pollination);
-    return pollination;
-}
-
-void pollination_free(Pollination *pollination)
-{
-    if (!pollination)
-        return;
-
-    g_hash_table_unref(pollination->tried);
-    g_ptr_array_unref(pollination->owned);
-    g_ptr_array_unref(pollination->failures);
-    supply_clear(&pollination->twins);
-    supply_clear(&pollination->common);
-    g_array_unref(pollination->others);
-    origins_free(pollination->origins);
-    g_string_free(pollination->newly_tried, true);
-    g_free(pollination);
-}
-
-bool pollination_has_work(const Pollination *pollination)
-{
-    return pollination->owned->len > 0 || pollination->common.offers->len > 0;
-}
-
-size_t pollination_count_untried(const Pollination *pollination)
-{
-    g_autoptr(GHashTable) tried = text_list_read_all(pollination->checker->folder, TRIED_FILE);
-    const GPtrArray *offers = pollination->checker->fleet->offers;
-    size_t count = 0;
-
-    for (guint i = 0; offers && i < offers->len; i++)
-        if (!g_hash_table_contains(tried, ((Offer *)offers->pdata[i])->key))
-            count++;
-    return count;
+    if (!offer->shift)
+        text_list_append(pollination->newly_tried, offer->key);
 }
 
 static bool has_time(const Pollination *pollination)
@@ -206,7 +62,7 @@ static bool run_alone(Pollination *pollination, const Offer *offer, GString *inp
     checker->options.limit_s = timeout_s;
 
     if (!interrupts_pending())
-        text_list_append(pollination->newly_tried, offer->key);
+        note_tried(pollination, offer);
     if (rerun.end == RERUN_TIMED_OUT && pollination->merge->limit_s < timeout_s)
         return slow_keep_cut(checker->folder, input, error);
     return checker_save(checker, input, &rerun, REPEAT_YES, error);
@@ -215,6 +71,9 @@ static bool run_alone(Pollination *pollination, const Offer *offer, GString *inp
 /* Nearly any file takes a loop a new number of times, so one of unknown use must bring an edge. */
 static bool is_worth_keeping(const Pollination *pollination, const Offer *offer, Gain gain)
 {
+    if (offer->source == SOURCE_SHIFTED)
+        return gain.edges >= LEAST_SHIFTED_EDGES;
+
     bool is_meant_for_it = offer->source == SOURCE_SEEDS || offer->source == SOURCE_OTHER_BUILD;
     bool counts_edges = g_hash_table_size(pollination->merge->edges) > 0;
     return gain.edges > 0 || (gain.kind == GAIN_SOME && (is_meant_for_it || !counts_edges));
@@ -269,9 +128,12 @@ static bool fill_batch(Pollination *pollination, Batch *batch, Supply *supply, s
         g_autoptr(GString) input = offer_read(offer);
         g_autofree char *name = input && input->len ? corpus_name_of(input) : NULL;
         if (!name || corpus_has(pollination->checker->folder, name)) {
-            text_list_append(pollination->newly_tried, offer->key);
+            note_tried(pollination, offer);
             continue;
         }
+
+        if (supply == &pollination->supplies->common)
+            format_sample_consider(&pollination->supplies->formats, offer, input);
 
         char *path =
             merge_numbered_path(pollination->checker->launch->scratch->path, pollination->copies++);
@@ -291,7 +153,7 @@ static bool settle(Pollination *pollination, const Offer *offer, const char *pat
 {
     bool is_kept = is_worth_keeping(pollination, offer, gain);
     if (gain.kind >= GAIN_NONE)
-        text_list_append(pollination->newly_tried, offer->key);
+        note_tried(pollination, offer);
     if (!is_kept && gain.kind != GAIN_FAILED)
         return true;
 
@@ -332,9 +194,10 @@ static bool run_batch(Pollination *pollination, const Batch *batch, GError **err
 
 static bool try_failures(Pollination *pollination, GError **error)
 {
-    for (guint i = 0; i < pollination->failures->len && has_time(pollination); i++) {
-        g_autoptr(GString) input = offer_read(pollination->failures->pdata[i]);
-        if (input && !run_alone(pollination, pollination->failures->pdata[i], input, error))
+    for (guint i = 0; i < pollination->supplies->failures->len && has_time(pollination); i++) {
+        g_autoptr(GString) input = offer_read(pollination->supplies->failures->pdata[i]);
+        if (input &&
+            !run_alone(pollination, pollination->supplies->failures->pdata[i], input, error))
             return false;
     }
     return save_tried(pollination, error);
@@ -352,6 +215,56 @@ static bool try_all(Pollination *pollination, Supply *supply, GError **error)
     return true;
 }
 
+static Supply shifted_supply(Pollination *pollination, const GPtrArray *seeds, size_t bytes)
+{
+    Supply supply = {.offers = g_ptr_array_new()};
+
+    for (guint i = 0; i < seeds->len; i++) {
+        Offer *shifted = offer_shifted(seeds->pdata[i], bytes);
+        g_ptr_array_add(pollination->supplies->owned, shifted);
+        g_ptr_array_add(supply.offers, shifted);
+    }
+    return supply;
+}
+
+/* Tries each format with each shift, and then all seeds with the shift that has brought the most.
+ */
+static bool try_shifts(Pollination *pollination, double sampling_s, GError **error)
+{
+    g_autoptr(GArray) supplies = g_array_new(false, false, sizeof(Supply));
+    g_array_set_clear_func(supplies, supply_clear);
+    for (size_t i = 0; i < N_SHIFTS; i++) {
+        Supply supply =
+            shifted_supply(pollination, pollination->supplies->formats.offers, shift_bytes[i]);
+        g_array_append_val(supplies, supply);
+    }
+
+    g_auto(Batch) batch = batch_new();
+    for (size_t i = 0; i < N_SHIFTS * (size_t)pollination->supplies->formats.offers->len; i++)
+        if (!fill_batch(pollination, &batch, &g_array_index(supplies, Supply, i % N_SHIFTS), 1,
+                        error))
+            return false;
+
+    gint64 deadline = pollination->merge->deadline;
+    pollination->merge->deadline = MIN(deadline, deadline_after(sampling_s));
+    bool is_sampled = run_batch(pollination, &batch, error);
+    pollination->merge->deadline = deadline;
+
+    size_t best = 0;
+    for (size_t i = 1; i < N_SHIFTS; i++)
+        if (g_array_index(supplies, Supply, i).edges > g_array_index(supplies, Supply, best).edges)
+            best = i;
+    if (!is_sampled ||
+        g_array_index(supplies, Supply, best).edges <
+            CONVINCING_SHIFT_SHARE * g_hash_table_size(pollination->merge->edges) + 1)
+        return is_sampled;
+
+    Supply all = shifted_supply(pollination, pollination->supplies->seeds, shift_bytes[best]);
+    bool is_done = try_all(pollination, &all, error);
+    supply_clear(&all);
+    return is_done;
+}
+
 static bool sample_others(Pollination *pollination, double sampling_s, GError **error)
 {
     gint64 sampling_end = deadline_after(sampling_s);
@@ -361,8 +274,8 @@ static bool sample_others(Pollination *pollination, double sampling_s, GError **
         g_auto(Batch) batch = batch_new();
         bool samples_all = g_get_monotonic_time() < sampling_end;
 
-        for (guint i = 0; i < pollination->others->len; i++) {
-            Supply *supply = &g_array_index(pollination->others, Supply, i);
+        for (guint i = 0; i < pollination->supplies->others->len; i++) {
+            Supply *supply = &g_array_index(pollination->supplies->others, Supply, i);
             if ((supply->edges || samples_all) &&
                 !fill_batch(pollination, &batch, supply, sample, error))
                 return false;
@@ -377,16 +290,22 @@ static bool sample_others(Pollination *pollination, double sampling_s, GError **
     return true;
 }
 
-bool pollination_run(Pollination *pollination, CorpusMerge *merge, double time_s,
-                     SourceGains *gains, GError **error)
+bool pollinate(Checker *checker, Supplies *supplies, CorpusMerge *merge, double time_s,
+               SourceGains *gains, GError **error)
 {
-    pollination->merge = merge;
-    pollination->gains = gains;
-    pollination->origins = origins_load(pollination->checker->folder, error);
+    g_autoptr(Origins) origins = origins_load(checker->folder, error);
+    g_autoptr(GString) newly_tried = g_string_new(NULL);
+    Pollination work = {.checker = checker,
+                        .supplies = supplies,
+                        .merge = merge,
+                        .origins = origins,
+                        .gains = gains,
+                        .newly_tried = newly_tried};
     merge->deadline = deadline_after(time_s);
 
-    return pollination->origins && try_failures(pollination, error) &&
-           try_all(pollination, &pollination->twins, error) &&
-           try_all(pollination, &pollination->common, error) &&
-           sample_others(pollination, MAX(SAMPLING_SHARE * time_s, LEAST_SAMPLING_S), error);
+    return origins && try_failures(&work, error) && try_all(&work, &supplies->twins, error) &&
+           try_all(&work, &supplies->common, error) &&
+           try_shifts(&work, MAX(SHIFTING_SHARE * time_s, LEAST_SHIFTING_S), error) &&
+           sample_others(&work, MAX(SAMPLING_SHARE * time_s, LEAST_SAMPLING_S), error) &&
+           save_tried(&work, error);
 }

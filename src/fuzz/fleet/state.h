@@ -80,11 +80,11 @@ typedef struct {
 /* What tells when a target's corpus needs looking after. */
 typedef struct {
     size_t inputs, cut_inputs;
-    double load_s;       /* to run each input once */
-    bool was_partial;    /* its last turn */
-    bool is_tidied;      /* in this call */
-    double adopted_at_s; /* its time of this call when others' inputs were last tried */
-    double finishing_s;  /* spent on running cut inputs to their end */
+    double load_s;      /* to run each input once */
+    bool was_partial;   /* its last turn */
+    bool is_tidied;     /* in this call */
+    double tried_at_s;  /* its time of this call when others' inputs were last tried */
+    double finishing_s; /* spent on running cut inputs to their end */
 } Upkeep;
 
 typedef struct {

@@ -122,7 +122,7 @@ static const Field kept_target_fields[] = {
 static const Field upkeep_fields[] = {
     FIELD(Upkeep, inputs),      FIELD(Upkeep, cut_inputs),
     FIELD(Upkeep, load_s),      FIELD(Upkeep, was_partial),
-    FIELD(Upkeep, is_tidied),   FIELD(Upkeep, adopted_at_s),
+    FIELD(Upkeep, is_tidied),   FIELD(Upkeep, tried_at_s),
     FIELD(Upkeep, finishing_s), FIELDS_END,
 };
 

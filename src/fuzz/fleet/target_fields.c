@@ -19,6 +19,7 @@ static const Field gain_fields[] = {
 static const Field gains_fields[] = {
     FIELD_AS("project", SourceGains, of[SOURCE_PROJECT], .fields = gain_fields),
     FIELD_AS("seeds", SourceGains, of[SOURCE_SEEDS], .fields = gain_fields),
+    FIELD_AS("shifted", SourceGains, of[SOURCE_SHIFTED], .fields = gain_fields),
     FIELD_AS("other_build", SourceGains, of[SOURCE_OTHER_BUILD], .fields = gain_fields),
     FIELD_AS("other_target", SourceGains, of[SOURCE_OTHER_TARGET], .fields = gain_fields),
     FIELD(SourceGains, untried),

@@ -29,8 +29,8 @@ static bool prune(Checker *checker, const CorpusMerge *merge, Survey *survey, Co
     return true;
 }
 
-static bool merge_corpus(Checker *checker, FleetState *state, const Job *job,
-                         Pollination *pollination, GPtrArray *warnings, GError **error)
+static bool merge_corpus(Checker *checker, FleetState *state, const Job *job, Supplies *supplies,
+                         GPtrArray *warnings, GError **error)
 {
     CallTarget *entry = call_target(state, job->target->name);
     CorpusFacts *facts = &kept_target(state, job->target->name)->corpus;
@@ -54,8 +54,8 @@ static bool merge_corpus(Checker *checker, FleetState *state, const Job *job,
 
     if (job->prunes && !prune(checker, merge, &survey, facts, error))
         return false;
-    if (pollination &&
-        !pollination_run(pollination, merge, job->adopting_s, &entry->figures.gains, error))
+    if (supplies &&
+        !pollinate(checker, supplies, merge, job->trying_s, &entry->figures.gains, error))
         return false;
 
     entry->upkeep.load_s =
@@ -63,27 +63,27 @@ static bool merge_corpus(Checker *checker, FleetState *state, const Job *job,
     return true;
 }
 
-static bool prune_and_adopt(Checker *checker, FleetState *state, const Job *job,
-                            GPtrArray *warnings, GError **error)
+static bool prune_and_pollinate(Checker *checker, FleetState *state, const Job *job,
+                                GPtrArray *warnings, GError **error)
 {
     CallTarget *entry = call_target(state, job->target->name);
     CorpusFacts *facts = &kept_target(state, job->target->name)->corpus;
-    g_autoptr(Pollination) pollination = pollination_new(checker, state, job->adopting_s > 0);
-    bool adopts = job->adopting_s > 0 && pollination_has_work(pollination);
+    g_autoptr(Supplies) supplies = supplies_new(checker, state, job->trying_s > 0);
+    bool tries = job->trying_s > 0 && supplies_are_left(supplies);
 
-    if ((adopts || job->prunes) &&
-        !merge_corpus(checker, state, job, adopts ? pollination : NULL, warnings, error))
+    if ((tries || job->prunes) &&
+        !merge_corpus(checker, state, job, tries ? supplies : NULL, warnings, error))
         return false;
 
     /* What could not be done now would fail again at once, so it waits as long as after a success.
      */
-    if (job->adopting_s > 0)
-        entry->upkeep.adopted_at_s = entry->charged_s;
+    if (job->trying_s > 0)
+        entry->upkeep.tried_at_s = entry->charged_s;
     if (job->prunes) {
         facts->pruned_inputs = corpus_count(checker->folder, SHELF_CORPUS);
         facts->unpruned_s = 0;
     }
-    entry->figures.gains.untried = pollination_count_untried(pollination);
+    entry->figures.gains.untried = supplies_count_untried(supplies);
     return true;
 }
 
@@ -100,13 +100,14 @@ bool tidy_corpus(Checker *checker, FleetState *state, const Job *job, GPtrArray 
 {
     Upkeep *upkeep = &call_target(state, job->target->name)->upkeep;
     CorpusFacts *facts = &kept_target(state, job->target->name)->corpus;
-    if (!workplaces_gather(checker->target, checker->folder, error))
+    if (!workplaces_gather(checker->target, checker->folder, error) ||
+        !corpus_fill_if_empty(checker->folder, error))
         return false;
 
     g_autoptr(GPtrArray) before = corpus_list(checker->folder, SHELF_CORPUS);
     if (!upkeep->is_tidied && !slow_set_aside(checker, &facts->limit_s, &upkeep->load_s, error))
         return false;
-    if (!prune_and_adopt(checker, state, job, warnings, error))
+    if (!prune_and_pollinate(checker, state, job, warnings, error))
         return false;
 
     g_autoptr(GPtrArray) after = corpus_list(checker->folder, SHELF_CORPUS);

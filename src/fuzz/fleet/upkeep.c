@@ -31,7 +31,7 @@
 #define TWINS_TIME_SHARE 0.1
 #define OTHERS_PAY_AFTER 30
 #define OTHERS_TIME_SHARE 0.5
-#define SHORTEST_ADOPTING_S 0.5
+#define SHORTEST_TRYING_S 0.5
 /* A merge that takes this many times as long as expected, and this much more, is given up. */
 #define MERGE_PATIENCE 3
 #define MERGE_PATIENCE_S 3.0
@@ -84,7 +84,7 @@ static bool has_twin(const Fleet *fleet, const Target *target)
     return false;
 }
 
-static double first_adopting_s(const Fleet *fleet, const Target *target, const CallTarget *entry)
+static double first_trying_s(const Fleet *fleet, const Target *target, const CallTarget *entry)
 {
     double count = fleet->targets->len;
     double share_s = fleet->budget_s / count;
@@ -93,13 +93,14 @@ static double first_adopting_s(const Fleet *fleet, const Target *target, const C
 
     if ((fleet->offers && fleet->offers->len) || has_twin(fleet, target))
         return entry->upkeep.load_s <= time_s ? time_s : 0;
-    return count > 1 && entry->upkeep.load_s <= fmax(SAMPLING_SHARE * share_s, START_S) ? time_s
-                                                                                        : 0;
+    bool has_samples = count > 1 || entry->age_before_s == 0;
+    return has_samples && entry->upkeep.load_s <= fmax(SAMPLING_SHARE * share_s, START_S) ? time_s
+                                                                                          : 0;
 }
 
-static double later_adopting_s(const Fleet *fleet, const Target *target, const CallTarget *entry)
+static double later_trying_s(const Fleet *fleet, const Target *target, const CallTarget *entry)
 {
-    double since_s = entry->charged_s - entry->upkeep.adopted_at_s;
+    double since_s = entry->charged_s - entry->upkeep.tried_at_s;
     double cost_s = START_S + entry->upkeep.load_s;
     bool is_promising = entry->figures.gains.untried || has_twin(fleet, target);
 
@@ -108,11 +109,11 @@ static double later_adopting_s(const Fleet *fleet, const Target *target, const C
                         : fmax(OTHERS_PAY_AFTER * cost_s, OTHERS_TIME_SHARE * entry->charged_s);
     if (since_s < wait_s || (!is_promising && fleet->targets->len == 1))
         return 0;
-    return fmax(SEEDING_SHARE * since_s, SHORTEST_ADOPTING_S);
+    return fmax(SEEDING_SHARE * since_s, SHORTEST_TRYING_S);
 }
 
 /* Leaves out what there is no room for. */
-static Job tidying(const FleetState *state, const Target *target, double adopting_s, double room_s)
+static Job tidying(const FleetState *state, const Target *target, double trying_s, double room_s)
 {
     const CallTarget *entry = call_target(state, target->name);
     double load_s = START_S + entry->upkeep.load_s;
@@ -120,9 +121,9 @@ static Job tidying(const FleetState *state, const Target *target, double adoptin
     Job job = {.kind = JOB_TIDY, .target = target, .prunes = pruning_s > 0 && pruning_s <= room_s};
 
     job.turn_s = job.prunes ? pruning_s : load_s;
-    job.adopting_s = fmax(fmin(adopting_s, room_s - job.turn_s), 0);
+    job.trying_s = fmax(fmin(trying_s, room_s - job.turn_s), 0);
     job.longest_s = fmin(MERGE_PATIENCE * job.turn_s + MERGE_PATIENCE_S, room_s);
-    job.turn_s = job.prunes || job.adopting_s > 0 ? job.turn_s + job.adopting_s : 0;
+    job.turn_s = job.prunes || job.trying_s > 0 ? job.turn_s + job.trying_s : 0;
 
     if (job.turn_s == 0 && entry->upkeep.is_tidied)
         return (Job){.kind = JOB_NONE};
@@ -145,9 +146,9 @@ Job upkeep_before_turn(const FleetState *state, const Fleet *fleet, const Target
                        double room_s)
 {
     const CallTarget *entry = call_target(state, target->name);
-    double adopting_s = entry->upkeep.is_tidied ? later_adopting_s(fleet, target, entry)
-                                                : first_adopting_s(fleet, target, entry);
-    Job job = tidying(state, target, adopting_s, room_s);
+    double trying_s = entry->upkeep.is_tidied ? later_trying_s(fleet, target, entry)
+                                              : first_trying_s(fleet, target, entry);
+    Job job = tidying(state, target, trying_s, room_s);
     if (job.kind != JOB_NONE)
         return job;
 
