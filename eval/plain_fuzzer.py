@@ -115,8 +115,13 @@ def fuzz_libfuzzer(binary: Path, work: Path, limit_s: float, more: Sequence[str]
 
 def fuzz_aflpp(binary: Path, work: Path, limit_s: float) -> Outcome:
     flags = flags_of(binary)
-    dictionary = ["-x", flags["dict"]] if "dict" in flags else []
-    command = ["afl-fuzz", "-i", "corpus", "-o", "out", "-t", "5000+", *dictionary, "--", str(binary)]
+    options = [word for name, flag in [("dict", "-x"), ("max_len", "-G")] if name in flags for word in (flag, flags[name])]
+    if binary.with_name("afl++.dict").exists():
+        options += ["-x", str(binary.with_name("afl++.dict"))]
+    if binary.with_name("afl_cmplog.txt").exists():
+        options += ["-c", str(binary)]
+    limit_ms = 1000 * min(int(flags["timeout"]), 5)
+    command = ["afl-fuzz", "-i", "corpus", "-o", "out", "-t", f"{limit_ms}+", *options, "--", str(binary)]
 
     cpu_s = run_for(command, binary, work, limit_s)
     if cpu_s < limit_s:
@@ -143,7 +148,8 @@ def count_edges(binary: Path, inputs: list[Path], work: Path) -> tuple[int, int]
         subprocess.run(command, cwd=work, env=environment_of(binary), capture_output=True)
         return len((work / "map").read_text().split()), 0
 
-    command = [str(binary), "-merge=1", "-detect_leaks=0", f"-timeout={JUDGING_TIMEOUT_S}", "merged", "judged"]
+    command = [str(binary), "-merge=1", "-detect_leaks=0", f"-timeout={JUDGING_TIMEOUT_S}",
+               f"-max_len={flags_of(binary).get('max_len', 0)}", "merged", "judged"]
     log = subprocess.run(command, cwd=work, env=environment_of(binary, ":detect_leaks=0"), capture_output=True).stderr
     return int(re.findall(rb"(\d+) new coverage edges", log)[-1]), len(list(merged.iterdir()))
 

@@ -99,14 +99,14 @@ seeds_come_from_a_project() {
     build a '' "$body" afl-clang-fast
     mv fuzzers afl
 
-    # The first has moved, so only the order of the names tells which it is.
-    run -0 vpfuzz fleet libfuzzer -o fleet --budget 0.3s
+    
     run -0 vpfuzz fleet afl libfuzzer -o fleet --budget 2.5s --policy equal --fail-on new
     same "$(columns fleet/fleet.csv target fuzzer bugs)" a,libfuzzer,1 a@afl,aflpp,1
     same "$(bugs function targets)" 'boom ["a","a@afl"]'
     same "$(holding a-long-magic-word fleet/targets/a@afl/corpus)" fleet/targets/a@afl/corpus
 
-    run -0 vpfuzz fleet afl -o fleet --budget 0.3s
+    mv afl elsewhere
+    run -0 vpfuzz fleet elsewhere -o fleet --budget 0.3s
     same "$(columns fleet/fleet.csv target)" a@afl
 }
 
@@ -210,4 +210,26 @@ seeds_come_from_a_project() {
     gate 0
     said "1 input from shifted seeds"
     grep -q 'behind 6 zeroes' fleet/targets/a/origins.csv
+}
+
+@test "AFL++ keeps a seed however often it takes its new edge, and gets what a partial start has found" {
+    seed a plain 'a plain seed'
+    build a 'static void rare(void) { sink++; }' 'if (IS("a-long-magic-word")) sink--; for (size_t i = 0; i < n; i++, d++, n--) if (IS("word")) rare();' afl-clang-fast
+    write five 'wordwordwordwordword and as much again'
+    gate 0 --seeds five
+    same "$(holding wordwordwordwordword fleet/targets/a/corpus)" fleet/targets/a/corpus
+
+    write fleet/targets/a/work/part0/slot0/queue/id:000000 a-long-magic-word
+    gate 0
+    grep -q "dry run with .*$(sha1sum <<<a-long-magic-word | cut -c-40)" fleet/targets/a/fuzzer.log
+}
+
+@test "a seed that crashes only after another is a bug, and is kept for what it reaches alone" {
+    seed a plain plain
+    build a 'static int is_armed;' 'if (IS("first-word")) is_armed = 1; if (IS("second-long-word")) { if (is_armed) boom(); sink++; }'
+    write more/one first-word
+    write more/two second-long-word
+    gate 3 --seeds more
+    same "$(bugs function)" boom
+    grep -q more/two fleet/targets/a/origins.csv
 }

@@ -28,11 +28,11 @@
 static void prepare_child(void *data)
 {
     const Child *child = data;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (child->prepare)
         child->prepare(child->prepare_data);
 
     setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGPIPE, SIG_DFL);
 }
 

@@ -3,6 +3,7 @@
 #include "fuzz/bugs/verdict.h"
 #include "fuzz/fleet/call.h"
 #include "fuzz/fleet/health.h"
+#include "fuzz/fleet/upkeep.h"
 #include "near.h"
 
 #include <math.h>
@@ -294,18 +295,31 @@ static void inputs_are_cut_short_unless_a_timeout_fails_the_call(Fixture *fixtur
     assert_near(next_job(fixture, 0).limit_s, 1);
     fixture->fleet.fail_on = FAIL_ON_TIMEOUT;
     assert_near(next_job(fixture, 0).limit_s, 0);
+}
 
-    charge(fixture, "a", 140);
+static void cut_inputs_run_to_their_end_while_others_fuzz(Fixture *fixture,
+                                                          const void *unused G_GNUC_UNUSED)
+{
+    make_all_ready(fixture);
+    CorpusFacts *facts = &kept_target(fixture->state, "a")->corpus;
     target(fixture, "b")->state = TARGET_FAILED;
     target(fixture, "c")->state = TARGET_FAILED;
-    target(fixture, "a")->upkeep.cut_inputs = 2;
-    g_assert_cmpint(next_job(fixture, 0).kind, ==, JOB_FINISH);
-    target(fixture, "a")->upkeep.finishing_s = 25;
+    charge(fixture, "a", 50);
     g_assert_cmpint(next_job(fixture, 0).kind, ==, JOB_TURN);
 
-    target(fixture, "a")->upkeep.finishing_s = 0;
-    charge(fixture, "a", 10);
-    g_assert_cmpint(next_job(fixture, 0).kind, ==, JOB_NONE);
+    target(fixture, "a")->upkeep.cut_inputs = 2;
+    g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_FINISH);
+    g_assert_cmpint(next_job(fixture, 0).kind, ==, JOB_TURN);
+
+    upkeep_note_time(facts, JOB_FINISH, 25);
+    g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_TURN);
+    upkeep_note_time(facts, JOB_TURN, 300);
+    g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_FINISH);
+
+    /* With the budget spent, one still gets what the call may spend beyond it. */
+    plan_note_stopping(fixture->state, 1);
+    charge(fixture, "a", 100);
+    assert_near(next_job(fixture, 1).turn_s, 20);
 }
 
 static void add_case(const char *name, void (*test)(Fixture *, const void *))
@@ -328,5 +342,6 @@ int main(int argc, char **argv)
     add_case("/plan/slow-corpus", a_slow_corpus_gets_longer_turns_and_then_a_part);
     add_case("/plan/stalled", every_other_turn_of_a_stalled_target_starts_from_a_part);
     add_case("/plan/cutting", inputs_are_cut_short_unless_a_timeout_fails_the_call);
+    add_case("/plan/finishing", cut_inputs_run_to_their_end_while_others_fuzz);
     return g_test_run();
 }

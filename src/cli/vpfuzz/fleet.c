@@ -179,12 +179,11 @@ static bool find_targets(Cli *cli, const Arguments *args, Inputs *inputs, GError
     if (!state)
         return false;
 
-    g_autoptr(GHashTable) earlier = string_map_new(g_free);
+    g_autoptr(GPtrArray) earlier = g_ptr_array_new();
     for (guint i = 0; i < state->targets->len; i++) {
-        const KeptTarget *target = state->targets->pdata[i];
+        KeptTarget *target = state->targets->pdata[i];
         if (target->history->samples->len || *target->build.code)
-            g_hash_table_insert(earlier, g_strdup(target->name),
-                                g_strdup(*target->path ? target->path : target->name));
+            g_ptr_array_add(earlier, target);
     }
 
     inputs->targets = targets_find(cli->operands, earlier, cli->warnings, error);

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "fuzz/fleet/fuzztest.h"
+#include "fuzz/fleet/state.h"
 #include "fuzz/fleet/target_names.h"
 
 #include <string.h>
@@ -45,7 +46,8 @@ static bool add_folder(Search *search, const char *folder, GError **error)
         if (kind || g_hash_table_contains(search->earlier, path_name(path))) {
             add_target(search, path, kind);
             has_target = true;
-        } else if (access(path, X_OK) == 0 || !g_file_test(path, G_FILE_TEST_EXISTS)) {
+        } else if (!target_is_tool(path) &&
+                   (access(path, X_OK) == 0 || !g_file_test(path, G_FILE_TEST_EXISTS))) {
             strings_add(other_programs, path_name(path));
         }
     }
@@ -88,7 +90,7 @@ static int by_name(const void *left, const void *right)
     return strcmp(one->name, other->name);
 }
 
-GPtrArray *targets_find(const GPtrArray *paths, GHashTable *earlier, GPtrArray *warnings,
+GPtrArray *targets_find(const GPtrArray *paths, const GPtrArray *earlier, GPtrArray *warnings,
                         GError **error)
 {
     g_autoptr(GPtrArray) targets = g_ptr_array_new_with_free_func((GDestroyNotify)target_free);
@@ -96,11 +98,10 @@ GPtrArray *targets_find(const GPtrArray *paths, GHashTable *earlier, GPtrArray *
     g_autoptr(GHashTable) files = string_map_new(NULL);
     Search search = {.targets = targets, .found = found, .earlier = files, .warnings = warnings};
 
-    GHashTableIter all;
-    const char *earlier_path;
-    g_hash_table_iter_init(&all, earlier);
-    while (g_hash_table_iter_next(&all, NULL, (void **)&earlier_path))
-        g_hash_table_add(files, g_strdup(path_name(earlier_path)));
+    for (guint i = 0; i < earlier->len; i++) {
+        const KeptTarget *target = earlier->pdata[i];
+        g_hash_table_add(files, g_strdup(*target->path ? path_name(target->path) : target->name));
+    }
 
     for (guint i = 0; i < paths->len; i++)
         if (!add_path(&search, paths->pdata[i], error))
@@ -199,7 +200,7 @@ GPtrArray *targets_find_base(GStrv paths, const GPtrArray *targets, GPtrArray *w
 
     /* What the targets are warned of need not be said of their base again. */
     g_autoptr(GPtrArray) repeated = strings_new();
-    g_autoptr(GHashTable) none = string_map_new(NULL);
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
     g_autoptr(GPtrArray) base = targets_find(named, none, repeated, error);
     if (!base) {
         g_prefix_error(error, "--base ");

@@ -4,9 +4,9 @@
 #include "fuzz/fleet/target.h"
 
 /* A list of Target, sorted by name: these binaries, and the fuzz targets in these folders.
- * `earlier` has the paths of the fleet's targets by their names. A file that was a target once is
+ * `earlier` has the KeptTarget of each that the fleet has had. A file that was a target once is
  * one now, however broken. */
-GPtrArray *targets_find(const GPtrArray *paths, GHashTable *earlier, GPtrArray *warnings,
+GPtrArray *targets_find(const GPtrArray *paths, const GPtrArray *earlier, GPtrArray *warnings,
                         GError **error);
 
 /* The same for the paths of --base, which hold older builds of `targets`. A lone binary stands for

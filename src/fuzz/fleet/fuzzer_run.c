@@ -190,7 +190,7 @@ FuzzerRun *fuzzer_run_start(const Fleet *fleet, const Job *job, GPtrArray *warni
 
     LaunchStyle style = {.slot = job->slot, .limit_s = job->limit_s, .is_partial = part_size > 0};
     g_autoptr(FuzzerRun) run = run_new(fleet, job->target, style, error);
-    if (!run)
+    if (!run || !workplaces_refresh_queue(run->launch->fuzzer, folder, error))
         return NULL;
 
     run->corpus_size = part_size ? part_size : corpus_count(folder, SHELF_CORPUS);

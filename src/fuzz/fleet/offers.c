@@ -26,6 +26,7 @@ static void offer_free(Offer *offer)
     g_free(offer->path);
     g_free(offer->origin);
     g_free(offer->key);
+    g_free(offer->blob);
     g_free(offer);
 }
 
@@ -61,7 +62,7 @@ static bool is_blob(const GString *content, const char *id)
 GString *offer_read(const Offer *offer)
 {
     g_autoptr(GString) content = file_read(offer->path, NULL);
-    if (!content || (offer->is_blob && !is_blob(content, offer->key)))
+    if (!content || (offer->blob && !is_blob(content, offer->blob)))
         return NULL;
 
     g_autofree char *zeroes = g_malloc0(offer->shift + 1);
@@ -119,6 +120,14 @@ static bool is_archive_of_seeds(const char *path)
     return has_name_like(path, patterns);
 }
 
+static Offer *offer_of_file(const char *path, const char *origin, Source source)
+{
+    g_autofree char *facts = g_strdup_printf("%s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT, origin,
+                                             file_size(path), file_written_ns(path));
+    g_autofree char *key = text_digest(facts, strlen(facts));
+    return offer_new(path, origin, key, source);
+}
+
 /* An entry is "MODE ID STAGE\tPATH". Links have other modes, and may lead anywhere. */
 static void add_tracked(Gathering *gathering, const char *project, const char *entry)
 {
@@ -127,8 +136,8 @@ static void add_tracked(Gathering *gathering, const char *project, const char *e
         return;
 
     g_autofree char *path = g_build_filename(project, fields[3], NULL);
-    g_autoptr(Offer) offer = offer_new(path, fields[3], fields[1], SOURCE_PROJECT);
-    offer->is_blob = true;
+    g_autoptr(Offer) offer = offer_of_file(path, fields[3], SOURCE_PROJECT);
+    offer->blob = g_strdup(fields[1]);
     if (file_written_ns(path) < 0)
         return;
 
@@ -143,7 +152,7 @@ static void add_tracked(Gathering *gathering, const char *project, const char *e
 
 static void add_project(Gathering *gathering, const char *project, GPtrArray *warnings)
 {
-    const char *args[] = {"ls-files", "-z", "--stage", "--recurse-submodules", NULL};
+    const char *args[] = {"ls-files", "-z", "--stage", NULL};
     g_autoptr(GError) cause = NULL;
     g_autoptr(GString) entries = git_run(project, args, &cause);
     if (!entries || !entries->len) {
@@ -156,14 +165,6 @@ static void add_project(Gathering *gathering, const char *project, GPtrArray *wa
 
     for (size_t at = 0; at < entries->len; at += strlen(entries->str + at) + 1)
         add_tracked(gathering, project, entries->str + at);
-}
-
-static Offer *offer_of_file(const char *path)
-{
-    g_autofree char *facts = g_strdup_printf("%s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT, path,
-                                             file_size(path), file_written_ns(path));
-    g_autofree char *key = text_digest(facts, strlen(facts));
-    return offer_new(path, path, key, SOURCE_SEEDS);
 }
 
 static bool add_seeds(Gathering *gathering, const char *named, GError **error)
@@ -184,7 +185,7 @@ static bool add_seeds(Gathering *gathering, const char *named, GError **error)
         if (access(path, R_OK) != 0)
             return fail(error, "--seeds %s: %s", path, g_strerror(errno));
 
-        g_autoptr(Offer) offer = offer_of_file(path);
+        g_autoptr(Offer) offer = offer_of_file(path, path, SOURCE_SEEDS);
         bool is_archive = is_folder ? is_archive_of_seeds(path) : has_name_like(path, any_zip);
         if (is_archive && !add_members(gathering, offer, error))
             return false;

@@ -11,7 +11,7 @@ typedef struct {
     Source source;
     gint64 bytes;
     size_t shift; /* so many zeroes go before it */
-    bool is_blob; /* the key is its id in git, which its content must still have */
+    char *blob;   /* its id in git, which its content must still have; or NULL */
 } Offer;
 
 typedef struct {

@@ -56,6 +56,7 @@ typedef struct {
     double reserved_s;
     size_t workers;
     bool is_exclusive; /* one of them needs the corpus to itself */
+    bool is_finishing;
 } Load;
 
 static HeldJob *job_of(const FleetState *state, size_t seat)
@@ -112,6 +113,8 @@ static Load load_of(const Planner *planner, const Target *target, size_t slot)
         load.reserved_s += job->turn_s;
         if (job->kind == JOB_TIDY || job->kind == JOB_TRACE)
             load.is_exclusive = true;
+        if (job->kind == JOB_FINISH)
+            load.is_finishing = true;
     }
     return load;
 }
@@ -376,6 +379,22 @@ static Job next_turn(const Planner *planner)
     return job;
 }
 
+/* A cut input may be a crash, so this comes before any turn but a target's first. */
+static Job next_finishing(const Planner *planner)
+{
+    Job job = {.kind = JOB_NONE};
+
+    for (guint i = 0; job.kind == JOB_NONE && i < planner->fleet->targets->len; i++) {
+        const Target *target = fleet_target(planner->fleet, i);
+        const CallTarget *entry = call_target(planner->state, target->name);
+        Load load = load_of(planner, target, ANY_SLOT);
+        if (can_run(entry->name, planner->state) && entry->charged_s > 0 && !load.is_exclusive &&
+            !load.is_finishing)
+            job = upkeep_finishing(planner->state, target, room_s(planner));
+    }
+    return job;
+}
+
 /* The last worker to leave a target sees to it. */
 static Job last_upkeep(const Planner *planner)
 {
@@ -432,6 +451,8 @@ Job plan_next_job(const FleetState *state, const Fleet *fleet, size_t seat)
     Job job = next_preparation(&planner);
     if (job.kind == JOB_NONE)
         job = next_check(&planner);
+    if (job.kind == JOB_NONE)
+        job = next_finishing(&planner);
     if (job.kind != JOB_NONE)
         return job;
 

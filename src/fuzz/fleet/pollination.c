@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #define MAX_BATCH_INPUTS 500
+#define FEW_FAILURES 3
 #define MAX_BATCH_BYTES ((gint64)64 << 20)
 /* Most targets read other formats. So each is sampled, with twice as many inputs in each round, and
  * after this share of the time only while it brings edges. */
@@ -49,23 +50,23 @@ static bool has_time(const Pollination *pollination)
     return !interrupts_pending() && g_get_monotonic_time() < pollination->merge->deadline;
 }
 
-/* Only a run alone gives a report. */
-static bool run_alone(Pollination *pollination, const Offer *offer, GString *input, GError **error)
+/* Saves the input at which the run fails, if it does. Sets `is_clean`, which may be NULL. */
+static bool run_for_report(Pollination *pollination, const GString *const *inputs, size_t count,
+                           bool *is_clean, GError **error)
 {
     Checker *checker = pollination->checker;
     double timeout_s = checker->options.limit_s;
-    if (checker->max_len)
-        g_string_truncate(input, checker->max_len);
 
     checker->options.limit_s = MIN(pollination->merge->limit_s, timeout_s);
-    g_auto(Rerun) rerun = checker_run(checker, (const GString **)&input, 1);
+    g_auto(Rerun) rerun = checker_run(checker, inputs, count);
     checker->options.limit_s = timeout_s;
 
-    if (!interrupts_pending())
-        note_tried(pollination, offer);
+    if (is_clean)
+        *is_clean = rerun.end == RERUN_CLEAN;
     if (rerun.end == RERUN_TIMED_OUT && pollination->merge->limit_s < timeout_s)
-        return slow_keep_cut(checker->folder, input, error);
-    return checker_save(checker, input, &rerun, REPEAT_YES, error);
+        return slow_keep_cut(checker->folder, inputs[rerun.last], error);
+    return checker_save(checker, inputs[rerun.last], &rerun, rerun.last ? REPEAT_NO : REPEAT_YES,
+                        error);
 }
 
 /* Nearly any file takes a loop a new number of times, so one of unknown use must bring an edge. */
@@ -79,9 +80,13 @@ static bool is_worth_keeping(const Pollination *pollination, const Offer *offer,
     return gain.edges > 0 || (gain.kind == GAIN_SOME && (is_meant_for_it || !counts_edges));
 }
 
-static bool keep(Pollination *pollination, const Offer *offer, const GString *input, Gain gain,
+static bool keep(Pollination *pollination, const Offer *offer, const char *path, Gain gain,
                  GPtrArray *kept, GError **error)
 {
+    g_autoptr(GString) input = file_read(path, error);
+    if (!input)
+        return false;
+
     g_autofree char *name = corpus_name_of(input);
     bool has_added = false;
     if (!corpus_add(pollination->checker->folder, input, &has_added, error))
@@ -126,6 +131,9 @@ static bool fill_batch(Pollination *pollination, Batch *batch, Supply *supply, s
                            supply->taken < supply->offers->len && has_time(pollination);) {
         Offer *offer = supply->offers->pdata[supply->taken++];
         g_autoptr(GString) input = offer_read(offer);
+        if (input && pollination->checker->max_len)
+            g_string_truncate(input, pollination->checker->max_len);
+
         g_autofree char *name = input && input->len ? corpus_name_of(input) : NULL;
         if (!name || corpus_has(pollination->checker->folder, name)) {
             note_tried(pollination, offer);
@@ -148,20 +156,55 @@ static bool fill_batch(Pollination *pollination, Batch *batch, Supply *supply, s
     return true;
 }
 
-static bool settle(Pollination *pollination, const Offer *offer, const char *path, Gain gain,
-                   GPtrArray *kept, GError **error)
+/* A merge gives no report. So the input runs alone, and if that is clean, after those that came
+ * before it in its process. It then gets a merge to itself. */
+static bool settle_failure(Pollination *pollination, const Batch *batch, Gain *gains, guint failed,
+                           GError **error)
 {
-    bool is_kept = is_worth_keeping(pollination, offer, gain);
-    if (gain.kind >= GAIN_NONE)
-        note_tried(pollination, offer);
-    if (!is_kept && gain.kind != GAIN_FAILED)
+    guint first = failed;
+    while (first > 0 && gains[first - 1].kind != GAIN_FAILED &&
+           pollination->checker->invocation->driver != DRIVER_NONE)
+        first--;
+
+    g_autoptr(GPtrArray) inputs = contents_new();
+    g_ptr_array_add(inputs, file_read_or_empty("/", batch->paths->pdata[failed]));
+    bool is_clean = false;
+    if (!run_for_report(pollination, (const GString **)inputs->pdata, 1, &is_clean, error))
+        return false;
+    if (!interrupts_pending())
+        note_tried(pollination, batch->offers->pdata[failed]);
+    if (!is_clean)
         return true;
 
-    g_autoptr(GString) input = file_read(path, error);
-    if (!input)
+    for (guint i = failed; i-- > first;)
+        g_ptr_array_insert(inputs, 0, file_read_or_empty("/", batch->paths->pdata[i]));
+    if (first < failed &&
+        !run_for_report(pollination, (const GString **)inputs->pdata, inputs->len, NULL, error))
         return false;
-    return is_kept ? keep(pollination, offer, input, gain, kept, error)
-                   : run_alone(pollination, offer, input, error);
+
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_ptr_array_add(alone, batch->paths->pdata[failed]);
+    g_autofree Gain *gain = merge_inputs(pollination->merge, alone);
+    gains[failed] = *gain;
+    return true;
+}
+
+/* A few are settled even when the time is up. The others stay untried. */
+static bool settle_failures(Pollination *pollination, const Batch *batch, Gain *gains,
+                            GError **error)
+{
+    size_t settled = 0;
+    for (guint i = 0; i < batch->paths->len; i++)
+        if (gains[i].kind == GAIN_FAILED && (settled++ < FEW_FAILURES || has_time(pollination)) &&
+            !settle_failure(pollination, batch, gains, i, error))
+            return false;
+
+    GPtrArray *strays = pollination->merge->strays;
+    for (guint i = 0; i < strays->len; i++)
+        if (!run_for_report(pollination, (const GString **)&strays->pdata[i], 1, NULL, error))
+            return false;
+    g_ptr_array_set_size(strays, 0);
+    return true;
 }
 
 static bool save_tried(Pollination *pollination, GError **error)
@@ -178,27 +221,34 @@ static bool run_batch(Pollination *pollination, const Batch *batch, GError **err
 {
     g_autofree Gain *gains = merge_inputs(pollination->merge, batch->paths);
     g_autoptr(GPtrArray) kept = strings_new();
+    if (!settle_failures(pollination, batch, gains, error))
+        return false;
 
     for (guint i = 0; i < batch->paths->len; i++) {
+        const Offer *offer = batch->offers->pdata[i];
         ((Supply *)batch->supplies->pdata[i])->edges += gains[i].edges;
-        if (!settle(pollination, batch->offers->pdata[i], batch->paths->pdata[i], gains[i], kept,
-                    error))
+
+        if (is_worth_keeping(pollination, offer, gains[i]) &&
+            !keep(pollination, offer, batch->paths->pdata[i], gains[i], kept, error))
             return false;
-    }
-    for (guint i = 0; i < batch->paths->len; i++)
+        if (gains[i].kind >= GAIN_NONE)
+            note_tried(pollination, offer);
         if (gains[i].kind != GAIN_SOME)
             unlink(batch->paths->pdata[i]);
-
+    }
     return corpus_check_inputs(pollination->checker, kept, error) && save_tried(pollination, error);
 }
 
 static bool try_failures(Pollination *pollination, GError **error)
 {
-    for (guint i = 0; i < pollination->supplies->failures->len && has_time(pollination); i++) {
-        g_autoptr(GString) input = offer_read(pollination->supplies->failures->pdata[i]);
-        if (input &&
-            !run_alone(pollination, pollination->supplies->failures->pdata[i], input, error))
+    const GPtrArray *failures = pollination->supplies->failures;
+
+    for (guint i = 0; i < failures->len && has_time(pollination); i++) {
+        g_autoptr(GString) input = offer_read(failures->pdata[i]);
+        if (input && !run_for_report(pollination, (const GString **)&input, 1, NULL, error))
             return false;
+        if (!interrupts_pending())
+            note_tried(pollination, failures->pdata[i]);
     }
     return save_tried(pollination, error);
 }

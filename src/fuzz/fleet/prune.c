@@ -56,12 +56,25 @@ static GPtrArray *paths_with_gain(const Survey *survey, GainKind kind)
     return paths;
 }
 
+static bool has_all_edges(const CorpusMerge *merge, const CorpusMerge *other)
+{
+    GHashTableIter edges;
+    void *edge;
+
+    g_hash_table_iter_init(&edges, other->edges);
+    while (g_hash_table_iter_next(&edges, &edge, NULL))
+        if (!g_hash_table_contains(merge->edges, edge))
+            return false;
+    return true;
+}
+
 /* In a target that keeps state, an input's edges depend on those before it. So the useful ones run
  * again by themselves, and any other stays that then has an edge to add. */
 static void keep_what_state_hid(const Checker *checker, const CorpusMerge *first, Survey *survey)
 {
     g_autoptr(CorpusMerge) merge =
         corpus_merge_new(first->fuzzer, checker->launch->scratch->path, first->limit_s);
+    merge->max_len = first->max_len;
     merge->deadline = first->deadline;
 
     g_autoptr(GPtrArray) useful = paths_with_gain(survey, GAIN_SOME);
@@ -70,7 +83,7 @@ static void keep_what_state_hid(const Checker *checker, const CorpusMerge *first
         return;
 
     g_free(merge_inputs(merge, useful));
-    if (g_hash_table_size(merge->edges) >= survey->edges)
+    if (has_all_edges(merge, first))
         return;
 
     g_autofree Gain *later = merge_inputs(merge, useless);

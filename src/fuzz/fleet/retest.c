@@ -6,6 +6,9 @@
 #include "crash/likeness.h"
 #include "fuzz/fleet/statement.h"
 
+/* After this time, an input that has crashed in every run is not run again. */
+#define REPEATING_S 5
+
 /* The runs of one testcase, which are made without the lock on the state. */
 typedef struct {
     char *bug_id;
@@ -88,7 +91,9 @@ static bool run_testcase(Checker *checker, const FleetState *state, const Bug *b
         return false;
     }
 
-    while (life_wants_run(testcase, build, &runs->retest)) {
+    double end_s = steady_time_s() + REPEATING_S;
+    while (life_wants_run(testcase, build, &runs->retest) &&
+           (!runs->retest.crashed || steady_time_s() < end_s)) {
         g_auto(Rerun) rerun = checker_run(checker, (const GString **)&input, 1);
         if (interrupts_pending())
             return fail(error, "it was interrupted");

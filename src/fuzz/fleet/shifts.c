@@ -41,7 +41,7 @@ Offer *offer_shifted(const Offer *offer, size_t bytes)
     g_autofree char *origin = g_strdup_printf("%s, behind %zu zeroes", offer->origin, bytes);
     Offer *shifted = offer_new(offer->path, origin, offer->key, SOURCE_SHIFTED);
 
-    shifted->is_blob = offer->is_blob;
+    shifted->blob = g_strdup(offer->blob);
     shifted->shift = bytes;
     return shifted;
 }

@@ -14,6 +14,8 @@
 
 /* A target that sleeps may take this many times its CPU time. */
 #define WALL_FACTOR 4
+/* An input whose run takes this much longer than all the time for it is left as it is. */
+#define FIRST_RUN_S 3
 /* A candidate may take this long, or this many times as long as the original. */
 #define SHORTEST_LIMIT_S 0.5
 #define SLOWER_FACTOR 3
@@ -163,7 +165,10 @@ Shrunk shrink_testcase(Checker *checker, const Fleet *fleet, const Testcase *sta
 
     g_autofree char *path = g_build_filename(fleet->folder, start->input, NULL);
     g_autoptr(GString) input = file_read(path, NULL);
-    if (!input || !gives_the_bug_alone(&shrinker, input) || !shrinker.best.input)
+    checker->options.deadline = deadline_after(limit_s + FIRST_RUN_S);
+    bool gives_the_bug = input && gives_the_bug_alone(&shrinker, input);
+    checker->options.deadline = 0;
+    if (!gives_the_bug || !shrinker.best.input)
         return shrinker.best;
 
     double usual_limit_s = checker->options.limit_s;

@@ -1,6 +1,7 @@
 #include "fuzz/fleet/slow.h"
 
 #include "base/files.h"
+#include "base/process.h"
 #include "base/waiting.h"
 #include "fuzz/fleet/corpus.h"
 #include "fuzz/fleet/timings.h"
@@ -90,7 +91,7 @@ bool slow_keep_cut(const char *folder, const GString *input, GError **error)
 
 /* The input is on the shelf of slow ones too if it was in the corpus. That copy goes where the run
  * shows it to belong. */
-bool slow_finish_cut(Checker *checker, double *limit_s, GError **error)
+bool slow_finish_cut(Checker *checker, double time_s, double *limit_s, GError **error)
 {
     g_autoptr(GPtrArray) waiting = corpus_list(checker->folder, SHELF_CUT);
     if (!waiting->len)
@@ -99,9 +100,15 @@ bool slow_finish_cut(Checker *checker, double *limit_s, GError **error)
     const char *stored = waiting->pdata[g_random_int_range(0, (gint32)waiting->len)];
     g_autoptr(GString) input = file_read_or_empty(checker->folder, stored);
     bool is_slow = true;
+    gint64 deadline = deadline_after(time_s);
+    checker->options.deadline = deadline;
     g_auto(Rerun) rerun = run_twice(checker, input, limit_s, &is_slow);
+    checker->options.deadline = 0;
+
     if (interrupts_pending())
         return fail(error, "it was interrupted");
+    if (rerun.end == RERUN_CUT_SHORT && rerun.last == 0 && g_get_monotonic_time() > deadline)
+        return true;
 
     ArtifactClass class = checker_class_of(&rerun);
     Shelf shelf = is_slow ? SHELF_SLOW : SHELF_CORPUS;

@@ -14,5 +14,6 @@ bool slow_set_aside(Checker *checker, double *limit_s, double *load_s, GError **
 
 /* Keeps an input that was ended early, to be run to its end. `folder` is the target's own. */
 bool slow_keep_cut(const char *folder, const GString *input, GError **error);
-/* Runs one of those under the user's timeout, and saves it if it fails. */
-bool slow_finish_cut(Checker *checker, double *limit_s, GError **error);
+/* Runs one of those under the user's timeout, and saves it if it fails. If it is still running
+ * after `time_s`, it waits on. */
+bool slow_finish_cut(Checker *checker, double time_s, double *limit_s, GError **error);

@@ -38,7 +38,9 @@ typedef struct {
     /* As the last pruning left it, and the time for which it has been fuzzed since. */
     size_t pruned_inputs;
     double pruned_edges, unpruned_s;
-    bool is_traced; /* the functions that it reaches on the present build are known */
+    double
+        finishing_s; /* spent on running cut inputs to their end, and not yet earned by fuzzing */
+    bool is_traced;  /* the functions that it reaches on the present build are known */
 } CorpusFacts;
 
 /* What lasts of a target. */
@@ -80,11 +82,11 @@ typedef struct {
 /* What tells when a target's corpus needs looking after. */
 typedef struct {
     size_t inputs, cut_inputs;
-    double load_s;      /* to run each input once */
-    bool was_partial;   /* its last turn */
-    bool is_tidied;     /* in this call */
-    double tried_at_s;  /* its time of this call when others' inputs were last tried */
-    double finishing_s; /* spent on running cut inputs to their end */
+    double load_s;     /* to run each input once */
+    bool was_partial;  /* its last turn */
+    bool is_tidied;    /* in this call */
+    double tried_at_s; /* its time of this call when others' inputs were last tried */
+
 } Upkeep;
 
 typedef struct {

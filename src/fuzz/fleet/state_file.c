@@ -102,9 +102,13 @@ static const Field build_fields[] = {
 };
 
 static const Field corpus_fields[] = {
-    FIELD(CorpusFacts, limit_s),      FIELD(CorpusFacts, pruned_inputs),
-    FIELD(CorpusFacts, pruned_edges), FIELD(CorpusFacts, unpruned_s),
-    FIELD(CorpusFacts, is_traced),    FIELDS_END,
+    FIELD(CorpusFacts, limit_s),
+    FIELD(CorpusFacts, pruned_inputs),
+    FIELD(CorpusFacts, pruned_edges),
+    FIELD(CorpusFacts, unpruned_s),
+    FIELD(CorpusFacts, finishing_s),
+    FIELD(CorpusFacts, is_traced),
+    FIELDS_END,
 };
 
 static const Field kept_target_fields[] = {
@@ -120,10 +124,13 @@ static const Field kept_target_fields[] = {
 };
 
 static const Field upkeep_fields[] = {
-    FIELD(Upkeep, inputs),      FIELD(Upkeep, cut_inputs),
-    FIELD(Upkeep, load_s),      FIELD(Upkeep, was_partial),
-    FIELD(Upkeep, is_tidied),   FIELD(Upkeep, tried_at_s),
-    FIELD(Upkeep, finishing_s), FIELDS_END,
+    FIELD(Upkeep, inputs),
+    FIELD(Upkeep, cut_inputs),
+    FIELD(Upkeep, load_s),
+    FIELD(Upkeep, was_partial),
+    FIELD(Upkeep, is_tidied),
+    FIELD(Upkeep, tried_at_s),
+    FIELDS_END,
 };
 
 static const Field call_target_fields[] = {

@@ -16,11 +16,16 @@
 #define LDD_LIMIT_S 30
 #define LDD_OUTPUT_BYTES ((size_t)1 << 20)
 
+bool target_is_tool(const char *path)
+{
+    static const char *const tools[] = {"afl-*", "honggfuzz*", "hfuzz-*", "*.so", "*.so.*", NULL};
+    return text_matches_any(path_name(path), tools);
+}
+
 const FuzzerKind *target_kind_of(const char *path)
 {
     /* A fuzzer's own programs hold the same texts by which its targets are recognised. */
-    static const char *const tools[] = {"afl-*", "honggfuzz*", "hfuzz-*", "*.so", "*.so.*", NULL};
-    if (text_matches_any(path_name(path), tools))
+    if (target_is_tool(path))
         return NULL;
 
     g_autofree char *binary = fuzztest_binary(path);

@@ -19,6 +19,8 @@ typedef struct {
     gint64 written_ns; /* of its binary */
 } Target;
 
+/* Is it named like a library, or like one of a fuzzer's own programs? */
+bool target_is_tool(const char *path);
 /* The fuzzer that this binary, or the one behind this script, was built for; or NULL. */
 const FuzzerKind *target_kind_of(const char *path);
 

@@ -1,7 +1,10 @@
 #include "fuzz/fleet/target_names.h"
 
+#include "base/files.h"
 #include "base/text.h"
+#include "fuzz/fleet/state.h"
 
+#include <limits.h>
 #include <string.h>
 
 static GStrv folders_of(const char *path)
@@ -48,70 +51,66 @@ static size_t likeness_of(const char *path, const char *other)
     return same;
 }
 
-static bool may_take(const Target *target, const char *name, const char *earlier_path)
+/* How surely the target is this earlier one; 0 when it is not. After a move, a build is known by
+ * its fuzzer and its sanitizers, and then by the end of its path. */
+static size_t claim_to(const Target *target, const KeptTarget *earlier)
 {
-    const char *label = name + strlen(target->harness);
-    g_auto(GStrv) folders = folders_of(target->path);
+    if (!g_str_equal(path_name(earlier->path), path_name(target->path)) &&
+        !g_str_equal(earlier->name, target->harness))
+        return 0;
+    if (g_str_equal(earlier->path, target->path))
+        return G_MAXSIZE;
 
-    return !*label || g_str_equal(target->path, earlier_path) ||
-           (*label == '@' && g_strv_contains((const char **)folders, label + 1));
+    const char *label = earlier->name + MIN(strlen(target->harness), strlen(earlier->name));
+    g_auto(GStrv) folders = folders_of(target->path);
+    bool is_alike = g_strcmp0(earlier->build.traits, target->build.traits) == 0;
+    bool is_named_so = !*label || g_strv_contains((const char **)folders, label + 1);
+    if (!is_named_so && (!is_alike || file_written_ns(earlier->path) >= 0))
+        return 0;
+    return 1 + likeness_of(target->path, earlier->path) + (is_alike ? PATH_MAX : 0);
 }
 
-/* A fleet and its targets may have moved, so the paths need only end alike. */
-static bool take_likest_name(GPtrArray *unnamed, GHashTable *free_names)
+static bool take_surest_name(GPtrArray *unnamed, GPtrArray *unclaimed)
 {
-    g_autoptr(GPtrArray) names = string_map_keys(free_names);
     Target *best = NULL;
-    const char *best_name = NULL;
-    size_t most = 0;
+    KeptTarget *claimed = NULL;
+    size_t surest = 0;
 
     for (guint i = 0; i < unnamed->len; i++) {
-        Target *target = unnamed->pdata[i];
-        for (guint j = 0; j < names->len; j++) {
-            const char *name = names->pdata[j];
-            const char *path = g_hash_table_lookup(free_names, name);
-            size_t likeness = likeness_of(target->path, path);
-            if (likeness > most && may_take(target, name, path)) {
-                best = target;
-                best_name = name;
-                most = likeness;
+        for (guint j = 0; j < unclaimed->len; j++) {
+            size_t claim = claim_to(unnamed->pdata[i], unclaimed->pdata[j]);
+            if (claim > surest) {
+                best = unnamed->pdata[i];
+                claimed = unclaimed->pdata[j];
+                surest = claim;
             }
         }
     }
     if (!best)
         return false;
 
-    text_set(&best->name, best_name);
-    g_hash_table_remove(free_names, best_name);
+    text_set(&best->name, claimed->name);
+    g_ptr_array_remove(unclaimed, claimed);
     g_ptr_array_remove(unnamed, best);
     return true;
 }
 
-static void name_harness(GPtrArray *builds, GHashTable *earlier)
+static void name_harness(GPtrArray *builds, const GPtrArray *earlier)
 {
     g_autoptr(GPtrArray) unnamed = g_ptr_array_copy(builds, NULL, NULL);
-    g_autoptr(GHashTable) free_names = g_hash_table_new(g_str_hash, g_str_equal);
-    const char *harness = ((Target *)builds->pdata[0])->harness;
-
-    GHashTableIter all;
-    char *name, *path;
-    g_hash_table_iter_init(&all, earlier);
-    while (g_hash_table_iter_next(&all, (void **)&name, (void **)&path))
-        if (g_str_has_prefix(name, harness))
-            g_hash_table_insert(free_names, name, path);
-
-    while (take_likest_name(unnamed, free_names))
+    g_autoptr(GPtrArray) unclaimed = g_ptr_array_copy((GPtrArray *)earlier, NULL, NULL);
+    while (take_surest_name(unnamed, unclaimed))
         continue;
 
     for (guint i = 0; builds->len > 1 && i < unnamed->len; i++) {
         Target *target = unnamed->pdata[i];
         g_autofree char *label = label_of(target, builds);
         g_free(target->name);
-        target->name = g_strconcat(harness, "@", label, NULL);
+        target->name = g_strconcat(target->harness, "@", label, NULL);
     }
 }
 
-void target_names_assign(GPtrArray *targets, GHashTable *earlier)
+void target_names_assign(GPtrArray *targets, const GPtrArray *earlier)
 {
     g_autoptr(GHashTable) by_harness = string_map_new((GDestroyNotify)g_ptr_array_unref);
     for (guint i = 0; i < targets->len; i++) {

@@ -4,5 +4,5 @@
 
 #include "fuzz/fleet/target.h"
 
-/* `earlier` has the path of each of the fleet's targets by its name. */
-void target_names_assign(GPtrArray *targets, GHashTable *earlier);
+/* `earlier` has the KeptTarget of each target that the fleet has had. */
+void target_names_assign(GPtrArray *targets, const GPtrArray *earlier);

@@ -1,6 +1,7 @@
 #include "fuzz/fleet/tidy.h"
 
 #include "base/process.h"
+#include "base/process_tree.h"
 #include "base/text.h"
 #include "base/waiting.h"
 #include "fuzz/fleet/corpus.h"
@@ -8,6 +9,8 @@
 #include "fuzz/fleet/prune.h"
 #include "fuzz/fleet/slow.h"
 #include "fuzz/fleet/workplaces.h"
+
+#include <unistd.h>
 
 /* A build on which the corpus has less of its edges may be broken, and must not decide what is
  * useless. One that stays so is trusted a little more each time. */
@@ -38,17 +41,19 @@ static bool merge_corpus(Checker *checker, FleetState *state, const Job *job, Su
         corpus_merge_new(checker->launch->fuzzer, checker->launch->scratch->path,
                          MIN(facts->limit_s, checker->options.limit_s));
     double start_s = steady_time_s();
+    double cpu_before_s = process_tree_cpu_s(getpid(), true);
 
+    merge->max_len = checker->max_len;
     merge->deadline = deadline_after(job->longest_s);
     g_auto(Survey) survey = survey_corpus(merge, checker->folder);
-    double taken_s = steady_time_s() - start_s;
+    double load_s = (process_tree_cpu_s(getpid(), true) - cpu_before_s) / (double)merge->passes;
     if (!survey.is_whole) {
-        if (taken_s < job->longest_s && !interrupts_pending())
+        if (steady_time_s() - start_s < job->longest_s && !interrupts_pending())
             warning_add(
                 warnings,
                 "%s: its fuzzer's merge failed, so its corpus is not pruned and takes in nothing",
                 job->target->name);
-        entry->upkeep.load_s = MAX(entry->upkeep.load_s, taken_s);
+        entry->upkeep.load_s = MAX(entry->upkeep.load_s, load_s);
         return true;
     }
 
@@ -58,8 +63,11 @@ static bool merge_corpus(Checker *checker, FleetState *state, const Job *job, Su
         !pollinate(checker, supplies, merge, job->trying_s, &entry->figures.gains, error))
         return false;
 
+    /* The time that the stored inputs have just taken includes what they spend waiting. */
+    if (!entry->upkeep.is_tidied)
+        load_s = MAX(load_s, entry->upkeep.load_s);
     entry->upkeep.load_s =
-        taken_s * (double)corpus_count(checker->folder, SHELF_CORPUS) / MAX(survey.stored->len, 1);
+        load_s * (double)corpus_count(checker->folder, SHELF_CORPUS) / MAX(survey.stored->len, 1);
     return true;
 }
 

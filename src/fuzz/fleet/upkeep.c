@@ -36,8 +36,11 @@
 #define MERGE_PATIENCE 3
 #define MERGE_PATIENCE_S 3.0
 
-/* The share of a target's time for running cut inputs to their end. */
+/* The share of a target's time for running cut inputs to their end, and how much may be spent
+ * ahead. */
 #define FINISHING_SHARE 0.05
+#define FINISHING_CREDIT_S 10.0
+#define FINISHING_MARGIN_S 2.0
 
 /* A turn whose start would take more than this share of it, and more than this, starts from a part
  * of the corpus that takes the last share. */
@@ -130,16 +133,27 @@ static Job tidying(const FleetState *state, const Target *target, double trying_
     return job;
 }
 
-/* The first is run whatever that costs, since a hang is a finding. */
-static Job finishing(const FleetState *state, const Target *target, double room_s)
+void upkeep_note_time(CorpusFacts *facts, JobKind kind, double charged_s)
 {
-    const CallTarget *entry = call_target(state, target->name);
-    bool is_due = entry->upkeep.cut_inputs > 0 && entry->charged_s > 0 &&
-                  entry->upkeep.finishing_s <= FINISHING_SHARE * entry->charged_s;
+    if (kind == JOB_FINISH)
+        facts->finishing_s += charged_s;
+    if (kind == JOB_TURN) {
+        facts->finishing_s = fmax(facts->finishing_s - FINISHING_SHARE * charged_s, 0);
+        facts->unpruned_s += charged_s;
+    }
+}
 
-    if (!is_due || target->timeout_s > room_s)
+/* Less time than the timeout can still show a crash. */
+Job upkeep_finishing(const FleetState *state, const Target *target, double room_s)
+{
+    const CorpusFacts *facts = &kept_target(state, target->name)->corpus;
+    double time_s = fmin(target->timeout_s + FINISHING_MARGIN_S, room_s);
+
+    if (!call_target(state, target->name)->upkeep.cut_inputs ||
+        facts->finishing_s > FINISHING_CREDIT_S ||
+        time_s < fmin(FINISHING_CREDIT_S, target->timeout_s))
         return (Job){.kind = JOB_NONE};
-    return (Job){.kind = JOB_FINISH, .target = target, .turn_s = target->timeout_s};
+    return (Job){.kind = JOB_FINISH, .target = target, .turn_s = time_s};
 }
 
 Job upkeep_before_turn(const FleetState *state, const Fleet *fleet, const Target *target,
@@ -155,17 +169,13 @@ Job upkeep_before_turn(const FleetState *state, const Fleet *fleet, const Target
     bool is_traced = kept_target(state, target->name)->corpus.is_traced;
     if (!is_traced && upkeep_start_s(state, target) > HARMLESS_START_S)
         return (Job){.kind = JOB_TRACE, .target = target};
-    return finishing(state, target, room_s);
+    return job;
 }
 
 Job upkeep_after_turns(const FleetState *state, const Target *target, double room_s)
 {
     const CallTarget *entry = call_target(state, target->name);
-    if (entry->state != TARGET_READY || !entry->upkeep.is_tidied)
-        return (Job){.kind = JOB_NONE};
-
-    Job job = finishing(state, target, room_s);
-    return job.kind == JOB_NONE ? tidying(state, target, 0, room_s) : job;
+    return entry->upkeep.is_tidied ? tidying(state, target, 0, room_s) : (Job){.kind = JOB_NONE};
 }
 
 static bool has_stalled(const Trial *history)

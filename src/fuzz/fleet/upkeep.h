@@ -12,6 +12,9 @@ Job upkeep_before_turn(const FleetState *state, const Fleet *fleet, const Target
                        double room_s);
 /* The same once the budget is spent. */
 Job upkeep_after_turns(const FleetState *state, const Target *target, double room_s);
+/* The job that runs one of its cut inputs to its end, if that is due. Others may fuzz meanwhile. */
+Job upkeep_finishing(const FleetState *state, const Target *target, double room_s);
+void upkeep_note_time(CorpusFacts *facts, JobKind kind, double charged_s);
 /* What pruning the target at the end would cost, if that is due; else 0. */
 double upkeep_pruning_s(const FleetState *state, const Target *target);
 

@@ -18,6 +18,7 @@
 #include "fuzz/fleet/slow.h"
 #include "fuzz/fleet/stored_reach.h"
 #include "fuzz/fleet/tidy.h"
+#include "fuzz/fleet/upkeep.h"
 
 #include <math.h>
 #include <string.h>
@@ -75,15 +76,15 @@ static void charge_job(Worker *worker, FleetState *state)
         target->charged_s += charged_s;
         target->figures.cpu_s += cpu_s;
         target->figures.by_reason.s[worker->job.reason] += cpu_s;
-        kept_target(state, target->name)->corpus.unpruned_s += charged_s;
+
     } else if (is_on_top_of_budget(&worker->job, target)) {
         target->figures.check_cpu_s += cpu_s;
     } else {
         target->upkeep_s += cpu_s;
         target->figures.cpu_s += cpu_s;
     }
-    if (worker->job.kind == JOB_FINISH)
-        target->upkeep.finishing_s += charged_s;
+    upkeep_note_time(&kept_target(state, target->name)->corpus, worker->job.kind,
+                     worker->job.kind == JOB_TURN ? charged_s : steady_time_s() - worker->since_s);
     if (worker->job.kind == JOB_SHRINK)
         state->call.shrinking_s += charged_s - worker->job.turn_s;
     if (target->state == TARGET_READY || target->state == TARGET_BLOCKED)
@@ -248,7 +249,7 @@ static bool keep_up(Worker *worker, Checker *checker, FleetState *own, GError **
         return stored_reach_trace(checker, error);
     }
 
-    return slow_finish_cut(checker, &facts->limit_s, error);
+    return slow_finish_cut(checker, job->turn_s, &facts->limit_s, error);
 }
 
 static bool look_after_corpus(Worker *worker, GError **error)

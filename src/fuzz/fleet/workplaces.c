@@ -9,6 +9,15 @@
 
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
+
+/* In the folder of a queue that lacks what a partial start has found. */
+#define STALE_MARK "stale"
+
+static GPtrArray *list_queues(const char *folder)
+{
+    return folder_glob(folder, WORK_FOLDER "/" QUEUE_PREFIX "[0-9]*");
+}
 
 static size_t slot_of(const char *path)
 {
@@ -37,7 +46,7 @@ bool workplaces_gather(const Target *target, const char *folder, GError **error)
 
 bool workplaces_discard_queues(const Target *target, const char *folder, GError **error)
 {
-    g_autoptr(GPtrArray) paths = folder_glob(folder, WORK_FOLDER "/" QUEUE_PREFIX "[0-9]*");
+    g_autoptr(GPtrArray) paths = list_queues(folder);
 
     for (guint i = 0; target->kind->discard_queue && i < paths->len; i++) {
         LaunchStyle style = {.slot = slot_of(paths->pdata[i])};
@@ -87,8 +96,27 @@ bool workplaces_draw_part(const char *folder, size_t slot, double share, double 
     return true;
 }
 
+bool workplaces_refresh_queue(const Fuzzer *fuzzer, const char *folder, GError **error)
+{
+    g_autofree char *mark = g_build_filename(fuzzer->output, STALE_MARK, NULL);
+    if (!fuzzer->kind->discard_queue || file_written_ns(mark) < 0)
+        return true;
+    if (!corpus_collect(fuzzer, folder, error))
+        return false;
+
+    fuzzer->kind->discard_queue(fuzzer);
+    unlink(mark);
+    return true;
+}
+
 void workplaces_remove_part(const char *folder, size_t slot)
 {
+    g_autoptr(GPtrArray) queues = list_queues(folder);
+    for (guint i = 0; i < queues->len; i++) {
+        g_autofree char *mark = g_build_filename(queues->pdata[i], STALE_MARK, NULL);
+        file_overwrite(mark, "", 0, NULL);
+    }
+
     g_autofree char *work =
         launch_work_folder(folder, (LaunchStyle){.slot = slot, .is_partial = true});
     folder_remove(work);

@@ -14,4 +14,7 @@ bool workplaces_discard_queues(const Target *target, const char *folder, GError 
  * less than `longest_s`. `count` is set to their number, and may be 0. */
 bool workplaces_draw_part(const char *folder, size_t slot, double share, double longest_s,
                           size_t *count, GError **error);
+/* Once its finds are in the corpus. Each queue then lacks them, until it is refreshed before its
+ * fuzzer next starts. */
 void workplaces_remove_part(const char *folder, size_t slot);
+bool workplaces_refresh_queue(const Fuzzer *fuzzer, const char *folder, GError **error);

@@ -186,9 +186,11 @@ static GStrv launch(Launch *launch)
 {
     set_launch_environment(launch);
 
-    bool has_timeout = g_hash_table_contains(launch->options, "timeout");
+    /* With a single seed it keeps this limit, and else takes that of the slowest. */
+    bool has_timeout =
+        launch->style.limit_s > 0 || g_hash_table_contains(launch->options, "timeout");
     g_autofree char *timeout =
-        g_strdup_printf("%.0f+", has_timeout ? 1e3 * launch_timeout_s(launch) : USUAL_TIMEOUT_MS);
+        g_strdup_printf("%.0f+", has_timeout ? 1e3 * launch_limit_s(launch) : USUAL_TIMEOUT_MS);
     g_autofree char *instance = g_strdup_printf(QUEUE_PREFIX "%zu", launch->style.slot);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, "afl-fuzz", "-i", launch->corpus, "-o", launch->work, "-S",

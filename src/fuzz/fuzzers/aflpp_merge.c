@@ -1,73 +1,82 @@
-/* afl-showmap writes a file for each input in a folder, as it does for afl-cmin: a line for each
- * edge, and none at all for an input that crashed or hung. */
+/* afl-showmap writes a map for each input in a folder. It runs twice: only with -Z does it tell of
+ * a crash or a hang, by an empty map, but up to 4.07 that leaves out edges with most counts. */
 #include "base/files.h"
 #include "fuzz/fuzzers/merge.h"
 
-#include <string.h>
 #include <unistd.h>
 
-/* It sorts the counts of an edge into the classes 1 to 8. */
-#define COUNT_CLASSES 10
-#define COUNT_DIGITS 3
+#define COUNT_CLASSES 8
 
-static int run_showmap(const CorpusMerge *merge, const char *inputs, const char *maps)
+/* Returns the folder of the maps. */
+static char *run_showmap(const CorpusMerge *merge, const char *inputs, const char *mode)
 {
     const Fuzzer *fuzzer = merge->fuzzer;
+    char *maps = g_strconcat(merge->scratch, "/maps", mode, NULL);
     g_autofree char *folder = g_path_get_dirname(fuzzer->words[0]);
     g_autofree char *beside = g_build_filename(folder, "afl-showmap", NULL);
     g_autofree char *limit_ms = g_strdup_printf("%.0f", 1e3 * merge->limit_s);
 
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, access(beside, X_OK) == 0 ? beside : "afl-showmap", "-Z", "-t",
+    g_strv_builder_add_many(words, access(beside, X_OK) == 0 ? beside : "afl-showmap", mode, "-t",
                             limit_ms, "-i", inputs, "-o", maps, "--", NULL);
     g_strv_builder_addv(words, (const char **)fuzzer_target_words(fuzzer));
-
     g_auto(GStrv) argv = g_strv_builder_end(words);
-    return merge_run(merge, argv, fuzzer->environment);
-}
 
-/* Older versions write the class and then the edge. Newer ones write the edge and then the class,
- * in three digits. */
-static bool has_edge_first(GStrv lines)
-{
-    for (char **line = lines; *line && **line; line++) {
-        size_t length = strlen(*line);
-        if (length <= COUNT_DIGITS || strncmp(*line + length - COUNT_DIGITS, "00", 2) != 0)
-            return false;
+    /* The last map of a run that was cut off may be of an input that had not ended. */
+    if (merge_run(merge, argv, fuzzer->environment) < 0) {
+        g_autoptr(GPtrArray) written = folder_glob(maps, "*");
+        if (written->len)
+            unlink(written->pdata[written->len - 1]);
     }
-    return true;
+    return maps;
 }
 
+/* As afl-fuzz sorts them. */
+static guint class_of(guint64 count)
+{
+    static const guint64 least[COUNT_CLASSES] = {1, 2, 3, 4, 8, 16, 32, 128};
+    guint class = 0;
+
+    while (class + 1 < COUNT_CLASSES && count >= least[class + 1])
+        class ++;
+    return class;
+}
+
+/* Each line is "EDGE:COUNT". */
 static void read_map(CorpusMerge *merge, const GString *map, Gain *gain)
 {
-    g_auto(GStrv) lines = g_strsplit(map->str, "\n", -1);
-    bool is_edge_first = has_edge_first(lines);
-    gain->kind = map->len ? GAIN_NONE : GAIN_FAILED;
+    gain->kind = GAIN_NONE;
 
-    for (char **line = lines; *line && **line; line++) {
-        char *count_class = is_edge_first ? *line + strlen(*line) - 1 : *line;
-        guint64 edge = is_edge_first ? g_ascii_strtoull(*line, NULL, 10) / 1000
-                                     : g_ascii_strtoull(*line + 1, NULL, 10);
+    for (char *rest = map->str;;) {
+        guint edge = (guint)g_ascii_strtoull(rest, &rest, 10);
+        if (*rest != ':')
+            return;
 
-        merge_note_edge(merge, gain, (guint)edge);
-        merge_note_feature(merge, gain, edge * COUNT_CLASSES + g_ascii_digit_value(*count_class));
+        merge_note_edge(merge, gain, edge);
+        merge_note_feature(merge, gain,
+                           edge * COUNT_CLASSES + class_of(g_ascii_strtoull(rest + 1, &rest, 10)));
     }
 }
 
 void aflpp_merge(CorpusMerge *merge, const GPtrArray *paths, Gain *gains)
 {
     g_autofree char *inputs = merge_copy_inputs(merge, "inputs", paths);
-    g_autofree char *maps = g_build_filename(merge->scratch, "maps", NULL);
     if (!inputs)
         return;
 
-    /* The last map of a run that was cut off may be of an input that had not ended. */
-    if (run_showmap(merge, inputs, maps) < 0) {
-        g_autoptr(GPtrArray) written = folder_glob(maps, "*");
-        if (written->len)
-            unlink(written->pdata[written->len - 1]);
+    merge->passes = 2;
+    g_autofree char *outcomes = run_showmap(merge, inputs, "-Ze");
+    for (guint i = 0; i < paths->len; i++) {
+        g_autofree char *input = merge_numbered_path(inputs, i);
+        g_autofree char *outcome = merge_numbered_path(outcomes, i);
+        if (file_size(outcome) > 0)
+            continue;
+
+        gains[i].kind = file_written_ns(outcome) >= 0 ? GAIN_FAILED : GAIN_UNTRIED;
+        unlink(input);
     }
 
+    g_autofree char *maps = run_showmap(merge, inputs, "-qr");
     for (guint i = 0; i < paths->len; i++) {
         g_autofree char *path = merge_numbered_path(maps, i);
         g_autoptr(GString) map = file_read(path, NULL);

@@ -35,9 +35,12 @@ static GHashTable *digests_in(const char *folder)
 
 /* It tries the start of each input too, at every power of two, and may keep only that. Takes what
  * this input accounts for out of `left`. */
-static bool claim(GHashTable *left, const char *path)
+static bool claim(const CorpusMerge *merge, GHashTable *left, const char *path)
 {
     g_autoptr(GString) input = file_read(path, NULL);
+    if (input && merge->max_len)
+        g_string_truncate(input, merge->max_len);
+
     bool has_any = false;
 
     for (size_t length = 1; input && length / 2 < input->len; length *= 2) {
@@ -60,13 +63,17 @@ void honggfuzz_merge(CorpusMerge *merge, const GPtrArray *paths, Gain *gains)
 
     g_autoptr(GHashTable) left = digests_in(inputs);
     for (guint i = 0; i < merge->useful->len; i++)
-        claim(left, merge->useful->pdata[i]);
+        claim(merge, left, merge->useful->pdata[i]);
     for (guint i = 0; i < paths->len; i++)
-        gains[i].kind = claim(left, paths->pdata[i]) ? GAIN_SOME : GAIN_NONE;
+        gains[i].kind = claim(merge, left, paths->pdata[i]) ? GAIN_SOME : GAIN_NONE;
 
-    /* It drops an input that crashes too, and does not say which that was. */
-    g_autoptr(GPtrArray) crashes = folder_glob(merge->scratch, "SIG*");
-    for (guint i = 0; (crashes->len || g_hash_table_size(left)) && i < paths->len; i++)
+    /* What is left over stands for some input, so none is known to be useless. */
+    for (guint i = 0; g_hash_table_size(left) && i < paths->len; i++)
         if (gains[i].kind == GAIN_NONE)
-            gains[i].kind = GAIN_FAILED;
+            gains[i].kind = GAIN_UNTRIED;
+
+    g_autoptr(GPtrArray) crashes = folder_glob(merge->scratch, "SIG*");
+    for (guint i = 0; i < crashes->len; i++)
+        g_ptr_array_add(merge->strays,
+                        file_read_or_empty(merge->scratch, path_name(crashes->pdata[i])));
 }

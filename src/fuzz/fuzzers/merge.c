@@ -5,6 +5,7 @@
 #include "base/waiting.h"
 
 #include <signal.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #define LOOK_EVERY_S 0.05
@@ -20,6 +21,8 @@ CorpusMerge *corpus_merge_new(const Fuzzer *fuzzer, const char *scratch, double 
                            .deadline = G_MAXINT64,
                            .features = g_hash_table_new(NULL, NULL),
                            .edges = g_hash_table_new(NULL, NULL),
+                           .strays = contents_new(),
+                           .passes = 1,
                            .useful = strings_new()};
     g_mkdtemp(merge->scratch);
     return merge;
@@ -34,6 +37,7 @@ void corpus_merge_free(CorpusMerge *merge)
     g_free(merge->scratch);
     g_hash_table_unref(merge->features);
     g_hash_table_unref(merge->edges);
+    g_ptr_array_unref(merge->strays);
     g_ptr_array_unref(merge->useful);
     g_free(merge);
 }
@@ -73,15 +77,18 @@ void merge_note_edge(CorpusMerge *merge, Gain *gain, guint edge)
     }
 }
 
-static void hide_messages(void *data G_GNUC_UNUSED)
+/* afl-showmap must end its fork server, which is in a session of its own. */
+static void prepare_tool(void *data G_GNUC_UNUSED)
 {
     dup2(STDOUT_FILENO, STDERR_FILENO);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
 int merge_run(const CorpusMerge *merge, GStrv argv, GStrv environment)
 {
-    Child child = {.prepare = hide_messages};
-    if (!child_start(&child, (const char **)argv, merge->fuzzer->folder, environment, NULL))
+    Child child = {.prepare = prepare_tool};
+    if (must_end(merge) ||
+        !child_start(&child, (const char **)argv, merge->fuzzer->folder, environment, NULL))
         return -1;
 
     g_autoptr(GString) ignored = g_string_new(NULL);
@@ -109,6 +116,8 @@ char *merge_copy_inputs(const CorpusMerge *merge, const char *name, const GPtrAr
     for (guint i = 0; i < paths->len; i++) {
         g_autofree char *copy = merge_numbered_path(folder, i);
         g_autoptr(GString) input = file_read(paths->pdata[i], NULL);
+        if (input && merge->max_len)
+            g_string_truncate(input, merge->max_len);
         if (input && !file_overwrite(copy, input->str, input->len, NULL))
             return NULL;
     }

@@ -20,10 +20,14 @@ struct CorpusMerge {
     const Fuzzer *fuzzer;
     char *scratch;
     double limit_s;  /* for one input */
+    size_t max_len;  /* at which the fuzzer cuts inputs off; 0 for none */
     gint64 deadline; /* after it, or after an interrupt, inputs stay untried */
 
     GHashTable *features, *edges; /* sets of numbers, which honggfuzz leaves empty */
-    GPtrArray *useful;            /* the paths of those that have added something */
+    GPtrArray *strays; /* GString: inputs that have crashed, where it does not tell which of ours
+                          they are */
+    size_t passes;     /* how often it runs each input */
+    GPtrArray *useful; /* the paths of those that have added something */
 };
 
 /* Keeps its files in a new folder below `scratch`. */
