@@ -224,6 +224,8 @@ load fleet
     build a '' 'if (n > 1 && *d == 88 && access("was-slow", F_OK)) { sleep(2); fclose(fopen("was-slow", "w")); }' afl-clang-fast
     gate 0 --fail-on timeout --budget 1s
     grep -q 'Loaded 1 extra\|total of 1 extras' fleet/targets/a/fuzzer.log
+    # Without options of ours, AFL++ would give LSan the slow unwinder.
+    grep -q LSAN_OPTIONS= fleet/targets/a/instances/*.fuzzer
 
     SANITIZERS=memory,fuzzer build a '' 'if (n > 1 && d[1] == 88) sink++;' afl-clang-fast
     gate 0

@@ -46,7 +46,8 @@ static bool merge_corpus(Checker *checker, FleetState *state, const Job *job, Su
     merge->max_len = checker->max_len;
     merge->deadline = deadline_after(job->longest_s);
     g_auto(Survey) survey = survey_corpus(merge, checker->folder);
-    double load_s = (process_tree_cpu_s(getpid(), true) - cpu_before_s) / (double)merge->passes;
+    double load_s =
+        (process_tree_cpu_s(getpid(), true) - cpu_before_s) / job->target->kind->runs_to_merge;
     if (!survey.is_whole) {
         if (steady_time_s() - start_s < job->longest_s && !interrupts_pending())
             warning_add(

@@ -12,7 +12,7 @@
 #define START_S 0.2
 
 /* A corpus is pruned when it has grown by the first factor, and has been fuzzed for so many times
- * what that costs. After its first call, the second factor is enough. */
+ * what that and a new start cost. After its first call, the second factor is enough. */
 #define PRUNING_GROWTH 1.2
 #define PRUNING_PAYS_AFTER 20
 #define URGENT_GROWTH 1.35
@@ -67,14 +67,20 @@ double upkeep_start_s(const FleetState *state, const Target *target)
     return START_S + target->kind->runs_to_load * call_target(state, target->name)->upkeep.load_s;
 }
 
+static double merging_s(const CallTarget *entry, const Target *target)
+{
+    return target->kind->runs_to_merge * entry->upkeep.load_s;
+}
+
 double upkeep_pruning_s(const FleetState *state, const Target *target)
 {
     const CallTarget *entry = call_target(state, target->name);
     const CorpusFacts *facts = &kept_target(state, target->name)->corpus;
     double growth = (double)entry->upkeep.inputs / (double)MAX(facts->pruned_inputs, 1);
-    double cost_s = START_S + PASSES_TO_PRUNE * entry->upkeep.load_s;
+    double cost_s = START_S + PASSES_TO_PRUNE * merging_s(entry, target);
 
-    bool pays = growth > PRUNING_GROWTH && facts->unpruned_s >= PRUNING_PAYS_AFTER * cost_s;
+    bool pays = growth > PRUNING_GROWTH &&
+                facts->unpruned_s >= PRUNING_PAYS_AFTER * (cost_s + upkeep_start_s(state, target));
     bool is_urgent = growth > URGENT_GROWTH && entry->age_before_s > 0;
     return entry->state == TARGET_READY && (pays || is_urgent) ? cost_s : 0;
 }
@@ -101,10 +107,11 @@ static double first_trying_s(const Fleet *fleet, const Target *target, const Cal
                                                                                           : 0;
 }
 
-static double later_trying_s(const Fleet *fleet, const Target *target, const CallTarget *entry)
+static double later_trying_s(const FleetState *state, const Fleet *fleet, const Target *target)
 {
+    const CallTarget *entry = call_target(state, target->name);
     double since_s = entry->charged_s - entry->upkeep.tried_at_s;
-    double cost_s = START_S + entry->upkeep.load_s;
+    double cost_s = merging_s(entry, target) + upkeep_start_s(state, target);
     bool is_promising = entry->figures.gains.untried || has_twin(fleet, target);
 
     double wait_s = is_promising
@@ -119,7 +126,7 @@ static double later_trying_s(const Fleet *fleet, const Target *target, const Cal
 static Job tidying(const FleetState *state, const Target *target, double trying_s, double room_s)
 {
     const CallTarget *entry = call_target(state, target->name);
-    double load_s = START_S + entry->upkeep.load_s;
+    double load_s = START_S + merging_s(entry, target);
     double pruning_s = upkeep_pruning_s(state, target);
     Job job = {.kind = JOB_TIDY, .target = target, .prunes = pruning_s > 0 && pruning_s <= room_s};
 
@@ -160,7 +167,7 @@ Job upkeep_before_turn(const FleetState *state, const Fleet *fleet, const Target
                        double room_s)
 {
     const CallTarget *entry = call_target(state, target->name);
-    double trying_s = entry->upkeep.is_tidied ? later_trying_s(fleet, target, entry)
+    double trying_s = entry->upkeep.is_tidied ? later_trying_s(state, fleet, target)
                                               : first_trying_s(fleet, target, entry);
     Job job = tidying(state, target, trying_s, room_s);
     if (job.kind != JOB_NONE)

@@ -164,6 +164,12 @@ static void set_launch_environment(Launch *launch)
     g_autofree char *hang_ms = g_strdup_printf("%.0f", 1e3 * launch_limit_s(launch));
     environment = g_environ_setenv(environment, "AFL_HANG_TMOUT", hang_ms, false);
 
+    /* Where LSan has no options it turns on the slow unwinder, which makes each run ten times as
+     * long. Nobody reads the reports of its runs. */
+    environment = g_environ_setenv(environment, "LSAN_OPTIONS", "", false);
+    if (launch->style.is_for_fuzzing)
+        environment = sanitizers_add_options(environment, "malloc_context_size=2");
+
     /* It sees only signals, and refuses to start unless the sanitizers are told so. */
     environment = sanitizers_add_options(environment, "abort_on_error=1:symbolize=0");
     if (g_environ_getenv(environment, "MSAN_OPTIONS"))
@@ -480,6 +486,7 @@ const FuzzerKind aflpp_kind = {
     .launch = launch,
     .merge = aflpp_merge,
     .runs_to_load = 4,
+    .runs_to_merge = 2,
     .minimizer = minimizer,
     .discard_queue = discard_queue,
     .recognise = recognise,

@@ -64,7 +64,6 @@ void aflpp_merge(CorpusMerge *merge, const GPtrArray *paths, Gain *gains)
     if (!inputs)
         return;
 
-    merge->passes = 2;
     g_autofree char *outcomes = run_showmap(merge, inputs, "-Ze");
     for (guint i = 0; i < paths->len; i++) {
         g_autofree char *input = merge_numbered_path(inputs, i);

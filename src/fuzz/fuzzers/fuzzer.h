@@ -91,7 +91,8 @@ typedef struct {
     GStrv (*minimizer)(const Fuzzer *fuzzer, const char *from, const char *to);
     /* Sets a gain for each path; see merge.h. */
     void (*merge)(CorpusMerge *merge, const GPtrArray *paths, Gain *gains);
-    double runs_to_load; /* how often it runs each input of its corpus as it starts */
+    /* How often it runs each input: as it starts, and in a merge. */
+    double runs_to_load, runs_to_merge;
     bool starts_with_empty_input;
     bool ends_at_artifact; /* and so must be started again */
     bool finds_leaks;

@@ -342,6 +342,7 @@ const FuzzerKind honggfuzz_kind = {
     .launch = launch,
     .merge = honggfuzz_merge,
     .runs_to_load = 4,
+    .runs_to_merge = 4,
     .recognise = recognise,
     .complete_command = complete_command,
     .list_artifacts = list_artifacts,

@@ -405,6 +405,7 @@ const FuzzerKind libfuzzer_kind = {
     .launch = launch,
     .merge = libfuzzer_merge,
     .runs_to_load = 1,
+    .runs_to_merge = 1,
     .minimizer = minimizer,
     .starts_with_empty_input = true,
     .ends_at_artifact = true,

@@ -22,7 +22,7 @@ CorpusMerge *corpus_merge_new(const Fuzzer *fuzzer, const char *scratch, double 
                            .features = g_hash_table_new(NULL, NULL),
                            .edges = g_hash_table_new(NULL, NULL),
                            .strays = contents_new(),
-                           .passes = 1,
+
                            .useful = strings_new()};
     g_mkdtemp(merge->scratch);
     return merge;

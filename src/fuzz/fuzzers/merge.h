@@ -26,7 +26,7 @@ struct CorpusMerge {
     GHashTable *features, *edges; /* sets of numbers, which honggfuzz leaves empty */
     GPtrArray *strays; /* GString: inputs that have crashed, where it does not tell which of ours
                           they are */
-    size_t passes;     /* how often it runs each input */
+
     GPtrArray *useful; /* the paths of those that have added something */
 };
 
