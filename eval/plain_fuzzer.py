@@ -87,7 +87,7 @@ def run_for(command: list[str], binary: Path, work: Path, limit_s: float) -> flo
         pid, status, usage = os.wait4(child.pid, os.WNOHANG)
         if pid:
             child.returncode = status
-            return max(cpu_s, usage.ru_utime + usage.ru_stime)
+            return max(cpu_s, float(usage.ru_utime + usage.ru_stime))
 
         cpu_s = tree_cpu_s(child.pid)
         if cpu_s >= limit_s:
@@ -131,7 +131,7 @@ def fuzz_aflpp(binary: Path, work: Path, limit_s: float) -> Outcome:
 
 def fuzz(binary: Path, work: Path, limit_s: float) -> Outcome:
     copy_seeds(binary, work / "corpus")
-    return (fuzz_aflpp if is_aflpp(binary) else fuzz_libfuzzer)(binary, work, limit_s)
+    return fuzz_aflpp(binary, work, limit_s) if is_aflpp(binary) else fuzz_libfuzzer(binary, work, limit_s)
 
 
 def count_edges(binary: Path, inputs: list[Path], work: Path) -> tuple[int, int]:

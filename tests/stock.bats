@@ -152,6 +152,7 @@ untraceable() {
 @test "import: a copied corpus has coverage but no timeline, and a stripped target has edges" {
     stock clang -g -fsanitize=address,fuzzer
     write "seeds/crash-$(printf '%040d' 0)" X
+    touch seeds/*
     run -0 vpfuzz import seeds -o c -- ./toy @@
     said "give no timeline"
     same "$(field bugs) $(wc -l <c/coverage.jsonl) $(reached)" "1 1 LLVMFuzzerTestOneInput boom deep shallow"
