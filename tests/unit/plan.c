@@ -311,10 +311,16 @@ static void cut_inputs_run_to_their_end_while_others_fuzz(Fixture *fixture,
     g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_FINISH);
     g_assert_cmpint(next_job(fixture, 0).kind, ==, JOB_TURN);
 
+    fixture->state->call.finishing_s = 0;
     upkeep_note_time(facts, JOB_FINISH, 25);
     g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_TURN);
     upkeep_note_time(facts, JOB_TURN, 300);
     g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_FINISH);
+
+    /* One hang is all that a short call can afford, on whichever target. */
+    *facts = (CorpusFacts){0};
+    g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_TURN);
+    fixture->state->call.finishing_s = 0;
 
     /* With the budget spent, one still gets what the call may spend beyond it. */
     plan_note_stopping(fixture->state, 1);

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ library's own name */
 char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
 
 /* elfutils' standard search would also ask debug servers over the network. */

@@ -73,6 +73,7 @@ static void wait_for_end(Process *process, Child *child, InputWatch *watch)
     const RerunOptions *options = process->options;
     gint64 deadline = deadline_after(options->start_s + options->limit_s);
 
+    gint64 cut_off = options->deadline ? options->deadline : G_MAXINT64;
     double looked_s = steady_time_s();
 
     for (;;) {
@@ -81,6 +82,8 @@ static void wait_for_end(Process *process, Child *child, InputWatch *watch)
         size_t begun = input_watch_begun(watch);
         if (begun > process->begun)
             deadline = deadline_after(options->limit_s);
+        if (begun > MAX(process->begun, 1) && options->later_s > 0)
+            cut_off = MIN(cut_off, deadline_after(options->later_s));
         if (process->seconds && process->begun)
             process->seconds[process->begun - 1] += steady_time_s() - looked_s;
         looked_s = steady_time_s();
@@ -89,9 +92,8 @@ static void wait_for_end(Process *process, Child *child, InputWatch *watch)
         if (has_ended)
             return;
 
-        process->was_interrupted =
-            (options->ends_at_interrupt && interrupts_pending()) ||
-            (options->deadline && g_get_monotonic_time() > options->deadline);
+        process->was_interrupted = (options->ends_at_interrupt && interrupts_pending()) ||
+                                   g_get_monotonic_time() > cut_off;
         process->has_timed_out = g_get_monotonic_time() > deadline;
         if (process->was_interrupted || process->has_timed_out)
             return;

@@ -23,6 +23,7 @@ typedef struct {
     double start_s;      /* what it may take beyond that to come to the first */
     bool is_known_to_start;
     bool ends_at_interrupt;
+    double later_s;  /* after which an input other than the first cuts it short; 0 for never */
     gint64 deadline; /* that cuts it short too; 0 for none */
     /* Unless NULL, gets the time that each input took. That of a fast one may go to a neighbour. */
     double *seconds;

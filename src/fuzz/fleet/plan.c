@@ -83,6 +83,8 @@ void plan_assign(FleetState *state, size_t seat, const Job *job)
     held->turn_s = job->kind == JOB_SHRINK ? 0 : job->turn_s;
     g_ptr_array_add(state->call.jobs, held);
 
+    if (job->kind == JOB_FINISH)
+        state->call.finishing_s += job->turn_s;
     if (job->kind == JOB_SHRINK) {
         ((Bug *)state->store->bugs->pdata[job->bug])->is_shrinking_tried = true;
         state->call.shrinking_s += job->turn_s;

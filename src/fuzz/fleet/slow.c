@@ -30,8 +30,10 @@ static Rerun run_twice(Checker *checker, const GString *input, double *limit_s, 
     size_t runs = checker->invocation->driver == DRIVER_NONE ? 1 : G_N_ELEMENTS(twice);
 
     checker->options.seconds = seconds;
+    checker->options.later_s = *limit_s;
     Rerun rerun = checker_run(checker, twice, runs);
     checker->options.seconds = NULL;
+    checker->options.later_s = 0;
 
     *is_slow = rerun.end != RERUN_CLEAN || seconds[runs - 1] > *limit_s;
     if (!*is_slow && seconds[0] > *limit_s)

@@ -144,6 +144,7 @@ typedef struct {
     bool is_reported;
     double budget_s;
     double shrinking_s; /* spent on that, or reserved for it */
+    double finishing_s; /* the same for running cut inputs to their end */
     char *policy;
     char *commit, *last_commit; /* of the project, in this call and in the one before */
     GPtrArray *targets;         /* CallTarget */

@@ -169,6 +169,7 @@ static const Field call_fields[] = {
     FIELD(Call, is_reported),
     FIELD(Call, budget_s),
     FIELD(Call, shrinking_s),
+    FIELD(Call, finishing_s),
     FIELD(Call, policy),
     FIELD(Call, commit),
     FIELD(Call, last_commit),

@@ -1,6 +1,7 @@
 #include "fuzz/fleet/upkeep.h"
 
 #include "fuzz/bugs/verdict.h"
+#include "fuzz/fleet/call.h"
 #include "fuzz/fleet/history.h"
 
 #include <math.h>
@@ -36,8 +37,8 @@
 #define MERGE_PATIENCE 3
 #define MERGE_PATIENCE_S 3.0
 
-/* The share of a target's time for running cut inputs to their end, and how much may be spent
- * ahead. */
+/* The share of a target's time, and of the call's, for running cut inputs to their end, and how
+ * much may be spent ahead. */
 #define FINISHING_SHARE 0.05
 #define FINISHING_CREDIT_S 10.0
 #define FINISHING_MARGIN_S 2.0
@@ -156,8 +157,10 @@ Job upkeep_finishing(const FleetState *state, const Target *target, double room_
     const CorpusFacts *facts = &kept_target(state, target->name)->corpus;
     double time_s = fmin(target->timeout_s + FINISHING_MARGIN_S, room_s);
 
-    if (!call_target(state, target->name)->upkeep.cut_inputs ||
-        facts->finishing_s > FINISHING_CREDIT_S ||
+    double ahead_s = fmax(facts->finishing_s,
+                          state->call.finishing_s - FINISHING_SHARE * call_spent_s(&state->call));
+
+    if (!call_target(state, target->name)->upkeep.cut_inputs || ahead_s > FINISHING_CREDIT_S ||
         time_s < fmin(FINISHING_CREDIT_S, target->timeout_s))
         return (Job){.kind = JOB_NONE};
     return (Job){.kind = JOB_FINISH, .target = target, .turn_s = time_s};

@@ -85,6 +85,8 @@ static void charge_job(Worker *worker, FleetState *state)
     }
     upkeep_note_time(&kept_target(state, target->name)->corpus, worker->job.kind,
                      worker->job.kind == JOB_TURN ? charged_s : steady_time_s() - worker->since_s);
+    if (worker->job.kind == JOB_FINISH)
+        state->call.finishing_s += charged_s - worker->job.turn_s;
     if (worker->job.kind == JOB_SHRINK)
         state->call.shrinking_s += charged_s - worker->job.turn_s;
     if (target->state == TARGET_READY || target->state == TARGET_BLOCKED)

@@ -27,12 +27,10 @@ typedef struct Module {
     uint64_t flags[];
 } Module;
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the compiler's and sanitizers' own names */
 void __vpfuzz_register(Module *module, const ModuleHeader *header, void *library);
 void __vpfuzz_input_done(void);
 void __asan_on_error(void);
 int __cxa_atexit(void (*handler)(void *), void *argument, void *library);
-/* NOLINTEND(bugprone-reserved-identifier) */
 
 __attribute__((section(RUNTIME_SECTION))) static const volatile uint64_t magic = LAYOUT_MAGIC;
 static MapHeader *map;
