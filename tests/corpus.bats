@@ -134,7 +134,6 @@ seeds_come_from_a_project() {
 @test "a build that reads nothing does not prune what other builds need" {
     build a '' "$BUSY"
     gate 0
-    gate 0
     local before
     before=$(ls fleet/targets/a/corpus)
     for i in $(seq 300); do write "fleet/targets/a/corpus/$(sha1sum <<<"$i" | cut -c-40)" "$i"; done

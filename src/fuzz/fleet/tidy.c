@@ -17,19 +17,30 @@
 #define TRUSTED_EDGE_SHARE 0.98
 #define GROWING_TRUST 0.95
 
-static bool prune(Checker *checker, const CorpusMerge *merge, Survey *survey, CorpusFacts *facts,
+static double most_edges(const Trial *history)
+{
+    double most = 0;
+
+    for (guint i = 0; i < history->samples->len; i++)
+        most = MAX(most, trial_sample(history, i)->values[MEASURE_COVERAGE]);
+    return most;
+}
+
+/* Where the merge tells no edges, those of this call's turns stand in. */
+static bool prune(Checker *checker, const CorpusMerge *merge, Survey *survey, FleetState *state,
                   GError **error)
 {
-    bool is_trusted = (double)survey->edges >= TRUSTED_EDGE_SHARE * facts->pruned_edges;
+    KeptTarget *kept = kept_target(state, checker->target->name);
+    double edges =
+        survey->edges ? (double)survey->edges : call_target(state, kept->name)->figures.edges;
+    double expected =
+        kept->corpus.pruned_edges > 0 ? kept->corpus.pruned_edges : most_edges(kept->history);
+    bool is_trusted = edges >= TRUSTED_EDGE_SHARE * expected;
     bool is_a_change = checker->fleet->diff || checker->fleet->base;
-    if (!prune_corpus(checker, merge, survey, is_a_change || !is_trusted, error))
-        return false;
 
-    if (!is_a_change)
-        facts->pruned_edges =
-            is_trusted ? (double)survey->edges : GROWING_TRUST * facts->pruned_edges;
-
-    return true;
+    if (!is_a_change && edges > 0)
+        kept->corpus.pruned_edges = is_trusted ? edges : GROWING_TRUST * expected;
+    return prune_corpus(checker, merge, survey, is_a_change || !is_trusted, error);
 }
 
 static bool merge_corpus(Checker *checker, FleetState *state, const Job *job, Supplies *supplies,
@@ -58,7 +69,7 @@ static bool merge_corpus(Checker *checker, FleetState *state, const Job *job, Su
         return true;
     }
 
-    if (job->prunes && !prune(checker, merge, &survey, facts, error))
+    if (job->prunes && !prune(checker, merge, &survey, state, error))
         return false;
     if (supplies &&
         !pollinate(checker, supplies, merge, job->trying_s, &entry->figures.gains, error))
@@ -84,8 +95,7 @@ static bool prune_and_pollinate(Checker *checker, FleetState *state, const Job *
         !merge_corpus(checker, state, job, tries ? supplies : NULL, warnings, error))
         return false;
 
-    /* What could not be done now would fail again at once, so it waits as long as after a success.
-     */
+    /* What has failed would fail again at once, so it waits as long as after a success. */
     if (job->trying_s > 0)
         entry->upkeep.tried_at_s = entry->charged_s;
     if (job->prunes) {

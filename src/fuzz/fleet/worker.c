@@ -76,7 +76,6 @@ static void charge_job(Worker *worker, FleetState *state)
         target->charged_s += charged_s;
         target->figures.cpu_s += cpu_s;
         target->figures.by_reason.s[worker->job.reason] += cpu_s;
-
     } else if (is_on_top_of_budget(&worker->job, target)) {
         target->figures.check_cpu_s += cpu_s;
     } else {
