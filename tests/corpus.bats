@@ -232,3 +232,12 @@ seeds_come_from_a_project() {
     same "$(bugs function)" boom
     grep -q more/two fleet/targets/a/origins.csv
 }
+
+@test "the summary says when slow inputs are passed over" {
+    build a '' ''
+    gate 0
+    jq '.set_aside_list = [range(100) | {target: "a", input: "i", reason: "cut"}]' fleet/result.json >full.json
+    mv full.json fleet/result.json
+    run -0 vpfuzz status fleet
+    said "a has more slow inputs than can be run to their end"
+}

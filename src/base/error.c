@@ -7,11 +7,3 @@ void error_set(GError **error, GQuark domain, const char *format, ...)
     g_propagate_error(error, g_error_new_valist(domain, 0, format, args));
     va_end(args);
 }
-
-void warning_add(GPtrArray *warnings, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    g_ptr_array_add(warnings, g_strdup_vprintf(format, args));
-    va_end(args);
-}

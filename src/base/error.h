@@ -1,6 +1,8 @@
 /* Errors end a job; warnings are collected for the command to print. */
 #pragma once
 
+#include "base/strings.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
@@ -15,4 +17,4 @@ void error_set(GError **error, GQuark domain, const char *format, ...) G_GNUC_PR
 #define fail_null(error, ...) (error_set(error, GREENFUZZ_ERROR, __VA_ARGS__), NULL)
 
 /* `warnings` is a list of strings. */
-void warning_add(GPtrArray *warnings, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define warning_add(warnings, ...) strings_add_printf(warnings, __VA_ARGS__)

@@ -94,6 +94,13 @@ bool file_write_below(const char *folder, const char *relative, const GString *c
     return file_write(path, content, error);
 }
 
+bool file_remove(const char *path, GError **error)
+{
+    if (unlink(path) != 0 && errno != ENOENT)
+        return fail(error, "%s: cannot be removed: %s", path, g_strerror(errno));
+    return true;
+}
+
 bool file_exists_below(const char *folder, const char *relative)
 {
     g_autofree char *path = g_build_filename(folder, relative, NULL);

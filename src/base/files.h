@@ -33,6 +33,8 @@ GString *file_read(const char *path, GError **error);
 /* The same for a file below a folder. One that cannot be read, or is named "", counts as empty. */
 GString *file_read_or_empty(const char *folder, const char *relative);
 
+/* One that is absent is no error. */
+bool file_remove(const char *path, GError **error);
 /* Removes it with all that it holds, and follows no link. */
 void folder_remove(const char *folder);
 /* The paths in `folder` that match, sorted; `pattern` may have {a,b}. */

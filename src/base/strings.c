@@ -13,6 +13,14 @@ void strings_add(GPtrArray *strings, const char *text)
     g_ptr_array_add(strings, g_strdup(text));
 }
 
+void strings_add_printf(GPtrArray *strings, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_ptr_array_add(strings, g_strdup_vprintf(format, args));
+    va_end(args);
+}
+
 static int compare_strings(const void *a, const void *b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);

@@ -6,6 +6,7 @@
 /* A GPtrArray that owns its strings. */
 GPtrArray *strings_new(void);
 void strings_add(GPtrArray *strings, const char *text);
+void strings_add_printf(GPtrArray *strings, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void strings_sort(GPtrArray *strings);
 /* The position of `text`, or -1. */
 int strings_find(const GPtrArray *strings, const char *text);

@@ -15,6 +15,7 @@ char *text_without_colours(const char *line);
 /* Replaces an owned string by a copy of `text`. */
 void text_set(char **owned, const char *text);
 
+#define SHA1_DIGITS 40
 #define DIGEST_DIGITS 16
 /* The first DIGEST_DIGITS hexadecimal digits of the SHA-1 of these bytes. */
 char *text_digest(const char *bytes, size_t length);

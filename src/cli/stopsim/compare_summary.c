@@ -62,9 +62,9 @@ static void add_difference(GPtrArray *differences, const TrialGroup *group, cons
 
     RankTest test = group->tests[score];
     const char *difference = test.a12 > 0.5 ? words[score][1] : words[score][0];
-    g_ptr_array_add(differences, g_strdup_printf("%s (%.1f%s against %.1f%s, p %.2g)", difference,
-                                                 shown_mean(group, score), units[score],
-                                                 shown_mean(first, score), units[score], test.p));
+    strings_add_printf(differences, "%s (%.1f%s against %.1f%s, p %.2g)", difference,
+                       shown_mean(group, score), units[score], shown_mean(first, score),
+                       units[score], test.p);
 }
 
 static char *verdict_on(const char *subject, const TrialGroup *group, const TrialGroup *first)

@@ -1,6 +1,7 @@
 #include "cli/vpfuzz/corpus_words.h"
 
 #include "fuzz/fleet/corpus.h"
+#include "fuzz/fleet/slow.h"
 
 #include <math.h>
 
@@ -33,18 +34,18 @@ static void add_gains(GPtrArray *sentences, const FleetResult *result)
         }
 
         if (sum.edges)
-            warning_add(parts, "%s from %s (+%s)", count_text(sum.inputs, "input").text,
-                        source_words[source], count_text(sum.edges, "edge").text);
+            strings_add_printf(parts, "%s from %s (+%s)", count_text(sum.inputs, "input").text,
+                               source_words[source], count_text(sum.edges, "edge").text);
         else if (sum.inputs)
-            warning_add(parts, "%s from %s", count_text(sum.inputs, "input").text,
-                        source_words[source]);
+            strings_add_printf(parts, "%s from %s", count_text(sum.inputs, "input").text,
+                               source_words[source]);
     }
 
     g_autofree char *list = strings_summary(parts, G_MAXSIZE);
     if (parts->len)
-        warning_add(sentences, "The corpora gained %s.", list);
+        strings_add_printf(sentences, "The corpora gained %s.", list);
     if (untried)
-        warning_add(
+        strings_add_printf(
             sentences,
             "The time did not last to try up to %s as seeds. The next call on this build goes on.",
             count_text(untried, "file").text);
@@ -72,22 +73,38 @@ static void add_set_aside(GPtrArray *sentences, const FleetResult *result)
         }
 
         if (first && shelf == SHELF_SLOW)
-            warning_add(parts, "%zu slow (%s%s)", count, count > 1 ? "such as " : "",
-                        *first->origin ? first->origin : first->input);
+            strings_add_printf(parts, "%zu slow (%s%s)", count, count > 1 ? "such as " : "",
+                               *first->origin ? first->origin : first->input);
         else if (first)
-            warning_add(parts, "%zu %s", count, shelf_words[shelf]);
+            strings_add_printf(parts, "%zu %s", count, shelf_words[shelf]);
     }
 
     g_ptr_array_add(parts, NULL);
     g_autofree char *list = g_strjoinv("; ", (GStrv)parts->pdata);
     if (*list)
-        warning_add(sentences, "Inputs that are set aside: %s.", list);
+        strings_add_printf(sentences, "Inputs that are set aside: %s.", list);
+}
+
+static void add_full_shelves(GPtrArray *sentences, const FleetResult *result)
+{
+    g_autoptr(GHashTable) waiting = string_map_new(NULL);
+
+    for (guint i = 0; i < result->set_aside_list->len; i++) {
+        const SetAside *input = result->set_aside_list->pdata[i];
+        if (g_str_equal(input->reason, shelf_names[SHELF_CUT]) &&
+            tally_add(waiting, input->target, 1) == MAX_CUT_INPUTS)
+            strings_add_printf(sentences,
+                               "%s has more slow inputs than can be run to their end, so some are "
+                               "passed over; --fail-on timeout lets every input end.",
+                               input->target);
+    }
 }
 
 void corpus_add_remarks(GPtrArray *sentences, const FleetResult *result)
 {
     add_gains(sentences, result);
     add_set_aside(sentences, result);
+    add_full_shelves(sentences, result);
 }
 
 Grid *corpus_gain_grid(const FleetResult *result, size_t most)

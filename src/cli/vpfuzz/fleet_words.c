@@ -53,7 +53,7 @@ static void add_targets_in_state(GPtrArray *sentences, const FleetResult *result
     g_autoptr(GPtrArray) names = fleet_result_names(result, state);
     g_autofree char *list = strings_summary(names, most);
     if (names->len)
-        g_ptr_array_add(sentences, g_strdup_printf("%s: %s.", opening, list));
+        strings_add_printf(sentences, "%s: %s.", opening, list);
 }
 
 static void add_slow_targets(GPtrArray *sentences, const FleetResult *result)
@@ -63,16 +63,17 @@ static void add_slow_targets(GPtrArray *sentences, const FleetResult *result)
     for (guint i = 0; i < result->targets->len; i++) {
         const TargetResult *target = result->targets->pdata[i];
         if (target->state == TARGET_LOADING && !target->campaign)
-            warning_add(sentences,
-                        "%s was not fuzzed, since its turns ended while it loaded its corpus: %s.",
-                        target->name, target->note);
+            strings_add_printf(
+                sentences,
+                "%s was not fuzzed, since its turns ended while it loaded its corpus: %s.",
+                target->name, target->note);
         else if (target->figures.has_partial_turn)
             strings_add(partial, target->name);
     }
 
     g_autofree char *list = strings_summary(partial, NAMES_IN_SENTENCE);
     if (partial->len)
-        warning_add(
+        strings_add_printf(
             sentences,
             "Started from a part of the corpus, which takes too long to load as a whole: %s.",
             list);
@@ -113,7 +114,7 @@ static char *change_sentence(const FleetResult *result)
 static void add_count(GPtrArray *sentences, const char *what, size_t count)
 {
     if (count > 0)
-        g_ptr_array_add(sentences, g_strdup_printf("%s: %zu.", what, count));
+        strings_add_printf(sentences, "%s: %zu.", what, count);
 }
 
 GPtrArray *fleet_remarks(const FleetResult *result)
@@ -134,16 +135,14 @@ GPtrArray *fleet_remarks(const FleetResult *result)
         g_ptr_array_add(sentences, change_sentence(result));
 
     if (result->check_cpu_s >= 1)
-        g_ptr_array_add(sentences, g_strdup_printf("Running the stored inputs took %s besides.",
-                                                   cpu_time_text(result->check_cpu_s).text));
+        strings_add_printf(sentences, "Running the stored inputs took %s besides.",
+                           cpu_time_text(result->check_cpu_s).text);
     if (result->rank_cpu_s >= 1)
-        g_ptr_array_add(sentences, g_strdup_printf("Ranking the project took %s besides.",
-                                                   cpu_time_text(result->rank_cpu_s).text));
+        strings_add_printf(sentences, "Ranking the project took %s besides.",
+                           cpu_time_text(result->rank_cpu_s).text);
     if (!isnan(result->budget_s) && !*result->failure)
-        g_ptr_array_add(sentences,
-                        g_strdup_printf("Another %s, split equally: %.1f new bugs expected.",
-                                        cpu_time_text(result->budget_s).text,
-                                        result->expected_bugs));
+        strings_add_printf(sentences, "Another %s, split equally: %.1f new bugs expected.",
+                           cpu_time_text(result->budget_s).text, result->expected_bugs);
     return sentences;
 }
 

@@ -33,13 +33,8 @@ Checker *checker_new(const Fleet *fleet, const Target *target, size_t seat, GErr
     const char *max_len = g_hash_table_lookup(target->flags, "max_len");
     checker->max_len = max_len ? g_ascii_strtoull(max_len, NULL, 10) : 0;
 
-    char *inputs = g_build_filename(checker->launch->scratch->path, "inputs", NULL);
-    g_mkdir_with_parents(inputs, 0700);
-    checker->options = (RerunOptions){.scratch = inputs,
-                                      .limit_s = target->timeout_s,
-                                      .start_s = RERUN_USUAL_START_S,
-                                      .is_known_to_start = true,
-                                      .ends_at_interrupt = true};
+    checker->inputs = g_build_filename(checker->launch->scratch->path, "inputs", NULL);
+    g_mkdir_with_parents(checker->inputs, 0700);
     return g_steal_pointer(&checker);
 }
 
@@ -49,7 +44,7 @@ void checker_free(Checker *checker)
         return;
 
     symbolizer_free(checker->symbolizer);
-    g_free((char *)checker->options.scratch);
+    g_free(checker->inputs);
     g_free(checker->command);
     g_free(checker->portable_command);
     invocation_free(checker->invocation);
@@ -73,9 +68,19 @@ ArtifactClass checker_class_of(const Rerun *rerun)
     }
 }
 
-Rerun checker_run(Checker *checker, const GString *const *inputs, size_t count)
+RerunOptions checker_options(const Checker *checker)
 {
-    Rerun rerun = rerun_inputs(checker->invocation, inputs, count, &checker->options);
+    return (RerunOptions){.scratch = checker->inputs,
+                          .limit_s = checker->target->timeout_s,
+                          .start_s = RERUN_USUAL_START_S,
+                          .is_known_to_start = true,
+                          .ends_at_interrupt = true};
+}
+
+Rerun checker_run_with(Checker *checker, const GString *const *inputs, size_t count,
+                       const RerunOptions *options)
+{
+    Rerun rerun = rerun_inputs(checker->invocation, inputs, count, options);
 
     if (rerun.report && checker_class_of(&rerun) != N_ARTIFACT_CLASSES) {
         g_autofree char *raw = rerun.report;
@@ -84,13 +89,20 @@ Rerun checker_run(Checker *checker, const GString *const *inputs, size_t count)
     return rerun;
 }
 
+Rerun checker_run(Checker *checker, const GString *const *inputs, size_t count)
+{
+    RerunOptions options = checker_options(checker);
+    return checker_run_with(checker, inputs, count, &options);
+}
+
 bool checker_is_clean_with(Checker *checker, const GString *input, const char *options)
 {
     Invocation earlier = *checker->invocation;
     earlier.environment = sanitizers_restore_options(g_strdupv(earlier.environment), options);
     invocation_ask_for_reports(&earlier);
 
-    g_auto(Rerun) rerun = rerun_inputs(&earlier, &input, 1, &checker->options);
+    RerunOptions usual = checker_options(checker);
+    g_auto(Rerun) rerun = rerun_inputs(&earlier, &input, 1, &usual);
     g_strfreev(earlier.environment);
     return rerun.end == RERUN_CLEAN;
 }
@@ -126,12 +138,13 @@ static GString *read_largest_input(const char *folder)
     return largest ? file_read(largest, NULL) : NULL;
 }
 
-static Rerun run_unproven(Checker *checker, const GString *input)
+/* `seconds` may be NULL. */
+static Rerun run_unproven(Checker *checker, const GString *input, double *seconds)
 {
-    checker->options.is_known_to_start = false;
-    Rerun rerun = checker_run(checker, &input, 1);
-    checker->options.is_known_to_start = true;
-    return rerun;
+    RerunOptions options = checker_options(checker);
+    options.is_known_to_start = false;
+    options.seconds = seconds;
+    return checker_run_with(checker, &input, 1, &options);
 }
 
 /* A program with its own main may refuse a short input unread. */
@@ -144,7 +157,7 @@ static bool starts_on_stored_input(Checker *checker)
     if (!input)
         return false;
 
-    g_auto(Rerun) rerun = run_unproven(checker, input);
+    g_auto(Rerun) rerun = run_unproven(checker, input, NULL);
     return rerun.has_started;
 }
 
@@ -153,9 +166,7 @@ bool checker_try_start(Checker *checker, bool *crashes_at_once, double *first_in
 {
     bool is_empty = checker->target->kind->starts_with_empty_input;
     g_autoptr(GString) input = g_string_new(is_empty ? "" : "\n");
-    checker->options.seconds = first_input_s;
-    g_auto(Rerun) rerun = run_unproven(checker, input);
-    checker->options.seconds = NULL;
+    g_auto(Rerun) rerun = run_unproven(checker, input, first_input_s);
 
     if (rerun.end != RERUN_CLEAN)
         *first_input_s = 0;

@@ -16,8 +16,8 @@ typedef struct {
     TargetLaunch *launch;
     Invocation *invocation;
     char *command, *portable_command; /* the same, for a person */
-    RerunOptions options;
-    size_t max_len; /* 0 for none */
+    char *inputs;                     /* a scratch folder */
+    size_t max_len;                   /* 0 for none */
     Symbolizer *symbolizer;
 } Checker;
 
@@ -28,6 +28,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checker, checker_free)
 
 /* The report is symbolized. An interrupt cuts the run short, and is left to be taken. */
 Rerun checker_run(Checker *checker, const GString *const *inputs, size_t count);
+/* The same with other options than the usual ones, which are the user's timeout and no deadline. */
+RerunOptions checker_options(const Checker *checker);
+Rerun checker_run_with(Checker *checker, const GString *const *inputs, size_t count,
+                       const RerunOptions *options);
 /* Does it run clean with these options of the sanitizers, as a Build has them? */
 bool checker_is_clean_with(Checker *checker, const GString *input, const char *options);
 /* The class of a run that crashed, hung or ran out of memory; else N_ARTIFACT_CLASSES. */

@@ -8,8 +8,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define SHA1_DIGITS 40
-
 const char *const shelf_names[N_SHELVES + 1] = {
     [SHELF_CRASH] = "crash",        [SHELF_TIMEOUT] = "timeout", [SHELF_OOM] = "oom",
     [SHELF_SLOW] = "slow",          [SHELF_CUT] = "cut",         [SHELF_SPARE] = "spare",

@@ -10,10 +10,8 @@
 #include "stats/summary.h"
 #include "stopping/timeline/settings.h"
 
-#include <errno.h>
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 /* These text lists have paths in the first, and names in the others. */
 #define UNCHECKED_FILE INSTANCES_FOLDER "/stored.unchecked"
@@ -51,9 +49,8 @@ bool corpus_check_plan(const char *folder, bool with_slow, bool with_hangs, size
 {
     g_autoptr(GPtrArray) earlier = folder_glob(folder, INSTANCES_FOLDER "/*" CHECKED_SUFFIX);
     for (guint i = 0; i < earlier->len; i++)
-        if (unlink(earlier->pdata[i]) != 0)
-            return fail(error, "%s: cannot be removed: %s", (char *)earlier->pdata[i],
-                        g_strerror(errno));
+        if (!file_remove(earlier->pdata[i], error))
+            return false;
 
     g_autoptr(GPtrArray) stored = list_stored(folder, with_slow, with_hangs);
     g_autofree double *written_ns = g_new(double, stored->len + 1);
@@ -208,11 +205,11 @@ static bool run_batch(Shard *shard, GError **error)
         return false;
 
     g_autofree double *seconds = g_new0(double, inputs->len);
-    checker->options.seconds = seconds;
-    checker->options.deadline = shard->deadline;
-    g_auto(Rerun) rerun = checker_run(checker, (const GString **)inputs->pdata, inputs->len);
-    checker->options.seconds = NULL;
-    checker->options.deadline = 0;
+    RerunOptions options = checker_options(checker);
+    options.seconds = seconds;
+    options.deadline = shard->deadline;
+    g_auto(Rerun) rerun =
+        checker_run_with(checker, (const GString **)inputs->pdata, inputs->len, &options);
 
     char **stored = (char **)shard->stored->pdata + shard->done;
     size_t last = rerun.last;

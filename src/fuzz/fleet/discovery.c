@@ -150,13 +150,9 @@ static bool check_base(const GPtrArray *base, const GPtrArray *targets, GPtrArra
  * those takes the one that it would be named like. NULL when there is none. */
 static Target *match_base(const Target *target, const GPtrArray *targets, const GPtrArray *base)
 {
-    bool has_choice = false;
+    bool has_choice = target_has_twin(target, targets);
     Target *lone = NULL;
     Target *alike = NULL;
-
-    for (guint i = 0; i < targets->len; i++)
-        if (targets_are_twins(target, targets->pdata[i]))
-            has_choice = true;
 
     for (guint i = 0; i < base->len; i++) {
         Target *older = base->pdata[i];

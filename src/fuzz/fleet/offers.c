@@ -13,7 +13,6 @@
 /* Fuzzers read no more of an input unless they are told to. */
 #define MAX_PROJECT_FILE_BYTES ((gint64)1 << 20)
 #define MAX_PROJECT_ARCHIVE_BYTES ((gint64)64 << 20)
-#define SHA1_DIGITS 40
 
 typedef struct {
     Offers *offers;

@@ -45,25 +45,18 @@ static void note_tried(Pollination *pollination, const Offer *offer)
         text_list_append(pollination->newly_tried, offer->key);
 }
 
-static bool has_time(const Pollination *pollination)
-{
-    return !interrupts_pending() && g_get_monotonic_time() < pollination->merge->deadline;
-}
-
 /* Saves the input at which the run fails, if it does. Sets `is_clean`, which may be NULL. */
 static bool run_for_report(Pollination *pollination, const GString *const *inputs, size_t count,
                            bool *is_clean, GError **error)
 {
     Checker *checker = pollination->checker;
-    double timeout_s = checker->options.limit_s;
-
-    checker->options.limit_s = MIN(pollination->merge->limit_s, timeout_s);
-    g_auto(Rerun) rerun = checker_run(checker, inputs, count);
-    checker->options.limit_s = timeout_s;
+    RerunOptions options = checker_options(checker);
+    options.limit_s = pollination->merge->limit_s;
+    g_auto(Rerun) rerun = checker_run_with(checker, inputs, count, &options);
 
     if (is_clean)
         *is_clean = rerun.end == RERUN_CLEAN;
-    if (rerun.end == RERUN_TIMED_OUT && pollination->merge->limit_s < timeout_s)
+    if (rerun.end == RERUN_TIMED_OUT && options.limit_s < checker->target->timeout_s)
         return slow_keep_cut(checker->folder, inputs[rerun.last], error);
     return checker_save(checker, inputs[rerun.last], &rerun, rerun.last ? REPEAT_NO : REPEAT_YES,
                         error);
@@ -128,7 +121,8 @@ static bool fill_batch(Pollination *pollination, Batch *batch, Supply *supply, s
                        GError **error)
 {
     for (size_t added = 0; added < most && batch->bytes < MAX_BATCH_BYTES &&
-                           supply->taken < supply->offers->len && has_time(pollination);) {
+                           supply->taken < supply->offers->len &&
+                           !merge_must_end(pollination->merge);) {
         Offer *offer = supply->offers->pdata[supply->taken++];
         g_autoptr(GString) input = offer_read(offer);
         if (input && pollination->checker->max_len)
@@ -195,7 +189,8 @@ static bool settle_failures(Pollination *pollination, const Batch *batch, Gain *
 {
     size_t settled = 0;
     for (guint i = 0; i < batch->paths->len; i++)
-        if (gains[i].kind == GAIN_FAILED && (settled++ < FEW_FAILURES || has_time(pollination)) &&
+        if (gains[i].kind == GAIN_FAILED &&
+            (settled++ < FEW_FAILURES || !merge_must_end(pollination->merge)) &&
             !settle_failure(pollination, batch, gains, i, error))
             return false;
 
@@ -243,7 +238,7 @@ static bool try_failures(Pollination *pollination, GError **error)
 {
     const GPtrArray *failures = pollination->supplies->failures;
 
-    for (guint i = 0; i < failures->len && has_time(pollination); i++) {
+    for (guint i = 0; i < failures->len && !merge_must_end(pollination->merge); i++) {
         g_autoptr(GString) input = offer_read(failures->pdata[i]);
         if (input && !run_for_report(pollination, (const GString **)&input, 1, NULL, error))
             return false;
@@ -256,7 +251,7 @@ static bool try_failures(Pollination *pollination, GError **error)
 static bool try_all(Pollination *pollination, Supply *supply, GError **error)
 {
 
-    while (supply->taken < supply->offers->len && has_time(pollination)) {
+    while (supply->taken < supply->offers->len && !merge_must_end(pollination->merge)) {
         g_auto(Batch) batch = batch_new();
         if (!fill_batch(pollination, &batch, supply, MAX_BATCH_INPUTS, error) ||
             !run_batch(pollination, &batch, error))
@@ -319,7 +314,7 @@ static bool sample_others(Pollination *pollination, double sampling_s, GError **
 {
     gint64 sampling_end = deadline_after(sampling_s);
 
-    for (size_t sample = FIRST_SAMPLE; has_time(pollination);
+    for (size_t sample = FIRST_SAMPLE; !merge_must_end(pollination->merge);
          sample = MIN(2 * sample, MAX_BATCH_INPUTS)) {
         g_auto(Batch) batch = batch_new();
         bool samples_all = g_get_monotonic_time() < sampling_end;

@@ -80,8 +80,10 @@ static bool prepare_corpus(const Checker *checker, bool is_new_record, bool *has
     if (!seeds_add(target->path, checker->folder, has_new_seeds, warnings, error) ||
         !workplaces_gather(target, checker->folder, error))
         return false;
-    return !(is_new_record || *has_new_seeds) ||
-           workplaces_discard_queues(target, checker->folder, error);
+
+    if (is_new_record || *has_new_seeds)
+        workplaces_discard_queues(target, checker->folder);
+    return true;
 }
 
 bool prepare_target(const Fleet *fleet, StateFile *state_file, size_t seat, const Target *target,

@@ -7,9 +7,6 @@
 #include "fuzz/fleet/origins.h"
 #include "stats/summary.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 /* Seeds that add nothing stay in the corpus while they are this few, or this share of the rest. */
 #define FEW_SPARE_INPUTS 32
 #define SPARE_SHARE 0.05
@@ -97,13 +94,6 @@ static void keep_what_state_hid(const Checker *checker, const CorpusMerge *first
     }
 }
 
-static bool remove_input(const char *path, GError **error)
-{
-    if (unlink(path) != 0 && errno != ENOENT)
-        return fail(error, "%s: cannot be removed: %s", path, g_strerror(errno));
-    return true;
-}
-
 /* Each step removes or moves one file that others make needless, so a kill loses nothing. */
 bool prune_corpus(const Checker *checker, const CorpusMerge *merge, Survey *survey,
                   bool keeps_older, GError **error)
@@ -134,7 +124,7 @@ bool prune_corpus(const Checker *checker, const CorpusMerge *merge, Survey *surv
 
         if (!corpus_is_own_name(name) || g_hash_table_contains(origins->permanent, name))
             g_ptr_array_add(spare, survey->stored->pdata[i]);
-        else if (!remove_input(survey->paths->pdata[i], error))
+        else if (!file_remove(survey->paths->pdata[i], error))
             return false;
     }
 

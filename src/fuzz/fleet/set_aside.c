@@ -25,8 +25,8 @@ static void name_slowest(TargetResult *target, const char *folder, const Origins
         const Timing *timing = &g_array_index(timings, Timing, i);
         const char *origin = origin_of(origins, timing->stored);
         if (timing->seconds >= LEAST_TIMED_S)
-            warning_add(names, "%s%s%s (%.1f s)", timing->stored, *origin ? " from " : "", origin,
-                        timing->seconds);
+            strings_add_printf(names, "%s%s%s (%.1f s)", timing->stored, *origin ? " from " : "",
+                               origin, timing->seconds);
     }
 
     g_autofree char *list = strings_summary(names, SLOWEST_NAMED);

@@ -23,10 +23,15 @@ void format_sample_clear(FormatSample *sample)
     g_hash_table_unref(sample->starts);
 }
 
+bool format_sample_is_full(const FormatSample *sample)
+{
+    return sample->offers->len == MAX_FORMATS;
+}
+
 void format_sample_consider(FormatSample *sample, const Offer *offer, const GString *input)
 {
     bool is_text = !memchr(input->str, '\0', MIN(input->len, BYTES_TO_TELL_TEXT));
-    if (input->len <= MAGIC_BYTES || sample->offers->len == MAX_FORMATS ||
+    if (input->len <= MAGIC_BYTES || format_sample_is_full(sample) ||
         (is_text && sample->texts == MAX_TEXT_FORMATS))
         return;
 

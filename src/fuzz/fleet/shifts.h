@@ -18,6 +18,7 @@ typedef struct {
 
 FormatSample format_sample_new(void);
 void format_sample_clear(FormatSample *sample);
+bool format_sample_is_full(const FormatSample *sample);
 void format_sample_consider(FormatSample *sample, const Offer *offer, const GString *input);
 
 /* The same seed behind that many zeroes. */

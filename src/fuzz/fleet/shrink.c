@@ -26,6 +26,7 @@ typedef struct {
     Checker *checker;
     const Fleet *fleet;
     const char *key;
+    RerunOptions options;
     double end_cpu_s, end_s;
     GHashTable *other_keys; /* of the crashes that were saved */
     bool runs_alone;        /* each candidate, since earlier inputs matter to this target */
@@ -77,7 +78,7 @@ static bool gives_the_bug(Shrinker *shrinker, const GString *input, const Rerun 
 
 static bool gives_the_bug_alone(Shrinker *shrinker, const GString *input)
 {
-    g_auto(Rerun) rerun = checker_run(shrinker->checker, &input, 1);
+    g_auto(Rerun) rerun = checker_run_with(shrinker->checker, &input, 1, &shrinker->options);
     return gives_the_bug(shrinker, input, &rerun);
 }
 
@@ -90,7 +91,8 @@ static gssize find_crashing(const GString *const *candidates, size_t count, void
             return MINIMIZE_STOP;
 
         size_t taken = shrinker->runs_alone ? 1 : count - first;
-        g_auto(Rerun) rerun = checker_run(shrinker->checker, candidates + first, taken);
+        g_auto(Rerun) rerun =
+            checker_run_with(shrinker->checker, candidates + first, taken, &shrinker->options);
         first += rerun.last;
         if (gives_the_bug(shrinker, candidates[first], &rerun))
             return (gssize)first;
@@ -158,6 +160,7 @@ Shrunk shrink_testcase(Checker *checker, const Fleet *fleet, const Testcase *sta
     Shrinker shrinker = {.checker = checker,
                          .fleet = fleet,
                          .key = start->key,
+                         .options = checker_options(checker),
                          .end_cpu_s = process_tree_cpu_s(getpid(), true) + limit_s,
                          .end_s = start_s + WALL_FACTOR * limit_s,
                          .other_keys = other_keys,
@@ -165,21 +168,20 @@ Shrunk shrink_testcase(Checker *checker, const Fleet *fleet, const Testcase *sta
 
     g_autofree char *path = g_build_filename(fleet->folder, start->input, NULL);
     g_autoptr(GString) input = file_read(path, NULL);
-    checker->options.deadline = deadline_after(limit_s + FIRST_RUN_S);
+    shrinker.options.deadline = deadline_after(limit_s + FIRST_RUN_S);
     bool gives_the_bug = input && gives_the_bug_alone(&shrinker, input);
-    checker->options.deadline = 0;
+    shrinker.options.deadline = 0;
     if (!gives_the_bug || !shrinker.best.input)
         return shrinker.best;
 
-    double usual_limit_s = checker->options.limit_s;
-    checker->options.limit_s =
-        MIN(MAX(SLOWER_FACTOR * (steady_time_s() - start_s), SHORTEST_LIMIT_S), usual_limit_s);
+    shrinker.options.limit_s =
+        MIN(MAX(SLOWER_FACTOR * (steady_time_s() - start_s), SHORTEST_LIMIT_S),
+            checker->target->timeout_s);
 
     bool has_finished = cut_pieces(&shrinker);
     while (has_finished && time_left_s(&shrinker) > 0 && ask_fuzzer(&shrinker))
         has_finished = cut_pieces(&shrinker);
 
-    checker->options.limit_s = usual_limit_s;
     shrinker.best.is_smallest = has_finished;
     return shrinker.best;
 }

@@ -6,15 +6,11 @@
 #include "fuzz/fleet/corpus.h"
 #include "fuzz/fleet/timings.h"
 
-#include <errno.h>
 #include <math.h>
-#include <unistd.h>
 
 /* libFuzzer and honggfuzz count in whole seconds. */
 #define SHORTEST_LIMIT_S 1.0
 #define TIMES_THE_ORDINARY 3
-/* A target that hangs often gives one a second, and only a few can be run to their end. */
-#define MAX_CUT_INPUTS 100
 
 double slow_limit_for(double seconds)
 {
@@ -23,17 +19,18 @@ double slow_limit_for(double seconds)
 
 /* A harness may set itself up at the first input that needs it. So the input runs twice in one
  * process, and is slow only if the second run is. Else the limit must allow for the first. */
-static Rerun run_twice(Checker *checker, const GString *input, double *limit_s, bool *is_slow)
+static Rerun run_twice(Checker *checker, const GString *input, gint64 deadline, double *limit_s,
+                       bool *is_slow)
 {
     const GString *twice[] = {input, input};
     double seconds[G_N_ELEMENTS(twice)] = {0};
     size_t runs = checker->invocation->driver == DRIVER_NONE ? 1 : G_N_ELEMENTS(twice);
 
-    checker->options.seconds = seconds;
-    checker->options.later_s = *limit_s;
-    Rerun rerun = checker_run(checker, twice, runs);
-    checker->options.seconds = NULL;
-    checker->options.later_s = 0;
+    RerunOptions options = checker_options(checker);
+    options.seconds = seconds;
+    options.later_s = *limit_s;
+    options.deadline = deadline;
+    Rerun rerun = checker_run_with(checker, twice, runs, &options);
 
     *is_slow = rerun.end != RERUN_CLEAN || seconds[runs - 1] > *limit_s;
     if (!*is_slow && seconds[0] > *limit_s)
@@ -41,13 +38,11 @@ static Rerun run_twice(Checker *checker, const GString *input, double *limit_s, 
     return rerun;
 }
 
-static double median_s(const char *folder)
+/* Inputs without a timing are the fastest. */
+static double median_s(const char *folder, const GArray *sorted)
 {
-    g_autoptr(GArray) timings = timings_read(folder);
     size_t middle = corpus_count(folder, SHELF_CORPUS) / 2;
-
-    timings_sort(timings);
-    return middle < timings->len ? g_array_index(timings, Timing, middle).seconds : 0;
+    return middle < sorted->len ? g_array_index(sorted, Timing, middle).seconds : 0;
 }
 
 /* Once one input has proved slow, the times of the others are taken as they are. */
@@ -56,17 +51,18 @@ bool slow_set_aside(Checker *checker, double *limit_s, double *load_s, GError **
     const char *folder = checker->folder;
     g_autoptr(GArray) timings = timings_read(folder);
     bool is_slow = false;
+    timings_sort(timings);
     if (timings->len)
-        *limit_s = fmax(*limit_s, slow_limit_for(median_s(folder)));
+        *limit_s = fmax(*limit_s, slow_limit_for(median_s(folder, timings)));
 
-    for (guint i = 0; i < timings->len && !interrupts_pending(); i++) {
+    for (guint i = timings->len; i-- > 0 && !interrupts_pending();) {
         const Timing *timing = &g_array_index(timings, Timing, i);
         if (timing->seconds <= *limit_s)
             continue;
 
         if (!is_slow) {
             g_autoptr(GString) input = file_read_or_empty(folder, timing->stored);
-            g_auto(Rerun) rerun = run_twice(checker, input, limit_s, &is_slow);
+            g_auto(Rerun) rerun = run_twice(checker, input, 0, limit_s, &is_slow);
         }
         if (interrupts_pending())
             break;
@@ -103,9 +99,7 @@ bool slow_finish_cut(Checker *checker, double time_s, double *limit_s, GError **
     g_autoptr(GString) input = file_read_or_empty(checker->folder, stored);
     bool is_slow = true;
     gint64 deadline = deadline_after(time_s);
-    checker->options.deadline = deadline;
-    g_auto(Rerun) rerun = run_twice(checker, input, limit_s, &is_slow);
-    checker->options.deadline = 0;
+    g_auto(Rerun) rerun = run_twice(checker, input, deadline, limit_s, &is_slow);
 
     if (interrupts_pending())
         return fail(error, "it was interrupted");
@@ -121,6 +115,5 @@ bool slow_finish_cut(Checker *checker, double time_s, double *limit_s, GError **
         return false;
 
     g_autofree char *path = g_build_filename(checker->folder, stored, NULL);
-    return unlink(path) == 0 || errno == ENOENT ||
-           fail(error, "%s: cannot be removed: %s", path, g_strerror(errno));
+    return file_remove(path, error);
 }

@@ -5,6 +5,9 @@
 
 #include "fuzz/fleet/checker.h"
 
+/* A target that hangs often gives one a second, and only a few can be run to their end. */
+#define MAX_CUT_INPUTS 100
+
 /* The limit for a target on which an ordinary input may take this long. */
 double slow_limit_for(double seconds);
 

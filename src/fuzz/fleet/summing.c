@@ -111,7 +111,7 @@ static char *name_failures(const FleetResult *result)
     for (guint i = 0; i < result->targets->len; i++) {
         const TargetResult *target = result->targets->pdata[i];
         if (target->state == TARGET_FAILED)
-            warning_add(failures, "%s (%s)", target->name, target->note);
+            strings_add_printf(failures, "%s (%s)", target->name, target->note);
     }
 
     g_autofree char *names = strings_summary(failures, FAILURES_NAMED);

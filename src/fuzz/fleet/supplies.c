@@ -100,9 +100,11 @@ static void add_own(Supplies *supplies, bool are_seeds)
 
         g_autofree char *path = g_build_filename(folder, own->pdata[i], NULL);
         Offer *offer = offer_new(path, own->pdata[i], name, SOURCE_OWN_SEEDS);
-        g_autoptr(GString) input = offer_read(offer);
         g_ptr_array_add(supplies->owned, offer);
         g_ptr_array_add(supplies->seeds, offer);
+
+        g_autoptr(GString) input =
+            format_sample_is_full(&supplies->formats) ? NULL : offer_read(offer);
         if (input)
             format_sample_consider(&supplies->formats, offer, input);
     }

@@ -182,3 +182,11 @@ void target_free(Target *target)
     build_clear(&target->build);
     g_free(target);
 }
+
+bool target_has_twin(const Target *target, const GPtrArray *targets)
+{
+    for (guint i = 0; i < targets->len; i++)
+        if (targets_are_twins(target, targets->pdata[i]))
+            return true;
+    return false;
+}

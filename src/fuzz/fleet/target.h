@@ -34,3 +34,5 @@ static inline bool targets_are_twins(const Target *one, const Target *other)
 {
     return one != other && g_str_equal(one->harness, other->harness);
 }
+
+bool target_has_twin(const Target *target, const GPtrArray *targets);

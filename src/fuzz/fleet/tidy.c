@@ -50,7 +50,7 @@ static bool merge_corpus(Checker *checker, FleetState *state, const Job *job, Su
     CorpusFacts *facts = &kept_target(state, job->target->name)->corpus;
     g_autoptr(CorpusMerge) merge =
         corpus_merge_new(checker->launch->fuzzer, checker->launch->scratch->path,
-                         MIN(facts->limit_s, checker->options.limit_s));
+                         MIN(facts->limit_s, job->target->timeout_s));
     double start_s = steady_time_s();
     double cpu_before_s = process_tree_cpu_s(getpid(), true);
 
@@ -119,8 +119,11 @@ bool tidy_corpus(Checker *checker, FleetState *state, const Job *job, GPtrArray 
 {
     Upkeep *upkeep = &call_target(state, job->target->name)->upkeep;
     CorpusFacts *facts = &kept_target(state, job->target->name)->corpus;
-    if (!workplaces_gather(checker->target, checker->folder, error) ||
-        !corpus_fill_if_empty(checker->folder, error))
+
+    /* Preparing has gathered, and no fuzzer runs before the first tidying. */
+    if (upkeep->is_tidied && !workplaces_gather(checker->target, checker->folder, error))
+        return false;
+    if (!corpus_fill_if_empty(checker->folder, error))
         return false;
 
     g_autoptr(GPtrArray) before = corpus_list(checker->folder, SHELF_CORPUS);
@@ -130,9 +133,8 @@ bool tidy_corpus(Checker *checker, FleetState *state, const Job *job, GPtrArray 
         return false;
 
     g_autoptr(GPtrArray) after = corpus_list(checker->folder, SHELF_CORPUS);
-    if (!are_equal(before, after) &&
-        !workplaces_discard_queues(checker->target, checker->folder, error))
-        return false;
+    if (!are_equal(before, after))
+        workplaces_discard_queues(checker->target, checker->folder);
 
     upkeep->is_tidied = true;
     upkeep->inputs = after->len;

@@ -86,14 +86,6 @@ double upkeep_pruning_s(const FleetState *state, const Target *target)
     return entry->state == TARGET_READY && (pays || is_urgent) ? cost_s : 0;
 }
 
-static bool has_twin(const Fleet *fleet, const Target *target)
-{
-    for (guint i = 0; i < fleet->targets->len; i++)
-        if (targets_are_twins(target, fleet_target(fleet, i)))
-            return true;
-    return false;
-}
-
 static double first_trying_s(const Fleet *fleet, const Target *target, const CallTarget *entry)
 {
     double count = fleet->targets->len;
@@ -101,7 +93,7 @@ static double first_trying_s(const Fleet *fleet, const Target *target, const Cal
     double time_s = fmax((entry->age_before_s > 0 ? SEEDING_SHARE : FIRST_SEEDING_SHARE) * share_s,
                          LEAST_SEEDING_S / count);
 
-    if ((fleet->offers && fleet->offers->len) || has_twin(fleet, target))
+    if ((fleet->offers && fleet->offers->len) || target_has_twin(target, fleet->targets))
         return entry->upkeep.load_s <= time_s ? time_s : 0;
     bool has_samples = count > 1 || entry->age_before_s == 0;
     return has_samples && entry->upkeep.load_s <= fmax(SAMPLING_SHARE * share_s, START_S) ? time_s
@@ -113,7 +105,7 @@ static double later_trying_s(const FleetState *state, const Fleet *fleet, const 
     const CallTarget *entry = call_target(state, target->name);
     double since_s = entry->charged_s - entry->upkeep.tried_at_s;
     double cost_s = merging_s(entry, target) + upkeep_start_s(state, target);
-    bool is_promising = entry->figures.gains.untried || has_twin(fleet, target);
+    bool is_promising = entry->figures.gains.untried || target_has_twin(target, fleet->targets);
 
     double wait_s = is_promising
                         ? fmax(TWINS_PAY_AFTER * cost_s, TWINS_TIME_SHARE * entry->charged_s)

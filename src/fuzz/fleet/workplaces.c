@@ -44,18 +44,12 @@ bool workplaces_gather(const Target *target, const char *folder, GError **error)
     return true;
 }
 
-bool workplaces_discard_queues(const Target *target, const char *folder, GError **error)
+void workplaces_discard_queues(const Target *target, const char *folder)
 {
     g_autoptr(GPtrArray) paths = list_queues(folder);
 
-    for (guint i = 0; target->kind->discard_queue && i < paths->len; i++) {
-        LaunchStyle style = {.slot = slot_of(paths->pdata[i])};
-        g_autoptr(TargetLaunch) launch = target_launch_new(target, folder, style, error);
-        if (!launch)
-            return false;
-        target->kind->discard_queue(launch->fuzzer);
-    }
-    return true;
+    for (guint i = 0; target->kind->discard_queue && i < paths->len; i++)
+        target->kind->discard_queue(paths->pdata[i]);
 }
 
 static GPtrArray *list_faster_than(const char *folder, double longest_s)
@@ -104,7 +98,7 @@ bool workplaces_refresh_queue(const Fuzzer *fuzzer, const char *folder, GError *
     if (!corpus_collect(fuzzer, folder, error))
         return false;
 
-    fuzzer->kind->discard_queue(fuzzer);
+    fuzzer->kind->discard_queue(fuzzer->output);
     unlink(mark);
     return true;
 }

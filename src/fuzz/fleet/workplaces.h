@@ -8,7 +8,7 @@
 bool workplaces_gather(const Target *target, const char *folder, GError **error);
 /* A fuzzer that resumes from its queue would never see new seeds, nor miss what is gone. This makes
  * the next ones start from the corpus again, and must follow the gathering. */
-bool workplaces_discard_queues(const Target *target, const char *folder, GError **error);
+void workplaces_discard_queues(const Target *target, const char *folder);
 
 /* Gives a slot its part: about this share of the corpus, drawn at random from the inputs that take
  * less than `longest_s`. `count` is set to their number, and may be 0. */

@@ -228,9 +228,9 @@ static GStrv minimizer(const Fuzzer *fuzzer, const char *from, const char *to)
 }
 
 /* With a queue, it resumes and never looks at its seeds. */
-static void discard_queue(const Fuzzer *fuzzer)
+static void discard_queue(const char *output)
 {
-    g_autoptr(GPtrArray) paths = folder_glob(fuzzer->output, "{fuzzer_stats,queue/*,_resume/*}");
+    g_autoptr(GPtrArray) paths = folder_glob(output, "{fuzzer_stats,queue/*,_resume/*}");
     for (guint i = 0; i < paths->len; i++)
         unlink(paths->pdata[i]);
 }

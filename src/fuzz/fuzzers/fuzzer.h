@@ -85,7 +85,7 @@ typedef struct {
     /* A command that fuzzes on one core. */
     GStrv (*launch)(Launch *launch);
     /* Makes that command start from the corpus folder again, if it would not; may be NULL. */
-    void (*discard_queue)(const Fuzzer *fuzzer);
+    void (*discard_queue)(const char *output);
     /* A command that writes a smaller input to `to` if it finds one that crashes too; may be NULL.
      */
     GStrv (*minimizer)(const Fuzzer *fuzzer, const char *from, const char *to);

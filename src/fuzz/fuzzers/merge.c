@@ -42,7 +42,7 @@ void corpus_merge_free(CorpusMerge *merge)
     g_free(merge);
 }
 
-static bool must_end(const CorpusMerge *merge)
+bool merge_must_end(const CorpusMerge *merge)
 {
     return interrupts_pending() || g_get_monotonic_time() > merge->deadline;
 }
@@ -50,7 +50,7 @@ static bool must_end(const CorpusMerge *merge)
 Gain *merge_inputs(CorpusMerge *merge, const GPtrArray *paths)
 {
     Gain *gains = g_new0(Gain, paths->len + 1);
-    if (!paths->len || must_end(merge))
+    if (!paths->len || merge_must_end(merge))
         return gains;
 
     folder_remove(merge->scratch);
@@ -87,13 +87,13 @@ static void prepare_tool(void *data G_GNUC_UNUSED)
 int merge_run(const CorpusMerge *merge, GStrv argv, GStrv environment)
 {
     Child child = {.prepare = prepare_tool};
-    if (must_end(merge) ||
+    if (merge_must_end(merge) ||
         !child_start(&child, (const char **)argv, merge->fuzzer->folder, environment, NULL))
         return -1;
 
     g_autoptr(GString) ignored = g_string_new(NULL);
     while (!child_read_tail(&child, ignored, 1, deadline_after(LOOK_EVERY_S))) {
-        if (must_end(merge)) {
+        if (merge_must_end(merge)) {
             kill(child.pid, SIGTERM);
             child_read_tail(&child, ignored, 1, deadline_after(ENDING_S));
             child_stop(&child);

@@ -38,6 +38,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CorpusMerge, corpus_merge_free)
 /* Returns a Gain for each of these absolute paths. Each call goes on from the last. */
 Gain *merge_inputs(CorpusMerge *merge, const GPtrArray *paths);
 
+/* Is its time up, or has an interrupt come? */
+bool merge_must_end(const CorpusMerge *merge);
+
 /* --- For the fuzzers' own files --- */
 
 void libfuzzer_merge(CorpusMerge *merge, const GPtrArray *paths, Gain *gains);

@@ -32,9 +32,9 @@ static GPtrArray *list_libraries(unsigned version, const char *compiler_folder)
 
     if (*compiler_folder)
         g_ptr_array_extend_and_steal(paths, folder_glob(beside, pattern));
-    g_ptr_array_add(paths, g_strdup_printf("libLLVM-%u.so.1", version));
-    g_ptr_array_add(paths, g_strdup_printf("libLLVM-%u.so", version));
-    g_ptr_array_add(paths, g_strdup_printf("libLLVM.so.%u.1", version));
+    strings_add_printf(paths, "libLLVM-%u.so.1", version);
+    strings_add_printf(paths, "libLLVM-%u.so", version);
+    strings_add_printf(paths, "libLLVM.so.%u.1", version);
     g_ptr_array_extend_and_steal(paths, folder_glob(LLVM_PREFIX "/lib", pattern));
     return paths;
 }

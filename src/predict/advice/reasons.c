@@ -108,7 +108,7 @@ static void describe_feature(GPtrArray *phrases, const Facts *facts, size_t row,
     /* Of a user's own column we know only the name. */
     if (!feature_named(column) && !isnan(value)) {
         const char *level = is_high ? "high" : "low";
-        g_ptr_array_add(phrases, g_strdup_printf("%s %s (%g)", level, column, value));
+        strings_add_printf(phrases, "%s %s (%g)", level, column, value);
         return;
     }
 

@@ -166,7 +166,7 @@ static GPtrArray *recipe_new(const Analyzer *analyzer, const char *program, cons
     g_stat(program, &installed);
 
     GPtrArray *recipe = strings_new();
-    g_ptr_array_add(recipe, g_strdup_printf("%s %ld", program, (long)installed.st_mtime));
+    strings_add_printf(recipe, "%s %ld", program, (long)installed.st_mtime);
     analyzer->add_arguments(recipe, unit, "");
     return recipe;
 }

@@ -109,7 +109,7 @@ static void note_match(Labelling *labelling, const char *label, const char *file
 
 void labelling_skip(Labelling *labelling, const char *label, const char *reason)
 {
-    warning_add(labelling->unmatched, "%s: %s", label, reason);
+    strings_add_printf(labelling->unmatched, "%s: %s", label, reason);
     note_match(labelling, label, "", "", reason);
 }
 

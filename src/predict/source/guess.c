@@ -306,7 +306,7 @@ static void add_folder_flag(const Guess *guess, GuessFile *includer, const Guess
 {
     const char *option = is_quoted ? "-iquote" : "-I";
     const char *base = base_folder(guess, header);
-    g_ptr_array_add(includer->flags, g_strdup_printf("%s%s/%s", option, base, folder));
+    strings_add_printf(includer->flags, "%s%s/%s", option, base, folder);
 }
 
 static void add_installed_folder(Guess *guess, GuessFile *includer, const char *name)

@@ -34,10 +34,10 @@ static void add_include(const OpeningReader *reader, CXCursor cursor)
     g_autofree char *directive = cursor_text(reader->parsed, cursor);
     if (g_str_has_suffix(directive, ">")) {
         g_autofree char *name = take_string(clang_getCursorSpelling(cursor));
-        g_ptr_array_add(includes, g_strdup_printf("#include <%s>\n", name));
+        strings_add_printf(includes, "#include <%s>\n", name);
     } else {
         g_autofree char *path = take_string(clang_getFileName(header));
-        g_ptr_array_add(includes, g_strdup_printf("#include \"%s\"\n", path));
+        strings_add_printf(includes, "#include \"%s\"\n", path);
     }
 }
 

@@ -122,7 +122,7 @@ static GPtrArray *describe_costliest(GHashTable *costs)
     for (guint i = 0; i < MIN(ranking->len, CONDITIONS_SHOWN); i++) {
         const char *condition = ranking->pdata[i];
         size_t lines = tally_get(costs, condition);
-        g_ptr_array_add(descriptions, g_strdup_printf("%s (%zu lines)", condition, lines));
+        strings_add_printf(descriptions, "%s (%zu lines)", condition, lines);
     }
     return descriptions;
 }
