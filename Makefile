@@ -21,7 +21,7 @@ BUILD ?= build$(if $(SANITIZE),/sanitize)
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 COMMANDS = vpfeat vptrain vppredict stopsim vpfuzz
-PACKAGES = glib-2.0 gio-2.0 jansson libxml-2.0 libarchive gsl libdw libelf
+PACKAGES = glib-2.0 gio-2.0 jansson libxml-2.0 libarchive gsl libdw libelf zlib
 WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
 SANITIZERS = $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
 

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+static const char *const source_files[] = {GIT_SOURCE_FILES, NULL};
+
 static void changed_function_clear(void *data)
 {
     ChangedFunction *function = data;
@@ -52,9 +54,7 @@ static bool is_touched(const OutlineEntry *function, const FileChange *change)
 static bool add_touched(GArray *changed, const char *folder, const char *revision,
                         const FileChange *change, GError **error)
 {
-    g_autofree char *blob = g_strconcat(revision, ":./", change->old_path, NULL);
-    const char *args[] = {"cat-file", "blob", blob, NULL};
-    g_autoptr(GString) text = git_run(folder, args, error);
+    g_autoptr(GString) text = git_read_file(folder, revision, change->old_path, error);
     if (!text)
         return false;
 
@@ -75,27 +75,9 @@ static bool add_touched(GArray *changed, const char *folder, const char *revisio
     return true;
 }
 
-/* A list of FileChange. */
-static GPtrArray *compare_revisions(const char *folder, const char *revision, const char *other,
-                                    GError **error)
-{
-    const char *args[] = {
-        "diff-tree",        "-r",     "-M",  "-w", "--relative",     GIT_PATCH_FLAGS,
-        "--end-of-options", revision, other, "--", GIT_SOURCE_FILES, NULL};
-    g_autoptr(GString) patch = git_run(folder, args, error);
-    if (!patch)
-        return NULL;
-
-    /* A NUL in one file, as in UTF-16, would hide all the files after it. */
-    for (size_t i = 0; i < patch->len; i++)
-        if (!patch->str[i])
-            patch->str[i] = ' ';
-    return git_parse_patch(patch->str);
-}
-
 GArray *changes_between(const char *folder, const char *revision, const char *other, GError **error)
 {
-    g_autoptr(GPtrArray) files = compare_revisions(folder, revision, other, error);
+    g_autoptr(GPtrArray) files = git_compare(folder, revision, other, source_files, error);
     if (!files)
         return NULL;
 
@@ -135,9 +117,8 @@ static char *resolve_commit(const char *folder, const char *name, const char *ra
     return ask_for_commit(folder, args, range, error);
 }
 
-/* The caller frees the two commits, also after a failure. */
-static bool resolve_range(const char *folder, const char *range, char **base, char **head,
-                          GError **error)
+bool changes_resolve_range(const char *folder, const char *range, char **base, char **head,
+                           GError **error)
 {
     const char *dots = strstr(range, "..");
     bool has_three_dots = dots && dots[2] == '.';
@@ -167,7 +148,7 @@ GArray *changes_of_range(const char *folder, const char *range, GError **error)
 {
     g_autofree char *base = NULL;
     g_autofree char *head = NULL;
-    if (!resolve_range(folder, range, &base, &head, error))
+    if (!changes_resolve_range(folder, range, &base, &head, error))
         return NULL;
 
     return changes_between(folder, head, base, error);
@@ -186,7 +167,7 @@ char *changes_base_commit(const char *folder, const char *range)
 {
     g_autofree char *base = NULL;
     g_autofree char *head = NULL;
-    return resolve_range(folder, range, &base, &head, NULL) ? g_steal_pointer(&base) : NULL;
+    return changes_resolve_range(folder, range, &base, &head, NULL) ? g_steal_pointer(&base) : NULL;
 }
 
 char *changes_head_commit(const char *folder)
@@ -198,10 +179,10 @@ GArray *changed_lines(const char *folder, const char *range, GError **error)
 {
     g_autofree char *base = NULL;
     g_autofree char *head = NULL;
-    if (!resolve_range(folder, range, &base, &head, error))
+    if (!changes_resolve_range(folder, range, &base, &head, error))
         return NULL;
 
-    g_autoptr(GPtrArray) files = compare_revisions(folder, head, base, error);
+    g_autoptr(GPtrArray) files = git_compare(folder, head, base, source_files, error);
     if (!files)
         return NULL;
 

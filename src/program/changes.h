@@ -30,6 +30,9 @@ GArray *changes_between(const char *folder, const char *revision, const char *ot
 /* The same for the functions of HEAD in a range, as changed_lines takes it. */
 GArray *changes_of_range(const char *folder, const char *range, GError **error);
 
+/* The commits at the ends of such a range. The caller frees them, also after a failure. */
+bool changes_resolve_range(const char *folder, const char *range, char **base, char **head,
+                           GError **error);
 /* The base of such a range, and the commit that is checked out. NULL when there is none. */
 char *changes_base_commit(const char *folder, const char *range);
 char *changes_head_commit(const char *folder);

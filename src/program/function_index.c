@@ -195,6 +195,11 @@ const char *function_index_file(const FunctionIndex *index, size_t row)
     return g_array_index(index->entries, Entry, row).file;
 }
 
+unsigned function_index_line(const FunctionIndex *index, size_t row)
+{
+    return g_array_index(index->entries, Entry, row).line;
+}
+
 const char *function_index_name(const FunctionIndex *index, size_t row)
 {
     return g_array_index(index->entries, Entry, row).name;

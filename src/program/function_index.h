@@ -14,6 +14,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FunctionIndex, function_index_free)
 void function_index_add(FunctionIndex *index, const char *file, const char *name, unsigned line);
 const char *function_index_file(const FunctionIndex *index, size_t row);
 const char *function_index_name(const FunctionIndex *index, size_t row);
+unsigned function_index_line(const FunctionIndex *index, size_t row);
 
 /* What function_index_find gives in place of a row. */
 enum {

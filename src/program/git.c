@@ -18,20 +18,37 @@ GString *git_run(const char *repository, const char *const *args, GError **error
     return process_run((const char *const *)argv, NULL, GIT_LIMIT_S, error);
 }
 
+/* A NUL would hide all that comes after it. `text` may be NULL. */
+static GString *without_nuls(GString *text)
+{
+    for (size_t i = 0; text && i < text->len; i++)
+        if (!text->str[i])
+            text->str[i] = ' ';
+    return text;
+}
+
+GString *git_read_file(const char *folder, const char *revision, const char *path, GError **error)
+{
+    g_autofree char *blob = g_strconcat(revision, ":./", path, NULL);
+    const char *args[] = {"cat-file", "blob", blob, NULL};
+    return without_nuls(git_run(folder, args, error));
+}
+
 static void file_change_free(FileChange *change)
 {
     g_free(change->old_path);
+    g_free(change->new_path);
     g_array_unref(change->hunks);
     g_free(change);
 }
 
-/* "a/path", in quotes when it holds odd characters; or /dev/null, which gives NULL. */
-static char *parse_old_path(const char *text)
+/* "a/path" or "b/path", in quotes when it holds odd characters; or /dev/null, which gives NULL. */
+static char *parse_path(const char *text)
 {
     bool is_quoted = *text == '"';
     if (is_quoted)
         text++;
-    if (!g_str_has_prefix(text, "a/"))
+    if (!*text || text[1] != '/')
         return NULL;
 
     const char *path = text + strlen("a/");
@@ -46,15 +63,13 @@ static char *parse_old_path(const char *text)
     return g_strcompress(without_closing_quote);
 }
 
-/* "12,3", or "12" for a single line. */
-static Hunk parse_old_range(const char *text)
+/* "12,3", or "12" for a single line. Returns what follows. */
+static const char *parse_range(const char *text, guint32 *first, guint32 *count)
 {
     char *end;
-    Hunk hunk = {.old_first = (guint32)g_ascii_strtoull(text, &end, 10), .old_count = 1};
-
-    if (*end == ',')
-        hunk.old_count = (guint32)g_ascii_strtoull(end + 1, NULL, 10);
-    return hunk;
+    *first = (guint32)g_ascii_strtoull(text, &end, 10);
+    *count = *end == ',' ? (guint32)g_ascii_strtoull(end + 1, &end, 10) : 1;
+    return end;
 }
 
 /* g_str_has_prefix can measure all the rest of the patch, on every line. */
@@ -72,12 +87,17 @@ static const char *next_line(const char *line)
 static void parse_line(FileChange *change, const char *line)
 {
     /* After the first hunk has begun, "--- " is a removed line that starts with two dashes. */
-    bool awaits_path = !change->old_path && change->hunks->len == 0;
+    bool awaits_paths = change->hunks->len == 0;
 
-    if (awaits_path && starts_with(line, "--- ")) {
-        change->old_path = parse_old_path(line + strlen("--- "));
+    if (awaits_paths && !change->old_path && starts_with(line, "--- ")) {
+        change->old_path = parse_path(line + strlen("--- "));
+    } else if (awaits_paths && !change->new_path && starts_with(line, "+++ ")) {
+        change->new_path = parse_path(line + strlen("+++ "));
     } else if (starts_with(line, "@@ -")) {
-        Hunk hunk = parse_old_range(line + strlen("@@ -"));
+        Hunk hunk = {0};
+        const char *rest = parse_range(line + strlen("@@ -"), &hunk.old_first, &hunk.old_count);
+        if (starts_with(rest, " +"))
+            parse_range(rest + strlen(" +"), &hunk.new_first, &hunk.new_count);
         g_array_append_val(change->hunks, hunk);
     }
 }
@@ -97,4 +117,17 @@ GPtrArray *git_parse_patch(const char *patch)
         }
     }
     return changes;
+}
+
+GPtrArray *git_compare(const char *folder, const char *from, const char *to,
+                       const char *const *patterns, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "diff-tree", "-r", "-M", "-w", "--relative", GIT_PATCH_FLAGS,
+                            "--end-of-options", from, to, "--", NULL);
+    g_strv_builder_addv(builder, (const char **)patterns);
+
+    g_auto(GStrv) args = g_strv_builder_end(builder);
+    g_autoptr(GString) patch = without_nuls(git_run(folder, (const char *const *)args, error));
+    return patch ? git_parse_patch(patch->str) : NULL;
 }

@@ -9,18 +9,30 @@
         "--dst-prefix=b/"
 #define GIT_SOURCE_FILES "*.c", "*.h", "*.cc", "*.cpp", "*.cxx", "*.hh", "*.hpp", "*.inc"
 
+/* These and what else a compiler or a generator of parsers reads. */
+#define GIT_COMPILED_FILES                                                                         \
+    GIT_SOURCE_FILES, "*.hxx", "*.inl", "*.ipp", "*.tcc", "*.def", "*.h.in", "*.y", "*.l", "*.rl", \
+        "*.re", "*.S"
+
 /* Returns its standard output. `args` ends in NULL. */
 GString *git_run(const char *repository, const char *const *args, GError **error);
 
-/* The lines of the old file that a hunk replaces. */
+/* A file's text at a revision. A NUL, as in UTF-16, becomes a blank. */
+GString *git_read_file(const char *folder, const char *revision, const char *path, GError **error);
+
+/* The lines of the old file that a hunk replaces, and those that replace them. */
 typedef struct {
-    guint32 old_first, old_count;
+    guint32 old_first, old_count, new_first, new_count;
 } Hunk;
 
 typedef struct {
-    char *old_path; /* NULL for a new file */
-    GArray *hunks;  /* Hunk */
+    char *old_path, *new_path; /* NULL on the side that lacks the file */
+    GArray *hunks;             /* Hunk */
 } FileChange;
 
 /* A list of FileChange, from a patch made with GIT_PATCH_FLAGS. */
 GPtrArray *git_parse_patch(const char *patch);
+
+/* The same for these files of two revisions, without changes of white space. */
+GPtrArray *git_compare(const char *folder, const char *from, const char *to,
+                       const char *const *patterns, GError **error);

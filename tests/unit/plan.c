@@ -333,6 +333,39 @@ static void add_case(const char *name, void (*test)(Fixture *, const void *))
     g_test_add(name, Fixture, NULL, set_up, test, tear_down);
 }
 
+static void steered_turns_are_short_and_leave_a_share_unsteered(Fixture *fixture,
+                                                                const void *unused G_GNUC_UNUSED)
+{
+    make_all_ready(fixture);
+    fixture->fleet.diff = "a..b";
+    target(fixture, "b")->state = target(fixture, "c")->state = TARGET_FAILED;
+    CallTarget *steered = target(fixture, "a");
+    steered->bearing.can_steer = true;
+
+    for (Job job; (job = next_job(fixture, 0)).kind == JOB_TURN;) {
+        g_assert_true(job.is_steered || steered->charged_s > 0);
+        g_assert_true(!job.is_steered || job.turn_s < 15);
+        steered->figures.steered_s += job.is_steered ? job.turn_s : 0;
+        charge(fixture, "a", job.turn_s);
+    }
+    g_assert_cmpfloat_with_epsilon(steered->figures.steered_s / steered->charged_s, 0.75, 0.1);
+}
+
+static void a_near_target_comes_first_until_one_reaches_the_change(Fixture *fixture,
+                                                                   const void *unused G_GNUC_UNUSED)
+{
+    make_all_ready(fixture);
+    for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
+        target(fixture, targets[i].name)->figures.reach = CHANGE_MISSED;
+
+    target(fixture, "b")->bearing.is_near = true;
+    g_assert_cmpint(call_sharing_target(fixture->state, "a").relevance, ==, RELEVANCE_LOW);
+    g_assert_cmpint(call_sharing_target(fixture->state, "b").relevance, ==, RELEVANCE_HIGH);
+
+    target(fixture, "c")->figures.reach = CHANGE_REACHED;
+    g_assert_cmpint(call_sharing_target(fixture->state, "b").relevance, ==, RELEVANCE_LOW);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -348,6 +381,8 @@ int main(int argc, char **argv)
     add_case("/plan/slow-corpus", a_slow_corpus_gets_longer_turns_and_then_a_part);
     add_case("/plan/stalled", every_other_turn_of_a_stalled_target_starts_from_a_part);
     add_case("/plan/cutting", inputs_are_cut_short_unless_a_timeout_fails_the_call);
+    add_case("/plan/steered", steered_turns_are_short_and_leave_a_share_unsteered);
+    add_case("/plan/near", a_near_target_comes_first_until_one_reaches_the_change);
     add_case("/plan/finishing", cut_inputs_run_to_their_end_while_others_fuzz);
     return g_test_run();
 }

@@ -130,6 +130,22 @@ static void the_control_only_cuts_turns(Bench *bench, const void *data G_GNUC_UN
     g_assert_cmpfloat_with_epsilon((double)long_turns / TURNS, 0.5, 0.05);
 }
 
+static void two_thirds_of_the_time_can_stay_unsteered(Bench *bench, const void *data G_GNUC_UNUSED)
+{
+    afl_custom_deinit(bench->plugin);
+    g_setenv(ENV_SHARED, "1", true);
+    bench->plugin = afl_custom_init(NULL, 1);
+    g_unsetenv(ENV_SHARED);
+
+    unsigned uncut = 0;
+    for (int i = 0; i < TURNS; i++) {
+        for (bool is_taken = offer(bench, FAR); !is_taken;)
+            is_taken = offer(bench, FAR);
+        uncut += runs_after(bench, 1);
+    }
+    g_assert_cmpfloat_with_epsilon((double)uncut / TURNS, 0.67, 0.01);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -137,6 +153,8 @@ int main(int argc, char **argv)
     g_test_add("/plugin/far", Bench, NULL, set_up, a_turn_that_is_insisted_on_counts_as_far,
                tear_down);
     g_test_add("/plugin/turns", Bench, NULL, set_up, turns_end_by_rank, tear_down);
+    g_test_add("/plugin/share", Bench, NULL, set_up, two_thirds_of_the_time_can_stay_unsteered,
+               tear_down);
     g_test_add("/plugin/control", Bench, "control", set_up, the_control_only_cuts_turns, tear_down);
     return g_test_run();
 }

@@ -4,6 +4,7 @@
 #include "cli/cli.h"
 
 bool run_cc(Cli *cli, GError **error);
+bool run_coverage(Cli *cli, GError **error);
 bool run_fleet(Cli *cli, GError **error);
 bool run_repeat(Cli *cli, GError **error);
 bool run_run(Cli *cli, GError **error);

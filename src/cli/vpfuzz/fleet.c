@@ -12,6 +12,9 @@
 #include "fuzz/fleet/known.h"
 #include "fuzz/fleet/project.h"
 #include "fuzz/fleet/summing.h"
+#include "fuzz/steer/spot_files.h"
+#include "program/changed_spots.h"
+#include "program/changes.h"
 #include "stopping/forecast/forecast_file.h"
 
 #include <unistd.h>
@@ -20,7 +23,7 @@
 typedef struct {
     char *budget, *policy, *worth, *forecast, *project, *predictions, *diff, *fail_on, *html, *call;
     char *triage;
-    GStrv known, base, seeds;
+    GStrv known, base, seeds, focus;
     CpuCost cpu_cost;
 } Arguments;
 
@@ -42,9 +45,14 @@ static bool parse_arguments(Cli *cli, Arguments *args, GError **error)
             "Give this file, folder or zip file to each target that gains by it; may be repeated"),
         OPTION_TEXT("predictions", &args->predictions, "FILE",
                     "Take that ranking from vppredict instead"),
-        OPTION_TEXT("diff", &args->diff, "BASE..HEAD", "Fuzz this change of the project"),
+        OPTION_TEXT("diff", &args->diff, "BASE..HEAD",
+                    "Steer at the lines that this change of the project touches"),
+        OPTION_LIST("focus", &args->focus, "FILE",
+                    "Steer at findings.csv, predictions.csv, a table with file,line, or a crash's "
+                    "log; may be repeated"),
         OPTION_TEXT("fail-on", &args->fail_on, "LIST",
-                    "Exit with status 3 after any of: crash, new (a new bug), timeout, oom"),
+                    "Exit with status 3 after any of: crash, new (a new bug), timeout, oom, "
+                    "unreached (a changed line)"),
         OPTION_LIST(
             "known", &args->known, "PATH",
             "The bugs of the campaigns or the fleet in this folder are not new; may be repeated"),
@@ -104,7 +112,7 @@ static bool read_options(Cli *cli, Arguments *args, Fleet *fleet, GError **error
     if (!cli->quiet && isatty(STDERR_FILENO))
         fleet->on_progress = progress_show;
 
-    return fail_on_parse(args->fail_on, &fleet->fail_on, error) &&
+    return fail_on_parse(args->fail_on, args->diff != NULL, &fleet->fail_on, error) &&
            cpu_cost_parse(&args->cpu_cost, error);
 }
 
@@ -124,7 +132,7 @@ typedef struct {
     Forecaster forecaster;
     GHashTable *known;
     Predictions *predictions;
-    GArray *changes;
+    Focus *focus;
     GPtrArray *targets, *base;
     Offers *offers;
     Triage *triage;
@@ -135,7 +143,7 @@ static void inputs_clear(Inputs *inputs)
 {
     g_clear_pointer(&inputs->known, g_hash_table_unref);
     g_clear_pointer(&inputs->predictions, predictions_free);
-    g_clear_pointer(&inputs->changes, g_array_unref);
+    focus_free(inputs->focus);
     g_clear_pointer(&inputs->targets, g_ptr_array_unref);
     g_clear_pointer(&inputs->base, g_ptr_array_unref);
     offers_free(inputs->offers);
@@ -146,20 +154,31 @@ static void inputs_clear(Inputs *inputs)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)
 
-static bool load_changes(Cli *cli, const Arguments *args, Inputs *inputs, GError **error)
+static bool load_focus(Cli *cli, const Arguments *args, Inputs *inputs, GError **error)
 {
     inputs->commit = changes_head_commit(project_root(args));
-    if (!args->diff)
+    if (!args->diff && !args->focus)
         return true;
 
-    inputs->base_commit = changes_base_commit(project_root(args), args->diff);
+    inputs->focus = focus_new(project_root(args));
+    if (args->diff) {
+        inputs->base_commit = changes_base_commit(project_root(args), args->diff);
+        if (!focus_add_changes(inputs->focus, args->diff, error))
+            return false;
+        if (!inputs->focus->spots->len)
+            warning_add(cli->warnings,
+                        "--diff %s: changes no C or C++ code, so no target comes first",
+                        args->diff);
+    }
 
-    inputs->changes = changes_of_range(project_root(args), args->diff, error);
-    if (inputs->changes && !inputs->changes->len)
-        warning_add(cli->warnings,
-                    "--diff %s: changes no C or C++ function, so no target comes first",
-                    args->diff);
-    return inputs->changes != NULL;
+    for (char **path = args->focus; path && *path; path++) {
+        guint spots_before = inputs->focus->spots->len;
+        if (!focus_add_file(inputs->focus, *path, error))
+            return false;
+        if (inputs->focus->spots->len == spots_before)
+            warning_add(cli->warnings, "--focus %s: names no place to steer at", *path);
+    }
+    return true;
 }
 
 static bool load_triage(Cli *cli, const Arguments *args, Inputs *inputs, GError **error)
@@ -214,7 +233,7 @@ static bool load_inputs(Cli *cli, const Arguments *args, Inputs *inputs, GError 
     }
 
     inputs->offers = offers_gather(args->project, args->seeds, cli->warnings, error);
-    return inputs->offers && load_changes(cli, args, inputs, error) &&
+    return inputs->offers && load_focus(cli, args, inputs, error) &&
            load_triage(cli, args, inputs, error) && find_targets(cli, args, inputs, error);
 }
 
@@ -278,7 +297,7 @@ static bool make_call(Cli *cli, Arguments *args, GError **error)
         return false;
 
     fleet.targets = inputs.targets;
-    fleet.changes = inputs.changes;
+    fleet.focus = inputs.focus && inputs.focus->spots->len ? inputs.focus : NULL;
     fleet.base = inputs.base;
     fleet.offers = inputs.offers->list;
     fleet.commit = inputs.commit;

@@ -18,11 +18,13 @@
 #define JUNIT_FILE "junit.xml"
 #define TARGETS_TABLE "fleet.csv"
 #define CHANGES_TABLE "changes.csv"
+#define FOCUS_TABLE "places.csv"
 
 static GPtrArray *list_reports(const char *folder)
 {
-    return folder_glob(folder, "{" RESULT_FILE "," SUMMARY_FILE "," PAGE_FILE "," SARIF_FILE
-                               "," JUNIT_FILE "," TARGETS_TABLE "," CHANGES_TABLE "}");
+    return folder_glob(folder,
+                       "{" RESULT_FILE "," SUMMARY_FILE "," PAGE_FILE "," SARIF_FILE "," JUNIT_FILE
+                       "," TARGETS_TABLE "," CHANGES_TABLE "," FOCUS_TABLE "}");
 }
 
 bool fleet_files_check(const char *folder, GError **error)
@@ -73,6 +75,9 @@ bool fleet_files_write(const FleetResult *result, const char *folder, const char
                        GError **error)
 {
     if (*result->diff && !write_file(folder, CHANGES_TABLE, fleet_changes_table(result), error))
+        return false;
+
+    if (result->has_focus && !write_file(folder, FOCUS_TABLE, fleet_focus_table(result), error))
         return false;
 
     return write_tickets(result->bug_list, folder, root, error) &&

@@ -1,10 +1,12 @@
 #include "cli/vpfuzz/fleet_junit.h"
 
 #include "base/text.h"
+#include "cli/vpfuzz/focus_words.h"
 
 #include <string.h>
 
 #define INPUTS_NAMED 20
+#define CHANGE_CASE "(the change)"
 
 typedef struct {
     GString *cases;
@@ -101,6 +103,12 @@ static void add_case(Suite *suite, const FleetResult *result, const char *name, 
     if (result->failures & FAIL_ON_CRASH)
         add_inputs(problems, result->unexplained_list, "crash", name);
 
+    if ((result->failures & FAIL_ON_UNREACHED) && g_str_equal(name, CHANGE_CASE)) {
+        g_autoptr(GPtrArray) lines = unreached_line_names(result);
+        g_autofree char *list = strings_summary(lines, INPUTS_NAMED);
+        add_problem(problems, "unreached", g_strconcat("No input ran ", list, NULL));
+    }
+
     g_autoptr(GString) body = g_string_new(NULL);
     for (guint i = 0; i < problems->len; i++)
         add_element(body, i < errors ? "error" : "failure", problems->pdata[i], problems);
@@ -139,6 +147,8 @@ GString *fleet_junit(const FleetResult *result)
         if (bug->fails && g_hash_table_add(names, g_strdup(bug->example.target)))
             add_case(&suite, result, bug->example.target, 0, "", false);
     }
+    if (result->failures & FAIL_ON_UNREACHED)
+        add_case(&suite, result, CHANGE_CASE, 0, "", false);
     if (*result->failure && !suite.errors)
         add_case(&suite, result, "(the call)", 0, result->failure, false);
 

@@ -2,6 +2,7 @@
 
 #include "cli/vpfuzz/corpus_words.h"
 #include "cli/vpfuzz/fleet_words.h"
+#include "cli/vpfuzz/focus_words.h"
 #include "report/markdown.h"
 
 #define HEADING "## Fuzzing\n"
@@ -19,8 +20,8 @@ GString *fleet_markdown(const FleetResult *result)
     markdown_table(out, "Fixed", fleet_bug_grid(result->fixed_list));
     markdown_table(out, "Unchecked", fleet_bug_grid(result->unchecked_list));
     markdown_table(out, "Other inputs that failed", fleet_input_grid(result, ROWS_SHOWN));
-    markdown_table(out, "Changed, and not reached",
-                   fleet_function_grid(result->changes, ROWS_SHOWN));
+    markdown_table(out, "Changed, and not reached", unreached_change_grid(result, ROWS_SHOWN));
+    markdown_table(out, "In focus, and not reached", unreached_focus_grid(result, ROWS_SHOWN));
     markdown_table(out, "Targets", fleet_target_grid(result, ROWS_SHOWN));
     markdown_table(out, "New seeds", corpus_gain_grid(result, ROWS_SHOWN));
     markdown_table(out, "Inputs that are set aside", corpus_set_aside_grid(result, ROWS_SHOWN));

@@ -3,6 +3,7 @@
 #include "cli/vpfuzz/bug_summary.h"
 #include "cli/vpfuzz/corpus_words.h"
 #include "cli/vpfuzz/fleet_words.h"
+#include "cli/vpfuzz/focus_words.h"
 #include "fuzz/fleet/history.h"
 #include "report/chart.h"
 
@@ -167,7 +168,10 @@ GString *fleet_page(const FleetResult *result)
     add_bugs(page, result);
     add_section(page, "Changed, and not reached",
                 "No target ran these, so fuzzing says nothing of them.",
-                fleet_function_grid(result->changes, FUNCTIONS_SHOWN));
+                unreached_change_grid(result, FUNCTIONS_SHOWN));
+    add_section(page, "In focus, and not reached",
+                "A target has these lines, but no input ran them.",
+                unreached_focus_grid(result, FUNCTIONS_SHOWN));
     add_time(page, result);
     add_section(page, "New seeds", "Each target's origins.csv names the files.",
                 corpus_gain_grid(result, G_MAXSIZE));

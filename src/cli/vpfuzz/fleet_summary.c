@@ -9,7 +9,6 @@
 #define BUGS_SHOWN 5
 #define OTHERS_SHOWN 2
 #define INPUTS_SHOWN 1
-#define FUNCTIONS_SHOWN 3
 
 /* Takes over `sentences`. */
 static void show_sentences(Cli *cli, GPtrArray *sentences)
@@ -48,22 +47,6 @@ static void show_inputs(Cli *cli, const char *what, const GPtrArray *inputs, con
     }
 }
 
-static void show_missed_changes(Cli *cli, const GPtrArray *changes)
-{
-    g_autoptr(GPtrArray) names = strings_new();
-    for (guint i = 0; i < changes->len; i++) {
-        const ListedFunction *function = changes->pdata[i];
-        if (!function->reached_by->len)
-            strings_add(names, function->function);
-    }
-    if (!names->len)
-        return;
-
-    g_autofree char *list = strings_summary(names, FUNCTIONS_SHOWN);
-    cli_say(cli, "Add a seed or a harness for the changed functions that no target reached: %s.",
-            list);
-}
-
 static void show_busiest_target(Cli *cli, const FleetResult *result)
 {
     if (result->targets->len < 2 || result->cpu_s == 0)
@@ -71,7 +54,7 @@ static void show_busiest_target(Cli *cli, const FleetResult *result)
 
     g_autoptr(GPtrArray) busiest = fleet_result_busiest(result);
     const TargetResult *target = busiest->pdata[0];
-    const char *reason = reason_for_time(target);
+    const char *reason = reason_for_time(result, target);
     cli_say(cli, "%s got the most CPU time, %.0f%%%s%s.", target->name,
             100 * fleet_result_cpu_share(result, target), *reason ? ": " : "", reason);
 }
@@ -87,7 +70,7 @@ void fleet_show(Cli *cli, const FleetResult *result, const char *folder)
     show_inputs(cli, "crash without a report", result->unexplained_list, folder);
 
     show_sentences(cli, fleet_remarks(result));
-    show_missed_changes(cli, result->changes);
+
     show_busiest_target(cli, result);
     if (!cli_wants_details(cli))
         return;

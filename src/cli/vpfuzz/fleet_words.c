@@ -2,6 +2,7 @@
 
 #include "cli/vpfuzz/bug_summary.h"
 #include "cli/vpfuzz/corpus_words.h"
+#include "cli/vpfuzz/focus_words.h"
 #include "cli/worth.h"
 #include "fuzz/bugs/listing_fields.h"
 
@@ -98,19 +99,6 @@ GPtrArray *fleet_opening(const FleetResult *result)
     return sentences;
 }
 
-static char *change_sentence(const FleetResult *result)
-{
-    size_t reached = 0;
-    for (guint i = 0; i < result->changes->len; i++) {
-        const ListedFunction *function = result->changes->pdata[i];
-        if (function->reached_by->len > 0)
-            reached++;
-    }
-
-    return g_strdup_printf("Fuzzing reached %zu of the %u functions that %s changes.", reached,
-                           result->changes->len, result->diff);
-}
-
 static void add_count(GPtrArray *sentences, const char *what, size_t count)
 {
     if (count > 0)
@@ -131,8 +119,7 @@ GPtrArray *fleet_remarks(const FleetResult *result)
     add_count(sentences, "Inputs that ran out of memory", result->found.ooms);
     add_count(sentences, "Crashes that gave no report", result->unexplained);
     corpus_add_remarks(sentences, result);
-    if (*result->diff)
-        g_ptr_array_add(sentences, change_sentence(result));
+    focus_add_remarks(sentences, result);
 
     if (result->check_cpu_s >= 1)
         strings_add_printf(sentences, "Running the stored inputs took %s besides.",
@@ -196,16 +183,18 @@ Grid *fleet_input_grid(const FleetResult *result, size_t most)
     return grid;
 }
 
-const char *reason_for_time(const TargetResult *target)
+const char *reason_for_time(const FleetResult *result, const TargetResult *target)
 {
     const double *time_s = target->figures.by_reason.s;
 
     if (*target->note)
         return target->note;
     if (target->figures.reach == CHANGE_REACHED)
-        return "it reaches the change";
+        return *result->diff ? "it reaches the change" : "it reaches the focus";
+    if (target->figures.reach == CHANGE_BUILT_IN)
+        return "it may use a changed macro or table";
     if (target->figures.reach == CHANGE_MISSED)
-        return "it does not reach the change";
+        return *result->diff ? "it does not reach the change" : "it does not reach the focus";
     if (target->state == TARGET_NOT_WORTH_IT)
         return "its next bug costs more than --worth";
     if (time_s[TURN_EQUAL] > 0)
@@ -233,7 +222,7 @@ Grid *fleet_target_grid(const FleetResult *result, size_t most)
         grid_add(grid, "%zu", target->found.new_bugs);
         grid_add(grid, "%s",
                  isnan(target->next_bug_s) ? "" : cpu_time_text(target->next_bug_s).text);
-        grid_add(grid, "%s", reason_for_time(target));
+        grid_add(grid, "%s", reason_for_time(result, target));
     }
     return grid;
 }
@@ -244,8 +233,6 @@ Grid *fleet_function_grid(const GPtrArray *functions, size_t most)
 
     for (guint i = 0; i < MIN(functions->len, most); i++) {
         const ListedFunction *function = functions->pdata[i];
-        if (function->reached_by->len > 0)
-            continue;
 
         grid_add_number(grid, function->risk, 2, "");
         grid_add(grid, "%s", function->function);

@@ -13,7 +13,7 @@ GPtrArray *fleet_remarks(const FleetResult *result);
 const char *bug_status(const ListedBug *bug);
 char *bug_finders(const ListedBug *bug);
 /* Why the target got as much time as it did. May be "". */
-const char *reason_for_time(const TargetResult *target);
+const char *reason_for_time(const FleetResult *result, const TargetResult *target);
 
 Grid *fleet_bug_grid(const GPtrArray *bugs);
 /* The inputs that timed out, ran out of memory or crashed without a report, at most so many of

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-bool fail_on_parse(const char *list, unsigned *fail_on, GError **error)
+bool fail_on_parse(const char *list, bool has_diff, unsigned *fail_on, GError **error)
 {
     if (!list)
         return true;
@@ -19,7 +19,9 @@ bool fail_on_parse(const char *list, unsigned *fail_on, GError **error)
             return false;
         *fail_on |= 1U << bit;
     }
-    return true;
+    return has_diff || !(*fail_on & FAIL_ON_UNREACHED) ||
+           misuse(error,
+                  "--fail-on unreached: is about changed lines, and needs vpfuzz fleet --diff");
 }
 
 void fail_on_apply(Cli *cli, Found found, unsigned fail_on)

@@ -231,7 +231,7 @@ bool run_run(Cli *cli, GError **error)
         return false;
     if (!read_options(cli, &args, &options, error))
         return false;
-    if (!fail_on_parse(args.fail_on, &fail_on, error))
+    if (!fail_on_parse(args.fail_on, false, &fail_on, error))
         return false;
 
     Forecaster forecaster;

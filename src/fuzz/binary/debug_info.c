@@ -3,8 +3,19 @@
 #include <dwarf.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
 
 char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
+
+/* An older build's debug file would put breakpoints into the middle of instructions. A link has the
+ * checksum of the whole file. */
+static bool has_checksum(const char *path, GElf_Word checksum)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    return file && crc32_z(0, (Bytef *)g_mapped_file_get_contents(file),
+                           g_mapped_file_get_length(file)) == checksum;
+}
 
 /* elfutils' standard search would also ask debug servers over the network. */
 static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
@@ -18,9 +29,10 @@ static int find_debug_file(Dwfl_Module *module, void **data, const char *name, D
     const char *const places[] = {".", ".debug"};
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
         g_autofree char *beside = g_build_filename(folder, places[i], link, NULL);
-        file = open(beside, O_RDONLY | O_CLOEXEC);
-        if (file >= 0)
-            return file;
+        if (g_file_test(beside, G_FILE_TEST_IS_REGULAR) && has_checksum(beside, checksum)) {
+            *found = strdup(beside);
+            return open(beside, O_RDONLY | O_CLOEXEC);
+        }
     }
     return -1;
 }

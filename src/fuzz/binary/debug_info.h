@@ -29,3 +29,9 @@ unsigned debug_die_number(Dwarf_Die *die, unsigned attribute);
 char *debug_die_name(Dwarf_Die *die);
 /* A copy of `symbol` when it is no C++ name. */
 char *symbol_demangle(const char *symbol);
+
+/* The linker leaves the address 0, or one near -1, for code that it dropped. */
+static inline bool debug_address_is_kept(Dwarf_Addr address)
+{
+    return address > 1 && address < G_MAXINT64;
+}

@@ -1,5 +1,6 @@
 #include "fuzz/binary/symbols.h"
 
+#include "fuzz/binary/addresses.h"
 #include "fuzz/binary/elf_file.h"
 
 bool symbols_are_kept(DebugInfo *info)
@@ -12,13 +13,6 @@ bool symbols_are_kept(DebugInfo *info)
 static const char *read_symbol(DebugInfo *info, int index, GElf_Sym *symbol, GElf_Addr *address)
 {
     return dwfl_module_getsym_info(info->module, index, symbol, address, NULL, NULL, NULL);
-}
-
-static int lower_first(const void *a, const void *b)
-{
-    guint64 left = ((const Symbol *)a)->address;
-    guint64 right = ((const Symbol *)b)->address;
-    return (left > right) - (left < right);
 }
 
 GArray *symbols_of_functions(DebugInfo *info)
@@ -46,7 +40,7 @@ GArray *symbols_of_functions(DebugInfo *info)
         g_array_append_val(symbols, symbol);
     }
 
-    g_array_sort(symbols, lower_first);
+    addresses_sort(symbols);
     return symbols;
 }
 

@@ -12,6 +12,8 @@ unsigned verdict_failures(Found found, unsigned fail_on)
         failures |= FAIL_ON_TIMEOUT;
     if (found.ooms)
         failures |= FAIL_ON_OOM;
+    if (found.unreached_lines)
+        failures |= FAIL_ON_UNREACHED;
     return failures & fail_on;
 }
 
@@ -25,7 +27,9 @@ Lack verdict_lack(Evidence evidence)
         return LACK_CHECK;
     if (!evidence.fuzzed_targets)
         return LACK_FUZZING;
-    return evidence.pending_crashes ? LACK_RERUN : LACK_NONE;
+    if (evidence.pending_crashes)
+        return LACK_RERUN;
+    return evidence.lacks_lines ? LACK_LINES : LACK_NONE;
 }
 
 int verdict_status(Found found, Lack lack, unsigned fail_on)

@@ -18,16 +18,20 @@ const char *const campaign_state_names[N_CAMPAIGN_STATES + 1] = {
 ListedFunction *listed_function_new(void)
 {
     ListedFunction *function = g_new(ListedFunction, 1);
-    *function = (ListedFunction){
-        .function = g_strdup(""), .file = g_strdup(""), .risk = NAN, .reached_by = strings_new()};
+    *function = (ListedFunction){.function = g_strdup(""),
+                                 .file = g_strdup(""),
+                                 .risk = NAN,
+                                 .reached_by = strings_new(),
+                                 .lines_not_run = strings_new()};
     return function;
 }
 
-static void listed_function_free(ListedFunction *function)
+void listed_function_free(ListedFunction *function)
 {
     g_free(function->function);
     g_free(function->file);
     g_ptr_array_unref(function->reached_by);
+    g_ptr_array_unref(function->lines_not_run);
     g_free(function);
 }
 

@@ -10,12 +10,18 @@
 /* A function that a report points at. */
 typedef struct {
     char *function, *file;
-    double risk;           /* NaN when it is not known */
-    bool is_in_binary;     /* for a campaign */
-    GPtrArray *reached_by; /* for a fleet: the names of targets */
+    double risk; /* NaN when it is not known */
+    bool is_in_binary;
+
+    /* For a fleet. */
+    GPtrArray *reached_by; /* the names of targets */
+    size_t line;
+    size_t lines, lines_run;  /* of those in focus that have code */
+    GPtrArray *lines_not_run; /* their numbers, as strings */
 } ListedFunction;
 
 ListedFunction *listed_function_new(void);
+void listed_function_free(ListedFunction *function);
 GPtrArray *listed_functions_new(void);
 ListedFunction *listed_function_of_row(const SubjectPredictions *predictions, size_t row);
 

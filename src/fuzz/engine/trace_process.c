@@ -22,18 +22,9 @@
 /* File times come from a coarser clock. */
 #define CLOCK_SLACK_NS 100000000
 
-/* The fields of a function's line in the results, which tabs keep apart. */
-enum {
-    FIELD_IS_REACHED,
-    FIELD_LINE,
-    FIELD_FILE,
-    FIELD_NAME,
-    N_FIELDS
-};
-
 typedef struct {
     Tracer *tracer;
-    char *name;
+    const char *path;
     GHashTable *digests; /* of the inputs that it has run */
 } Target;
 
@@ -54,7 +45,6 @@ static GPtrArray *results_of_all_runs(const TraceProcess *process)
     return folder_glob(process->options->campaign, INSTANCES_FOLDER "/*" TRACE_RESULTS_SUFFIX);
 }
 
-/* An input's line in the results has two fields: its digest, and the name of its target. */
 static void recall_inputs(const TraceProcess *process, Target *target)
 {
     g_autoptr(GPtrArray) paths = results_of_all_runs(process);
@@ -64,26 +54,11 @@ static void recall_inputs(const TraceProcess *process, Target *target)
         const char *line;
 
         while ((line = follower_line(lines))) {
-            bool is_input = strlen(line) > DIGEST_DIGITS && line[DIGEST_DIGITS] == '\t';
-            if (is_input && g_str_equal(line + DIGEST_DIGITS + 1, target->name))
-                g_hash_table_add(target->digests, g_strndup(line, DIGEST_DIGITS));
+            char *digest = trace_result_read_input(line, target->path);
+            if (digest)
+                g_hash_table_add(target->digests, digest);
         }
     }
-}
-
-void trace_parse_result(CoverageMap *functions, const char *line)
-{
-    g_auto(GStrv) fields = g_strsplit(line, "\t", -1);
-    if (g_strv_length(fields) != N_FIELDS)
-        return;
-
-    g_autofree char *file = g_strcompress(fields[FIELD_FILE]);
-    g_autofree char *name = g_strcompress(fields[FIELD_NAME]);
-    guint32 source_line = g_ascii_strtoull(fields[FIELD_LINE], NULL, 10);
-
-    Probe *function = coverage_map_add(functions, file, name, source_line, 0);
-    if (*fields[FIELD_IS_REACHED] == '1')
-        function->inputs = MAX(function->inputs, 1);
 }
 
 /* Writes nothing until a function is reached, since only that shows that breakpoints work. */
@@ -101,11 +76,8 @@ static bool write_results(TraceProcess *process, GError **error)
         if (i < written_before && process->written->data[i] == function->inputs)
             continue;
 
-        g_autofree char *file = g_strescape(function->file, NULL);
-        g_autofree char *name = g_strescape(function->function, NULL);
         process->written->data[i] = function->inputs;
-        g_string_append_printf(lines, "%d\t%u\t%s\t%s\n", process->written->data[i], function->line,
-                               file, name);
+        trace_result_put_function(lines, function);
     }
 
     process->next_write = deadline_after(WRITE_EVERY_S);
@@ -125,8 +97,7 @@ static bool write_results(TraceProcess *process, GError **error)
 static bool run_input(TraceProcess *process, const Target *target, const GString *input,
                       bool is_crash, GError **error)
 {
-    g_autofree char *digest = text_digest(input->str, input->len);
-    bool is_new = g_hash_table_add(target->digests, g_strdup(digest));
+    bool is_new = g_hash_table_add(target->digests, text_digest(input->str, input->len));
     if (!is_new)
         return true;
 
@@ -134,7 +105,7 @@ static bool run_input(TraceProcess *process, const Target *target, const GString
     if (!tracer_run(target->tracer, input, is_crash, &end, error))
         return false;
 
-    g_string_append_printf(process->unwritten_inputs, "%s\t%s\n", digest, target->name);
+    trace_result_put_input(process->unwritten_inputs, input, target->path);
     if (g_get_monotonic_time() < process->next_write)
         return true;
     return write_results(process, error);
@@ -195,8 +166,9 @@ static bool add_target(TraceProcess *process, const Fuzzer *fuzzer, GError **err
 
     Target *target = g_new(Target, 1);
     *target = (Target){.tracer = tracer_new(g_steal_pointer(&invocation), process->options->scratch,
-                                            INPUT_LIMIT_S, process->functions),
-                       .name = g_strescape(path_name(fuzzer->target), NULL),
+                                            INPUT_LIMIT_S,
+                                            breakpoints_new(process->functions, NULL, NULL)),
+                       .path = fuzzer->target,
                        .digests = string_map_new(NULL)};
 
     recall_inputs(process, target);
@@ -275,7 +247,7 @@ static void read_functions(TraceProcess *process, const char *results)
     g_autoptr(Follower) lines = follower_new(results, 0);
     const char *line;
     while ((line = follower_line(lines)))
-        trace_parse_result(process->functions, line);
+        trace_result_read_function(process->functions, line);
 }
 
 /* What any run on this build has found need not be found again. Only this instance's own results

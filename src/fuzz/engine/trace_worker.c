@@ -109,7 +109,7 @@ bool trace_worker_poll(TraceWorker *worker, CoverageMap *functions)
     /* The results are read after the answer, so that they hold all that it speaks for. */
     const char *line;
     while ((line = follower_line(worker->results)))
-        trace_parse_result(functions, line);
+        trace_result_read_function(functions, line);
     if (is_still_busy)
         return false;
 

@@ -2,9 +2,10 @@
 
 #include "base/process_tree.h"
 #include "base/text.h"
+#include "fuzz/binary/addresses.h"
 #include "fuzz/exec/naming.h"
-#include "fuzz/exec/sites.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #define PAGE_BYTES 4096
@@ -24,10 +25,20 @@ typedef struct {
     guint64 start, end, bias;
 } Mapping;
 
+/* A breakpoint that was hit. */
+typedef struct {
+    const Module *module;
+    size_t first_site;
+    guint64 address;
+} Hit;
+
 struct Breakpoints {
     CoverageMap *functions;
+    SiteAdder add_sites;
+    void *data;
     GHashTable *modules; /* by inode and path */
-    GArray *mappings;
+    GArray *mappings, *hits;
+    GPtrArray *reached;
 };
 
 static void module_free(Module *module)
@@ -37,23 +48,41 @@ static void module_free(Module *module)
     g_free(module);
 }
 
-Breakpoints *breakpoints_new(CoverageMap *functions)
+Breakpoints *breakpoints_new(CoverageMap *functions, SiteAdder add_sites, void *data)
 {
-    Breakpoints *breakpoints = g_new(Breakpoints, 1);
+    Breakpoints *breakpoints = g_rc_box_new(Breakpoints);
     *breakpoints = (Breakpoints){.functions = functions,
+                                 .add_sites = add_sites,
+                                 .data = data,
                                  .modules = string_map_new((GDestroyNotify)module_free),
-                                 .mappings = g_array_new(false, false, sizeof(Mapping))};
+                                 .mappings = g_array_new(false, false, sizeof(Mapping)),
+                                 .hits = g_array_new(false, false, sizeof(Hit)),
+                                 .reached = g_ptr_array_new()};
     return breakpoints;
 }
 
-void breakpoints_free(Breakpoints *breakpoints)
+static void breakpoints_clear(void *data)
 {
-    if (!breakpoints)
-        return;
-
+    Breakpoints *breakpoints = data;
     g_hash_table_unref(breakpoints->modules);
     g_array_unref(breakpoints->mappings);
-    g_free(breakpoints);
+    g_array_unref(breakpoints->hits);
+    g_ptr_array_unref(breakpoints->reached);
+}
+
+Breakpoints *breakpoints_ref(Breakpoints *breakpoints)
+{
+    return g_rc_box_acquire(breakpoints);
+}
+
+void breakpoints_unref(Breakpoints *breakpoints)
+{
+    g_rc_box_release_full(breakpoints, breakpoints_clear);
+}
+
+const CoverageMap *breakpoints_functions(const Breakpoints *breakpoints)
+{
+    return breakpoints->functions;
 }
 
 static guint64 site_address(const Module *module, size_t index)
@@ -66,7 +95,7 @@ static bool is_site(const Module *module, size_t index, guint64 address)
     return index < module->sites->sites->len && site_address(module, index) == address;
 }
 
-static Module *read_module(const char *path, CoverageMap *functions)
+static Module *read_module(const Breakpoints *breakpoints, const char *path)
 {
     Module *module = g_new0(Module, 1);
     g_autoptr(DebugInfo) info = debug_info_open(path);
@@ -81,10 +110,17 @@ static Module *read_module(const char *path, CoverageMap *functions)
         return module;
 
     guint64 main_address = symbols_address(info, "main");
-    module->sites = sites_read(info, functions);
-    module->original_bytes = g_new0(guint8, module->sites->sites->len + 1);
+    module->sites = sites_read(info, breakpoints->functions);
     module->harness = symbols_address(info, HARNESS_FUNCTION);
     module->has_own_main = is_site(module, sites_find(module->sites, main_address), main_address);
+    if (breakpoints->add_sites) {
+        breakpoints->add_sites(info, module->sites, breakpoints->data);
+        addresses_sort(module->sites->sites);
+    }
+
+    /* A trap that we did not set is the program's own. */
+    size_t size = module->sites->sites->len + 1;
+    module->original_bytes = memset(g_malloc(size), TRAP_BYTE, size);
     return module;
 }
 
@@ -93,7 +129,7 @@ static const Module *module_of(Breakpoints *breakpoints, const MappedCode *code)
     g_autofree char *key = g_strdup_printf("%" G_GUINT64_FORMAT " %s", code->inode, code->path);
     if (!g_hash_table_contains(breakpoints->modules, key))
         g_hash_table_insert(breakpoints->modules, g_strdup(key),
-                            read_module(code->path, breakpoints->functions));
+                            read_module(breakpoints, code->path));
     return g_hash_table_lookup(breakpoints->modules, key);
 }
 
@@ -213,7 +249,12 @@ bool breakpoints_hit(Breakpoints *breakpoints, GPid thread, guint64 address)
         return false;
 
     for (size_t i = first; is_site(module, i, address - mapping->bias); i++)
-        sites_mark_reached(module->sites, i);
+        sites_mark_reached(module->sites, i, breakpoints->reached);
+    if (module->original_bytes[first] == TRAP_BYTE)
+        return false;
+
+    Hit hit = {.module = module, .first_site = first, .address = address};
+    g_array_append_val(breakpoints->hits, hit);
 
     int memory = memory_open(thread, true);
     memory_write(memory, address, &module->original_bytes[first], 1);
@@ -221,9 +262,45 @@ bool breakpoints_hit(Breakpoints *breakpoints, GPid thread, guint64 address)
     return true;
 }
 
+GPtrArray *breakpoints_take_reached(Breakpoints *breakpoints)
+{
+    GPtrArray *reached = breakpoints->reached;
+    breakpoints->reached = g_ptr_array_new();
+    return reached;
+}
+
+static bool is_wanted_again(const Hit *hit)
+{
+    const Module *module = hit->module;
+
+    for (size_t i = hit->first_site; is_site(module, i, site_address(module, hit->first_site)); i++)
+        if (sites_is_unreached(module->sites, i))
+            return true;
+    return false;
+}
+
+/* Another byte than the one that we put back shows that its library has gone. */
+void breakpoints_restore(Breakpoints *breakpoints, GPid process)
+{
+    int memory = breakpoints->hits->len ? memory_open(process, true) : -1;
+
+    for (guint i = 0; i < breakpoints->hits->len; i++) {
+        const Hit *hit = &g_array_index(breakpoints->hits, Hit, i);
+        guint8 byte;
+        if (is_wanted_again(hit) && memory_read(memory, hit->address, &byte, 1) &&
+            byte == hit->module->original_bytes[hit->first_site])
+            memory_write(memory, hit->address, &(guint8){TRAP_BYTE}, 1);
+    }
+
+    if (memory >= 0)
+        close(memory);
+    g_array_set_size(breakpoints->hits, 0);
+}
+
 void breakpoints_forget_processes(Breakpoints *breakpoints)
 {
     g_array_set_size(breakpoints->mappings, 0);
+    g_array_set_size(breakpoints->hits, 0);
 }
 
 bool breakpoints_is_loader_hook(const Breakpoints *breakpoints, guint64 address)

@@ -17,7 +17,8 @@ CoverageRunner *coverage_runner_new(Invocation *invocation, const char *scratch,
     if (binary_has_runtime(invocation->words->pdata[0]))
         runner.probes = probe_runner_new(invocation, scratch, limit_s, error);
     else
-        runner.tracer = tracer_new(invocation, scratch, limit_s, total);
+        runner.tracer =
+            tracer_new(invocation, scratch, limit_s, breakpoints_new(total, NULL, NULL));
 
     if (!runner.probes && !runner.tracer)
         return NULL;

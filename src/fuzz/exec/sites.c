@@ -4,6 +4,7 @@
 #include "fuzz/exec/sites.h"
 
 #include "base/text.h"
+#include "fuzz/binary/addresses.h"
 #include "fuzz/exec/naming.h"
 
 #include <dwarf.h>
@@ -29,24 +30,6 @@ typedef struct {
     GHashTable *by_bare_name; /* "file name line" -> the Probe of a C++ function */
 } SiteReader;
 
-/* Binary search for the first element at or above `address`. It serves both Site and Symbol, whose
- * first member is their address. */
-static size_t lower_bound(const GArray *sorted, guint64 address)
-{
-    size_t size = g_array_get_element_size((GArray *)sorted);
-    size_t low = 0;
-    size_t high = sorted->len;
-
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (*(const guint64 *)(sorted->data + middle * size) < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static const Symbol *symbol_at(const SiteReader *reader, size_t index)
 {
     return &g_array_index(reader->symbols, Symbol, index);
@@ -55,7 +38,7 @@ static const Symbol *symbol_at(const SiteReader *reader, size_t index)
 /* Returns the first of the symbols at that address, or NULL. */
 static const Symbol *mark_symbols_handled(const SiteReader *reader, guint64 address)
 {
-    size_t first = lower_bound(reader->symbols, address);
+    size_t first = addresses_find(reader->symbols, address);
     size_t end = first;
 
     for (; end < reader->symbols->len && symbol_at(reader, end)->address == address; end++)
@@ -180,6 +163,8 @@ static guint32 add_inlined(const SiteReader *reader, Dwarf_Die *call, guint32 ca
 
     /* Each address range gets a site, since the optimizer may have moved any to the front. */
     guint32 instance = add_instance(reader, function, caller);
+    g_array_index(reader->sites->instances, Instance, instance).is_inlined = true;
+
     Dwarf_Addr base, end;
     ptrdiff_t cursor = 0;
     while ((cursor = dwarf_ranges(call, cursor, &base, &start, &end)) > 0)
@@ -205,18 +190,6 @@ static void add_calls_below(const SiteReader *reader, Dwarf_Die *parent, guint32
     } while (dwarf_siblingof(&child, &child) == 0);
 }
 
-/* The linker leaves the address 0, or one near -1, for code that it dropped. */
-static bool is_kept(Dwarf_Addr address)
-{
-    return address > 1 && address < G_MAXINT64;
-}
-
-static void add_out_of_line(const SiteReader *reader, Probe *function, guint64 address)
-{
-    guint32 instance = add_instance(reader, function, NO_CALLER);
-    add_site(reader, address, instance);
-}
-
 static void add_subprogram(const SiteReader *reader, Dwarf_Die *die, Dwarf_Addr start)
 {
     const Symbol *symbol = mark_symbols_handled(reader, start + reader->bias);
@@ -228,7 +201,7 @@ static void add_subprogram(const SiteReader *reader, Dwarf_Die *die, Dwarf_Addr 
 
     Probe *function = add_function(reader, name, place_of(reader, die, start));
     if (function)
-        add_out_of_line(reader, function, start + reader->bias);
+        sites_add(reader->sites, start + reader->bias, function);
 }
 
 static void add_inlined_calls(const SiteReader *reader, Dwarf_Die *die,
@@ -249,7 +222,7 @@ static void visit_subprograms(const SiteReader *reader, Dwarf_Die *parent, Subpr
     do {
         Dwarf_Addr start;
         if (dwarf_tag(&child) == DW_TAG_subprogram && first_address(&child, &start) &&
-            is_kept(start))
+            debug_address_is_kept(start))
             visit(reader, &child, start);
         if (dwarf_tag(&child) != DW_TAG_inlined_subroutine)
             visit_subprograms(reader, &child, visit, depth + 1);
@@ -263,13 +236,13 @@ static void add_symbol(const SiteReader *reader, const Symbol *symbol, SourcePla
 
     mark_symbols_handled(reader, symbol->address);
     if (function)
-        add_out_of_line(reader, function, symbol->address);
+        sites_add(reader->sites, symbol->address, function);
 }
 
 static void add_symbols_in_range(const SiteReader *reader, Dwarf_Addr start, Dwarf_Addr end)
 {
-    size_t first = lower_bound(reader->symbols, start + reader->bias);
-    size_t after = lower_bound(reader->symbols, end + reader->bias);
+    size_t first = addresses_find(reader->symbols, start + reader->bias);
+    size_t after = addresses_find(reader->symbols, end + reader->bias);
 
     for (size_t i = first; i < after; i++) {
         if (reader->is_handled[i])
@@ -287,7 +260,7 @@ static void add_symbols_of_unit(const SiteReader *reader)
     ptrdiff_t cursor = 0;
 
     while ((cursor = dwarf_ranges(reader->unit, cursor, &base, &start, &end)) > 0)
-        if (is_kept(start))
+        if (debug_address_is_kept(start))
             add_symbols_in_range(reader, start, end);
 }
 
@@ -314,13 +287,6 @@ static void enter_unit(SiteReader *reader, Dwarf_Die *unit)
     const char *file = dwarf_diename(unit);
     reader->unit = unit;
     reader->is_foreign_unit = file && naming_unit_is_foreign(file);
-}
-
-static int lower_first(const void *a, const void *b)
-{
-    guint64 left = ((const Site *)a)->address;
-    guint64 right = ((const Site *)b)->address;
-    return (left > right) - (left < right);
 }
 
 Sites *sites_read(DebugInfo *info, CoverageMap *functions)
@@ -355,7 +321,7 @@ Sites *sites_read(DebugInfo *info, CoverageMap *functions)
     reader.is_foreign_unit = false;
     add_other_symbols(&reader, info);
 
-    g_array_sort(sites->sites, lower_first);
+    addresses_sort(sites->sites);
     return sites;
 }
 
@@ -369,9 +335,15 @@ void sites_free(Sites *sites)
     g_free(sites);
 }
 
+void sites_add(Sites *sites, guint64 address, Probe *probe)
+{
+    SiteReader reader = {.sites = sites};
+    add_site(&reader, address, add_instance(&reader, probe, NO_CALLER));
+}
+
 size_t sites_find(const Sites *sites, guint64 address)
 {
-    return lower_bound(sites->sites, address);
+    return addresses_find(sites->sites, address);
 }
 
 bool sites_is_unreached(const Sites *sites, size_t index)
@@ -387,12 +359,14 @@ bool sites_is_unreached(const Sites *sites, size_t index)
     return false;
 }
 
-void sites_mark_reached(const Sites *sites, size_t index)
+void sites_mark_reached(const Sites *sites, size_t index, GPtrArray *newly_reached)
 {
     guint32 next = g_array_index(sites->sites, Site, index).instance;
 
     while (next != NO_CALLER) {
         const Instance *instance = &g_array_index(sites->instances, Instance, next);
+        if (!instance->function->inputs)
+            g_ptr_array_add(newly_reached, instance->function);
         instance->function->inputs = 1;
         next = instance->caller;
     }

@@ -10,6 +10,7 @@
 typedef struct {
     Probe *function;
     guint32 caller; /* the instance that it is inlined into, or NO_CALLER */
+    bool is_inlined;
 } Instance;
 
 /* An address at which an instance can be entered. */
@@ -26,10 +27,12 @@ typedef struct {
 /* Adds the project's functions to `functions`, which must outlive the result. */
 Sites *sites_read(DebugInfo *info, CoverageMap *functions);
 void sites_free(Sites *sites);
+/* Adds a site for a probe of the caller's, which leaves them unsorted. */
+void sites_add(Sites *sites, guint64 address, Probe *probe);
 
 /* The first site at or above this address. */
 size_t sites_find(const Sites *sites, guint64 address);
 /* These concern the function at a site and all the functions that it is inlined into.
  * The site is unreached while any of them is. */
 bool sites_is_unreached(const Sites *sites, size_t index);
-void sites_mark_reached(const Sites *sites, size_t index);
+void sites_mark_reached(const Sites *sites, size_t index, GPtrArray *newly_reached);

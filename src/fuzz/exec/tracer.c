@@ -8,7 +8,6 @@
 #include "fuzz/binary/registers.h"
 #include "fuzz/binary/symbols.h"
 #include "fuzz/binary/tracee.h"
-#include "fuzz/exec/breakpoints.h"
 
 #include <signal.h>
 #include <string.h>
@@ -40,7 +39,7 @@ struct Tracer {
     Invocation *invocation;
     char *input_path;
     double limit_s;
-    CoverageMap *functions;
+    const CoverageMap *functions;
     Breakpoints *breakpoints;
     bool has_reached_any, has_ended_any;
     size_t runs;
@@ -62,7 +61,7 @@ static void prepare_target(void *data)
 }
 
 Tracer *tracer_new(Invocation *invocation, const char *scratch, double limit_s,
-                   CoverageMap *functions)
+                   Breakpoints *breakpoints)
 {
     g_autofree char *folder = g_build_filename(scratch, "survey-XXXXXX", NULL);
     g_mkdtemp(folder);
@@ -71,12 +70,13 @@ Tracer *tracer_new(Invocation *invocation, const char *scratch, double limit_s,
     invocation_ask_for_reports(invocation);
     invocation_add_options(invocation, "ASAN_OPTIONS", "detect_leaks=0");
 
+    const CoverageMap *functions = breakpoints_functions(breakpoints);
     Tracer *tracer = g_new(Tracer, 1);
     *tracer = (Tracer){.invocation = invocation,
                        .input_path = invocation_input_path(invocation, folder),
                        .limit_s = limit_s,
                        .functions = functions,
-                       .breakpoints = breakpoints_new(functions)};
+                       .breakpoints = breakpoints};
 
     for (guint i = 0; i < functions->probes->len; i++) {
         const Probe *function = functions->probes->pdata[i];
@@ -103,7 +103,7 @@ void tracer_free(Tracer *tracer)
         return;
 
     end_process(tracer);
-    breakpoints_free(tracer->breakpoints);
+    breakpoints_unref(tracer->breakpoints);
     invocation_free(tracer->invocation);
     g_free(tracer->input_path);
     g_free(tracer);
@@ -268,6 +268,7 @@ static Stop call_harness(Tracer *tracer, const GString *input)
     if (!write_target(tracer, buffer, input->str, input->len))
         return STOP_ENDED;
 
+    breakpoints_restore(tracer->breakpoints, tracer->tracee.thread);
     registers_write(tracer->tracee.thread, call);
     tracer->calls++;
     tracer->deadline = deadline_after(tracer->limit_s);
@@ -322,4 +323,14 @@ bool tracer_run(Tracer *tracer, const GString *input, bool is_crash, TraceEnd *e
     if (!is_worth_going_on(tracer))
         return explain_failure(tracer, error);
     return true;
+}
+
+bool tracer_is_in_harness(const Tracer *tracer)
+{
+    return tracer->exit.address != 0;
+}
+
+void tracer_set_limit(Tracer *tracer, double limit_s)
+{
+    tracer->limit_s = limit_s;
 }

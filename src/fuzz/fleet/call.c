@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "fuzz/fleet/history.h"
+#include "fuzz/fleet/relevance.h"
 
 /* Stored ages are rounded. */
 #define ROUNDING_S 1e-3
@@ -25,6 +26,10 @@ static char *identity_of(const Fleet *fleet)
     for (guint i = 0; fleet->base && i < fleet->base->len; i++) {
         const Target *base = fleet->base->pdata[i];
         g_string_append_printf(text, "/base %s", base->build.code ? base->build.code : "");
+    }
+    if (fleet->focus) {
+        g_autofree char *digest = focus_digest(fleet->focus);
+        g_string_append_printf(text, "/focus %s", digest);
     }
     for (guint i = 0; fleet->offers && i < fleet->offers->len; i++)
         g_string_append_printf(text, "/offer %s", ((Offer *)fleet->offers->pdata[i])->origin);
@@ -155,10 +160,10 @@ bool call_has_fuzzed(const Call *call)
     return false;
 }
 
-/* The forecast for a target that reaches changed code rests on this call's samples alone. */
-static bool is_young(const CallTarget *target)
+/* The forecast for a target that has changed code rests on this call's samples alone. */
+static bool is_young(const FleetState *state, const CallTarget *target)
 {
-    return target->figures.reach == CHANGE_REACHED;
+    return *state->call.diff && target->figures.reach >= CHANGE_BUILT_IN;
 }
 
 void call_add_sample(FleetState *state, const char *name, double cpu_s, size_t new_bugs,
@@ -167,7 +172,7 @@ void call_add_sample(FleetState *state, const char *name, double cpu_s, size_t n
     Trial *history = kept_target(state, name)->history;
     Tick last = history_last(history);
     Tick tick = history_tick(last.time_s + cpu_s, last.bugs + (double)new_bugs, edges);
-    history_add(history, tick, !is_young(call_target(state, name)));
+    history_add(history, tick, !is_young(state, call_target(state, name)));
 
     const GPtrArray *bugs = state->store->bugs;
     for (size_t i = bugs->len - MIN(new_bugs, bugs->len); i < bugs->len; i++) {
@@ -201,7 +206,7 @@ static Past past_of(const FleetState *state, const CallTarget *target)
 
     for (guint i = 0; i < history->samples->len; i++) {
         Tick tick = *trial_sample(history, i);
-        if (is_young(target)) {
+        if (is_young(state, target)) {
             tick.time_s -= target->age_before_s;
             tick.bugs -= target->bugs_before;
         }
@@ -209,7 +214,8 @@ static Past past_of(const FleetState *state, const CallTarget *target)
             g_array_append_val(seen->samples, tick);
     }
 
-    take_back_bugs(seen, state->store, target->name, is_young(target) ? target->age_before_s : 0);
+    take_back_bugs(seen, state->store, target->name,
+                   is_young(state, target) ? target->age_before_s : 0);
     Past past = past_at(seen, G_MAXDOUBLE);
     trial_free(seen);
     return past;
@@ -217,16 +223,10 @@ static Past past_of(const FleetState *state, const CallTarget *target)
 
 SharingTarget call_sharing_target(const FleetState *state, const char *name)
 {
-    static const Relevance relevances[N_CHANGE_REACHES] = {
-        [CHANGE_NONE] = RELEVANCE_HIGH,
-        [CHANGE_UNKNOWN] = RELEVANCE_UNKNOWN,
-        [CHANGE_MISSED] = RELEVANCE_LOW,
-        [CHANGE_REACHED] = RELEVANCE_HIGH,
-    };
     const CallTarget *target = call_target(state, name);
 
     return (SharingTarget){.past = past_of(state, target),
                            .spent_s = target->charged_s,
-                           .relevance = relevances[target->figures.reach],
+                           .relevance = relevance_of(state, target),
                            .is_available = target->state == TARGET_READY};
 }

@@ -30,8 +30,7 @@ Checker *checker_new(const Fleet *fleet, const Target *target, size_t seat, GErr
     invocation_ask_for_reports(checker->invocation);
 
     /* Stored inputs are cut as the fuzzer would cut them, but a bug's input never is. */
-    const char *max_len = g_hash_table_lookup(target->flags, "max_len");
-    checker->max_len = max_len ? g_ascii_strtoull(max_len, NULL, 10) : 0;
+    checker->max_len = target_max_len(target);
 
     checker->inputs = g_build_filename(checker->launch->scratch->path, "inputs", NULL);
     g_mkdir_with_parents(checker->inputs, 0700);

@@ -134,6 +134,21 @@ size_t corpus_count(const char *folder, Shelf shelf)
     return stored->len;
 }
 
+GPtrArray *corpus_list_crashes(const char *folder, bool takes_all)
+{
+    g_autoptr(GPtrArray) saved = folder_glob(folder, INPUTS_FOLDER "/*");
+    GPtrArray *paths = strings_new();
+
+    for (guint i = 0; i < saved->len; i++) {
+        g_autofree char *report =
+            g_strdup_printf(REPORTS_FOLDER "/%s.txt", path_name(saved->pdata[i]));
+        bool has_report = file_exists_below(folder, report);
+        if (has_report || takes_all)
+            g_ptr_array_insert(paths, has_report ? 0 : -1, g_strdup(saved->pdata[i]));
+    }
+    return paths;
+}
+
 bool corpus_move(const char *folder, const char *stored, Shelf shelf, GError **error)
 {
     g_autofree char *to = corpus_stored_path(shelf, corpus_stored_name(stored));

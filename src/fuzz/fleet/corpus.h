@@ -45,6 +45,9 @@ bool corpus_fill_if_empty(const char *folder, GError **error);
 /* The `stored` of all inputs on a shelf, sorted. */
 GPtrArray *corpus_list(const char *folder, Shelf shelf);
 size_t corpus_count(const char *folder, Shelf shelf);
+/* The paths of the inputs that have crashed its present build: one for each stack, and then with
+ * `takes_all` the others. */
+GPtrArray *corpus_list_crashes(const char *folder, bool takes_all);
 
 /* An input that is gone was moved by another worker, which is no error. */
 bool corpus_move(const char *folder, const char *stored, Shelf shelf, GError **error);

@@ -2,10 +2,10 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "base/text_list.h"
 #include "base/waiting.h"
 #include "fuzz/fleet/corpus.h"
 #include "fuzz/fleet/origins.h"
-#include "fuzz/fleet/text_list.h"
 #include "fuzz/fleet/timings.h"
 #include "stats/summary.h"
 #include "stopping/timeline/settings.h"

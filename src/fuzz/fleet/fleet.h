@@ -5,7 +5,7 @@
 #include "fuzz/bugs/triage.h"
 #include "fuzz/fleet/offers.h"
 #include "fuzz/fleet/target.h"
-#include "program/changes.h"
+#include "program/focus.h"
 #include "stopping/forecast/sharing.h"
 
 #define FLEET_STATE_FILE "fleet.json"
@@ -20,7 +20,7 @@ typedef struct {
     double budget_s;
     Sharing sharing;
     size_t jobs;
-    const GArray *changes; /* ChangedFunction; NULL unless a change is fuzzed */
+    const Focus *focus;    /* NULL when there is nothing to steer at */
     const char *diff;      /* as typed; or NULL */
     const char *call;      /* tasks that give the same name share one budget; may be NULL */
     const GPtrArray *base; /* the same targets from before the change; or NULL */

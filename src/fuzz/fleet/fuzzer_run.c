@@ -5,8 +5,10 @@
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/engine/last_words.h"
 #include "fuzz/fleet/corpus.h"
+#include "fuzz/fleet/following.h"
 #include "fuzz/fleet/launch.h"
 #include "fuzz/fleet/slow.h"
+#include "fuzz/fleet/timings.h"
 #include "fuzz/fleet/workplaces.h"
 
 #include <math.h>
@@ -38,7 +40,7 @@ struct FuzzerRun {
     Campaign *campaign;
     size_t corpus_size; /* as it started */
     LaunchStyle style;
-    bool is_varied;
+    bool is_varied, is_steered;
     bool was_stopped_loading; /* libFuzzer loads on, and then ends without fuzzing */
 
     Restarts *restarts;
@@ -177,24 +179,46 @@ bool fuzzer_run_open(const Fleet *fleet, const Target *target, bool is_rebuilt, 
     return !interrupts_pending() || fail(error, "it was interrupted");
 }
 
-FuzzerRun *fuzzer_run_start(const Fleet *fleet, const Job *job, GPtrArray *warnings, GError **error)
+/* The `stored` of the inputs that the turn starts from; none for the whole corpus. */
+static GPtrArray *choose_part(const Fleet *fleet, const char *folder, Job *job, GError **error)
+{
+    double longest_s = SLOWEST_IN_PART_SHARE * job->turn_s;
+    if (job->is_steered) {
+        GPtrArray *nearest = following_aim(fleet, folder, fmax(longest_s, job->limit_s), error);
+        if (!nearest || nearest->len)
+            return nearest;
+
+        g_ptr_array_unref(nearest);
+        job->is_steered = false;
+    }
+
+    GPtrArray *stored =
+        job->part_share > 0 ? timings_list_faster(folder, longest_s) : strings_new();
+    double count = ceil(job->part_share * stored->len);
+    while (stored->len > count)
+        g_ptr_array_remove_index_fast(stored, g_random_int() % stored->len);
+    return stored;
+}
+
+FuzzerRun *fuzzer_run_start(const Fleet *fleet, Job *job, GPtrArray *warnings, GError **error)
 {
     g_autofree char *folder = fleet_target_folder(fleet, job->target->name);
-    size_t part_size = 0;
+
     if (!corpus_fill_if_empty(folder, error))
         return NULL;
-    if (job->part_share > 0 &&
-        !workplaces_draw_part(folder, job->slot, job->part_share,
-                              SLOWEST_IN_PART_SHARE * job->turn_s, &part_size, error))
+
+    g_autoptr(GPtrArray) part = choose_part(fleet, folder, job, error);
+    if (!part || !workplaces_fill_part(folder, job->slot, part, error))
         return NULL;
 
-    LaunchStyle style = {.slot = job->slot, .limit_s = job->limit_s, .is_partial = part_size > 0};
+    LaunchStyle style = {.slot = job->slot, .limit_s = job->limit_s, .is_partial = part->len > 0};
     g_autoptr(FuzzerRun) run = run_new(fleet, job->target, style, error);
     if (!run || !workplaces_refresh_queue(run->launch->fuzzer, folder, error))
         return NULL;
 
-    run->corpus_size = part_size ? part_size : corpus_count(folder, SHELF_CORPUS);
+    run->corpus_size = part->len ? part->len : corpus_count(folder, SHELF_CORPUS);
     run->is_varied = job->is_varied;
+    run->is_steered = job->is_steered;
     run->options.is_prepared = true;
     run->options.sample_s = CLAMP(ceil(job->turn_s / 2), SHORTEST_SAMPLE_S, LONGEST_SAMPLE_S);
     return begin_campaign(run, warnings, error) ? g_steal_pointer(&run) : NULL;
@@ -287,7 +311,7 @@ bool fuzzer_run_is_loading(const FuzzerRun *run)
 
 bool fuzzer_run_suits(const FuzzerRun *run, const Job *job)
 {
-    return !run->is_varied && !job->is_varied;
+    return !run->is_varied && !job->is_varied && !run->is_steered && !job->is_steered;
 }
 
 void fuzzer_run_stop(FuzzerRun *run, double last_counts_s, bool *is_interrupted)
@@ -349,6 +373,7 @@ TurnReport fuzzer_run_report(FuzzerRun *run)
                          .cut_inputs = corpus_count(run->folder, SHELF_CUT),
                          .is_partial = run->style.is_partial,
                          .is_varied = run->is_varied,
+                         .is_steered = run->is_steered,
                          .has_loaded = has_loaded(run),
                          .has_artifacts = figures.has_artifacts,
                          .has_crashed = crashes > 0,

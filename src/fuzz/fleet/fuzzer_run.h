@@ -13,8 +13,8 @@ typedef struct FuzzerRun FuzzerRun;
 bool fuzzer_run_open(const Fleet *fleet, const Target *target, bool is_rebuilt, GPtrArray *warnings,
                      GError **error);
 
-FuzzerRun *fuzzer_run_start(const Fleet *fleet, const Job *job, GPtrArray *warnings,
-                            GError **error);
+/* A turn that finds nothing to steer at becomes an ordinary one. */
+FuzzerRun *fuzzer_run_start(const Fleet *fleet, Job *job, GPtrArray *warnings, GError **error);
 void fuzzer_run_free(FuzzerRun *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FuzzerRun, fuzzer_run_free)
 

@@ -56,10 +56,11 @@ static bool only_crashes(const TurnReport *report, size_t new_bugs, double input
            report->inputs - report->reloaded_inputs < inputs_a_crash * report->crashes;
 }
 
-/* An old crash must not explain why a fuzzer gets nowhere: this one must have met a crash too. */
+/* An old crash must not explain why a fuzzer gets nowhere: this one must have met a crash too. A
+ * turn that is steered at a bug says nothing of the rest of the target. */
 static bool is_blocked(const CallTarget *target, const TurnReport *report, size_t new_bugs)
 {
-    if (!report->has_crashed || !report->has_artifacts)
+    if (!report->has_crashed || !report->has_artifacts || report->is_steered)
         return false;
     if (!report->has_loaded && (report->end_reason || report->crashes >= HEALTH_STUCK_CRASHES))
         return true;
@@ -79,7 +80,7 @@ static void note_corpus(CallTarget *target, const TurnReport *report)
     upkeep->inputs = report->corpus_inputs;
     upkeep->cut_inputs = report->cut_inputs;
     upkeep->was_partial = report->is_partial;
-    if (report->is_partial && !report->is_varied)
+    if (report->is_partial && !report->is_varied && !report->is_steered)
         target->figures.has_partial_turn = true;
 }
 
@@ -96,7 +97,7 @@ void health_note_turn(CallTarget *target, const TurnReport *report, size_t new_b
 
     note_corpus(target, report);
     if (only_crashes(report, new_bugs, STUCK_INPUTS_A_CRASH) && !has_grown)
-        target->stuck_turns++;
+        target->stuck_turns += !report->is_steered;
     else if (report->fuzzer_cpu_s >= TELLING_TURN_S)
         target->stuck_turns = 0;
 

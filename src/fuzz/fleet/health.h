@@ -15,6 +15,7 @@ typedef struct {
     size_t corpus_inputs, cut_inputs; /* that the target has stored now */
     bool is_partial;                  /* it has started from a part of the corpus */
     bool is_varied;                   /* it did so by choice */
+    bool is_steered;                  /* that part was chosen by the focus */
     bool has_loaded;    /* it has got past its corpus, in this turn or an earlier one */
     bool has_artifacts; /* the same */
     bool has_crashed;   /* the target's present build has, at any time */

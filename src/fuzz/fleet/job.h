@@ -16,6 +16,7 @@ typedef struct {
     /* A turn. */
     double limit_s;    /* after which the fuzzer ends an input; 0 for the user's timeout */
     double part_share; /* of the corpus, to start from; 0 for all */
+    bool is_steered;   /* it starts from the inputs that are nearest to the focus */
     bool is_varied;    /* its part is drawn since the target has stalled */
 
     /* Tidying. */

@@ -250,6 +250,23 @@ static Job next_check(const Planner *planner)
     return job;
 }
 
+/* The same for following the focus. */
+static Job next_following(const Planner *planner)
+{
+    Job job = {.kind = JOB_NONE};
+
+    for (guint i = 0; planner->fleet->focus && i < planner->fleet->targets->len; i++) {
+        const Target *target = fleet_target(planner->fleet, i);
+        if (!call_target_awaits_following(call_target(planner->state, target->name)))
+            continue;
+
+        if (load_of(planner, target, ANY_SLOT).workers == 0)
+            return (Job){.kind = JOB_FOLLOW, .target = target};
+        job.kind = JOB_WAIT;
+    }
+    return job;
+}
+
 /* A turn under way counts as taken, and as having found nothing. */
 static void add_reserved_time(SharingTarget *target, double reserved_s)
 {
@@ -453,6 +470,8 @@ Job plan_next_job(const FleetState *state, const Fleet *fleet, size_t seat)
     Job job = next_preparation(&planner);
     if (job.kind == JOB_NONE)
         job = next_check(&planner);
+    if (job.kind == JOB_NONE)
+        job = next_following(&planner);
     if (job.kind == JOB_NONE)
         job = next_finishing(&planner);
     if (job.kind != JOB_NONE)

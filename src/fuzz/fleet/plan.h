@@ -1,5 +1,6 @@
-/* Gives a worker its next job. All targets are prepared, then their stored inputs run, and only
- * then is any fuzzed. Last, the inputs of bugs are shrunk. A worker is known by its seat. */
+/* Gives a worker its next job. All targets are prepared, then their stored inputs run, then the
+ * focus is followed through those, and only then is any fuzzed. Last, the inputs of bugs are
+ * shrunk. A worker is known by its seat. */
 #pragma once
 
 #include "fuzz/fleet/job.h"

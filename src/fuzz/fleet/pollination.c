@@ -3,11 +3,11 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "base/text_list.h"
 #include "base/waiting.h"
 #include "fuzz/fleet/corpus.h"
 #include "fuzz/fleet/corpus_check.h"
 #include "fuzz/fleet/slow.h"
-#include "fuzz/fleet/text_list.h"
 
 #include <math.h>
 #include <unistd.h>

@@ -7,7 +7,6 @@
 #include "fuzz/fleet/corpus_check.h"
 #include "fuzz/fleet/fuzzer_run.h"
 #include "fuzz/fleet/intake.h"
-#include "fuzz/fleet/reach.h"
 #include "fuzz/fleet/retest.h"
 #include "fuzz/fleet/seeds.h"
 #include "fuzz/fleet/workplaces.h"
@@ -106,8 +105,6 @@ bool prepare_target(const Fleet *fleet, StateFile *state_file, size_t seat, cons
         return false;
     if (!retest_bugs(checker, state_file, true, error))
         return false;
-
-    preparation->reach = reach_of_changes(checker->folder, fleet->changes);
 
     /* A hang that this very build has shown is in its campaign already. */
     bool skips_hangs =

@@ -5,7 +5,7 @@
 #include "fuzz/fleet/state_file.h"
 
 typedef struct {
-    ChangeReach reach;
+
     bool crashes_at_once, has_new_seeds;
     double first_input_s;
     size_t unchecked; /* how many of its stored inputs are to be run */

@@ -29,31 +29,32 @@ CoverageMap *reach_load(const char *campaign)
     return functions;
 }
 
-Reach *reach_of_each_change(const CoverageMap *functions, const GArray *changes)
+Reach *reach_of_spots(const CoverageMap *functions, const Focus *focus, bool takes_all)
 {
     g_autoptr(FunctionIndex) index = function_index_new();
-    for (guint i = 0; i < changes->len; i++) {
-        const ChangedFunction *change = &g_array_index(changes, ChangedFunction, i);
-        function_index_add(index, change->file, change->name, change->first_line);
+    g_autofree size_t *rows = g_new0(size_t, focus->spots->len + 1);
+    g_autoptr(GHashTable) numbers = string_map_new(NULL);
+
+    for (guint i = 0; i < focus->spots->len; i++) {
+        const Spot *spot = focus_spot(focus, i);
+        g_autofree char *key = g_strconcat(spot->file, "\n", spot->function, NULL);
+        guint known = g_hash_table_size(numbers);
+
+        rows[i] = string_number(numbers, key);
+        if (rows[i] == known)
+            function_index_add(index, spot->file, spot->function, spot->function_first);
     }
 
-    Reach *reach = g_new0(Reach, changes->len + 1);
-    reach_join(index, functions, reach);
+    g_autofree Reach *by_row = g_new0(Reach, focus->spots->len + 1);
+    for (guint i = 0; i < functions->probes->len; i++) {
+        const Probe *probe = functions->probes->pdata[i];
+        if (takes_all || !*probe->file)
+            reach_raise(index, probe->file, probe->function, probe->line, probe->inputs > 0,
+                        by_row);
+    }
+
+    Reach *reach = g_new0(Reach, focus->spots->len + 1);
+    for (guint i = 0; i < focus->spots->len; i++)
+        reach[i] = by_row[rows[i]];
     return reach;
-}
-
-ChangeReach reach_of_changes(const char *campaign, const GArray *changes)
-{
-    if (!changes)
-        return CHANGE_NONE;
-
-    g_autoptr(CoverageMap) functions = reach_load(campaign);
-    if (!functions)
-        return CHANGE_UNKNOWN;
-
-    g_autofree Reach *reach = reach_of_each_change(functions, changes);
-    for (guint i = 0; i < changes->len; i++)
-        if (reach[i] == REACH_RUN)
-            return CHANGE_REACHED;
-    return CHANGE_MISSED;
 }

@@ -77,7 +77,10 @@ FleetResult *fleet_result_new(void)
         .unexplained_list = testcases_new(),
         .set_aside_list = g_ptr_array_new_with_free_func((GDestroyNotify)set_aside_free),
         .changes = listed_functions_new(),
-        .unreached = listed_functions_new()};
+        .focus = listed_functions_new(),
+        .unreached = listed_functions_new(),
+        .top_level_files = strings_new(),
+        .without_lines = strings_new()};
     return result;
 }
 
@@ -89,7 +92,8 @@ void fleet_result_free(FleetResult *result)
     GPtrArray *lists[] = {result->targets,          result->bug_list,     result->fixed_list,
                           result->unchecked_list,   result->timeout_list, result->oom_list,
                           result->unexplained_list, result->changes,      result->unreached,
-                          result->set_aside_list};
+                          result->set_aside_list,   result->focus,        result->top_level_files,
+                          result->without_lines};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_ptr_array_unref(lists[i]);
 

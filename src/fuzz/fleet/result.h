@@ -41,12 +41,17 @@ typedef struct {
     Found failing;     /* the same without what is ignored, or on the base too */
     unsigned failures; /* the FailOn bits that fail the call */
     size_t unexplained;
-    double cpu_s, fuzzer_cpu_s, check_cpu_s, rank_cpu_s, inputs, expected_bugs;
+    double cpu_s, fuzzer_cpu_s, steered_s, check_cpu_s, rank_cpu_s, inputs, expected_bugs;
 
     /* ListedFunction */
     GPtrArray *changes;   /* those that no target reached come first, and each part by risk */
+    GPtrArray *focus;     /* the places of --focus, in that order, with their scores as risks */
     GPtrArray *unreached; /* the riskiest of all; empty without a ranking */
-    bool matches_predictions;
+    bool matches_predictions, has_focus;
+
+    /* Strings. */
+    GPtrArray *top_level_files; /* that are changed outside any function */
+    GPtrArray *without_lines;   /* the targets whose lines are not known, each with the cause */
 } FleetResult;
 
 TargetResult *target_result_new(void);

@@ -42,6 +42,19 @@ static const Field function_fields[] = {
     FIELDS_END,
 };
 
+static const Field place_fields[] = {
+    FIELD(ListedFunction, file),
+    FIELD(ListedFunction, line),
+    FIELD(ListedFunction, function),
+    FIELD(ListedFunction, reached_by),
+    FIELD_AS("compiled", ListedFunction, is_in_binary),
+    FIELD(ListedFunction, lines),
+    FIELD(ListedFunction, lines_run),
+    FIELD(ListedFunction, lines_not_run),
+    FIELD_AS("prob_vuln", ListedFunction, risk),
+    FIELDS_END,
+};
+
 static const Field set_aside_fields[] = {
     FIELD(SetAside, target),
     FIELD(SetAside, input),
@@ -50,7 +63,7 @@ static const Field set_aside_fields[] = {
     FIELDS_END,
 };
 
-#define FUNCTIONS .fields = function_fields, .create = (void *(*)(void))listed_function_new
+#define FUNCTIONS(table) .fields = (table), .create = (void *(*)(void))listed_function_new
 
 static const Field result_fields[] = {
     FIELD(FleetResult, failure, .empty = EMPTY_NULL),
@@ -61,6 +74,7 @@ static const Field result_fields[] = {
     FIELD(FleetResult, others_go_on),
     FIELD(FleetResult, cpu_s),
     FIELD(FleetResult, fuzzer_cpu_s),
+    FIELD(FleetResult, steered_s),
     FIELD(FleetResult, check_cpu_s),
     FIELD(FleetResult, rank_cpu_s),
     FIELD(FleetResult, inputs),
@@ -77,9 +91,13 @@ static const Field result_fields[] = {
           .create = (void *(*)(void))set_aside_new),
     FIELD(FleetResult, targets, .fields = target_fields,
           .create = (void *(*)(void))target_result_new),
-    FIELD(FleetResult, changes, FUNCTIONS),
+    FIELD(FleetResult, changes, FUNCTIONS(place_fields)),
+    FIELD(FleetResult, top_level_files, .empty = EMPTY_LEFT_OUT),
+    FIELD(FleetResult, has_focus),
+    FIELD(FleetResult, focus, FUNCTIONS(place_fields), .empty = EMPTY_LEFT_OUT),
+    FIELD(FleetResult, without_lines, .empty = EMPTY_LEFT_OUT),
     FIELD(FleetResult, matches_predictions),
-    FIELD(FleetResult, unreached, FUNCTIONS, .empty = EMPTY_LEFT_OUT),
+    FIELD(FleetResult, unreached, FUNCTIONS(function_fields), .empty = EMPTY_LEFT_OUT),
     FIELDS_END,
 };
 

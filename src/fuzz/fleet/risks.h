@@ -1,5 +1,5 @@
-/* Adds to a fleet's result what its targets have reached: of their own functions, of a change, and
- * of the project's riskiest code. */
+/* Adds to a fleet's result what its targets have reached: of their own functions, and of the
+ * project's riskiest code. */
 #pragma once
 
 #include "fuzz/fleet/fleet.h"

@@ -11,16 +11,16 @@ const char *const target_state_names[N_TARGET_STATES + 1] = {
 };
 
 const char *const change_reach_names[N_CHANGE_REACHES + 1] = {
-    [CHANGE_NONE] = "",
-    [CHANGE_UNKNOWN] = "unknown",
-    [CHANGE_MISSED] = "no",
+    [CHANGE_NONE] = "",       [CHANGE_UNKNOWN] = "unknown",
+    [CHANGE_MISSED] = "no",   [CHANGE_BUILT_IN] = "built_in",
     [CHANGE_REACHED] = "yes",
 };
 
 const char *const job_kind_names[N_JOB_KINDS + 1] = {
-    [JOB_NONE] = "",       [JOB_WAIT] = "wait",     [JOB_PREPARE] = "prepare",
-    [JOB_CHECK] = "check", [JOB_TIDY] = "tidy",     [JOB_TRACE] = "trace",
-    [JOB_TURN] = "turn",   [JOB_FINISH] = "finish", [JOB_SHRINK] = "shrink",
+    [JOB_NONE] = "",         [JOB_WAIT] = "wait",     [JOB_PREPARE] = "prepare",
+    [JOB_CHECK] = "check",   [JOB_FOLLOW] = "follow", [JOB_TIDY] = "tidy",
+    [JOB_TRACE] = "trace",   [JOB_TURN] = "turn",     [JOB_FINISH] = "finish",
+    [JOB_SHRINK] = "shrink",
 };
 
 KeptTarget *kept_target_new(void)
@@ -154,4 +154,10 @@ void call_target_set_aside(CallTarget *target, TargetState state, const char *no
 
     target->state = state;
     text_set(&target->note, note);
+}
+
+bool call_target_awaits_following(const CallTarget *target)
+{
+    return !target->is_followed &&
+           (target->state == TARGET_READY || target->state == TARGET_BLOCKED);
 }

@@ -20,11 +20,12 @@ typedef enum {
     N_TARGET_STATES
 } TargetState;
 
-/* Whether a target runs the code that --diff changes. */
+/* Whether a target runs the code that --diff changes, or that is in focus. */
 typedef enum {
     CHANGE_NONE,
     CHANGE_UNKNOWN,
     CHANGE_MISSED,
+    CHANGE_BUILT_IN, /* it may have been built from a macro or a table that has changed */
     CHANGE_REACHED,
     N_CHANGE_REACHES
 } ChangeReach;
@@ -71,6 +72,7 @@ typedef struct {
 /* What a target has had of one call. */
 typedef struct {
     double cpu_s, fuzzer_cpu_s;
+    double steered_s;   /* of `cpu_s` */
     double check_cpu_s; /* for its stored inputs on a new build, on top of the budget */
     double inputs, edges;
     TimeByReason by_reason;
@@ -89,6 +91,15 @@ typedef struct {
 
 } Upkeep;
 
+/* How a target stands to the focus. */
+typedef struct {
+    ChangeReach reach;
+    bool has_lines; /* of the focus, or may have; so what it finds must be followed */
+    bool is_near;   /* an input enters the function of such a line */
+    bool can_steer;
+    bool is_traced;
+} Bearing;
+
 typedef struct {
     char *name, *fuzzer;
     TargetState state;
@@ -100,6 +111,8 @@ typedef struct {
     char *shards;         /* a SHARD_ mark for each part of its stored inputs */
     bool crashes_at_once;
     Upkeep upkeep;
+    bool is_followed;
+    Bearing bearing;
 
     double age_before_s, bugs_before; /* its history as the call began */
     double charged_s;                 /* to the budget, for its turns */
@@ -117,6 +130,7 @@ typedef enum {
     JOB_WAIT,    /* for the jobs of other workers */
     JOB_PREPARE, /* a target */
     JOB_CHECK,   /* a shard of its stored inputs */
+    JOB_FOLLOW,  /* the lines in focus through those inputs */
     JOB_TIDY,    /* its corpus, which no other worker may use meanwhile */
     JOB_TRACE,   /* the functions that its corpus reaches; the same */
     JOB_TURN,    /* of fuzzing */
@@ -175,3 +189,5 @@ CallTarget *call_target(const FleetState *state, const char *name);
 
 /* Gives it a state in which it gets no more jobs in this call, and a note that says why. */
 void call_target_set_aside(CallTarget *target, TargetState state, const char *note);
+
+bool call_target_awaits_following(const CallTarget *target);

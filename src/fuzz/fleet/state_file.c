@@ -133,6 +133,13 @@ static const Field upkeep_fields[] = {
     FIELDS_END,
 };
 
+static const Field bearing_fields[] = {
+    FIELD(Bearing, has_lines),
+    FIELD(Bearing, is_near),
+    FIELD(Bearing, can_steer),
+    FIELDS_END,
+};
+
 static const Field call_target_fields[] = {
     FIELD(CallTarget, name),
     FIELD(CallTarget, fuzzer),
@@ -144,6 +151,8 @@ static const Field call_target_fields[] = {
     FIELD(CallTarget, shards),
     FIELD(CallTarget, crashes_at_once),
     FIELD(CallTarget, upkeep, .fields = upkeep_fields),
+    FIELD(CallTarget, is_followed),
+    FIELD(CallTarget, bearing, .fields = bearing_fields),
     FIELD(CallTarget, age_before_s),
     FIELD(CallTarget, bugs_before),
     FIELD(CallTarget, charged_s),

@@ -4,6 +4,7 @@
 #include "fuzz/bugs/backlog.h"
 #include "fuzz/fleet/bug_list.h"
 #include "fuzz/fleet/call.h"
+#include "fuzz/fleet/focus_result.h"
 #include "fuzz/fleet/health.h"
 #include "fuzz/fleet/risks.h"
 #include "fuzz/fleet/set_aside.h"
@@ -85,6 +86,7 @@ static void add_to_sums(FleetResult *result, const TargetResult *target)
 {
     result->cpu_s += target->figures.cpu_s;
     result->fuzzer_cpu_s += target->figures.fuzzer_cpu_s;
+    result->steered_s += target->figures.steered_s;
     result->check_cpu_s += target->figures.check_cpu_s;
     result->inputs += target->figures.inputs;
     result->found.crashes += target->found.crashes;
@@ -131,6 +133,9 @@ static char *describe_lack(const FleetResult *result, const TaskEnd *end)
         return g_strdup("nothing was fuzzed: no target got past loading its corpus");
     case LACK_RERUN:
         return g_strdup("some crashes are not yet rerun, so they may be new bugs; call it again");
+    case LACK_LINES:
+        return g_strconcat("cannot tell which changed lines ran in ",
+                           result->without_lines->pdata[0], NULL);
     default:
         return g_strdup("");
     }
@@ -139,7 +144,9 @@ static char *describe_lack(const FleetResult *result, const TaskEnd *end)
 static void add_targets(FleetResult *result, const Fleet *fleet, const FleetState *state,
                         const TaskEnd *end)
 {
-    Evidence evidence = {.has_lost_worker = end->failure != NULL};
+    Evidence evidence = {.has_lost_worker = end->failure != NULL,
+                         .lacks_lines =
+                             (fleet->fail_on & FAIL_ON_UNREACHED) && result->without_lines->len};
 
     for (guint i = 0; i < state->call.targets->len; i++) {
         const CallTarget *entry = state->call.targets->pdata[i];
@@ -172,6 +179,8 @@ FleetResult *fleet_sum_up(const Fleet *fleet, const FleetState *state, const Tas
     result->others_go_on = end->others_go_on;
 
     bug_list_fill(result, fleet, state, known);
+    if (fleet->focus)
+        focus_result_add(result, fleet, state, predictions);
     add_targets(result, fleet, state, end);
 
     result->failing.new_bugs = result->found.new_bugs;

@@ -1,8 +1,8 @@
 #include "fuzz/fleet/supplies.h"
 
 #include "base/text.h"
+#include "base/text_list.h"
 #include "fuzz/fleet/corpus.h"
-#include "fuzz/fleet/text_list.h"
 
 void supply_clear(void *supply)
 {

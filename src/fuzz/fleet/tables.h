@@ -7,3 +7,5 @@
 GString *fleet_table(const FleetResult *result);
 /* changes.csv, with a row for each changed function. */
 GString *fleet_changes_table(const FleetResult *result);
+
+GString *fleet_focus_table(const FleetResult *result);

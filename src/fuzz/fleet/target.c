@@ -190,3 +190,9 @@ bool target_has_twin(const Target *target, const GPtrArray *targets)
             return true;
     return false;
 }
+
+size_t target_max_len(const Target *target)
+{
+    const char *max_len = g_hash_table_lookup(target->flags, "max_len");
+    return max_len ? g_ascii_strtoull(max_len, NULL, 10) : 0;
+}

@@ -36,3 +36,6 @@ static inline bool targets_are_twins(const Target *one, const Target *other)
 }
 
 bool target_has_twin(const Target *target, const GPtrArray *targets);
+
+/* The length to which its fuzzer cuts stored inputs; 0 for none. */
+size_t target_max_len(const Target *target);

@@ -30,6 +30,7 @@ const Field target_figures_fields[] = {
     FIELD(TargetFigures, cpu_s),
     FIELD(TargetFigures, fuzzer_cpu_s),
     FIELD(TargetFigures, check_cpu_s),
+    FIELD(TargetFigures, steered_s),
     FIELD(TargetFigures, inputs),
     FIELD(TargetFigures, edges, .empty = EMPTY_LEFT_OUT),
     FIELD_AS("by_ground_s", TargetFigures, by_reason, .fields = reason_fields),

@@ -2,8 +2,8 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "base/text_list.h"
 #include "fuzz/fleet/corpus.h"
-#include "fuzz/fleet/text_list.h"
 #include "stopping/timeline/settings.h"
 
 /* A text list of "MILLISECONDS NAME". */
@@ -56,4 +56,19 @@ static int slowest_first(const void *left, const void *right)
 void timings_sort(GArray *timings)
 {
     g_array_sort(timings, slowest_first);
+}
+
+GPtrArray *timings_list_faster(const char *folder, double longest_s)
+{
+    g_autoptr(GArray) timings = timings_read(folder);
+    g_autoptr(GHashTable) slower = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < timings->len; i++)
+        if (g_array_index(timings, Timing, i).seconds >= longest_s)
+            g_hash_table_add(slower, g_array_index(timings, Timing, i).stored);
+
+    GPtrArray *stored = corpus_list(folder, SHELF_CORPUS);
+    for (guint i = stored->len; i-- > 0;)
+        if (g_hash_table_contains(slower, stored->pdata[i]))
+            g_ptr_array_remove_index_fast(stored, i);
+    return stored;
 }

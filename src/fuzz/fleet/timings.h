@@ -17,3 +17,6 @@ bool timings_note(const char *folder, const char *name, double seconds, GError *
 GArray *timings_read(const char *folder);
 /* The slowest comes first. */
 void timings_sort(GArray *timings);
+
+/* The `stored` of the corpus's inputs that take less than this. */
+GPtrArray *timings_list_faster(const char *folder, double longest_s);

@@ -58,6 +58,13 @@
 #define STALLED_PART_SHARE 0.25
 #define STARTS_A_VARIED_TURN 10
 
+/* The share of a target's time that is steered: at a change, and at any other focus. The fuzzer
+ * soon strays from the inputs that it starts from, so such turns are short. */
+#define CHANGE_STEERED_SHARE 0.75
+#define FOCUS_STEERED_SHARE 0.33
+#define SHORTEST_STEERED_S 4.0
+#define STEERED_TURN_SHARE 0.1
+
 double upkeep_slack_s(const Fleet *fleet)
 {
     return fmax(SLACK_SHARE * fleet->budget_s, LEAST_SLACK_S);
@@ -158,10 +165,14 @@ Job upkeep_finishing(const FleetState *state, const Target *target, double room_
     return (Job){.kind = JOB_FINISH, .target = target, .turn_s = time_s};
 }
 
+/* A target that runs the focus gets a steered turn first, which needs little of its corpus. */
 Job upkeep_before_turn(const FleetState *state, const Fleet *fleet, const Target *target,
                        double room_s)
 {
     const CallTarget *entry = call_target(state, target->name);
+    if (entry->charged_s == 0 && entry->figures.reach == CHANGE_REACHED && entry->bearing.can_steer)
+        return (Job){.kind = JOB_NONE};
+
     double trying_s = entry->upkeep.is_tidied ? later_trying_s(state, fleet, target)
                                               : first_trying_s(fleet, target, entry);
     Job job = tidying(state, target, trying_s, room_s);
@@ -198,13 +209,27 @@ static bool has_stalled(const Trial *history)
 static bool should_vary(const FleetState *state, const Fleet *fleet, const Job *turn)
 {
     const CallTarget *entry = call_target(state, turn->target->name);
-    return !fleet->diff && entry->has_fuzzed && !entry->upkeep.was_partial &&
+    return !fleet->diff && !turn->is_steered && entry->has_fuzzed && !entry->upkeep.was_partial &&
            turn->turn_s >= STARTS_A_VARIED_TURN * upkeep_start_s(state, turn->target) &&
            has_stalled(kept_target(state, entry->name)->history);
 }
 
+static void steer_if_due(const CallTarget *entry, const Fleet *fleet, Job *turn)
+{
+    double share = fleet->diff ? CHANGE_STEERED_SHARE : FOCUS_STEERED_SHARE;
+    double steered_s = entry->figures.steered_s;
+    if (!entry->bearing.can_steer)
+        return;
+
+    turn->is_steered = steered_s <= share * entry->charged_s;
+    if (turn->is_steered)
+        turn->turn_s = fmin(turn->turn_s, fmax(SHORTEST_STEERED_S, STEERED_TURN_SHARE * steered_s));
+}
+
 void upkeep_style_turn(const FleetState *state, const Fleet *fleet, Job *turn)
 {
+    steer_if_due(call_target(state, turn->target->name), fleet, turn);
+
     double start_s = upkeep_start_s(state, turn->target);
     if (start_s > fmax(LONGEST_START_SHARE * turn->turn_s, HARMLESS_START_S))
         turn->part_share = PART_START_SHARE * turn->turn_s / start_s;

@@ -20,5 +20,5 @@ double upkeep_pruning_s(const FleetState *state, const Target *target);
 
 /* The time that the target's fuzzer takes to start. */
 double upkeep_start_s(const FleetState *state, const Target *target);
-/* Sets how a turn starts, given its length. */
+/* Sets how a turn starts, given its length. A steered one may get shorter. */
 void upkeep_style_turn(const FleetState *state, const Fleet *fleet, Job *turn);

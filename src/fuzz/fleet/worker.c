@@ -8,11 +8,13 @@
 #include "fuzz/fleet/call.h"
 #include "fuzz/fleet/corpus.h"
 #include "fuzz/fleet/corpus_check.h"
+#include "fuzz/fleet/following.h"
 #include "fuzz/fleet/fuzzer_run.h"
+#include "fuzz/fleet/history.h"
 #include "fuzz/fleet/intake.h"
 #include "fuzz/fleet/plan.h"
 #include "fuzz/fleet/prepare.h"
-#include "fuzz/fleet/reach.h"
+#include "fuzz/fleet/relevance.h"
 #include "fuzz/fleet/retest.h"
 #include "fuzz/fleet/shrink.h"
 #include "fuzz/fleet/slow.h"
@@ -36,6 +38,7 @@ typedef struct {
     size_t seat;
     GPtrArray *warnings; /* that are not yet in the state */
     bool is_interrupted;
+    Following *following;
 
     Job job;
     FuzzerRun *run;   /* NULL unless a fuzzer runs */
@@ -62,7 +65,8 @@ static CallTarget *job_target(const Worker *worker, const FleetState *state)
 
 static bool is_on_top_of_budget(const Job *job, const CallTarget *target)
 {
-    return job->kind == JOB_TRACE || (job->kind <= JOB_CHECK && !target->has_known_build);
+    return job->kind == JOB_TRACE || job->kind == JOB_FOLLOW ||
+           (job->kind <= JOB_CHECK && !target->has_known_build);
 }
 
 /* Books the time since the last charge, and hands in the job's warnings. */
@@ -76,6 +80,7 @@ static void charge_job(Worker *worker, FleetState *state)
         target->charged_s += charged_s;
         target->figures.cpu_s += cpu_s;
         target->figures.by_reason.s[worker->job.reason] += cpu_s;
+        target->figures.steered_s += worker->job.is_steered ? charged_s : 0;
     } else if (is_on_top_of_budget(&worker->job, target)) {
         target->figures.check_cpu_s += cpu_s;
     } else {
@@ -135,6 +140,8 @@ static bool end_job(Worker *worker, FleetState *state, GError **error)
     bool had_target = worker->job.target != NULL;
     if (had_target)
         charge_job(worker, state);
+    if (worker->job.kind == JOB_FOLLOW)
+        relevance_note_top_level(state, worker->fleet);
 
     worker->since_s = steady_time_s();
     worker->job = next_job(worker, state);
@@ -155,13 +162,29 @@ static void note_failure(Worker *worker, FleetState *state, const GError *cause)
         call_target_set_aside(job_target(worker, state), TARGET_FAILED, cause->message);
 }
 
-/* Ends a job that may have found bugs. Their inputs are first run a few times more, since only
- * this build can show how reliably they repeat, and then on the base. `checker` may be NULL. */
+static bool is_to_be_followed(const Worker *worker, const FleetState *state)
+{
+    JobKind kind = worker->job.kind;
+    return kind == JOB_FOLLOW || (job_target(worker, state)->bearing.has_lines &&
+                                  (kind == JOB_TURN || kind == JOB_TIDY || kind == JOB_FINISH));
+}
+
+static void note_bearing(const Worker *worker, FleetState *state, Bearing bearing)
+{
+    relevance_note_bearing(job_target(worker, state), bearing);
+    if (worker->job.kind == JOB_FOLLOW && bearing.is_traced)
+        kept_target(state, worker->job.target->name)->corpus.is_traced = true;
+}
+
+/* Ends a job that may have found bugs or new inputs. The bugs' inputs are first run a few times
+ * more, since only this build can show how reliably they repeat, and then on the base. The focus is
+ * followed through the new inputs. `checker` may be NULL. */
 static bool retest_and_end_job(Worker *worker, FleetState *state, Checker *checker, GError **error)
 {
     const Target *target = worker->job.target;
+    bool follows = is_to_be_followed(worker, state);
     if (worker->is_interrupted || job_target(worker, state)->state == TARGET_FAILED ||
-        (!retest_is_wanted(state, target->name) &&
+        (!follows && !retest_is_wanted(state, target->name) &&
          !base_is_wanted(state, worker->fleet, target->name)))
         return end_job(worker, state, error);
 
@@ -177,11 +200,19 @@ static bool retest_and_end_job(Worker *worker, FleetState *state, Checker *check
         base_compare(worker->fleet, worker->state_file, worker->seat, target->name,
                      worker->warnings, &cause);
 
+    Bearing bearing = {0};
+    if (!cause && follows)
+        following_catch_up(worker->following, checker ? checker : own,
+                           worker->job.kind == JOB_FOLLOW, &bearing, &cause);
+
     g_autoptr(FleetState) later = lock_state(worker, error);
     if (!later)
         return false;
 
     note_failure(worker, later, cause);
+    if (!cause && follows)
+        note_bearing(worker, later, bearing);
+
     return end_job(worker, later, error);
 }
 
@@ -199,7 +230,7 @@ static bool prepare(Worker *worker, GError **error)
     note_failure(worker, state, cause);
     if (!cause) {
         CallTarget *target = job_target(worker, state);
-        target->figures.reach = preparation.reach;
+
         target->crashes_at_once = preparation.crashes_at_once;
         health_note_prepared(target, preparation.unchecked, worker->fleet->jobs);
 
@@ -234,6 +265,26 @@ static bool check_shard(Worker *worker, GError **error)
     job_target(worker, state)->upkeep.load_s += load_s;
     if (!cause)
         health_note_shard(job_target(worker, state), job->slot);
+    return retest_and_end_job(worker, state, checker, error);
+}
+
+static bool follow_focus(Worker *worker, GError **error)
+{
+    g_autoptr(FleetState) before = state_file_read(worker->fleet->folder, error);
+    if (!before)
+        return false;
+
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(Checker) checker =
+        checker_new(worker->fleet, worker->job.target, worker->seat, &cause);
+    if (checker)
+        following_begin(checker, job_target(worker, before)->has_known_build, &cause);
+
+    g_autoptr(FleetState) state = lock_state(worker, error);
+    if (!state)
+        return false;
+
+    note_failure(worker, state, cause);
     return retest_and_end_job(worker, state, checker, error);
 }
 
@@ -315,8 +366,7 @@ static FleetState *lock_and_record_turn(Worker *worker, GError **error)
 {
     const Fleet *fleet = worker->fleet;
     const char *name = worker->job.target->name;
-    g_autofree char *folder = fleet_target_folder(fleet, name);
-    ChangeReach reach = reach_of_changes(folder, fleet->changes);
+
     g_auto(TurnReport) report = fuzzer_run_report(worker->run);
 
     g_autoptr(FleetState) state = lock_state(worker, error);
@@ -331,12 +381,17 @@ static FleetState *lock_and_record_turn(Worker *worker, GError **error)
     CallTarget *target = job_target(worker, state);
     size_t new_bugs = state->store->bugs->len - bugs_before;
     health_note_turn(target, &report, new_bugs);
-    if (target->figures.reach != CHANGE_REACHED)
-        target->figures.reach = reach;
 
-    kept_target(state, name)->corpus.is_traced = true;
+    /* A part of the corpus tells neither all its functions nor all its edges. */
+    KeptTarget *kept = kept_target(state, name);
+    double edges = target->figures.edges;
+    if (report.is_partial)
+        edges = fmax(edges, history_last(kept->history).values[MEASURE_COVERAGE]);
+    else
+        kept->corpus.is_traced = true;
+
     if (report.fuzzer_cpu_s > 0 || new_bugs > 0)
-        call_add_sample(state, name, report.fuzzer_cpu_s, new_bugs, target->figures.edges);
+        call_add_sample(state, name, report.fuzzer_cpu_s, new_bugs, edges);
     return g_steal_pointer(&state);
 }
 
@@ -350,7 +405,7 @@ static bool try_to_go_on(Worker *worker, bool *goes_on, GError **error)
 
     Job next = next_job(worker, state);
     *goes_on = next.kind == JOB_TURN && next.target == worker->job.target &&
-               fuzzer_run_suits(worker->run, &next);
+               !is_to_be_followed(worker, state) && fuzzer_run_suits(worker->run, &next);
     if (*goes_on) {
         worker->job = next;
         plan_assign(state, worker->seat, &next);
@@ -435,6 +490,8 @@ static bool do_job(Worker *worker, GError **error)
         return prepare(worker, error);
     case JOB_CHECK:
         return check_shard(worker, error);
+    case JOB_FOLLOW:
+        return follow_focus(worker, error);
     case JOB_TIDY:
     case JOB_TRACE:
     case JOB_FINISH:
@@ -469,9 +526,10 @@ static bool do_all_jobs(Worker *worker, GError **error)
 void worker_take_jobs(int channel, void *fleet)
 {
     g_autoptr(GError) error = NULL;
-    Worker worker = {.fleet = fleet, .warnings = strings_new()};
+    Worker worker = {.fleet = fleet, .warnings = strings_new(), .following = following_new()};
 
     do_all_jobs(&worker, &error);
+    following_free(worker.following);
     if (error)
         send(channel, error->message, MIN(strlen(error->message), WORKER_MESSAGE_BYTES),
              MSG_NOSIGNAL);

@@ -4,10 +4,8 @@
 #include "base/text.h"
 #include "fuzz/fleet/corpus.h"
 #include "fuzz/fleet/launch.h"
-#include "fuzz/fleet/timings.h"
 #include "stopping/timeline/settings.h"
 
-#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -52,36 +50,16 @@ void workplaces_discard_queues(const Target *target, const char *folder)
         target->kind->discard_queue(paths->pdata[i]);
 }
 
-static GPtrArray *list_faster_than(const char *folder, double longest_s)
-{
-    g_autoptr(GArray) timings = timings_read(folder);
-    g_autoptr(GHashTable) slower = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < timings->len; i++)
-        if (g_array_index(timings, Timing, i).seconds >= longest_s)
-            g_hash_table_add(slower, g_array_index(timings, Timing, i).stored);
-
-    GPtrArray *stored = corpus_list(folder, SHELF_CORPUS);
-    for (guint i = stored->len; i-- > 0;)
-        if (g_hash_table_contains(slower, stored->pdata[i]))
-            g_ptr_array_remove_index_fast(stored, i);
-    return stored;
-}
-
-bool workplaces_draw_part(const char *folder, size_t slot, double share, double longest_s,
-                          size_t *count, GError **error)
+bool workplaces_fill_part(const char *folder, size_t slot, const GPtrArray *stored, GError **error)
 {
     g_autofree char *work =
         launch_work_folder(folder, (LaunchStyle){.slot = slot, .is_partial = true});
     g_autofree char *part = g_build_filename(work, CORPUS_FOLDER, NULL);
-    g_autoptr(GPtrArray) stored = list_faster_than(folder, longest_s);
-
-    *count = MIN((size_t)ceil(share * stored->len), stored->len);
-    if (*count)
+    if (stored->len)
         g_mkdir_with_parents(part, 0777);
 
-    for (size_t i = 0; i < *count; i++) {
-        g_autofree char *drawn = g_ptr_array_steal_index_fast(stored, g_random_int() % stored->len);
-        g_autoptr(GString) input = file_read_or_empty(folder, drawn);
+    for (guint i = 0; i < stored->len; i++) {
+        g_autoptr(GString) input = file_read_or_empty(folder, stored->pdata[i]);
         g_autofree char *name = corpus_name_of(input);
         g_autofree char *copy = g_build_filename(part, name, NULL);
         if (!file_overwrite(copy, input->str, input->len, error))

@@ -10,10 +10,8 @@ bool workplaces_gather(const Target *target, const char *folder, GError **error)
  * the next ones start from the corpus again, and must follow the gathering. */
 void workplaces_discard_queues(const Target *target, const char *folder);
 
-/* Gives a slot its part: about this share of the corpus, drawn at random from the inputs that take
- * less than `longest_s`. `count` is set to their number, and may be 0. */
-bool workplaces_draw_part(const char *folder, size_t slot, double share, double longest_s,
-                          size_t *count, GError **error);
+/* Gives a slot these inputs as its part. */
+bool workplaces_fill_part(const char *folder, size_t slot, const GPtrArray *stored, GError **error);
 /* Once its finds are in the corpus. Each queue then lacks them, until it is refreshed before its
  * fuzzer next starts. */
 void workplaces_remove_part(const char *folder, size_t slot);

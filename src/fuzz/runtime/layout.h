@@ -11,6 +11,8 @@
 #define ENV_REPLAY_LOG "VPFUZZ_REPLAY_LOG"
 /* When set, the plug-in cuts turns short but refuses no entry. */
 #define ENV_CONTROL "VPFUZZ_CONTROL"
+/* When set, it leaves most of the time to turns that it does not steer. */
+#define ENV_SHARED "VPFUZZ_SHARED_TIME"
 
 #define MODULE_SECTION "vpfuzz_modules"
 #define RUNTIME_SECTION "vpfuzz_runtime"

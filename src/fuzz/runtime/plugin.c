@@ -17,19 +17,24 @@
 #define NEAR_RANK 16
 #define NEAR_TURN_S 4.0
 #define FAR_TURN_S 0.5
+/* Steering all the time loses the bugs that lie far from every target. */
+#define STEERED_SHARE 0.33
 #define TABLE_PATH_BYTES 4096
 
 typedef struct {
     const volatile MapHeader *map;
     volatile RankTable *table;         /* NULL until vpfuzz has written it */
     char table_path[TABLE_PATH_BYTES]; /* known from the first turn on */
-    bool is_control;
+    bool is_control, shares_time;
     unsigned short random[3];
 
     /* Entries that rank beyond the limit are refused. It is 0 until the first is drawn. */
     unsigned limit;
     unsigned refusals;
     uint64_t inputs_at_draw;
+
+    double steered_s, total_s, draw_time_s;
+    bool is_free; /* the present turn is left to AFL++ */
 
     /* Of the entry that was offered last. */
     unsigned long entry;
@@ -73,6 +78,8 @@ void *afl_custom_init(void *afl, unsigned seed)
 
     *steering = (Steering){.map = map_file(getenv(ENV_MAP), sizeof(MapHeader)),
                            .is_control = getenv(ENV_CONTROL) != NULL,
+                           .shares_time = getenv(ENV_SHARED) != NULL,
+                           .draw_time_s = now_s(),
                            .random = {1, seed, seed >> 16}};
     return steering;
 }
@@ -95,6 +102,8 @@ static unsigned entry_rank(Steering *steering)
     /* The control ranks every entry at the limit, so that none is refused but turns are cut. */
     if (steering->is_control)
         return steering->limit;
+    if (steering->is_free)
+        return 0;
 
     if (!steering->table && *steering->table_path)
         steering->table = map_file(steering->table_path, sizeof(RankTable));
@@ -112,6 +121,18 @@ static void count_turn(Steering *steering)
     steering->table->turns.steered++;
     if (steering->offered_rank > steering->limit)
         steering->table->turns.far++;
+}
+
+static void share_time(Steering *steering)
+{
+    double turn_s = now_s() - steering->draw_time_s;
+    steering->draw_time_s += turn_s;
+    steering->total_s += turn_s;
+    if (steering->offered_rank)
+        steering->steered_s += turn_s;
+
+    steering->is_free =
+        steering->shares_time && steering->steered_s > STEERED_SHARE * steering->total_s;
 }
 
 /* The fourth power of a uniform draw favours strict limits: every second one lets only the nearest
@@ -148,6 +169,7 @@ uint8_t afl_custom_queue_get(void *data, const char *path)
      * entry has really run. */
     if (!steering->limit || steering->map->inputs != steering->inputs_at_draw) {
         count_turn(steering);
+        share_time(steering);
         draw_limit(steering);
     }
 

@@ -174,6 +174,11 @@ GStrv director_environment(const Director *director, GStrv environment)
     /* Ranks go by an entry's id, which a hashed name lacks. */
     environment = g_environ_unsetenv(environment, "AFL_SHA1_FILENAMES");
 
+    if (director->options.direction == DIRECT_DYNAMIC)
+        environment = g_environ_setenv(environment, ENV_SHARED, "1", true);
+    else
+        environment = g_environ_unsetenv(environment, ENV_SHARED);
+
     if (uses_distance(director))
         return g_environ_unsetenv(environment, ENV_CONTROL);
     return g_environ_setenv(environment, ENV_CONTROL, "1", true);

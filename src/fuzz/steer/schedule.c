@@ -91,10 +91,10 @@ static bool all_finished(const ScheduledPlace *places, size_t count)
 
 /* SASTFuzz, section 3.2.4. The paper does not reset the hits; we do, or the places would soon be
  * finished again by their old hits alone. */
-static void reactivate_high_scores(ScheduledPlace *places, size_t count)
+void schedule_restart_finished(ScheduledPlace *places, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if (places[i].score >= REACTIVATION_SCORE) {
+        if (places[i].state == PLACE_FINISHED && places[i].score >= REACTIVATION_SCORE) {
             activate(&places[i]);
             places[i].hits = 0;
         }
@@ -109,7 +109,7 @@ bool schedule_update(ScheduledPlace *places, size_t count, uint64_t interval_inp
 
     bool changed = schedule_places(places, count, interval_inputs);
     if (changed && all_finished(places, count))
-        reactivate_high_scores(places, count);
+        schedule_restart_finished(places, count);
     return changed;
 }
 

@@ -36,6 +36,9 @@ typedef struct {
  * Algorithm 1 changed a state. */
 bool schedule_update(ScheduledPlace *places, size_t count, uint64_t interval_inputs);
 
+/* That reactivation by itself: finished places with a high score start again. */
+void schedule_restart_finished(ScheduledPlace *places, size_t count);
+
 /* While no place is active, the fuzzer explores (section 3.2.4). */
 bool schedule_any_active(const ScheduledPlace *places, size_t count);
 

@@ -1,14 +1,11 @@
 #include "fuzz/steer/sources.h"
 
-#include "base/files.h"
 #include "base/table.h"
 #include "base/text.h"
-#include "crash/identity.h"
+#include "fuzz/steer/spot_files.h"
 #include "program/function.h"
 
 #include <math.h>
-
-#define CRASH_FRAMES 5
 
 enum {
     FILE_NAME,
@@ -176,62 +173,31 @@ bool places_from_findings(Places *places, const char *path, const Scoring *scori
     return !table_failed(table);
 }
 
-void places_from_predictions(Places *places, const Predictions *predictions)
+static void add_spots(Places *places, const Focus *focus)
 {
-    const SubjectPredictions *all = &predictions->all;
-
-    for (guint row = 0; row < all->rows->len; row++) {
-        const Prediction *prediction = &g_array_index(all->rows, Prediction, row);
-        if (!prediction->flagged)
-            continue;
-
-        Location entry = {.file = function_index_file(all->index, row),
-                          .function = function_index_name(all->index, row),
-                          .line = 0,
-                          .block = ANY_BLOCK};
-        double score = isnan(prediction->probability) ? 1 : prediction->probability;
-        g_ptr_array_unref(places_add(places, entry, score));
+    for (guint i = 0; i < focus->spots->len; i++) {
+        const Spot *spot = focus_spot(focus, i);
+        Location location = {.file = spot->file,
+                             .function = spot->function,
+                             .line = spot->kind == SPOT_RANKED ? 0 : spot->first_line,
+                             .block = ANY_BLOCK};
+        g_ptr_array_unref(places_add(places, location, spot->score));
     }
 }
 
-/* Returns how many of them name a file. The others are passed over. */
-static size_t add_top_frames(Places *places, const Crash *crash)
+void places_from_predictions(Places *places, const Predictions *predictions)
 {
-    size_t added = 0;
-
-    for (guint i = 0; i < MIN(crash->frames->len, CRASH_FRAMES); i++) {
-        const Frame *frame = &g_array_index(crash->frames, Frame, i);
-        if (!*frame->file)
-            continue;
-
-        Location location = {.file = frame->file,
-                             .function = frame->function,
-                             .line = frame->line,
-                             .block = ANY_BLOCK};
-        g_ptr_array_unref(places_add(places, location, 1));
-        added++;
-    }
-    return added;
+    g_autoptr(Focus) focus = focus_new(NULL);
+    focus_add_predictions(focus, predictions);
+    add_spots(places, focus);
 }
 
 bool places_from_crashes(Places *places, const char *path, GError **error)
 {
-    g_autoptr(GPtrArray) logs = path_files(path, error);
-    if (!logs)
+    g_autoptr(Focus) focus = focus_new(NULL);
+    if (!focus_add_crashes(focus, path, error))
         return false;
 
-    size_t frames = 0;
-    for (guint i = 0; i < logs->len; i++) {
-        g_autoptr(Crash) crash = crash_read(logs->pdata[i], error);
-        if (!crash)
-            return false;
-        frames += add_top_frames(places, crash);
-    }
-
-    if (!frames)
-        return fail(error,
-                    "%s: holds no sanitizer report with files and lines; build with -g, and "
-                    "symbolize it",
-                    path);
+    add_spots(places, focus);
     return true;
 }

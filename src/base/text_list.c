@@ -1,4 +1,4 @@
-#include "fuzz/fleet/text_list.h"
+#include "base/text_list.h"
 
 #include "base/files.h"
 #include "base/follow.h"

@@ -1,0 +1,154 @@
+#include "fuzz/exec/line_coverage.h"
+
+#include "base/text.h"
+#include "fuzz/exec/line_table.h"
+#include "fuzz/exec/naming.h"
+#include "program/paths.h"
+
+#include <string.h>
+
+LineCoverage *line_coverage_new(void)
+{
+    LineCoverage *coverage = g_new(LineCoverage, 1);
+    *coverage = (LineCoverage){.functions = coverage_map_new(),
+                               .files = string_map_new((GDestroyNotify)g_tree_unref)};
+    return coverage;
+}
+
+void line_coverage_free(LineCoverage *coverage)
+{
+    if (!coverage)
+        return;
+
+    coverage_map_free(coverage->functions);
+    g_hash_table_unref(coverage->files);
+    g_free(coverage);
+}
+
+static int lower_first(const void *left, const void *right, void *data G_GNUC_UNUSED)
+{
+    return (GPOINTER_TO_UINT(left) > GPOINTER_TO_UINT(right)) -
+           (GPOINTER_TO_UINT(left) < GPOINTER_TO_UINT(right));
+}
+
+static Probe *probe_of_line(const LineCoverage *coverage, const char *file, guint32 line)
+{
+    GTree *lines = g_hash_table_lookup(coverage->files, file);
+    if (!lines) {
+        lines = g_tree_new_full(lower_first, NULL, NULL, g_free);
+        g_hash_table_insert(coverage->files, g_strdup(file), lines);
+    }
+
+    Probe *probe = g_tree_lookup(lines, GUINT_TO_POINTER(line));
+    if (!probe) {
+        probe = g_new0(Probe, 1);
+        probe->line = line;
+        g_tree_insert(lines, GUINT_TO_POINTER(line), probe);
+    }
+    return probe;
+}
+
+/* The system's headers are no part of a project. */
+static bool *choose_own_files(const GPtrArray *files, void *data G_GNUC_UNUSED)
+{
+    bool *is_own = g_new0(bool, files->len + 1);
+
+    for (guint i = 0; i < files->len; i++) {
+        const char *file = files->pdata[i];
+        is_own[i] = !naming_is_foreign("", file) && !g_str_has_prefix(file, "/usr/lib/") &&
+                    !strchr(file, '\n');
+    }
+    return is_own;
+}
+
+static void add_lines(DebugInfo *info, Sites *sites, void *coverage)
+{
+    g_autoptr(LineTable) table = line_table_read(info, sites, choose_own_files, NULL);
+    g_autofree bool *is_own = choose_own_files(table->files, NULL);
+
+    for (guint i = 0; i < table->rows->len; i++) {
+        const LineRow *row = line_table_row(table, i);
+        if (is_own[row->file])
+            sites_add(sites, row->address,
+                      probe_of_line(coverage, table->files->pdata[row->file], row->line));
+    }
+}
+
+Breakpoints *line_coverage_breakpoints(LineCoverage *coverage)
+{
+    return breakpoints_new(coverage->functions, add_lines, coverage);
+}
+
+static size_t count_run(GTree *lines)
+{
+    size_t count = 0;
+    for (GTreeNode *node = g_tree_node_first(lines); node; node = g_tree_node_next(node))
+        count += ((Probe *)g_tree_node_value(node))->inputs > 0;
+    return count;
+}
+
+void line_coverage_count(const LineCoverage *coverage, size_t *lines, size_t *lines_run)
+{
+    GHashTableIter files;
+    void *tree;
+    *lines = *lines_run = 0;
+
+    g_hash_table_iter_init(&files, coverage->files);
+    while (g_hash_table_iter_next(&files, NULL, &tree)) {
+        *lines += g_tree_nnodes(tree);
+        *lines_run += count_run(tree);
+    }
+}
+
+/* A file's path -> its functions. */
+static GHashTable *group_functions(const CoverageMap *functions)
+{
+    GHashTable *by_file = string_map_new((GDestroyNotify)g_ptr_array_unref);
+
+    for (guint i = 0; i < functions->probes->len; i++) {
+        Probe *function = functions->probes->pdata[i];
+        g_autofree char *file = path_normalize(function->file);
+        if (!g_hash_table_contains(by_file, file))
+            g_hash_table_insert(by_file, g_strdup(file), g_ptr_array_new());
+        if (function->line)
+            g_ptr_array_add(g_hash_table_lookup(by_file, file), function);
+    }
+    return by_file;
+}
+
+static void put_functions(GString *out, const GPtrArray *functions)
+{
+    size_t run = 0;
+
+    for (guint i = 0; i < functions->len; i++) {
+        const Probe *function = functions->pdata[i];
+        g_autofree char *name = g_strdelimit(text_printable(function->function), ",", ';');
+        g_string_append_printf(out, "FN:%u,%s\nFNDA:%d,%s\n", function->line, name,
+                               function->inputs > 0, name);
+        run += function->inputs > 0;
+    }
+    g_string_append_printf(out, "FNF:%u\nFNH:%zu\n", functions->len, run);
+}
+
+GString *line_coverage_lcov(const LineCoverage *coverage)
+{
+    GString *out = g_string_new(NULL);
+    g_autoptr(GPtrArray) files = string_map_keys(coverage->files);
+    g_autoptr(GHashTable) functions = group_functions(coverage->functions);
+
+    for (guint i = 0; i < files->len; i++) {
+        const char *file = files->pdata[i];
+        GTree *lines = g_hash_table_lookup(coverage->files, file);
+        g_string_append_printf(out, "TN:\nSF:%s\n", file);
+        if (g_hash_table_contains(functions, file))
+            put_functions(out, g_hash_table_lookup(functions, file));
+
+        for (GTreeNode *node = g_tree_node_first(lines); node; node = g_tree_node_next(node)) {
+            const Probe *line = g_tree_node_value(node);
+            g_string_append_printf(out, "DA:%u,%d\n", line->line, line->inputs > 0);
+        }
+        g_string_append_printf(out, "LF:%d\nLH:%zu\nend_of_record\n", g_tree_nnodes(lines),
+                               count_run(lines));
+    }
+    return out;
+}

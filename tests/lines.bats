@@ -1,0 +1,222 @@
+#!/usr/bin/env bats
+# Which lines a fleet's inputs run, and how --diff and --focus steer it at them.
+# shellcheck disable=SC2154,SC2016
+load helpers
+load fuzzing
+load fleet
+
+commit() {
+    git init -q
+    git add -- *.[ch]* .gitattributes 2>/dev/null || git add -- *.[ch]*
+    git -c user.name=a -c user.email=a@example.com commit -qm change
+}
+
+# library LINE...: the body of parse() in lib.c, from line 4 on. `far` is an input that no fuzzer finds.
+library() {
+    write lib.c 'extern volatile int total;' 'void parse(int far)' '{' "$@" '}'
+}
+
+# link_target NAME BODY [ARGUMENT...]: a target with lib.c.
+link_target() {
+    write "$1.harness" "$PREAMBLE" 'volatile int total; void parse(int);' \
+        "int LLVMFuzzerTestOneInput(const char *d, size_t n) { $2 return 0; }"
+    mkdir -p fuzzers
+    "${COMPILER:-clang}" "${DEBUG:--g}" -fsanitize="${SANITIZERS:-fuzzer}" -x c "$1.harness" lib.c "${@:3}" -o "fuzzers/$1"
+}
+
+CALL='parse(IS("a-long-magic-word"));'
+
+# change STATUS OPTION...: a short call on the last commit, without the time for a ranking.
+change() {
+    gate "$1" --diff HEAD~1..HEAD --predictions "$BATS_TEST_DIRNAME/fixtures/predictions.csv" "${@:2}"
+}
+
+changes() {
+    columns fleet/changes.csv function lines lines_run lines_not_run reached_by
+}
+
+# record FILE: its lines in coverage.info.
+record() {
+    sed -n "\\|^SF:.*/$1\$|,/end_of_record/p" coverage.info | grep "^DA:" | xargs
+}
+
+two_branches() {
+    library 'if (far)' 'total += 1;' 'else' 'total -= 1;'
+    commit
+    library 'if (far)' 'total += 2;' 'else' 'total -= 2;'
+    commit
+}
+
+@test "--fail-on unreached fails until an input runs each changed line, also one that crashes" {
+    two_branches
+    link_target a "$CALL"
+    change 3 --fail-on unreached
+    same "$(changes)" parse,2,1,5,a
+    said "lib.c:5"
+    grep -q "No input ran lib.c:5" fleet/junit.xml
+    grep -q "1 of 2" fleet/summary.md
+
+    seed a magic a-long-magic-word
+    link_target a "$CALL"' if (IS("a-long-magic-word")) abort();'
+    change 0 --fail-on unreached
+    same "$(changes)" parse,2,2,,a
+
+    fails_with 2 "needs vpfuzz fleet --diff" vpfuzz fleet fuzzers -o fleet --budget 1s --fail-on unreached
+}
+
+@test "a target without lines goes by its functions' names, and is no evidence for --fail-on unreached" {
+    two_branches
+    DEBUG=-g0 link_target a "$CALL"
+    change 0
+    same "$(changes)" parse,0,0,,a
+    change 1 --fail-on unreached
+    said "no line table"
+}
+
+@test "a separate debug file gives the same lines, and one of an older build is passed over" {
+    two_branches
+    link_target a "$CALL" -Wl,--build-id=none
+    objcopy --only-keep-debug fuzzers/a fuzzers/a.debug
+    chmod -x fuzzers/a.debug
+    objcopy --strip-all --add-gnu-debuglink=fuzzers/a.debug fuzzers/a
+    change 0
+    same "$(changes)" parse,2,1,5,a
+
+    link_target older "total++; $CALL" -Wl,--build-id=none
+    objcopy --only-keep-debug fuzzers/older fuzzers/a.debug
+    chmod -x fuzzers/a.debug
+    rm -r fuzzers/older fleet
+    change 1 --fail-on unreached
+    said "is stripped"
+}
+
+@test "a declaration and a deletion stand for the nearest line with code, and a comment for none" {
+    library 'total++; /* one */' 'if (far) {' 'total += 5;' 'total *= 3;' '}'
+    commit
+    library 'total++; /* two */' '// A remark.' 'if (far) {' 'total *= 3;' '}'
+    commit && link_target a "$CALL"
+    change 3 --fail-on unreached
+    same "$(changes)" parse,1,0,7,
+
+    library 'int unused;' 'total++;' 'if (far) {' 'total *= 3;' '}'
+    commit && link_target a "$CALL"
+    change 0 --fail-on unreached
+    same "$(changes)" parse,1,1,,a
+
+    library 'int unused;' '/*' 'total++;' '*/' 'if (far) {' 'total *= 3;' '}'
+    commit && link_target a "$CALL"
+    change 0
+    same "$(columns fleet/changes.csv function)" parse
+}
+
+@test "lines are found whatever their functions are called, and a namesake in another folder is none" {
+    mkdir one two
+    sources() {
+        write lib.c '#define API(name) name' 'int step(int), both(int);' 'void API(parse)(int far)' '{' "step(both(far + $1));" '}'
+        write b.cc 'struct Reader {' 'int next(int a)' '{' "return a + $1;" '}' '};' 'extern "C" int both(int a) { return Reader().next(a); }'
+        write one/step.c 'int step(int a)' '{' 'return a;' '}'
+        write two/step.c 'int step(int a)' '{' "return a + $1;" '}'
+        echo 'b.cc -diff' >.gitattributes
+        git init -q && git add one two && commit
+    }
+    sources 1 && sources 2
+    COMPILER=clang++ link_target a "$CALL" one/step.c -x c++ b.cc
+    change 0 --fail-on unreached
+    same "$(columns fleet/changes.csv file lines_run reached_by | LC_ALL=C sort)" b.cc,1,a lib.c,1,a two/step.c,0,
+    said "in no target: step"
+}
+
+@test "a changed macro makes the targets relevant that include it, and failing that all" {
+    write size.h '#define SIZE 1'
+    write lost.h '#define LOST 1'
+    write user.c '#include "size.h"' 'int size(void) { return SIZE; }'
+    library 'total++;'
+    commit
+    write size.h '#define SIZE 2'
+    commit
+    DEBUG=-gline-tables-only link_target a "$CALL" user.c
+    link_target b "$CALL"
+    change 0
+    same "$(columns fleet/fleet.csv target reach)" a,built_in b,no
+
+    write lost.h '#define LOST 2'
+    commit
+    change 0
+    same "$(columns fleet/fleet.csv target reach)" a,built_in b,built_in
+}
+
+a_steered_turn_starts_from_what_runs_the_line() {
+    library 'if (far)' 'total += 1;'
+    for i in $(seq 40); do seed a "other$i" "other $i"; done
+    seed a magic a-long-magic-word
+    link_target a "$CALL"' if (n > 2 && d[1] == 1) total++;'
+    write focus.csv file,line lib.c,5
+
+    gate 0 --focus focus.csv --budget 1s
+    same "$(columns fleet/places.csv file line compiled reached_by)" lib.c,5,1,a
+    same "$(grep ^turn fleet/targets/a/instances/focus.sightings | head -1)" "turn 1 0 5 1"
+    holds "$(jq .steered_s fleet/result.json) > 0"
+    holds "$(find fleet/targets/a/corpus -type f | wc -l) > 41"
+    [[ ! -e fleet/targets/a/work/part0 ]]
+}
+
+@test "a steered turn of libFuzzer starts from what runs the line, and its finds join the corpus" {
+    a_steered_turn_starts_from_what_runs_the_line
+    grep -q "seed corpus: files: 1 " fleet/targets/a/fuzzer.log
+}
+
+@test "a steered turn of AFL++ does too" {
+    COMPILER=afl-clang-fast a_steered_turn_starts_from_what_runs_the_line
+}
+
+@test "for a line that nothing runs, the inputs that come nearest are taken" {
+    write lib.c 'extern volatile int total;' 'static void deep(void)' '{' 'total++;' '}' 'void parse(int far)' '{' \
+        'if (!far)' 'return;' 'total--;' 'if (total == 12345678)' 'deep();' '}'
+    for i in $(seq 40); do seed a "other$i" "other $i"; done
+    seed a magic a-long-magic-word
+    link_target a "$CALL"
+    write focus.csv file,line lib.c,4
+
+    gate 0 --focus focus.csv
+    said "reached 0 of the 1 place"
+    grep -q "seed corpus: files: 1 min: 18b" fleet/targets/a/fuzzer.log
+}
+
+@test "--focus takes findings, a ranking and a crash's log, and names what else it is given" {
+    library 'if (far)' 'total += 1;'
+    link_target a "$CALL"
+    places() { gate 0 --focus "$1" && columns fleet/places.csv line score compiled reached_by; }
+
+    write findings.csv tool,file,line,function,rule one,lib.c,4,parse,r two,lib.c,5,parse,r one,gone.c,5,f,r
+    same "$(places findings.csv)" 5,1,1, 5,0.5,0, 4,1,1,a
+    write predictions.csv file,function,line,prob_vuln,flagged lib.c,parse,2,0.9,1 lib.c,absent,20,0.8,1
+    same "$(places predictions.csv)" 2,0.9,1,a
+    write crash.txt '==1==ERROR: AddressSanitizer: SEGV on unknown address 0x1' '    #0 0x1 in parse /src/p/lib.c:4:3'
+    same "$(places crash.txt)" 4,1,1,a
+
+    fails_with 1 "lib.c: is neither a table" vpfuzz fleet fuzzers -o fleet --budget 1s --focus lib.c
+    write bad.csv file,line lib.c,many
+    fails_with 1 "bad.csv:2" vpfuzz fleet fuzzers -o fleet --budget 1s --focus bad.csv
+}
+
+@test "coverage has each line with code, in a library with dropped code too" {
+    library 'if (far)' 'total += 1;' 'if (total == 77) __builtin_debugtrap();'
+    { echo 'extern volatile int total; __attribute__((visibility("hidden"))) void dropped(void) {' && printf 'total += %d;\n' $(seq 900) && echo '}' &&
+        echo 'void stays(void) { total++; }'; } >big.c
+    clang -g -shared -fPIC -ffunction-sections -Wl,--gc-sections big.c -o libbig.so
+    link_target a "void stays(void); $CALL stays(); total = 0;" -x none "$PWD/libbig.so"
+    gate 0
+
+    run -0 vpfuzz coverage fleet
+    same "$(record lib.c)" "DA:3,1 DA:4,1 DA:5,0 DA:6,1 DA:7,1"
+    [[ $(record big.c) != *,0* ]]
+    fails_with 1 "is no fleet's folder" vpfuzz coverage fuzzers
+}
+
+@test "the first and last lines of a function run when only its inlined copies do" {
+    write lib.c 'extern volatile int total;' 'void step(int by)' '{' 'total += by;' '}' 'void parse(int far) { step(far); }'
+    link_target a "$CALL" -O1
+    gate 0
+    run -0 vpfuzz coverage fleet
+    same "$(record lib.c)" "DA:3,1 DA:4,1 DA:5,1 DA:6,1"
+}
