@@ -211,6 +211,8 @@ a_steered_turn_starts_from_what_runs_the_line() {
     same "$(record lib.c)" "DA:3,1 DA:4,1 DA:5,0 DA:6,1 DA:7,1"
     [[ $(record big.c) != *,0* ]]
     fails_with 1 "is no fleet's folder" vpfuzz coverage fuzzers
+    rm fuzzers/a
+    fails_with 1 "the target a has gone" vpfuzz coverage fleet
 }
 
 @test "the first and last lines of a function run when only its inlined copies do" {
@@ -219,4 +221,98 @@ a_steered_turn_starts_from_what_runs_the_line() {
     gate 0
     run -0 vpfuzz coverage fleet
     same "$(record lib.c)" "DA:3,1 DA:4,1 DA:5,1 DA:6,1"
+}
+
+@test "what a literal holds is code, and code that a comment held is a change" {
+    opening='const char *usage = "dir \
+and/*";'
+    library "$opening" 'if (far) {' 'total += sizeof "a b"; // one' 'total--; // one' '}' '/*' 'if (far)' 'total *= 3;' '*/'
+    commit
+    library "$opening" 'if (far)' '{' '  total += sizeof "ab";' '  total--; // two' '}' 'if (far)' 'total *= 3;'
+    commit && link_target a "$CALL"
+    GIT_DIFF_OPTS=-u3 change 0
+    same "$(changes)" "parse,4,2,8 12,a"
+}
+
+@test "lines survive gcc's split debug information, a compressed debug file, and gold's dropped functions" {
+    two_branches
+    { echo 'extern volatile int total;' && for i in $(seq 600); do echo "void unused$i(void) { total += $i; }"; done; } >dead.c
+    write cold.h 'extern volatile int total;' '__attribute__((cold, used)) static void cold(void) { total = 1; }'
+    write main.harness "$PREAMBLE" 'volatile int total; void parse(int);' "int LLVMFuzzerTestOneInput(const char *d, size_t n) { $CALL return 0; }"
+    mkdir fuzzers
+    with_library() { clang -g -fsanitize=fuzzer -x c main.harness -x none "$1" -o fuzzers/a && rm -rf fleet && change 0 && changes; }
+
+    gcc -O1 -freorder-functions -ffunction-sections -g -gsplit-dwarf -include cold.h -c lib.c
+    same "$(with_library lib.o)" parse,2,1,5,a
+
+    echo '{ global: parse; local: *; };' >exports
+    gcc -g -fPIC -shared lib.c dead.c -fuse-ld=gold -Wl,--gc-sections,--build-id,--version-script=exports -o libp.so
+    objcopy --only-keep-debug libp.so libp.debug
+    objcopy --strip-debug --add-gnu-debuglink=libp.debug libp.so
+    objcopy --compress-debug-sections libp.debug
+    same "$(with_library "$PWD/libp.so")" parse,2,1,5,a
+}
+
+@test "a line without code stands for its own statement, else for the next, and stays in its arm of an #if" {
+    body() {
+        library 'if (far)' 'total--;' "$1" '' '' 'total++;' 'total += 5 *' "$2;" '' 'if (far)' 'total--;' \
+            '#ifdef ABSENT' "total = $3;" '#endif' "#if $4" 'if (far)' 'total = 9;' '#endif'
+        commit && link_target a "$CALL" && change 0
+    }
+    library && commit
+    body 'int one;' 1 1 0
+    body 'int two;' 2 1 0
+    same "$(changes)" parse,2,2,,a
+    body 'int two;' 2 2 0
+    same "$(changes)" parse,0,0,,
+    same "$(columns fleet/fleet.csv reach)" built_in
+    body 'int two;' 2 2 1
+    same "$(changes)" parse,2,1,20,a
+}
+
+@test "a target from before the change fails the call, and one with further edits is no evidence" {
+    library 'total++;'
+    commit && link_target a "$CALL"
+    library 'total--;'
+    commit
+    change 1
+    said "built before the change to lib.c"
+
+    library 'if (far)' 'total--;'
+    link_target a "$CALL"
+    change 0
+    change 1 --fail-on unreached
+    said "lib.c is not that of the range's end"
+}
+
+@test "what only the empty input runs has run" {
+    library 'total++;' && commit
+    library 'if (far)' 'total--;' && commit
+    link_target a 'parse(n == 0);'
+    change 0 --fail-on unreached
+    run -0 vpfuzz coverage fleet
+    [[ $(record lib.c) != *,0* ]]
+}
+
+@test "a crash's file is not taken for its namesake, nor a change for absent where paths are cut" {
+    mkdir one two
+    write one/step.c 'int first(int a)' '{' 'return a;' '}'
+    write two/step.c 'int second(int a)' '{' 'return a;' '}'
+    library 'total++;'
+    link_target a "int first(int); first(1);" one/step.c
+    write crash.txt '==1==ERROR: AddressSanitizer: SEGV on unknown address 0x1' '    #0 0x1 in second /src/p/two/step.c:3:3'
+    gate 0 --focus crash.txt
+    same "$(columns fleet/places.csv compiled)" 0
+
+    git init -q && git add one two && commit
+    write focus.csv file,line /src/p/two/step.c,3
+    gate 0 --focus focus.csv
+    same "$(columns fleet/places.csv file compiled)" two/step.c,0
+
+    write one/step.c 'int first(int a)' '{' 'return a + 1;' '}'
+    git add one && commit
+    (cd one && clang -g -ffile-prefix-map="$PWD"=. -c step.c)
+    link_target a "int first(int); first(1);" -x none one/step.o
+    change 1 --fail-on unreached
+    said "whole paths"
 }

@@ -214,9 +214,15 @@ char *process_complaint(char *text)
 
 GString *process_run(const char *const *argv, const char *folder, double limit_s, GError **error)
 {
+    return process_run_in(argv, folder, NULL, limit_s, 0, error);
+}
+
+GString *process_run_in(const char *const *argv, const char *folder, GStrv environment,
+                        double limit_s, int highest_status, GError **error)
+{
     Child child = {0};
     int error_pipe;
-    if (!spawn(&child, argv, folder, NULL, &error_pipe, error))
+    if (!spawn(&child, argv, folder, environment, &error_pipe, error))
         return NULL;
     close(child.input);
     child.input = -1;
@@ -236,7 +242,7 @@ GString *process_run(const char *const *argv, const char *folder, double limit_s
     if (WIFSIGNALED(status))
         return fail_null(error, "%s was ended by a signal: %s", argv[0],
                          g_strsignal(WTERMSIG(status)));
-    if (status != 0) {
+    if (status < 0 || WEXITSTATUS(status) > highest_status) {
         g_autofree char *line = process_complaint(messages->len ? messages->str : output->str);
         return fail_null(error, "%s exited with status %d: %s", argv[0], WEXITSTATUS(status), line);
     }

@@ -29,6 +29,10 @@ int child_stop(Child *child);
 /* Runs a command to its end in `folder` and returns its standard output. A status other than 0 is
  * an error that quotes what the command complained of. */
 GString *process_run(const char *const *argv, const char *folder, double limit_s, GError **error);
+/* The same in this environment, for a command whose statuses up to `highest_status` are no error.
+ */
+GString *process_run_in(const char *const *argv, const char *folder, GStrv environment,
+                        double limit_s, int highest_status, GError **error);
 
 /* Of a command's messages, the first line that speaks of an error, else the last line. */
 char *process_complaint(char *text);

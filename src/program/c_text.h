@@ -8,5 +8,6 @@ size_t identifier_length(const char *text);
 /* What follows "#name" when `line` is that directive, else NULL. */
 const char *directive_argument(const char *line, const char *name);
 
-/* Its lines as strings, without comments and white space. An empty line 0 comes first. */
-GPtrArray *c_text_bare_lines(const char *text);
+/* The text without comments, and without white space outside literals. Each line keeps its number.
+ */
+GString *c_text_bare(const char *text);

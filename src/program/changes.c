@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-static const char *const source_files[] = {GIT_SOURCE_FILES, NULL};
-
 static void changed_function_clear(void *data)
 {
     ChangedFunction *function = data;
@@ -75,9 +73,20 @@ static bool add_touched(GArray *changed, const char *folder, const char *revisio
     return true;
 }
 
+/* A list of FileChange. */
+static GPtrArray *compare_revisions(const char *folder, const char *revision, const char *other,
+                                    GError **error)
+{
+    const char *args[] = {
+        "diff-tree",        "-r",     "-M",  "-w", "--relative",     GIT_PATCH_FLAGS,
+        "--end-of-options", revision, other, "--", GIT_SOURCE_FILES, NULL};
+    g_autoptr(GString) patch = git_run_for_text(folder, args, error);
+    return patch ? git_parse_patch(patch->str) : NULL;
+}
+
 GArray *changes_between(const char *folder, const char *revision, const char *other, GError **error)
 {
-    g_autoptr(GPtrArray) files = git_compare(folder, revision, other, source_files, error);
+    g_autoptr(GPtrArray) files = compare_revisions(folder, revision, other, error);
     if (!files)
         return NULL;
 
@@ -182,7 +191,7 @@ GArray *changed_lines(const char *folder, const char *range, GError **error)
     if (!changes_resolve_range(folder, range, &base, &head, error))
         return NULL;
 
-    g_autoptr(GPtrArray) files = git_compare(folder, head, base, source_files, error);
+    g_autoptr(GPtrArray) files = compare_revisions(folder, head, base, error);
     if (!files)
         return NULL;
 

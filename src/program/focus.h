@@ -10,6 +10,13 @@ typedef enum {
     SPOT_RANKED     /* the start of a function that a ranking flags */
 } SpotKind;
 
+/* Where to look first for a line with code, when a change has none. */
+typedef enum {
+    LEAN_NEITHER,
+    LEAN_BACK,   /* it goes on with the statement above */
+    LEAN_FORWARD /* it starts a statement, and others follow in its block */
+} Lean;
+
 /* Some lines of the source, before they are looked up in any binary. */
 typedef struct {
     SpotKind kind;
@@ -18,17 +25,28 @@ typedef struct {
     bool is_deletion;              /* lines were only removed, from between these two */
     double score;                  /* from 0 to 1 */
 
-    guint32 function_first, function_last; /* only of SPOT_CHANGED */
+    /* Only of SPOT_CHANGED. */
+    guint32 function_first, function_last;
+    guint32 arm_first, arm_last; /* of the #if around it in its function; else the function's */
+    Lean lean;
 
     /* Only of SPOT_TOP_LEVEL. */
     GPtrArray *includers; /* the files that include its file, directly or not */
     bool is_in_unit;      /* its file is compiled by itself, and shows in a binary that has it */
 } Spot;
 
+/* The MD5 sums of a changed file, which clang records in a line table. */
+typedef struct {
+    GBytes *wanted;
+    GBytes *before;      /* NULL for a new file */
+    GBytes *checked_out; /* NULL where the work tree has the wanted lines */
+} FileVersions;
+
 typedef struct {
     GPtrArray *spots;
-    char *root;       /* of the project, absolute; or "" */
-    GPtrArray *files; /* all that git tracks there, which tell namesakes apart; may be empty */
+    GHashTable *versions; /* a changed file -> its FileVersions */
+    char *root;           /* of the project, absolute; or "" */
+    GPtrArray *files;     /* all that git tracks there, which tell namesakes apart; may be empty */
 } Focus;
 
 /* `root` may be NULL. */
@@ -38,6 +56,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Focus, focus_free)
 
 /* Copies its texts, and shares its list of includers. */
 void focus_add(Focus *focus, Spot spot);
+/* `before` may be NULL. */
+void focus_note_versions(Focus *focus, const char *file, const GString *wanted,
+                         const GString *before);
+/* Gives the spots the project's own names for their files, where those are clear. */
+void focus_match_files(Focus *focus);
 /* Changes with anything that decides which lines the spots stand for. */
 char *focus_digest(const Focus *focus);
 

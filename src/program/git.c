@@ -1,12 +1,16 @@
 #include "program/git.h"
 
+#include "base/files.h"
 #include "base/process.h"
+#include "base/scratch.h"
 
 #include <string.h>
 
 #define GIT_LIMIT_S 300
+#define DIFFERENT_STATUS 1
 
-GString *git_run(const char *repository, const char *const *args, GError **error)
+static GString *run(const char *repository, const char *const *args, int highest_status,
+                    GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "git", "-C", repository, "-c", "core.quotePath=false", "-c",
@@ -15,12 +19,22 @@ GString *git_run(const char *repository, const char *const *args, GError **error
     g_strv_builder_addv(builder, (const char **)args);
 
     g_auto(GStrv) argv = g_strv_builder_end(builder);
-    return process_run((const char *const *)argv, NULL, GIT_LIMIT_S, error);
+
+    /* This variable would override -U0. */
+    g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "GIT_DIFF_OPTS");
+    return process_run_in((const char *const *)argv, NULL, environment, GIT_LIMIT_S, highest_status,
+                          error);
 }
 
-/* A NUL would hide all that comes after it. `text` may be NULL. */
-static GString *without_nuls(GString *text)
+GString *git_run(const char *repository, const char *const *args, GError **error)
 {
+    return run(repository, args, 0, error);
+}
+
+GString *git_run_for_text(const char *repository, const char *const *args, GError **error)
+{
+    GString *text = git_run(repository, args, error);
+
     for (size_t i = 0; text && i < text->len; i++)
         if (!text->str[i])
             text->str[i] = ' ';
@@ -31,24 +45,23 @@ GString *git_read_file(const char *folder, const char *revision, const char *pat
 {
     g_autofree char *blob = g_strconcat(revision, ":./", path, NULL);
     const char *args[] = {"cat-file", "blob", blob, NULL};
-    return without_nuls(git_run(folder, args, error));
+    return git_run_for_text(folder, args, error);
 }
 
 static void file_change_free(FileChange *change)
 {
     g_free(change->old_path);
-    g_free(change->new_path);
     g_array_unref(change->hunks);
     g_free(change);
 }
 
-/* "a/path" or "b/path", in quotes when it holds odd characters; or /dev/null, which gives NULL. */
-static char *parse_path(const char *text)
+/* "a/path", in quotes when it holds odd characters; or /dev/null, which gives NULL. */
+static char *parse_old_path(const char *text)
 {
     bool is_quoted = *text == '"';
     if (is_quoted)
         text++;
-    if (!*text || text[1] != '/')
+    if (!g_str_has_prefix(text, "a/"))
         return NULL;
 
     const char *path = text + strlen("a/");
@@ -87,12 +100,10 @@ static const char *next_line(const char *line)
 static void parse_line(FileChange *change, const char *line)
 {
     /* After the first hunk has begun, "--- " is a removed line that starts with two dashes. */
-    bool awaits_paths = change->hunks->len == 0;
+    bool awaits_path = !change->old_path && change->hunks->len == 0;
 
-    if (awaits_paths && !change->old_path && starts_with(line, "--- ")) {
-        change->old_path = parse_path(line + strlen("--- "));
-    } else if (awaits_paths && !change->new_path && starts_with(line, "+++ ")) {
-        change->new_path = parse_path(line + strlen("+++ "));
+    if (awaits_path && starts_with(line, "--- ")) {
+        change->old_path = parse_old_path(line + strlen("--- "));
     } else if (starts_with(line, "@@ -")) {
         Hunk hunk = {0};
         const char *rest = parse_range(line + strlen("@@ -"), &hunk.old_first, &hunk.old_count);
@@ -119,15 +130,22 @@ GPtrArray *git_parse_patch(const char *patch)
     return changes;
 }
 
-GPtrArray *git_compare(const char *folder, const char *from, const char *to,
-                       const char *const *patterns, GError **error)
+GArray *git_compare_texts(const GString *from, const GString *to, GError **error)
 {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "diff-tree", "-r", "-M", "-w", "--relative", GIT_PATCH_FLAGS,
-                            "--end-of-options", from, to, "--", NULL);
-    g_strv_builder_addv(builder, (const char **)patterns);
+    g_autoptr(Scratch) scratch = scratch_new(error);
+    if (!scratch || !file_write_below(scratch->path, "from", from, error) ||
+        !file_write_below(scratch->path, "to", to, error))
+        return NULL;
 
-    g_auto(GStrv) args = g_strv_builder_end(builder);
-    g_autoptr(GString) patch = without_nuls(git_run(folder, (const char *const *)args, error));
-    return patch ? git_parse_patch(patch->str) : NULL;
+    const char *args[] = {"diff", "--no-index", "--inter-hunk-context=0", GIT_PATCH_FLAGS, "from",
+                          "to",   NULL};
+    g_autoptr(GString) patch = run(scratch->path, args, DIFFERENT_STATUS, error);
+    if (!patch)
+        return NULL;
+
+    g_autoptr(GPtrArray) files = git_parse_patch(patch->str);
+    if (!files->len && !g_string_equal(from, to))
+        return fail_null(error, "git diff --no-index has failed in %s", scratch->path);
+    return files->len ? g_array_ref(((FileChange *)files->pdata[0])->hunks)
+                      : g_array_new(false, false, sizeof(Hunk));
 }

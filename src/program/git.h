@@ -11,28 +11,29 @@
 
 /* These and what else a compiler or a generator of parsers reads. */
 #define GIT_COMPILED_FILES                                                                         \
-    GIT_SOURCE_FILES, "*.hxx", "*.inl", "*.ipp", "*.tcc", "*.def", "*.h.in", "*.y", "*.l", "*.rl", \
-        "*.re", "*.S"
+    GIT_SOURCE_FILES, "*.C", "*.H", "*.c++", "*.h++", "*.hxx", "*.inl", "*.ipp", "*.tcc", "*.tpp", \
+        "*.def", "*.h.in", "*.c.in", "*.y", "*.yy", "*.l", "*.ll", "*.rl", "*.re", "*.S"
 
 /* Returns its standard output. `args` ends in NULL. */
 GString *git_run(const char *repository, const char *const *args, GError **error);
 
-/* A file's text at a revision. A NUL, as in UTF-16, becomes a blank. */
+/* The same with a blank for each NUL, which would hide all that comes after it, as in UTF-16. */
+GString *git_run_for_text(const char *repository, const char *const *args, GError **error);
 GString *git_read_file(const char *folder, const char *revision, const char *path, GError **error);
 
-/* The lines of the old file that a hunk replaces, and those that replace them. */
+/* The lines of the old file that a hunk replaces, and those that replace them. A side without lines
+ * names the line before. */
 typedef struct {
     guint32 old_first, old_count, new_first, new_count;
 } Hunk;
 
 typedef struct {
-    char *old_path, *new_path; /* NULL on the side that lacks the file */
-    GArray *hunks;             /* Hunk */
+    char *old_path; /* NULL for a new file */
+    GArray *hunks;  /* Hunk */
 } FileChange;
 
 /* A list of FileChange, from a patch made with GIT_PATCH_FLAGS. */
 GPtrArray *git_parse_patch(const char *patch);
 
-/* The same for these files of two revisions, without changes of white space. */
-GPtrArray *git_compare(const char *folder, const char *from, const char *to,
-                       const char *const *patterns, GError **error);
+/* The array of Hunk that leads from one text to the other. */
+GArray *git_compare_texts(const GString *from, const GString *to, GError **error);

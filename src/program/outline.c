@@ -181,7 +181,7 @@ static void read_word(Scanner *scanner)
 static bool is_specifier(const char *word)
 {
     return g_str_has_prefix(word, "__attribute") ||
-           text_is_one_of(word, "__declspec noexcept throw");
+           text_is_one_of(word, "__declspec noexcept throw if for while switch");
 }
 
 static void read_open_parenthesis(Scanner *scanner)

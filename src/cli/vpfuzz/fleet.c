@@ -178,6 +178,8 @@ static bool load_focus(Cli *cli, const Arguments *args, Inputs *inputs, GError *
         if (inputs->focus->spots->len == spots_before)
             warning_add(cli->warnings, "--focus %s: names no place to steer at", *path);
     }
+
+    focus_match_files(inputs->focus);
     return true;
 }
 

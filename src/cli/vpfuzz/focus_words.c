@@ -52,7 +52,7 @@ static void add_change(GPtrArray *sentences, const FleetResult *result)
     g_autoptr(GPtrArray) missed = unreached_line_names(result);
     add_names(sentences, "Changed lines that need a seed or a harness", missed);
     if (!result->without_lines->len)
-        add_names(sentences, "Changed functions that are in no target", absent);
+        add_names(sentences, "Functions whose change is in no target", absent);
     add_names(sentences,
               "Changed outside any function, which counts for each target that may use it",
               result->top_level_files);

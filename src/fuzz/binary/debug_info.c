@@ -1,5 +1,8 @@
 #include "fuzz/binary/debug_info.h"
 
+#include "fuzz/binary/addresses.h"
+#include "fuzz/binary/elf_file.h"
+
 #include <dwarf.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -9,9 +12,15 @@
 char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
 
 /* An older build's debug file would put breakpoints into the middle of instructions. A link has the
- * checksum of the whole file. */
-static bool has_checksum(const char *path, GElf_Word checksum)
+ * checksum of the whole file, which changes when that is compressed, but its build id does not. */
+static bool is_of_module(Dwfl_Module *module, const char *path, GElf_Word checksum)
 {
+    const unsigned char *id;
+    GElf_Addr address;
+    int length = dwfl_module_build_id(module, &id, &address);
+    if (length > 0 && elf_file_has_bytes(path, ".note.gnu.build-id", id, length))
+        return true;
+
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
     return file && crc32_z(0, (Bytef *)g_mapped_file_get_contents(file),
                            g_mapped_file_get_length(file)) == checksum;
@@ -29,7 +38,7 @@ static int find_debug_file(Dwfl_Module *module, void **data, const char *name, D
     const char *const places[] = {".", ".debug"};
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
         g_autofree char *beside = g_build_filename(folder, places[i], link, NULL);
-        if (g_file_test(beside, G_FILE_TEST_IS_REGULAR) && has_checksum(beside, checksum)) {
+        if (g_file_test(beside, G_FILE_TEST_IS_REGULAR) && is_of_module(module, beside, checksum)) {
             *found = strdup(beside);
             return open(beside, O_RDONLY | O_CLOEXEC);
         }
@@ -80,6 +89,46 @@ GArray *debug_info_units(DebugInfo *info, Dwarf_Addr *bias)
             g_array_append_val(units, unit);
     }
     return units;
+}
+
+/* Of a split unit, elfutils reads only the skeleton's ranges rightly. */
+/* libdw does not hand out the sums, but has unpacked their section. */
+bool debug_info_has_checksum(DebugInfo *info, GBytes *sum)
+{
+    Dwarf_Addr bias;
+    Dwarf *dwarf = dwfl_module_getdwarf(info->module, &bias);
+    Elf_Data *tables =
+        dwarf ? elf_getdata(elf_find_section(dwarf_getelf(dwarf), ".debug_line"), NULL) : NULL;
+
+    return tables && memmem(tables->d_buf, tables->d_size, g_bytes_get_data(sum, NULL),
+                            g_bytes_get_size(sum));
+}
+
+GArray *debug_unit_ranges(Dwarf_Die *unit)
+{
+    GArray *ranges = g_array_new(false, false, sizeof(AddressRange));
+    Dwarf_Die skeleton = {0};
+    uint8_t type = 0;
+    dwarf_cu_info(unit->cu, NULL, &type, NULL, &skeleton, NULL, NULL, NULL);
+    if (type == DW_UT_split_compile && skeleton.addr)
+        unit = &skeleton;
+
+    Dwarf_Addr base;
+    AddressRange range;
+    ptrdiff_t cursor = 0;
+    while ((cursor = dwarf_ranges(unit, cursor, &base, &range.start, &range.end)) > 0)
+        if (debug_address_is_kept(range.start) && range.start < range.end)
+            g_array_append_val(ranges, range);
+
+    addresses_sort(ranges);
+    return ranges;
+}
+
+const AddressRange *debug_range_at(const GArray *ranges, Dwarf_Addr address)
+{
+    size_t after = addresses_find(ranges, address + 1);
+    const AddressRange *range = after ? &g_array_index(ranges, AddressRange, after - 1) : NULL;
+    return range && address < range->end ? range : NULL;
 }
 
 static const char *attribute_text(Dwarf_Die *die, unsigned name)

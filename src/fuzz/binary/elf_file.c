@@ -16,20 +16,21 @@ static GBytes *map_file(const char *path)
     return file ? g_mapped_file_get_bytes(file) : NULL;
 }
 
-static bool find_section(Elf *elf, const char *name, GElf_Shdr *header)
+Elf_Scn *elf_find_section(Elf *elf, const char *name)
 {
     size_t name_table;
+    GElf_Shdr header;
     if (elf_getshdrstrndx(elf, &name_table) != 0)
-        return false;
+        return NULL;
 
     Elf_Scn *section = NULL;
     while ((section = elf_nextscn(elf, section))) {
-        if (!gelf_getshdr(section, header) || header->sh_type == SHT_NOBITS)
+        if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS)
             continue;
-        if (g_strcmp0(elf_strptr(elf, name_table, header->sh_name), name) == 0)
-            return true;
+        if (g_strcmp0(elf_strptr(elf, name_table, header.sh_name), name) == 0)
+            return section;
     }
-    return false;
+    return NULL;
 }
 
 GBytes *elf_file_section(const char *path, const char *name)
@@ -42,7 +43,7 @@ GBytes *elf_file_section(const char *path, const char *name)
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
     GElf_Shdr header;
-    bool is_found = elf && find_section(elf, name, &header);
+    bool is_found = elf && gelf_getshdr(elf_find_section(elf, name), &header);
     elf_end(elf);
     close(descriptor);
 

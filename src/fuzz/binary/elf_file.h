@@ -3,7 +3,10 @@
 
 #include "base/error.h"
 
-/* NULL when there is no such section. */
+#include <libelf.h>
+
+/* Both are NULL when there is no such section. */
+Elf_Scn *elf_find_section(Elf *elf, const char *name);
 GBytes *elf_file_section(const char *path, const char *name);
 bool elf_file_has_section(const char *path, const char *name);
 /* Is `text` among its constants? That tells what is linked in, even after strip. */

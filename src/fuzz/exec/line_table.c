@@ -10,10 +10,6 @@
 #define MAX_NESTING 256
 
 typedef struct {
-    Dwarf_Addr start, end;
-} AddressRange;
-
-typedef struct {
     Dwarf_Die die;
     GArray *files;  /* guint32: the table's number for each of the unit's */
     GArray *ranges; /* of the code that the linker has kept, by address */
@@ -53,7 +49,7 @@ static Unit open_unit(const LineReader *reader, Dwarf_Die die)
 {
     Unit unit = {.die = die,
                  .files = g_array_new(false, false, sizeof(guint32)),
-                 .ranges = g_array_new(false, false, sizeof(AddressRange))};
+                 .ranges = debug_unit_ranges(&die)};
 
     Dwarf_Files *files;
     size_t count = 0;
@@ -63,24 +59,7 @@ static Unit open_unit(const LineReader *reader, Dwarf_Die die)
         g_array_append_val(unit.files, number);
     }
 
-    Dwarf_Addr base;
-    AddressRange range;
-    ptrdiff_t cursor = 0;
-    while ((cursor = dwarf_ranges(&unit.die, cursor, &base, &range.start, &range.end)) > 0)
-        if (debug_address_is_kept(range.start) && range.start < range.end)
-            g_array_append_val(unit.ranges, range);
-
-    addresses_sort(unit.ranges);
     return unit;
-}
-
-/* NULL when the address is in none of the unit's code. */
-static const AddressRange *range_at(const Unit *unit, Dwarf_Addr address)
-{
-    size_t after = addresses_find(unit->ranges, address + 1);
-    const AddressRange *range =
-        after ? &g_array_index(unit->ranges, AddressRange, after - 1) : NULL;
-    return range && address < range->end ? range : NULL;
 }
 
 static Dwarf_Addr row_address(Dwarf_Lines *lines, size_t index)
@@ -105,7 +84,7 @@ static Dwarf_Addr end_of_dropped_code(const Unit *unit, Dwarf_Lines *lines, size
 
     for (size_t i = 0; i < count && !debug_address_is_kept(row_address(lines, 0)); i++) {
         Dwarf_Addr address = row_address(lines, i);
-        const AddressRange *range = range_at(unit, address - 1);
+        const AddressRange *range = debug_range_at(unit->ranges, address - 1);
         if (ends_sequence(lines, i) && debug_address_is_kept(address) &&
             (!range || range->end != address))
             end = address;
@@ -113,7 +92,8 @@ static Dwarf_Addr end_of_dropped_code(const Unit *unit, Dwarf_Lines *lines, size
     return end;
 }
 
-/* Of several rows at one address, only the last has any code. */
+/* Of several rows at one address, only the last has any code. In assembly, a prefix such as "lock"
+ * can have a row of its own, and the next row then lies within the instruction. */
 static void add_rows(const LineReader *reader, Unit *unit)
 {
     Dwarf_Lines *lines;
@@ -121,6 +101,7 @@ static void add_rows(const LineReader *reader, Unit *unit)
     if (dwarf_getsrclines(&unit->die, &lines, &count) != 0)
         return;
 
+    bool is_assembly = dwarf_srclang(&unit->die) == DW_LANG_Mips_Assembler;
     Dwarf_Addr lowest = end_of_dropped_code(unit, lines, count);
     for (size_t i = 0; i + 1 < count; i++) {
         Dwarf_Line *entry = dwarf_onesrcline(lines, i);
@@ -129,7 +110,10 @@ static void add_rows(const LineReader *reader, Unit *unit)
 
         dwarf_lineno(entry, &line);
         if (line <= 0 || address < lowest || address == row_address(lines, i + 1) ||
-            ends_sequence(lines, i) || !range_at(unit, address))
+            ends_sequence(lines, i) || !debug_range_at(unit->ranges, address))
+            continue;
+
+        if (is_assembly && i > 0 && address == row_address(lines, i - 1) + 1)
             continue;
 
         LineRow row = {.address = address + reader->bias,
@@ -153,15 +137,16 @@ static void add_call(const LineReader *reader, const Unit *unit, Dwarf_Die *call
                        .call_end = end + reader->bias,
                        .file = g_array_index(unit->files, guint32, file),
                        .line = line};
-        if (start < end && range_at(unit, start))
+        if (start < end && debug_range_at(unit->ranges, start))
             g_array_append_val(reader->table->rows, row);
     }
 }
 
-static bool is_dropped(Dwarf_Die *function)
+static bool is_dropped(const Unit *unit, Dwarf_Die *function)
 {
     Dwarf_Addr base, start, end;
-    return dwarf_ranges(function, 0, &base, &start, &end) > 0 && !debug_address_is_kept(start);
+    return dwarf_ranges(function, 0, &base, &start, &end) > 0 &&
+           !debug_range_at(unit->ranges, start);
 }
 
 static void add_calls_below(const LineReader *reader, const Unit *unit, Dwarf_Die *parent,
@@ -175,7 +160,7 @@ static void add_calls_below(const LineReader *reader, const Unit *unit, Dwarf_Di
         int tag = dwarf_tag(&child);
         if (tag == DW_TAG_inlined_subroutine)
             add_call(reader, unit, &child);
-        if (tag != DW_TAG_subprogram || !is_dropped(&child))
+        if (tag != DW_TAG_subprogram || !is_dropped(unit, &child))
             add_calls_below(reader, unit, &child, depth + 1);
     } while (dwarf_siblingof(&child, &child) == 0);
 }

@@ -25,6 +25,7 @@ typedef struct {
     bool *is_handled; /* for each symbol */
     Dwarf_Addr bias;
     Dwarf_Die *unit;
+    GArray *ranges; /* of that */
     bool is_foreign_unit;
     GHashTable *origins;      /* an inlined function's DIE -> its Probe, or NULL */
     GHashTable *by_bare_name; /* "file name line" -> the Probe of a C++ function */
@@ -168,7 +169,7 @@ static guint32 add_inlined(const SiteReader *reader, Dwarf_Die *call, guint32 ca
     Dwarf_Addr base, end;
     ptrdiff_t cursor = 0;
     while ((cursor = dwarf_ranges(call, cursor, &base, &start, &end)) > 0)
-        if (start < end)
+        if (start < end && debug_range_at(reader->ranges, start))
             add_site(reader, start + reader->bias, instance);
     return instance;
 }
@@ -212,6 +213,7 @@ static void add_inlined_calls(const SiteReader *reader, Dwarf_Die *die,
 
 typedef void (*SubprogramVisitor)(const SiteReader *reader, Dwarf_Die *die, Dwarf_Addr start);
 
+/* gold leaves a dropped function at its offset in its section, which may lie in other code. */
 static void visit_subprograms(const SiteReader *reader, Dwarf_Die *parent, SubprogramVisitor visit,
                               size_t depth)
 {
@@ -222,7 +224,7 @@ static void visit_subprograms(const SiteReader *reader, Dwarf_Die *parent, Subpr
     do {
         Dwarf_Addr start;
         if (dwarf_tag(&child) == DW_TAG_subprogram && first_address(&child, &start) &&
-            debug_address_is_kept(start))
+            debug_range_at(reader->ranges, start))
             visit(reader, &child, start);
         if (dwarf_tag(&child) != DW_TAG_inlined_subroutine)
             visit_subprograms(reader, &child, visit, depth + 1);
@@ -256,12 +258,10 @@ static void add_symbols_in_range(const SiteReader *reader, Dwarf_Addr start, Dwa
 /* Adds the unit's functions that have no DIE. */
 static void add_symbols_of_unit(const SiteReader *reader)
 {
-    Dwarf_Addr base, start, end;
-    ptrdiff_t cursor = 0;
-
-    while ((cursor = dwarf_ranges(reader->unit, cursor, &base, &start, &end)) > 0)
-        if (debug_address_is_kept(start))
-            add_symbols_in_range(reader, start, end);
+    for (guint i = 0; i < reader->ranges->len; i++) {
+        AddressRange range = g_array_index(reader->ranges, AddressRange, i);
+        add_symbols_in_range(reader, range.start, range.end);
+    }
 }
 
 /* Adds the functions that no debug information covers. */
@@ -285,7 +285,9 @@ static void add_other_symbols(const SiteReader *reader, DebugInfo *info)
 static void enter_unit(SiteReader *reader, Dwarf_Die *unit)
 {
     const char *file = dwarf_diename(unit);
+    g_clear_pointer(&reader->ranges, g_array_unref);
     reader->unit = unit;
+    reader->ranges = debug_unit_ranges(unit);
     reader->is_foreign_unit = file && naming_unit_is_foreign(file);
 }
 
@@ -318,6 +320,7 @@ Sites *sites_read(DebugInfo *info, CoverageMap *functions)
         visit_subprograms(&reader, reader.unit, add_inlined_calls, 0);
     }
 
+    g_clear_pointer(&reader.ranges, g_array_unref);
     reader.is_foreign_unit = false;
     add_other_symbols(&reader, info);
 

@@ -46,11 +46,23 @@ static void add_line(SpotTotal *total, const WatchedLine *line, const char *targ
         g_array_append_val(total->own_run, line->line);
 }
 
+static char *explain_missing_lines(const Spot *spot, guint8 facts)
+{
+    if (facts & SPOT_STALE)
+        return g_strdup_printf("it was built before the change to %s; build it again", spot->file);
+    if (facts & SPOT_OTHER_VERSION)
+        return g_strdup_printf(
+            "its %s is not that of the range's end; commit it, or name another end", spot->file);
+    return g_strdup("a function has no lines; build all with -g or -gline-tables-only and whole "
+                    "paths, and link without --icf and --gc-sections");
+}
+
 static void add_target(FleetResult *result, GArray *totals, const Fleet *fleet, const char *name)
 {
     g_autofree char *folder = fleet_target_folder(fleet, name);
     g_autoptr(Sightings) sightings = following_load(fleet, folder);
-    const char *obstacle = sightings->obstacle;
+    g_autofree char *obstacle = g_strdup(sightings->obstacle);
+    bool is_stale = false;
 
     for (guint i = 0; i < sightings->lines->len; i++) {
         const WatchedLine *line = sightings->lines->pdata[i];
@@ -65,12 +77,18 @@ static void add_target(FleetResult *result, GArray *totals, const Fleet *fleet, 
         total->is_compiled = true;
         if (sightings->facts[i] & SPOT_ENTERED)
             add_name(total->reached_by, name);
-        if (!obstacle)
-            obstacle = "a part of it has no line table; build all with -g or -gline-tables-only";
+        if (!obstacle || (sightings->facts[i] & SPOT_STALE)) {
+            g_free(obstacle);
+            obstacle = explain_missing_lines(focus_spot(fleet->focus, i), sightings->facts[i]);
+        }
+        is_stale = is_stale || (sightings->facts[i] & SPOT_STALE);
     }
 
+    /* The first is named as the cause of a failure. */
     if (obstacle)
-        strings_add_printf(result->without_lines, "%s (%s)", name, obstacle);
+        g_ptr_array_insert(result->without_lines, is_stale ? 0 : -1,
+                           g_strdup_printf("%s (%s)", name, obstacle));
+    result->has_stale_target = result->has_stale_target || is_stale;
 }
 
 static void count_lines(ListedFunction *listed, SpotTotal *total)

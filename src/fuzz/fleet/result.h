@@ -52,6 +52,7 @@ typedef struct {
     /* Strings. */
     GPtrArray *top_level_files; /* that are changed outside any function */
     GPtrArray *without_lines;   /* the targets whose lines are not known, each with the cause */
+    bool has_stale_target;      /* one was built before the change */
 } FleetResult;
 
 TargetResult *target_result_new(void);

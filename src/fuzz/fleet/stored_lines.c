@@ -46,7 +46,12 @@ static bool trace_target(const Target *target, const char *folder, LineCoverage 
     g_autoptr(Tracer) tracer =
         tracer_new(target->kind->invocation(launch->fuzzer, 0), scratch->path, INPUT_LIMIT_S,
                    line_coverage_breakpoints(coverage));
-    return run_files(tracer, inputs, target_max_len(target), false, error) &&
+
+    /* libFuzzer runs the empty input at each start, and stores it nowhere. */
+    g_autoptr(GString) empty = g_string_new(NULL);
+    TraceEnd end;
+    return tracer_run(tracer, empty, false, &end, error) &&
+           run_files(tracer, inputs, target_max_len(target), false, error) &&
            run_files(tracer, crashes, 0, true, error);
 }
 
@@ -60,6 +65,12 @@ bool stored_lines_trace(const char *folder, LineCoverage *coverage, GPtrArray *w
     for (guint i = 0; state && i < state->call.targets->len; i++) {
         const KeptTarget *kept =
             kept_target(state, ((CallTarget *)state->call.targets->pdata[i])->name);
+        if (!g_file_test(kept->path, G_FILE_TEST_EXISTS))
+            return fail(
+                error,
+                "%s: the target %s has gone; put it back, or call the fleet on its present targets",
+                kept->path, kept->name);
+
         g_autoptr(Target) target = target_load(kept->path, target_kind_of(kept->path), warnings);
         g_autofree char *own = fleet_target_folder(&(Fleet){.folder = folder}, kept->name);
 

@@ -146,7 +146,8 @@ static void add_targets(FleetResult *result, const Fleet *fleet, const FleetStat
 {
     Evidence evidence = {.has_lost_worker = end->failure != NULL,
                          .lacks_lines =
-                             (fleet->fail_on & FAIL_ON_UNREACHED) && result->without_lines->len};
+                             result->has_stale_target ||
+                             ((fleet->fail_on & FAIL_ON_UNREACHED) && result->without_lines->len)};
 
     for (guint i = 0; i < state->call.targets->len; i++) {
         const CallTarget *entry = state->call.targets->pdata[i];

@@ -30,8 +30,8 @@ struct LineWatch {
     Breakpoints *breakpoints;
     GArray *goals;
     GHashTable *marks; /* a set */
-    GArray *built_from;
-    bool has_lines;
+    guint8 *facts;     /* SpotFact bits, for each spot */
+    bool has_lines, has_run_empty;
 
     Sightings *sightings;
     bool has_no_harness; /* so each input gets a process of its own */
@@ -72,9 +72,8 @@ static void note_goals(const LineWatch *watch)
         Goal *goal = &g_array_index(watch->goals, Goal, i);
         goal->line = sightings_line(watch->sightings, goal->spot, goal->number, goal->is_stand_in);
     }
-    for (guint i = 0; i < watch->built_from->len; i++)
-        sightings_note_fact(watch->sightings, g_array_index(watch->built_from, guint32, i),
-                            SPOT_BUILT_IN);
+    for (guint i = 0; i < watch->focus->spots->len; i++)
+        sightings_note_fact(watch->sightings, i, watch->facts[i]);
 }
 
 static void add_marks(DebugInfo *info, Sites *sites, void *data)
@@ -105,7 +104,8 @@ static void add_marks(DebugInfo *info, Sites *sites, void *data)
                      g_array_index(steps, Step, j).distance);
     }
 
-    g_array_append_vals(watch->built_from, placing.built_from->data, placing.built_from->len);
+    for (guint i = 0; i < watch->focus->spots->len; i++)
+        watch->facts[i] |= placing.facts[i];
     if (placing.table->rows->len)
         watch->has_lines = true;
     note_goals(watch);
@@ -119,7 +119,7 @@ LineWatch *line_watch_new(const Focus *focus)
                     .functions = coverage_map_new(),
                     .goals = g_array_new(false, false, sizeof(Goal)),
                     .marks = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)mark_free, NULL),
-                    .built_from = g_array_new(false, false, sizeof(guint32))};
+                    .facts = g_new0(guint8, focus->spots->len + 1)};
     watch->breakpoints = breakpoints_new(watch->functions, add_marks, watch);
     return watch;
 }
@@ -130,7 +130,7 @@ void line_watch_free(LineWatch *watch)
     coverage_map_free(watch->functions);
     g_array_unref(watch->goals);
     g_hash_table_unref(watch->marks);
-    g_array_unref(watch->built_from);
+    g_free(watch->facts);
     g_free(watch);
 }
 
@@ -207,10 +207,16 @@ static bool run_and_note(LineWatch *watch, Tracer *tracer, const char *name, con
 }
 
 /* A new process first gets an input that is never fuzzed. What a harness runs only once, to set
- * itself up, would else seem to need whichever input came first. */
+ * itself up, would else seem to need whichever input came first. libFuzzer runs the empty input at
+ * each start, and stores it nowhere. */
 bool line_watch_run(LineWatch *watch, Tracer *tracer, const char *name, const GString *input,
                     bool is_crash, GError **error)
 {
+    g_autoptr(GString) empty = g_string_new(NULL);
+    if (!watch->has_run_empty && !run_and_note(watch, tracer, "", empty, false, error))
+        return false;
+    watch->has_run_empty = true;
+
     if (!is_crash && !watch->has_no_harness && !tracer_is_in_harness(tracer)) {
         g_autoptr(GString) line_end = g_string_new("\n");
         if (!run_and_note(watch, tracer, "", line_end, false, error))

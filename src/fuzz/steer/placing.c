@@ -1,6 +1,7 @@
 #include "fuzz/steer/placing.h"
 
 #include "fuzz/binary/addresses.h"
+#include "fuzz/binary/symbols.h"
 #include "fuzz/steer/source_files.h"
 #include "stats/summary.h"
 
@@ -18,11 +19,14 @@ typedef struct {
 } RowOfLine;
 
 typedef struct {
+    DebugInfo *info;
     const Focus *focus;
     const CoverageMap *functions;
     FunctionIndex *index; /* of those */
     SourceFiles *files;
-    GPtrArray *rows_by_file; /* RowOfLine, for each of the table's files that a spot is in */
+    GPtrArray *rows_by_file;     /* RowOfLine, for each of the table's files that a spot is in */
+    const FileVersions *checked; /* the last, since a file's spots come in a row */
+    SpotFact version_fact;
     Placing placing;
 } Placer;
 
@@ -104,6 +108,8 @@ static guint32 nearest_line(const GArray *rows, const Spot *spot, guint32 lowest
     guint32 before =
         previous && line_at(rows, previous - 1) >= lowest ? line_at(rows, previous - 1) : 0;
 
+    if (before && after && spot->lean != LEAN_NEITHER)
+        return spot->lean == LEAN_BACK ? before : after;
     if (!before || (after && after - spot->last_line <= spot->first_line - before))
         return after;
     return before;
@@ -116,7 +122,7 @@ static guint32 stand_in_for(const GArray *rows, const Spot *spot, bool is_functi
     if (spot->kind == SPOT_TOP_LEVEL)
         return 0;
     if (spot->kind == SPOT_CHANGED)
-        return nearest_line(rows, spot, spot->function_first, spot->function_last);
+        return nearest_line(rows, spot, spot->arm_first, spot->arm_last);
     if (is_function)
         return nearest_line(rows, spot, line, line + LINES_TO_FIRST_CODE);
     return nearest_line(rows, spot, line - MIN(line, NEAR_LINES), line + NEAR_LINES);
@@ -161,15 +167,56 @@ static bool has_any_includer(const Placer *placer, const Spot *spot)
     return false;
 }
 
+/* Only a sum of another version is evidence, since gcc records none. */
+static SpotFact check_version(Placer *placer, const char *file)
+{
+    const FileVersions *versions = g_hash_table_lookup(placer->focus->versions, file);
+    if (versions == placer->checked)
+        return placer->version_fact;
+
+    placer->checked = versions;
+    placer->version_fact = 0;
+    if (!versions || debug_info_has_checksum(placer->info, versions->wanted))
+        return 0;
+
+    if (versions->before && debug_info_has_checksum(placer->info, versions->before))
+        placer->version_fact = SPOT_STALE;
+    else if (versions->checked_out && debug_info_has_checksum(placer->info, versions->checked_out))
+        placer->version_fact = SPOT_OTHER_VERSION;
+    return placer->version_fact;
+}
+
+/* Of a change in a function, for which the binary has no line. */
+static SpotFact explain_absence(const Placer *placer, const Spot *spot, bool has_file)
+{
+    if (has_file && spot->arm_first != spot->function_first)
+        return SPOT_BUILT_IN;
+
+    /* A linker that folds equal functions, or drops large ones, can cost a function its rows. */
+    if ((has_file || source_files_is_in_doubt(placer->files, spot->file)) &&
+        symbols_address(placer->info, spot->function))
+        return SPOT_WITHOUT_LINES | SPOT_BUILT_IN;
+    return 0;
+}
+
 static void place_spot(Placer *placer, guint32 index)
 {
     const Spot *spot = focus_spot(placer->focus, index);
     g_autoptr(GArray) numbers = source_files_find(placer->files, spot->file, spot->function);
+    guint8 *facts = &placer->placing.facts[index];
+    guint lines_before = placer->placing.lines->len;
+
+    if (numbers->len && spot_is_changed(spot) && check_version(placer, spot->file)) {
+        *facts = placer->version_fact | SPOT_WITHOUT_LINES | SPOT_BUILT_IN;
+        return;
+    }
 
     for (guint i = 0; i < numbers->len; i++)
         place_in_file(placer, index, g_array_index(numbers, guint32, i));
     if (spot->kind == SPOT_TOP_LEVEL && (numbers->len || has_any_includer(placer, spot)))
-        g_array_append_val(placer->placing.built_from, index);
+        *facts = SPOT_BUILT_IN;
+    if (spot->kind == SPOT_CHANGED && placer->placing.lines->len == lines_before)
+        *facts = explain_absence(placer, spot, numbers->len > 0);
 }
 
 static void place_all(Placer *placer)
@@ -201,12 +248,13 @@ Placing placing_make(DebugInfo *info, const Sites *sites, const Focus *focus,
     }
 
     g_autoptr(GPtrArray) rows_by_file = g_ptr_array_new_with_free_func(free_rows);
-    Placer placer = {.focus = focus,
+    Placer placer = {.info = info,
+                     .focus = focus,
                      .functions = functions,
                      .index = index,
                      .rows_by_file = rows_by_file,
                      .placing = {.lines = g_array_new(false, false, sizeof(PlacedLine)),
-                                 .built_from = g_array_new(false, false, sizeof(guint32))}};
+                                 .facts = g_new0(guint8, focus->spots->len + 1)}};
     g_array_set_clear_func(placer.placing.lines, placed_line_clear);
 
     placer.placing.table = line_table_read(info, sites, choose_files, &placer);
@@ -220,5 +268,5 @@ void placing_clear(Placing *placing)
 {
     line_table_free(placing->table);
     g_array_unref(placing->lines);
-    g_array_unref(placing->built_from);
+    g_free(placing->facts);
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "fuzz/exec/line_table.h"
+#include "fuzz/steer/sightings.h"
 #include "program/coverage_map.h"
-#include "program/focus.h"
 
 typedef struct {
     guint32 spot, line;
@@ -13,8 +13,8 @@ typedef struct {
 
 typedef struct {
     LineTable *table;
-    GArray *lines;      /* PlacedLine, the spots with the highest scores first */
-    GArray *built_from; /* guint32: the top-level spots that may have gone into it */
+    GArray *lines; /* PlacedLine, the spots with the highest scores first */
+    guint8 *facts; /* SpotFact bits, for each spot */
 } Placing;
 
 /* `sites` and `functions` are the binary's. */

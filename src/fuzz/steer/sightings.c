@@ -100,7 +100,7 @@ void sightings_note_input(Sightings *sightings, const char *name, const GArray *
 
 void sightings_note_fact(Sightings *sightings, guint32 spot, SpotFact fact)
 {
-    if (spot >= sightings->spots || (sightings->facts[spot] & fact))
+    if (spot >= sightings->spots || (sightings->facts[spot] & fact) == fact)
         return;
 
     sightings->facts[spot] |= fact;

@@ -34,7 +34,9 @@ typedef struct {
 typedef enum {
     SPOT_BUILT_IN = 1,      /* the target may have been built from its file */
     SPOT_WITHOUT_LINES = 2, /* the target has its function, but no lines for that */
-    SPOT_ENTERED = 4        /* and has run that function */
+    SPOT_ENTERED = 4,       /* and has run that function */
+    SPOT_STALE = 8,         /* the target was built from its file as it was before the change */
+    SPOT_OTHER_VERSION = 16 /* or as it is in the work tree, whose lines are others */
 } SpotFact;
 
 typedef struct {

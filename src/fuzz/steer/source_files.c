@@ -49,6 +49,14 @@ static bool may_be_copy(const SourceFiles *files, const char *path, const char *
     return *function && function_index_find(files->functions, path, function, 0) != FUNCTION_ABSENT;
 }
 
+/* Without a project, only the function tells files apart that share no more than their name. */
+static bool may_be_same(const SourceFiles *files, const char *path, const char *file,
+                        const char *function)
+{
+    return !*function || !strchr(file, '/') || path_shared_tail(path, file) > 1 ||
+           function_index_find(files->functions, path, function, 0) != FUNCTION_ABSENT;
+}
+
 GArray *source_files_find(const SourceFiles *files, const char *named, const char *function)
 {
     g_autofree char *file = path_normalize(named);
@@ -63,7 +71,8 @@ GArray *source_files_find(const SourceFiles *files, const char *named, const cha
 
         if (g_strcmp0(match, file) == 0)
             g_ptr_array_add(found, path);
-        else if (!is_tracked || (!match && may_be_copy(files, path, file, function)))
+        else if (is_tracked ? !match && may_be_copy(files, path, file, function)
+                            : may_be_same(files, path, file, function))
             g_ptr_array_add(possible, path);
     }
     if (!found->len)
@@ -75,4 +84,12 @@ GArray *source_files_find(const SourceFiles *files, const char *named, const cha
         g_array_append_val(numbers, number);
     }
     return numbers;
+}
+
+bool source_files_is_in_doubt(const SourceFiles *files, const char *file)
+{
+    for (guint i = 0; i < files->matches->ambiguous->len; i++)
+        if (g_str_has_suffix(file, files->matches->ambiguous->pdata[i]))
+            return true;
+    return false;
 }

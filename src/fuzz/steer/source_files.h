@@ -15,3 +15,5 @@ void source_files_free(SourceFiles *files);
 /* The positions in `paths`, as guint32, of those that are this file. `function` is one that it
  * defines, or "". */
 GArray *source_files_find(const SourceFiles *files, const char *file, const char *function);
+/* Does the binary name this file so briefly that it may as well mean a namesake? */
+bool source_files_is_in_doubt(const SourceFiles *files, const char *file);
