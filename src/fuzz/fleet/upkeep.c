@@ -64,6 +64,10 @@
 #define FOCUS_STEERED_SHARE 0.33
 #define SHORTEST_STEERED_S 4.0
 #define STEERED_TURN_SHARE 0.1
+/* An unsteered turn takes no more than its share of this time, or of this part of the time so far.
+ */
+#define ROUND_S 60.0
+#define ROUND_SHARE 0.4
 
 double upkeep_slack_s(const Fleet *fleet)
 {
@@ -224,6 +228,9 @@ static void steer_if_due(const CallTarget *entry, const Fleet *fleet, Job *turn)
     turn->is_steered = steered_s <= share * entry->charged_s;
     if (turn->is_steered)
         turn->turn_s = fmin(turn->turn_s, fmax(SHORTEST_STEERED_S, STEERED_TURN_SHARE * steered_s));
+    else
+        turn->turn_s =
+            fmin(turn->turn_s, (1 - share) * fmax(ROUND_S, ROUND_SHARE * entry->charged_s));
 }
 
 void upkeep_style_turn(const FleetState *state, const Fleet *fleet, Job *turn)
