@@ -199,6 +199,30 @@ a_steered_turn_starts_from_what_runs_the_line() {
     fails_with 1 "bad.csv:2" vpfuzz fleet fuzzers -o fleet --budget 1s --focus bad.csv
 }
 
+@test "--project steers at its riskiest functions, favours no target for it, and spares a campaign's files" {
+    library 'char copy[8];' 'for (int i = 0; i < far; i++) if (copy[i]) __builtin_memcpy(copy, &far, i);'
+    link_target a "$CALL"
+    mkdir project
+    cp lib.c project
+    printf 'int get%d(void) { return 1; }\n' 1 2 3 4 5 >project/plain.c
+
+    gate 0 --project project
+    jq -e '.steered_s > 0 and .rank_cpu_s > 0' fleet/result.json
+    link_target b ''
+    gate 0 --project project
+    same "$(columns fleet/places.csv function reached_by)" parse,a
+    same "$(columns fleet/fleet.csv target reach)" a, b,
+
+    gate 0 --project project --focus none
+    jq -e '.steered_s == 0 and .matches_predictions' fleet/result.json
+    [ ! -e fleet/places.csv ]
+
+    cp -r fleet/targets/a campaign
+    write campaign/predictions.csv mine
+    fails_with 1 "holds a single campaign" vpfuzz fleet fuzzers -o campaign --budget 1s --project project
+    same "$(cat campaign/predictions.csv)" mine
+}
+
 @test "coverage has each line with code, in a library with dropped code too" {
     library 'if (far)' 'total += 1;' 'if (total == 77) __builtin_debugtrap();'
     { echo 'extern volatile int total; __attribute__((visibility("hidden"))) void dropped(void) {' && printf 'total += %d;\n' $(seq 900) && echo '}' &&

@@ -19,6 +19,8 @@
 
 #include <unistd.h>
 
+#define NO_FOCUS "none"
+
 /* The options as they were typed; NULL for those that were not. */
 typedef struct {
     char *budget, *policy, *worth, *forecast, *project, *predictions, *diff, *fail_on, *html, *call;
@@ -39,7 +41,7 @@ static bool parse_arguments(Cli *cli, Arguments *args, GError **error)
                     "Leave a target once its next bug is expected to cost more CPU time than this"),
         FORECAST_OPTION(&args->forecast),
         OPTION_TEXT("project", &args->project, "DIR",
-                    "The source: for seeds, for --diff and to rank what is not reached"),
+                    "The source: for seeds, for --diff, and to steer at its riskiest functions"),
         OPTION_LIST(
             "seeds", &args->seeds, "PATH",
             "Give this file, folder or zip file to each target that gains by it; may be repeated"),
@@ -49,7 +51,7 @@ static bool parse_arguments(Cli *cli, Arguments *args, GError **error)
                     "Steer at the lines that this change of the project touches"),
         OPTION_LIST("focus", &args->focus, "FILE",
                     "Steer at findings.csv, predictions.csv, a table with file,line, or a crash's "
-                    "log; may be repeated"),
+                    "log; may be repeated. " NO_FOCUS " keeps --project from steering"),
         OPTION_TEXT("fail-on", &args->fail_on, "LIST",
                     "Exit with status 3 after any of: crash, new (a new bug), timeout, oom, "
                     "unreached (a changed line)"),
@@ -116,22 +118,13 @@ static bool read_options(Cli *cli, Arguments *args, Fleet *fleet, GError **error
            cpu_cost_parse(&args->cpu_cost, error);
 }
 
-/* A failure costs only the ranking. */
-static Predictions *rank_project(Cli *cli, const char *root, const char *folder)
-{
-    g_autoptr(GError) error = NULL;
-    Predictions *predictions = fleet_project_rank(root, folder, &error);
-    if (!predictions)
-        warning_add(cli->warnings, "%s: cannot be ranked, so risks are left out: %s", root,
-                    error->message);
-    return predictions;
-}
-
 /* What a call has read before it begins. */
 typedef struct {
     Forecaster forecaster;
     GHashTable *known;
     Predictions *predictions;
+    bool has_ranked;
+    double rank_cpu_s;
     Focus *focus;
     GPtrArray *targets, *base;
     Offers *offers;
@@ -154,6 +147,41 @@ static void inputs_clear(Inputs *inputs)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)
 
+/* A failure costs only the ranking. */
+static void rank_once(Cli *cli, const Arguments *args, Inputs *inputs, const char *folder)
+{
+    if (inputs->predictions || inputs->has_ranked)
+        return;
+
+    g_autoptr(GError) error = NULL;
+    double cpu_before_s = process_tree_cpu_s(getpid(), true);
+    inputs->predictions = fleet_project_rank(project_root(args), folder, &error);
+    inputs->rank_cpu_s = process_tree_cpu_s(getpid(), true) - cpu_before_s;
+    inputs->has_ranked = true;
+
+    if (!inputs->predictions)
+        warning_add(cli->warnings, "%s: cannot be ranked, so risks are left out: %s",
+                    project_root(args), error->message);
+}
+
+static bool focus_on_ranking(Cli *cli, const Arguments *args, Inputs *inputs, const char *folder,
+                             GError **error)
+{
+    /* This makes the folder, and refuses a campaign's before its predictions are replaced. */
+    StateFile *state_file = state_file_open(folder, error);
+    if (!state_file)
+        return false;
+    state_file_free(state_file);
+
+    rank_once(cli, args, inputs, folder);
+    if (inputs->predictions) {
+        inputs->focus = focus_new(project_root(args));
+        focus_add_predictions(inputs->focus, inputs->predictions);
+        focus_match_files(inputs->focus);
+    }
+    return true;
+}
+
 static bool load_focus(Cli *cli, const Arguments *args, Inputs *inputs, GError **error)
 {
     inputs->commit = changes_head_commit(project_root(args));
@@ -172,6 +200,9 @@ static bool load_focus(Cli *cli, const Arguments *args, Inputs *inputs, GError *
     }
 
     for (char **path = args->focus; path && *path; path++) {
+        if (g_str_equal(*path, NO_FOCUS))
+            continue;
+
         guint spots_before = inputs->focus->spots->len;
         if (!focus_add_file(inputs->focus, *path, error))
             return false;
@@ -262,15 +293,12 @@ static bool report(Cli *cli, const Arguments *args, Inputs *inputs, Task *task, 
 {
     const Fleet *fleet = task->fleet;
     bool is_last = !task->end.others_go_on;
-    double cpu_before_s = process_tree_cpu_s(getpid(), true);
-    if (is_last && !inputs->predictions && (args->project || args->diff))
-        inputs->predictions = rank_project(cli, project_root(args), fleet->folder);
-
-    double rank_cpu_s = process_tree_cpu_s(getpid(), true) - cpu_before_s;
+    if (is_last && fleet->root)
+        rank_once(cli, args, inputs, fleet->folder);
 
     g_autoptr(FleetResult) result =
         fleet_sum_up(fleet, task->state, &task->end, inputs->known, inputs->predictions);
-    result->rank_cpu_s = rank_cpu_s;
+    result->rank_cpu_s = inputs->rank_cpu_s;
     if (inputs->predictions && !result->matches_predictions && !*result->failure)
         warning_add(cli->warnings, "%s: names none of the functions that the targets reach",
                     inputs->predictions->path);
@@ -296,6 +324,10 @@ static bool make_call(Cli *cli, Arguments *args, GError **error)
     g_autofree char *folder = g_canonicalize_filename(cli->output, NULL);
     Fleet fleet = {.folder = folder, .sharing = {.forecaster = &inputs.forecaster}};
     if (!read_options(cli, args, &fleet, error) || !load_inputs(cli, args, &inputs, error))
+        return false;
+
+    fleet.has_default_focus = args->project && !args->diff && !args->focus;
+    if (fleet.has_default_focus && !focus_on_ranking(cli, args, &inputs, folder, error))
         return false;
 
     fleet.targets = inputs.targets;

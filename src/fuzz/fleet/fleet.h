@@ -20,11 +20,12 @@ typedef struct {
     double budget_s;
     Sharing sharing;
     size_t jobs;
-    const Focus *focus;    /* NULL when there is nothing to steer at */
-    const char *diff;      /* as typed; or NULL */
-    const char *call;      /* tasks that give the same name share one budget; may be NULL */
-    const GPtrArray *base; /* the same targets from before the change; or NULL */
-    const char *root;      /* of the project; NULL when none is named */
+    const Focus *focus;     /* NULL when there is nothing to steer at */
+    bool has_default_focus; /* the project's ranking, which favours no target */
+    const char *diff;       /* as typed; or NULL */
+    const char *call;       /* tasks that give the same name share one budget; may be NULL */
+    const GPtrArray *base;  /* the same targets from before the change; or NULL */
+    const char *root;       /* of the project; NULL when none is named */
     const char *commit, *base_commit; /* NULL when unknown */
     const GPtrArray *offers;          /* Offer; may be NULL */
     const Triage *triage;

@@ -171,6 +171,8 @@ static bool is_to_be_followed(const Worker *worker, const FleetState *state)
 
 static void note_bearing(const Worker *worker, FleetState *state, Bearing bearing)
 {
+    if (worker->fleet->has_default_focus)
+        bearing.reach = CHANGE_NONE;
     relevance_note_bearing(job_target(worker, state), bearing);
     if (worker->job.kind == JOB_FOLLOW && bearing.is_traced)
         kept_target(state, worker->job.target->name)->corpus.is_traced = true;
