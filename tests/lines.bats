@@ -217,6 +217,10 @@ a_steered_turn_starts_from_what_runs_the_line() {
     jq -e '.steered_s == 0 and .matches_predictions' fleet/result.json
     [ ! -e fleet/places.csv ]
 
+    write foreign.csv file,function,line,prob_vuln,flagged a.harness,LLVMFuzzerTestOneInput,3,0.1,0 x.c,other,1,0.9,1
+    gate 0 --predictions foreign.csv
+    said "names none of the functions"
+
     cp -r fleet/targets/a campaign
     write campaign/predictions.csv mine
     fails_with 1 "holds a single campaign" vpfuzz fleet fuzzers -o campaign --budget 1s --project project

@@ -24,7 +24,7 @@ size_t reach_join(const FunctionIndex *index, const CoverageMap *functions, Reac
         const Probe *probe = functions->probes->pdata[i];
         bool has_run = probe->inputs > 0;
         bool has_row = reach_raise(index, probe->file, probe->function, probe->line, has_run, rows);
-        if (has_row && has_run)
+        if (has_row && has_run && !g_str_equal(probe->function, HARNESS_FUNCTION))
             matched++;
     }
     return matched;

@@ -14,7 +14,7 @@ typedef enum {
 bool reach_raise(const FunctionIndex *index, const char *file, const char *function, unsigned line,
                  bool has_run, Reach *rows);
 /* Raises each row's Reach by these functions (probe->inputs > 0 is run). Returns how many functions
- * that ran matched a row. */
+ * that ran matched a row. The harness does not count, since every project has one of that name. */
 size_t reach_join(const FunctionIndex *index, const CoverageMap *functions, Reach *rows);
 
 /* guint32 rows that have not run, riskiest first, at most `most`; with `flagged_only` only flagged
