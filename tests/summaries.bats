@@ -28,7 +28,11 @@ opens_with() {
     opens_with "^Found [0-9]+ bugs in [0-9]+ reports" stopsim dedup "$ROOT"/datasets/stb-trials/stb/*/*/crashes
     opens_with "^ndpi: .*dynamic differs from .*control by no more than chance" stopsim compare "$steering"/ndpi/{control,dynamic}
     opens_with "has more targets covered \(19.0 against 17.4, p 0.048\)" stopsim compare "$steering"/stb/{plain,dynamic}
-    opens_with "bugs later" stopsim compare "$steering"/ndpi/{dynamic,plain}
+
+    # A copy that keeps only each trial's first crash has fewer bugs.
+    mkdir -p stb && cp -r "$steering"/stb/{plain,dynamic} stb
+    sed -i '3,$d' stb/dynamic/*/crashes.csv
+    opens_with "has more targets covered \(19.0 against 17.4, p 0.048\).*fewer bugs.* bugs later" stopsim compare stb/{plain,dynamic}
 }
 
 @test "the main job opens with its answers, and says what comes next" {
