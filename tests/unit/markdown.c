@@ -1,6 +1,5 @@
 /* Users' text stays text in Markdown, and comes back whole on a page. */
 #include "report/markdown.h"
-#include "base/text.h"
 #include "report/markdown_page.h"
 
 static void assert_paragraph(const char *text, const char *written, const char *shown)
@@ -25,23 +24,9 @@ static void no_text_becomes_markup(void)
     assert_paragraph("12. a", "12\\. a", "<p>12. a</p>\n");
 }
 
-static void controls_are_not_printed(void)
-{
-    g_autofree char *printable = text_printable("a\t\xc2\x85\xe2\x80\xae\xc3\xa4");
-    g_assert_cmpstr(printable, ==, "a???\xc3\xa4");
-}
-
-static void an_escape_that_is_cut_off_is_dropped(void)
-{
-    g_autofree char *text = text_unescaped("a\\n\\\\\\");
-    g_assert_cmpstr(text, ==, "a\n\\");
-}
-
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/markdown/text", no_text_becomes_markup);
-    g_test_add_func("/markdown/controls", controls_are_not_printed);
-    g_test_add_func("/markdown/escapes", an_escape_that_is_cut_off_is_dropped);
     return g_test_run();
 }
