@@ -77,6 +77,21 @@ static const struct {
      "signed-integer-overflow", "add"},
     {"warning after the crash", ASAN "    #0 0x2 in peek /s/a.c:3:1\n==1==ABORTING\n" OVERFLOW,
      "heap-buffer-overflow", "peek"},
+    {"warning after libFuzzer's summary",
+     ABORT "    #0 0x2 in check /s/a.c:3:1\nSUMMARY: libFuzzer: deadly signal\n" OVERFLOW,
+     "deadly-signal", "check"},
+    {"abort of its own after a warning",
+     OVERFLOW "    #0 0x2 in add /s/sum.c:15:14\n" ABORT "    #0 0x2 in check /s/a.c:3:1\n",
+     "deadly-signal", "check"},
+    {"second stack",
+     ASAN "    #0 0x2 in peek /s/a.c:3:1\n\n    #0 0x2 in owner /s/a.c:1\n" PONG_PING,
+     "heap-buffer-overflow", "peek"},
+    {"lines that only look like quotes",
+     "0x1 is the input,\nMS: 1 " ASAN "0x45\n\"#0 0x2 in peek /s/a.c:3:1\n"
+     "45,\n    #1 0x2 in load /s/a.c:9:1\n",
+     "heap-buffer-overflow", "peek load"},
+    {"message that begins with a value", "a.c:3:1: runtime error: 1e+40 is outside the range\n",
+     "undefined-behavior", "a.c:3"},
     {"prefixes",
      "#12 0.53 " ASAN "#12 0.54     #0 0x2 in peek /s/a.c:3:1\n"
      "\033[36mjob-1 |\033[0m     #1 0x2 in load /s/a.c:9:1\n",
@@ -147,16 +162,6 @@ static void reads_kind_and_own_frames(const void *data)
     g_assert_cmpstr(g_strdelimit(key + 1, "\n", ' '), ==, cases[i].frames);
 }
 
-static void a_frame_has_its_file_and_line(void)
-{
-    g_autoptr(Crash) crash =
-        crash_of_text(ASAN "#0 0x2 in Ratio::operator/(int, int) const /my src/a.cc:3:1\n");
-    const Frame *frame = &g_array_index(crash->frames, Frame, 0);
-
-    g_assert_cmpstr(frame->file, ==, "/my src/a.cc");
-    g_assert_cmpuint(frame->line, ==, 3);
-}
-
 static void an_empty_stack_takes_no_frames_from_what_follows(void)
 {
     const char *logs[] = {
@@ -212,6 +217,8 @@ static void a_recursion_is_one_bug_wherever_the_stack_ran_out(void)
 static void only_an_overflow_in_three_rounds_of_a_cycle_is_a_recursion(void)
 {
     assert_key(STACK_OVERFLOW, "xbaba", PAPER_RULE, " x b a");
+    assert_key(STACK_OVERFLOW, "xybababa", PAPER_RULE, " a b a");
+    assert_key(STACK_OVERFLOW, "xbbbcdefgh", PAPER_RULE, " x b b");
     assert_key(ASAN, "xbabababa", PAPER_RULE, " x b a");
 }
 
@@ -240,7 +247,6 @@ int main(int argc, char **argv)
         g_test_add_data_func(name, GSIZE_TO_POINTER(i), reads_kind_and_own_frames);
     }
 
-    g_test_add_func("/crash/place", a_frame_has_its_file_and_line);
     g_test_add_func("/crash/empty-stack", an_empty_stack_takes_no_frames_from_what_follows);
     g_test_add_func("/bug/key", a_bug_is_its_top_frames_and_perhaps_its_kind);
     g_test_add_func("/bug/recursion", a_recursion_is_one_bug_wherever_the_stack_ran_out);

@@ -8,6 +8,9 @@
 #include "fuzz/fuzzers/fuzzer.h"
 #include "fuzz/runtime/layout.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 /* Three deviation blocks lie 3, 2 and 1 steps before the place on line 10. */
 static const char source[] = "#include <unistd.h>\n"
                              "volatile int sink;\n"
@@ -192,6 +195,88 @@ static void an_interval_is_recorded_or_fails(void)
     g_assert_false(director_end_interval(director, 500, counts, path, NULL));
 }
 
+static void the_fuzzer_is_told_which_schedule_to_follow(void)
+{
+    static const struct {
+        Direction direction;
+        const char *mode;
+        bool has_plugin, is_shared, is_control;
+    } cases[] = {{DIRECT_DYNAMIC, "exploitation", true, true, false},
+                 {DIRECT_STATIC, "exploitation", true, false, false},
+                 {DIRECT_CONTROL, "control", true, false, true},
+                 {DIRECT_OFF, "undirected", false, false, false}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Scratch) scratch = scratch_new(NULL);
+        g_autoptr(Director) director = start_director(cases[i].direction, scratch);
+        g_autoptr(CoverageMap) counts = probes_of_the_toy();
+        g_auto(GStrv) environment = director_environment(
+            director, g_environ_setenv(NULL, "AFL_CUSTOM_MUTATOR_LIBRARY", "own.so", true));
+
+        const char *libraries = g_environ_getenv(environment, "AFL_CUSTOM_MUTATOR_LIBRARY");
+        g_assert_cmpint(g_str_has_suffix(libraries, "/plugin.so;own.so"), ==, cases[i].has_plugin);
+        g_assert_cmpint(g_environ_getenv(environment, ENV_SHARED) != NULL, ==, cases[i].is_shared);
+        g_assert_cmpint(g_environ_getenv(environment, ENV_CONTROL) != NULL, ==,
+                        cases[i].is_control);
+        assert_status(director, counts, cases[i].mode, "active");
+    }
+}
+
+static void write_turns(const char *path, Turns turns)
+{
+    int file = open(path, O_WRONLY);
+    ssize_t size = pwrite(file, &turns, sizeof turns, offsetof(RankTable, turns));
+    g_assert_cmpint(size, ==, sizeof turns);
+    close(file);
+}
+
+static void the_status_has_the_hits_of_the_interval_and_the_turns(void)
+{
+    g_autoptr(Scratch) scratch = scratch_new(NULL);
+    g_autoptr(Director) director = start_director(DIRECT_STATIC, scratch);
+    g_autoptr(CoverageMap) counts = probes_of_the_toy();
+    g_autofree char *path = g_build_filename(scratch->path, MAP_NAME ".default", NULL);
+    assert_ranks(director, scratch, steered);
+    write_turns(path, (Turns){.steered = 9, .far = 2});
+    end_interval(director, counts, 7);
+
+    g_auto(SteeringStatus) status;
+    steering_status_init(&status);
+    director_add_status(director, counts, &status);
+    const PlaceFigures *place = status.places->pdata[0];
+    g_assert_true(place->hits == 7 && place->interval_hits == 0);
+    g_assert_true(status.steered_turns == 9 && status.far_turns == 2);
+}
+
+static void the_queue_is_looked_at_once_a_second(void)
+{
+    g_autoptr(Scratch) scratch = scratch_new(NULL);
+    g_autoptr(Director) director = start_director(DIRECT_STATIC, scratch);
+    g_autofree char *entry = g_build_filename(project->path, "out/default/queue/id:000005", NULL);
+    assert_ranks(director, scratch, steered);
+
+    bool is_busy = false;
+    write_below("out/default/queue/id:000005", "abc");
+    g_assert_true(director_steer(director, fuzzers, 0.9, &is_busy, NULL));
+    g_assert_false(is_busy);
+    g_assert_true(director_steer(director, fuzzers, 1, &is_busy, NULL));
+    g_assert_true(is_busy);
+    unlink(entry);
+}
+
+static void ranks_that_cannot_be_written_are_an_error(void)
+{
+    g_autoptr(Scratch) scratch = scratch_new(NULL);
+    g_autoptr(Director) director = start_director(DIRECT_STATIC, scratch);
+    g_autofree char *path = g_build_filename(scratch->path, MAP_NAME ".default", NULL);
+    g_assert_cmpint(g_mkdir_with_parents(path, 0700), ==, 0);
+
+    bool is_busy = false;
+    g_autoptr(GError) error = NULL;
+    g_assert_false(director_steer(director, fuzzers, 0, &is_busy, &error));
+    g_assert_nonnull(strstr(error->message, "cannot be written"));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -199,6 +284,10 @@ int main(int argc, char **argv)
     g_test_add_func("/director/dynamic", a_dynamic_schedule_pauses_resumes_and_finishes);
     g_test_add_func("/director/intervals", intervals_grow_with_the_age_at_their_start);
     g_test_add_func("/director/record", an_interval_is_recorded_or_fails);
+    g_test_add_func("/director/environment", the_fuzzer_is_told_which_schedule_to_follow);
+    g_test_add_func("/director/status", the_status_has_the_hits_of_the_interval_and_the_turns);
+    g_test_add_func("/director/looks", the_queue_is_looked_at_once_a_second);
+    g_test_add_func("/director/unwritable", ranks_that_cannot_be_written_are_an_error);
 
     set_up_project();
     int status = g_test_run();

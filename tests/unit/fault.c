@@ -1,33 +1,5 @@
-/* Which crashes are one bug, within a build and from one build to the next. */
-#include "base/text.h"
-#include "crash/likeness.h"
-
-#define ERROR(kind) "==1==ERROR: AddressSanitizer: " kind " on address 0x5020\n"
-#define READ(kind) ERROR(kind) "READ of size 4 at 0x5020 thread T0\n"
-#define OVERREAD READ("heap-buffer-overflow")
-#define OVERWRITE ERROR("heap-buffer-overflow") "WRITE of size 4 at 0x5020 thread T0\n"
-#define SEGV(address)                                                                              \
-    "==1==ERROR: AddressSanitizer: SEGV on unknown address " address "\n"                          \
-    "==1==The signal is caused by a READ memory access.\n"
-#define LEAK                                                                                       \
-    "==1==ERROR: LeakSanitizer: detected memory leaks\n\nDirect leak of 4 byte(s) in 1 object(s) " \
-    "allocated from:\n"
-#define ABORT "==1== ERROR: libFuzzer: deadly signal\n"
-#define TOP(frame) "    #0 0x1 in " frame "\n"
-#define TWO(top, caller) TOP(top) "    #1 0x2 in " caller "\n"
-#define WILD_JUMP(offset)                                                                          \
-    SEGV("0x561a68595be2")                                                                         \
-    "==1==Hint: PC is at a non-executable region. Maybe a wild jump?\n    #0 0x1  (/t+" offset     \
-    ")\n    #1 0x2 in g /a.c:8\n"
-#define FREED_BY(frame)                                                                            \
-    READ("heap-use-after-free")                                                                    \
-    TOP("memcmp (/t+0x1)") "\nfreed by thread T0 here:\n" TWO("free (/t+0x2)", frame)
-
-static Testcase *testcase_of(const char *report)
-{
-    g_autoptr(Crash) crash = crash_of_text(report);
-    return testcase_of_crash(crash, DEFAULT_BUG_RULE);
-}
+/* Which crashes of one build are one bug, and how bad each is. */
+#include "crash_logs.h"
 
 static void test_one_build(void)
 {
@@ -85,6 +57,7 @@ static void test_severity(void)
         {OVERREAD, SEVERITY_MEDIUM},
         {SEGV("0x7f0000001000"), SEVERITY_MEDIUM},
         {SEGV("0x000000000008"), SEVERITY_LOW},
+        {"WARNING: MemorySanitizer: use-of-uninitialized-value\n", SEVERITY_MEDIUM},
         {ABORT, SEVERITY_LOW},
         {LEAK, SEVERITY_LOW},
     };
@@ -96,29 +69,39 @@ static void test_severity(void)
     }
 }
 
-static void test_two_builds(void)
+static void test_skipped_frames(void)
 {
-    static const struct {
-        const char *later, *statement;
-        bool survives, is_same;
-    } cases[] = {
-        {OVERREAD TOP("f /a.c:9"), "p[5]", false, true},
-        {OVERREAD TOP("renamed /b.c:9"), "p[5]", false, true},
-        {OVERREAD TOP("f /a.c:3"), "q[5]", false, true},
-        {OVERREAD TOP("f /a.c:3"), "q[5]", true, false},
-        {OVERREAD TOP("f /a.c:3"), "memcpy(to,p,n);", false, false},
-        {OVERREAD TOP("g /a.c:3"), "q[5]", false, false},
-        {OVERREAD TOP("g /a.c:1"), "p[5]", true, false},
-        {OVERWRITE TOP("f /a.c:3"), "p[5]", false, false},
-    };
-    g_autoptr(Testcase) earlier = testcase_of(OVERREAD TOP("f /a.c:3"));
-    text_set(&earlier->statement, "p[5]");
+    static const char *const cases[][2] = {{"f", "g"},     {"a.c", "g"}, {"/s/*", "g"},
+                                           {"other", "f"}, {"g", "f"},   {"*", "g"}};
+    g_autoptr(Crash) crash = crash_of_text(OVERREAD TWO("f /s/a.c:3", "g /b.c:8"));
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(Testcase) later = testcase_of(cases[i].later);
-        text_set(&later->statement, cases[i].statement);
-        if (crashes_are_one_bug(earlier, later, cases[i].survives) != cases[i].is_same)
-            g_test_fail_printf("case %zu", i + 1);
+        const char *skipped[] = {cases[i][0], NULL};
+        g_autoptr(GPtrArray) frames = fault_frames(crash, skipped);
+        g_assert_cmpstr(((Frame *)frames->pdata[0])->function, ==, cases[i][1]);
+        g_assert_cmpuint(frames->len, ==, g_str_equal(cases[i][0], "other") ? 2 : 1);
+    }
+}
+
+static void test_same_report(void)
+{
+    static const struct {
+        const char *one, *other;
+        bool is_same;
+    } pairs[] = {
+        {SEGV("0x8") TOP("f /a.c:3"), SEGV("0x10") TOP("f /a.c:3"), true},
+        {OVERREAD TWO("f /a.c:3", "g /a.c:8"), OVERREAD TWO("f /a.c:3", "g /a.c:9"), false},
+        {OVERREAD TOP("f (/t+0x1)"), OVERREAD TOP("f (/t+0x2)"), false},
+        {LEAK TOP("f /a.c:3"), LEAK TOP("f /a.c:3") "Direct leak of 8 byte(s)\n", false},
+        {FREED_BY("f /a.c:3"), FREED_BY("g /a.c:8"), false},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
+        g_autoptr(Crash) one = crash_of_text(pairs[i].one);
+        g_autoptr(Crash) other = crash_of_text(pairs[i].other);
+        g_autofree char *key = crash_report_key(one);
+        g_autofree char *other_key = crash_report_key(other);
+        g_assert_cmpint(g_str_equal(key, other_key), ==, pairs[i].is_same);
     }
 }
 
@@ -127,6 +110,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/fault/one-build", test_one_build);
     g_test_add_func("/fault/severity", test_severity);
-    g_test_add_func("/fault/two-builds", test_two_builds);
+    g_test_add_func("/fault/skipped-frames", test_skipped_frames);
+    g_test_add_func("/fault/same-report", test_same_report);
     return g_test_run();
 }

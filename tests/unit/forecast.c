@@ -44,6 +44,7 @@ static void test_worked_case(void)
 
     /* With size 1 the count is geometric: it exceeds n with the chance 0.567^(n + 1). */
     g_assert_cmpfloat_with_epsilon(forecast.chance_of_bug, 2 * k / (1 + 2 * k), 1e-12);
+    g_assert_cmpfloat_with_epsilon(forecast.variance, 2 * k * (1 + 2 * k), 1e-12);
     g_assert_cmpfloat(forecast.low, ==, 0);
     g_assert_cmpfloat(forecast.high, ==, 5);
     g_assert_null(forecast_caveat(&simple, &past));
@@ -183,6 +184,55 @@ static void test_fit_finds_a_known_rate(void)
     g_assert_cmpfloat_with_epsilon(expected, 1.5 * M_LN2, 0.05);
 }
 
+static void test_caveats(void)
+{
+    static const Past outside[] = {{.age_s = 0.5}, {.age_s = 1001}, {.age_s = 9, .bugs = 6}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(outside); i++) {
+        g_autofree char *caveat = forecast_caveat(&simple, &outside[i]);
+        g_assert_nonnull(strstr(caveat, outside[i].bugs > 0 ? "up to 5 bugs" : "ages of 1 s to"));
+    }
+}
+
+static void test_crashes_without_names_are_one_bug(void)
+{
+    g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func((GDestroyNotify)trial_free);
+    Trial *trial = trial_new("s", "f", "1");
+    g_ptr_array_add(trials, trial);
+    add_tick(trial, 100, NAN, 10);
+    g_autoptr(TrialForecasts) without = trial_forecasts_new(&simple, trials, NAN, NAN);
+    g_assert_cmpuint(without->without_crashes, ==, 1);
+
+    g_array_index(trial->samples, Tick, 0).values[MEASURE_CRASHES] = 7;
+    g_autoptr(TrialForecasts) forecasts = trial_forecasts_new(&simple, trials, NAN, NAN);
+    g_assert_cmpfloat(past_at(trial, 100).bugs, ==, 1);
+    g_assert_true(isnan(g_array_index(forecasts->rows, TrialForecast, 0).bugs));
+}
+
+static void test_growth_is_of_edges_only(void)
+{
+    Trial *trial = trial_new("s", "f", "1");
+    add_tick(trial, 75, 0, 90);
+    add_tick(trial, 100, 0, 100);
+    g_assert_cmpfloat_with_epsilon(past_at(trial, 100).edge_growth, 0.1, 1e-12);
+    g_assert_true(isnan(past_at(trial, 75).edge_growth));
+
+    trial->unit = UNIT_FUNCTIONS;
+    g_assert_true(isnan(past_at(trial, 100).edge_growth));
+    trial_free(trial);
+}
+
+static void test_fit_needs_a_bug_after_the_first_sample(void)
+{
+    g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func((GDestroyNotify)trial_free);
+    g_ptr_array_add(trials, trial_new("s", "f", "1"));
+    add_tick(trials->pdata[0], 10, 2, 10);
+    add_tick(trials->pdata[0], 20, 2, 10);
+
+    Forecaster forecaster;
+    g_assert_false(forecast_fit(trials, &forecaster));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -194,5 +244,9 @@ int main(int argc, char **argv)
     g_test_add_func("/forecast/stop-and-floor", test_stop_and_floor);
     g_test_add_func("/forecast/fit-finds-a-known-rate", test_fit_finds_a_known_rate);
     g_test_add_func("/forecast/tune-learns-from-early-stops", test_tune_learns_from_early_stops);
+    g_test_add_func("/forecast/caveats", test_caveats);
+    g_test_add_func("/forecast/unnamed-crashes", test_crashes_without_names_are_one_bug);
+    g_test_add_func("/forecast/growth", test_growth_is_of_edges_only);
+    g_test_add_func("/forecast/no-later-bug", test_fit_needs_a_bug_after_the_first_sample);
     return g_test_run();
 }

@@ -1,103 +1,10 @@
-/* How a fleet hands out jobs. No fuzzer runs: the test charges each turn itself. */
-#include "fuzz/fleet/plan.h"
+/* How a fleet shares its budget in turns. */
 #include "base/text.h"
 #include "fuzz/bugs/verdict.h"
-#include "fuzz/fleet/call.h"
-#include "fuzz/fleet/health.h"
 #include "fuzz/fleet/outlook.h"
-#include "fuzz/fleet/upkeep.h"
-#include "near.h"
+#include "planned_fleet.h"
 
-#include <math.h>
-
-#define WORKERS 2
-#define TARGET(text)                                                                               \
-    {                                                                                              \
-        .name = (text), .harness = (text), .path = "", .kind = &libfuzzer_kind, .timeout_s = 25    \
-    }
-
-static const Forecaster flat = {.size = 1};
-static Target targets[] = {TARGET("a"), TARGET("b"), TARGET("c")};
-
-typedef struct {
-    FleetState *state;
-    Fleet fleet;
-    GPtrArray *list;
-} Fixture;
-
-static void set_up(Fixture *fixture, const void *unused G_GNUC_UNUSED)
-{
-    fixture->state = fleet_state_new();
-    fixture->list = g_ptr_array_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
-        g_ptr_array_add(fixture->list, &targets[i]);
-
-    fixture->fleet =
-        (Fleet){.targets = fixture->list, .budget_s = 150, .sharing = {.forecaster = &flat}};
-    g_assert_true(call_join(fixture->state, &fixture->fleet, false));
-}
-
-static void tear_down(Fixture *fixture, const void *unused G_GNUC_UNUSED)
-{
-    g_ptr_array_unref(fixture->list);
-    fleet_state_free(fixture->state);
-}
-
-static CallTarget *target(const Fixture *fixture, const char *name)
-{
-    return call_target(fixture->state, name);
-}
-
-static void make_all_ready(Fixture *fixture)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(targets); i++) {
-        target(fixture, targets[i].name)->state = TARGET_READY;
-        target(fixture, targets[i].name)->upkeep =
-            (Upkeep){.is_tidied = true, .tried_at_s = INFINITY};
-    }
-}
-
-static Job next_job(Fixture *fixture, size_t worker)
-{
-    Job job = plan_next_job(fixture->state, &fixture->fleet, worker + 1);
-    plan_assign(fixture->state, worker + 1, &job);
-    return job;
-}
-
-static void charge(Fixture *fixture, const char *name, double cpu_s)
-{
-    target(fixture, name)->charged_s += cpu_s;
-    target(fixture, name)->has_fuzzed = true;
-    call_add_sample(fixture->state, name, cpu_s, 0, 100);
-}
-
-static void every_target_is_prepared_and_checked_before_any_turn(Fixture *fixture,
-                                                                 const void *unused G_GNUC_UNUSED)
-{
-    health_note_prepared(target(fixture, "a"), 10, WORKERS);
-    target(fixture, "c")->state = TARGET_FAILED;
-
-    Job first = next_job(fixture, 0);
-    g_assert_cmpint(first.kind, ==, JOB_PREPARE);
-    g_assert_cmpstr(first.target->name, ==, "b");
-    g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_WAIT);
-
-    health_note_prepared(target(fixture, "b"), 0, WORKERS);
-    health_note_shard(target(fixture, "b"), 0);
-    for (size_t worker = 0; worker < WORKERS; worker++) {
-        Job check = next_job(fixture, worker);
-        g_assert_cmpint(check.kind, ==, JOB_CHECK);
-        g_assert_cmpuint(check.slot, ==, worker);
-    }
-
-    health_note_shard(target(fixture, "a"), 0);
-    g_assert_cmpint(next_job(fixture, 0).kind, ==, JOB_WAIT);
-    health_note_shard(target(fixture, "a"), 1);
-    g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_TIDY);
-}
-
-static void a_spent_budget_ends_nothing_until_something_is_fuzzed(Fixture *fixture,
-                                                                  const void *unused G_GNUC_UNUSED)
+static void a_spent_budget_ends_nothing_until_something_is_fuzzed(Fixture *fixture, UNUSED)
 {
     make_all_ready(fixture);
     target(fixture, "a")->charged_s = 200;
@@ -112,7 +19,7 @@ static void a_spent_budget_ends_nothing_until_something_is_fuzzed(Fixture *fixtu
     g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_NONE);
 }
 
-static void overlapping_workers_spend_one_budget(Fixture *fixture, const void *unused G_GNUC_UNUSED)
+static void overlapping_workers_spend_one_budget(Fixture *fixture, UNUSED)
 {
     fixture->fleet.budget_s = 1234;
     make_all_ready(fixture);
@@ -129,8 +36,7 @@ static void overlapping_workers_spend_one_budget(Fixture *fixture, const void *u
     assert_near(call_spent_s(&fixture->state->call), 1234);
 }
 
-static void a_turn_is_a_fifth_of_a_share_within_limits(Fixture *fixture,
-                                                       const void *unused G_GNUC_UNUSED)
+static void a_turn_is_a_fifth_of_a_share_within_limits(Fixture *fixture, UNUSED)
 {
     make_all_ready(fixture);
     assert_near(next_job(fixture, 0).turn_s, 10);
@@ -149,8 +55,7 @@ static void a_turn_is_a_fifth_of_a_share_within_limits(Fixture *fixture,
     assert_near(next_job(fixture, 0).turn_s, 60);
 }
 
-static void a_target_of_unknown_reach_gets_a_short_turn(Fixture *fixture,
-                                                        const void *unused G_GNUC_UNUSED)
+static void a_target_of_unknown_reach_gets_a_short_turn(Fixture *fixture, UNUSED)
 {
     make_all_ready(fixture);
     target(fixture, "a")->figures.reach = CHANGE_MISSED;
@@ -165,8 +70,7 @@ static void a_target_of_unknown_reach_gets_a_short_turn(Fixture *fixture,
     assert_near(unknown.turn_s, 0.25 * 150 / 3);
 }
 
-static void workers_on_one_target_have_slots_and_share_its_rest(Fixture *fixture,
-                                                                const void *unused G_GNUC_UNUSED)
+static void workers_on_one_target_have_slots_and_share_its_rest(Fixture *fixture, UNUSED)
 {
     make_all_ready(fixture);
     target(fixture, "b")->state = TARGET_FAILED;
@@ -185,13 +89,7 @@ static void workers_on_one_target_have_slots_and_share_its_rest(Fixture *fixture
     g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_NONE);
 }
 
-static bool extend(Fixture *fixture, size_t worker, Job *job)
-{
-    return plan_extend_turn(fixture->state, &fixture->fleet, worker + 1, job);
-}
-
-static void turns_that_grow_stay_within_a_share_and_the_budget(Fixture *fixture,
-                                                               const void *unused G_GNUC_UNUSED)
+static void turns_that_grow_stay_within_a_share_and_the_budget(Fixture *fixture, UNUSED)
 {
     make_all_ready(fixture);
     charge(fixture, "c", 80);
@@ -209,49 +107,71 @@ static void turns_that_grow_stay_within_a_share_and_the_budget(Fixture *fixture,
     assert_near(second.turn_s, 150 - 80 - 50);
 }
 
-static void
-a_corpus_is_tidied_by_one_worker_and_nobody_fuzzes_it_meanwhile(Fixture *fixture,
-                                                                const void *unused G_GNUC_UNUSED)
+static void a_turn_goes_beyond_the_budget_only_while_nothing_is_fuzzed(Fixture *fixture, UNUSED)
+{
+    /* What is spent, and the longest turn. A call may spend 20 s beyond its 150. */
+    static const double cases[][2] = {{150, 15}, {160, 10}, {200, 2}};
+    make_all_ready(fixture);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        target(fixture, "a")->charged_s = cases[i][0];
+        Job job = next_job(fixture, 0);
+        while (extend(fixture, 0, &job))
+            g_assert_cmpfloat(job.turn_s, <, 16);
+        assert_near(job.turn_s, cases[i][1]);
+    }
+}
+
+static void workers_may_overrun_by_half_of_the_room(Fixture *fixture, UNUSED)
+{
+    fixture->fleet.jobs = WORKERS;
+    charge(fixture, "a", 100);
+    assert_near(plan_overrun_s(fixture->state, &fixture->fleet, 1), (50 + 20) / 2.0 / WORKERS);
+    charge(fixture, "a", 70);
+    assert_near(plan_overrun_s(fixture->state, &fixture->fleet, 1), 2);
+}
+
+static void a_worker_keeps_its_slot_while_its_fuzzer_runs(Fixture *fixture, UNUSED)
 {
     make_all_ready(fixture);
-    target(fixture, "a")->upkeep.is_tidied = false;
-    target(fixture, "b")->figures.reach = CHANGE_MISSED;
-    target(fixture, "c")->state = TARGET_FAILED;
-    charge(fixture, "b", 10);
+    target(fixture, "b")->state = target(fixture, "c")->state = TARGET_FAILED;
+    next_job(fixture, 0);
+    next_job(fixture, 1);
+    plan_assign(fixture->state, 1, &(Job){.kind = JOB_NONE});
 
-    g_assert_cmpint(next_job(fixture, 0).kind, ==, JOB_TIDY);
-    g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_WAIT);
+    g_assert_cmpuint(next_job(fixture, 1).slot, ==, 1);
+    plan_note_stopping(fixture->state, 2);
+    g_assert_cmpuint(next_job(fixture, 1).slot, ==, 0);
+}
 
-    target(fixture, "b")->figures.reach = CHANGE_REACHED;
+static void a_turn_under_way_counts_as_having_found_nothing(Fixture *fixture, UNUSED)
+{
+    make_all_ready(fixture);
+    charge(fixture, "a", 20);
+    charge(fixture, "b", 25);
+    charge(fixture, "c", 40);
+
+    g_assert_cmpstr(next_job(fixture, 0).target->name, ==, "a");
     g_assert_cmpstr(next_job(fixture, 1).target->name, ==, "b");
 }
 
-static void pruning_comes_when_it_pays_and_fits(Fixture *fixture, const void *unused G_GNUC_UNUSED)
+static void under_an_equal_split_a_long_turn_ends_with_the_share(Fixture *fixture, UNUSED)
 {
     make_all_ready(fixture);
-    charge(fixture, "a", 150);
-    CorpusFacts *facts = &kept_target(fixture->state, "a")->corpus;
-    Upkeep *upkeep = &target(fixture, "a")->upkeep;
-    *facts = (CorpusFacts){.pruned_inputs = 100, .unpruned_s = 150};
-    upkeep->load_s = 2;
+    fixture->fleet.sharing.policy = POLICY_EQUAL;
+    charge(fixture, "a", 10);
+    charge(fixture, "b", 30);
+    charge(fixture, "c", 30);
+    target(fixture, "a")->upkeep.load_s = 4.8;
+    target(fixture, "a")->upkeep_s = 5;
+    kept_target(fixture->state, "a")->corpus.is_traced = true;
 
-    upkeep->inputs = 119;
-    g_assert_cmpint(next_job(fixture, 0).kind, ==, JOB_NONE);
-    upkeep->inputs = 121;
-    g_assert_true(next_job(fixture, 0).prunes);
-    g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_NONE);
-
-    facts->unpruned_s = 10;
-    target(fixture, "a")->age_before_s = 1000;
-    g_assert_cmpint(next_job(fixture, 0).kind, ==, JOB_NONE);
-    upkeep->inputs = 140;
-    g_assert_true(next_job(fixture, 0).prunes);
-    upkeep->load_s = 20;
-    g_assert_cmpint(next_job(fixture, 0).kind, ==, JOB_NONE);
+    assert_near(next_job(fixture, 0).turn_s, 50 - 10 - 5);
+    fixture->fleet.sharing.worth_s = 40;
+    assert_near(next_job(fixture, 0).turn_s, 4);
 }
 
-static void a_slow_corpus_gets_longer_turns_and_then_a_part(Fixture *fixture,
-                                                            const void *unused G_GNUC_UNUSED)
+static void a_slow_corpus_gets_longer_turns_and_then_a_part(Fixture *fixture, UNUSED)
 {
     make_all_ready(fixture);
     target(fixture, "a")->upkeep.load_s = 0.8;
@@ -267,9 +187,7 @@ static void a_slow_corpus_gets_longer_turns_and_then_a_part(Fixture *fixture,
     assert_near(next_job(fixture, 0).part_share, 0.15 * 25 / 75);
 }
 
-static void
-every_other_turn_of_a_stalled_target_starts_from_a_part(Fixture *fixture,
-                                                        const void *unused G_GNUC_UNUSED)
+static void every_other_turn_of_a_stalled_target_starts_from_a_part(Fixture *fixture, UNUSED)
 {
     fixture->fleet.budget_s = 1000;
     make_all_ready(fixture);
@@ -289,8 +207,7 @@ every_other_turn_of_a_stalled_target_starts_from_a_part(Fixture *fixture,
     g_assert_false(next_job(fixture, 0).is_varied);
 }
 
-static void inputs_are_cut_short_unless_a_timeout_fails_the_call(Fixture *fixture,
-                                                                 const void *unused G_GNUC_UNUSED)
+static void inputs_are_cut_short_unless_a_timeout_fails_the_call(Fixture *fixture, UNUSED)
 {
     make_all_ready(fixture);
     kept_target(fixture->state, "a")->corpus.limit_s = 1;
@@ -299,44 +216,7 @@ static void inputs_are_cut_short_unless_a_timeout_fails_the_call(Fixture *fixtur
     assert_near(next_job(fixture, 0).limit_s, 0);
 }
 
-static void cut_inputs_run_to_their_end_while_others_fuzz(Fixture *fixture,
-                                                          const void *unused G_GNUC_UNUSED)
-{
-    make_all_ready(fixture);
-    CorpusFacts *facts = &kept_target(fixture->state, "a")->corpus;
-    target(fixture, "b")->state = TARGET_FAILED;
-    target(fixture, "c")->state = TARGET_FAILED;
-    charge(fixture, "a", 50);
-    g_assert_cmpint(next_job(fixture, 0).kind, ==, JOB_TURN);
-
-    target(fixture, "a")->upkeep.cut_inputs = 2;
-    g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_FINISH);
-    g_assert_cmpint(next_job(fixture, 0).kind, ==, JOB_TURN);
-
-    fixture->state->call.finishing_s = 0;
-    upkeep_note_time(facts, JOB_FINISH, 25);
-    g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_TURN);
-    upkeep_note_time(facts, JOB_TURN, 300);
-    g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_FINISH);
-
-    /* One hang is all that a short call can afford, on whichever target. */
-    *facts = (CorpusFacts){0};
-    g_assert_cmpint(next_job(fixture, 1).kind, ==, JOB_TURN);
-    fixture->state->call.finishing_s = 0;
-
-    /* With the budget spent, one still gets what the call may spend beyond it. */
-    plan_note_stopping(fixture->state, 1);
-    charge(fixture, "a", 100);
-    assert_near(next_job(fixture, 1).turn_s, 20);
-}
-
-static void add_case(const char *name, void (*test)(Fixture *, const void *))
-{
-    g_test_add(name, Fixture, NULL, set_up, test, tear_down);
-}
-
-static void steered_turns_are_short_and_leave_a_share_unsteered(Fixture *fixture,
-                                                                const void *unused G_GNUC_UNUSED)
+static void steered_turns_are_short_and_leave_a_share_unsteered(Fixture *fixture, UNUSED)
 {
     make_all_ready(fixture);
     fixture->fleet.diff = "a..b";
@@ -353,8 +233,7 @@ static void steered_turns_are_short_and_leave_a_share_unsteered(Fixture *fixture
     g_assert_cmpfloat_with_epsilon(steered->figures.steered_s / steered->charged_s, 0.75, 0.1);
 }
 
-static void a_near_target_comes_first_until_one_reaches_the_change(Fixture *fixture,
-                                                                   const void *unused G_GNUC_UNUSED)
+static void a_near_target_comes_first_until_one_reaches_the_change(Fixture *fixture, UNUSED)
 {
     make_all_ready(fixture);
     for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
@@ -368,15 +247,7 @@ static void a_near_target_comes_first_until_one_reaches_the_change(Fixture *fixt
     g_assert_cmpint(call_sharing_target(fixture->state, "b").relevance, ==, RELEVANCE_LOW);
 }
 
-static void spend_budget(Fixture *fixture)
-{
-    for (Job job; (job = next_job(fixture, 0)).kind == JOB_TURN;)
-        charge(fixture, job.target->name, job.turn_s);
-}
-
-static void
-a_change_gets_most_of_the_time_and_a_blocked_target_none(Fixture *fixture,
-                                                         const void *unused G_GNUC_UNUSED)
+static void a_change_gets_most_of_the_time_and_a_blocked_target_none(Fixture *fixture, UNUSED)
 {
     make_all_ready(fixture);
     target(fixture, "a")->figures.reach = CHANGE_REACHED;
@@ -403,9 +274,7 @@ static FleetResult *outlook_of(Fixture *fixture, double ahead_s)
 }
 
 /* The flat forecaster expects one bug in each doubling. */
-static void
-the_time_ahead_is_split_and_young_targets_get_no_number(Fixture *fixture,
-                                                        const void *unused G_GNUC_UNUSED)
+static void the_time_ahead_is_split_and_young_targets_get_no_number(Fixture *fixture, UNUSED)
 {
     make_all_ready(fixture);
     charge(fixture, "a", 100);
@@ -423,8 +292,7 @@ the_time_ahead_is_split_and_young_targets_get_no_number(Fixture *fixture,
     g_assert_cmpuint(far->too_early, ==, 2);
 }
 
-static void the_history_of_the_fleet_sums_its_targets(Fixture *fixture,
-                                                      const void *unused G_GNUC_UNUSED)
+static void the_history_of_the_fleet_sums_its_targets(Fixture *fixture, UNUSED)
 {
     call_add_sample(fixture->state, "a", 10, 0, 100);
     call_add_sample(fixture->state, "b", 20, 0, 7);
@@ -438,21 +306,22 @@ static void the_history_of_the_fleet_sums_its_targets(Fixture *fixture,
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    add_case("/plan/preparing", every_target_is_prepared_and_checked_before_any_turn);
     add_case("/plan/some-fuzzing", a_spent_budget_ends_nothing_until_something_is_fuzzed);
     add_case("/plan/one-budget", overlapping_workers_spend_one_budget);
     add_case("/plan/turns", a_turn_is_a_fifth_of_a_share_within_limits);
     add_case("/plan/unknown-reach", a_target_of_unknown_reach_gets_a_short_turn);
     add_case("/plan/growing", turns_that_grow_stay_within_a_share_and_the_budget);
     add_case("/plan/slots", workers_on_one_target_have_slots_and_share_its_rest);
-    add_case("/plan/tidying", a_corpus_is_tidied_by_one_worker_and_nobody_fuzzes_it_meanwhile);
-    add_case("/plan/pruning", pruning_comes_when_it_pays_and_fits);
+    add_case("/plan/last-resort", a_turn_goes_beyond_the_budget_only_while_nothing_is_fuzzed);
+    add_case("/plan/overrun", workers_may_overrun_by_half_of_the_room);
+    add_case("/plan/same-slot", a_worker_keeps_its_slot_while_its_fuzzer_runs);
+    add_case("/plan/under-way", a_turn_under_way_counts_as_having_found_nothing);
+    add_case("/plan/equal", under_an_equal_split_a_long_turn_ends_with_the_share);
     add_case("/plan/slow-corpus", a_slow_corpus_gets_longer_turns_and_then_a_part);
     add_case("/plan/stalled", every_other_turn_of_a_stalled_target_starts_from_a_part);
     add_case("/plan/cutting", inputs_are_cut_short_unless_a_timeout_fails_the_call);
     add_case("/plan/steered", steered_turns_are_short_and_leave_a_share_unsteered);
     add_case("/plan/near", a_near_target_comes_first_until_one_reaches_the_change);
-    add_case("/plan/finishing", cut_inputs_run_to_their_end_while_others_fuzz);
     add_case("/plan/shares", a_change_gets_most_of_the_time_and_a_blocked_target_none);
     add_case("/plan/outlook", the_time_ahead_is_split_and_young_targets_get_no_number);
     add_case("/plan/history", the_history_of_the_fleet_sums_its_targets);

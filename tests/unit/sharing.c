@@ -235,6 +235,37 @@ static void the_gain_is_the_time_saved_for_the_equal_splits_bugs(void)
     g_assert_nonnull(strstr(table->str, "\nforecast,50,8,1\n"));
 }
 
+static void only_trials_that_name_their_bugs_are_studied_and_of_two_subjects(void)
+{
+    g_autoptr(GPtrArray) trials = trials_new();
+    add_trial(trials, "counted", "0123", NULL);
+    g_assert_null(sharing_study_trials(trials));
+    add_named_trial(trials, "first", "a");
+    g_assert_null(sharing_study_trials(trials));
+
+    add_named_trial(trials, "second", "b");
+    g_autoptr(GPtrArray) studied = sharing_study_trials(trials);
+    g_assert_cmpuint(studied->len, ==, 2);
+}
+
+/* Each has two of the eight samples before its growth is known. One then gets all that are left. */
+static void the_replay_favours_a_subject_whose_edges_grow(void)
+{
+    const Forecaster by_edges = {.with_edges = {0, 0, 1}, .size = 1};
+    g_autoptr(GPtrArray) trials = trials_new();
+    add_named_trial(trials, "flat", "........");
+    add_named_trial(trials, "growing", ".....a..");
+    for (size_t i = 0; i < 8; i++) {
+        tick_of(trials->pdata[0], i)->values[MEASURE_COVERAGE] = 100;
+        tick_of(trials->pdata[1], i)->values[MEASURE_COVERAGE] = 100 + 10.0 * i;
+    }
+
+    SharingOptions options = {.each_s = 40, .repeats = 1, .forecaster = &by_edges};
+    SharingOutcome outcome = sharing_replay(trials, &options);
+    assert_near(outcome.curves[POLICY_FORECAST].bugs[SHARING_STEPS - 1], 1);
+    assert_near(outcome.curves[POLICY_EQUAL].bugs[SHARING_STEPS - 1], 0);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -250,5 +281,8 @@ int main(int argc, char **argv)
     g_test_add_func("/sharing/longer-turns", the_replay_lengthens_turns);
     g_test_add_func("/sharing/leave-out", a_subject_that_is_left_out_is_forecast_from_the_others);
     g_test_add_func("/sharing/gain", the_gain_is_the_time_saved_for_the_equal_splits_bugs);
+    g_test_add_func("/sharing/studied",
+                    only_trials_that_name_their_bugs_are_studied_and_of_two_subjects);
+    g_test_add_func("/sharing/edges", the_replay_favours_a_subject_whose_edges_grow);
     return g_test_run();
 }

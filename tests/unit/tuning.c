@@ -191,6 +191,28 @@ static void a_plan_is_trusted_to_four_times_the_record(void)
     assert_near(trial->planned_s, 1000);
 }
 
+/* The trials find ever more, so the rate is held at its value when the short one ended. */
+static void a_continued_trial_keeps_its_pace(void)
+{
+    g_autoptr(GPtrArray) trials = trials_new();
+    for (int i = 0; i < 300; i++)
+        add_trial(trials, "s", "00011357", NULL);
+    Trial *trial = add_trial(trials, "s", "0001", NULL);
+    tick_of(trial, 3)->cpu_s = 20;
+    tick_of(trial, 3)->inputs = 1000;
+
+    completion_plan(trials, NAN);
+    g_autoptr(GArray) laws = power_laws_fit(trials);
+    g_autoptr(GPtrArray) completed = completion_apply(trials);
+    PowerLaw law = g_array_index(laws, PowerLaw, 0);
+    const Tick *end = trial_end(completed->pdata[300]);
+
+    g_assert_cmpfloat(law.power, >, 0);
+    assert_near(end->cpu_s, 40);
+    assert_near(end->inputs, 2000);
+    assert_near(end->bugs, 1 + law.at_one_hour * pow(40 / 3600.0, law.power) * 40 / 3600);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -203,5 +225,6 @@ int main(int argc, char **argv)
     g_test_add_func("/tuning/poisson", poisson_regression_finds_each_groups_rate);
     g_test_add_func("/tuning/completion", a_short_trial_goes_on_at_its_subjects_rate);
     g_test_add_func("/tuning/plan", a_plan_is_trusted_to_four_times_the_record);
+    g_test_add_func("/tuning/pace", a_continued_trial_keeps_its_pace);
     return g_test_run();
 }
