@@ -233,6 +233,17 @@ static void steered_turns_are_short_and_leave_a_share_unsteered(Fixture *fixture
     g_assert_cmpfloat_with_epsilon(steered->figures.steered_s / steered->charged_s, 0.75, 0.1);
 }
 
+static void a_target_that_runs_the_change_comes_before_one_that_may_use_it(Fixture *fixture, UNUSED)
+{
+    make_all_ready(fixture);
+    target(fixture, "a")->figures.reach = CHANGE_BUILT_IN;
+    target(fixture, "b")->figures.reach = CHANGE_MISSED;
+    target(fixture, "c")->figures.reach = CHANGE_REACHED;
+
+    g_assert_cmpstr(next_job(fixture, 0).target->name, ==, "c");
+    g_assert_cmpstr(next_job(fixture, 1).target->name, ==, "a");
+}
+
 static void a_near_target_comes_first_until_one_reaches_the_change(Fixture *fixture, UNUSED)
 {
     make_all_ready(fixture);
@@ -321,6 +332,8 @@ int main(int argc, char **argv)
     add_case("/plan/stalled", every_other_turn_of_a_stalled_target_starts_from_a_part);
     add_case("/plan/cutting", inputs_are_cut_short_unless_a_timeout_fails_the_call);
     add_case("/plan/steered", steered_turns_are_short_and_leave_a_share_unsteered);
+    add_case("/plan/runs-the-change",
+             a_target_that_runs_the_change_comes_before_one_that_may_use_it);
     add_case("/plan/near", a_near_target_comes_first_until_one_reaches_the_change);
     add_case("/plan/shares", a_change_gets_most_of_the_time_and_a_blocked_target_none);
     add_case("/plan/outlook", the_time_ahead_is_split_and_young_targets_get_no_number);

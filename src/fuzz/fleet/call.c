@@ -250,5 +250,6 @@ SharingTarget call_sharing_target(const FleetState *state, const char *name)
     return (SharingTarget){.past = past_of(state, target),
                            .spent_s = target->charged_s,
                            .relevance = relevance_of(state, target),
+                           .runs_change = target->figures.reach == CHANGE_REACHED,
                            .is_available = target->state == TARGET_READY};
 }

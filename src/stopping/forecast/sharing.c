@@ -24,6 +24,7 @@ typedef struct {
 
 /* The most urgent comes first. */
 typedef enum {
+    TIER_FIRST_TURN_AT_CHANGE,
     TIER_FIRST_TURN_RELEVANT,
     TIER_FIRST_TURN_UNKNOWN,
     TIER_BELOW_FLOOR,
@@ -97,6 +98,8 @@ static Priority priority_of(const Sharing *sharing, const SharingTarget *target,
 
     if (target->spent_s == 0 && target->relevance != RELEVANCE_LOW) {
         Tier tier = is_relevant ? TIER_FIRST_TURN_RELEVANT : TIER_FIRST_TURN_UNKNOWN;
+        if (target->runs_change)
+            tier = TIER_FIRST_TURN_AT_CHANGE;
         return (Priority){.tier = tier, .key_s = next_bug_s, .reason = TURN_FIRST};
     }
 

@@ -25,6 +25,7 @@ typedef struct {
     Past past;
     double spent_s; /* of this budget, turns under way included */
     Relevance relevance;
+    bool runs_change; /* it is relevant for certain, so its first turn comes before any other */
     bool is_available;
     const Forecaster *forecaster; /* NULL takes the common one */
 } SharingTarget;
