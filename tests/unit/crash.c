@@ -218,6 +218,7 @@ static void only_an_overflow_in_three_rounds_of_a_cycle_is_a_recursion(void)
 {
     assert_key(STACK_OVERFLOW, "xbaba", PAPER_RULE, " x b a");
     assert_key(STACK_OVERFLOW, "xybababa", PAPER_RULE, " a b a");
+    assert_key(STACK_OVERFLOW, "xybababacdefgh", PAPER_RULE, " a b a");
     assert_key(STACK_OVERFLOW, "xbbbcdefgh", PAPER_RULE, " x b b");
     assert_key(ASAN, "xbabababa", PAPER_RULE, " x b a");
 }
