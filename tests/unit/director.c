@@ -198,13 +198,13 @@ static void an_interval_is_recorded_or_fails(void)
 static void the_fuzzer_is_told_which_schedule_to_follow(void)
 {
     static const struct {
-        Direction direction;
         const char *mode;
+        Direction direction;
         bool has_plugin, is_shared, is_control;
-    } cases[] = {{DIRECT_DYNAMIC, "exploitation", true, true, false},
-                 {DIRECT_STATIC, "exploitation", true, false, false},
-                 {DIRECT_CONTROL, "control", true, false, true},
-                 {DIRECT_OFF, "undirected", false, false, false}};
+    } cases[] = {{"exploitation", DIRECT_DYNAMIC, true, true, false},
+                 {"exploitation", DIRECT_STATIC, true, false, false},
+                 {"control", DIRECT_CONTROL, true, false, true},
+                 {"undirected", DIRECT_OFF, false, false, false}};
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Scratch) scratch = scratch_new(NULL);
